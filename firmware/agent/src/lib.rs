@@ -1,0 +1,2 @@
+//! The part of Tickbench that runs on the chip.
+#![no_std]

@@ -1,0 +1,2 @@
+//! The blackboard and script interpreter of Ticktree.
+#![no_std]

@@ -1,0 +1,2 @@
+//! The messages and frames between Tickbench and a board.
+#![no_std]

@@ -1,0 +1,1 @@
+//! Boards, probes and byte links for Tickbench.

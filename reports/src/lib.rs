@@ -1,0 +1,1 @@
+//! The results of a Tickbench run, their gates and their renderers.

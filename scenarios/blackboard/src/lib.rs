@@ -1,0 +1,1 @@
+//! Resolves, types and compiles the entries and scripts of a tree.

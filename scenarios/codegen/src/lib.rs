@@ -1,0 +1,1 @@
+//! Prints a Ticktree jump graph as Rust.

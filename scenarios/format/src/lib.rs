@@ -1,0 +1,1 @@
+//! The scenario and project files of Tickbench.

@@ -1,0 +1,1 @@
+//! The reference model of Ticktree, recorded traces and random trees.

@@ -1,0 +1,1 @@
+//! Loads BehaviorTree.CPP files and turns them into Ticktree trees.
