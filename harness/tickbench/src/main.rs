@@ -1,0 +1,5 @@
+//! The `tickbench` command.
+
+fn main() -> std::process::ExitCode {
+    tickbench::main().into()
+}
