@@ -1,1 +1,3 @@
-//! The reference model of Ticktree, recorded traces and random trees.
+//! What a tree should do: recorded traces, a reference model, and random trees to try it on.
+
+pub mod trace;

@@ -1,0 +1,89 @@
+//! The `.jsonl` format that `tickbench replay` reads: one [`Case`] a line.
+//!
+//! Recordings, worst-tick witnesses and shrunk random cases all use it.
+
+mod call;
+mod compare;
+mod file;
+mod json;
+mod value;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use ticktree::{Answer, Instant, Millis, Status};
+
+pub use call::{Call, Event, answer_letter, spell_calls, status_letter};
+pub use compare::{Difference, Mismatch};
+pub use file::{ReadError, parse, read, to_jsonl};
+pub use value::{Entries, Value};
+
+/// The newest version of the format. A case without one is version 1.
+pub const FORMAT: u32 = 1;
+
+/// A tree, what its leaves answer, and what each step should show.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "json::Case", into = "json::Case")]
+pub struct Case {
+    /// The name that reports use.
+    pub id: String,
+    /// The tree file. The tree to run is [`Case::TREE`].
+    pub xml: String,
+    /// Each leaf's answers, one a call, by the leaf's name. None is empty. They wrap round, and
+    /// neither a halt nor a reset rewinds them.
+    pub leaves: BTreeMap<String, Vec<Answer>>,
+    /// The clock before the first step.
+    pub start: Instant,
+    /// At least one.
+    pub steps: Vec<Step>,
+}
+
+/// One thing done to a tree, and what it should show.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "json::Step", into = "json::Step")]
+pub struct Step {
+    /// How far the clock moves before the step.
+    pub advance: Millis,
+    /// Root entries that are written before the step.
+    pub set: Entries,
+    /// What is done.
+    pub act: Act,
+    /// What it should show.
+    pub expected: Outcome,
+}
+
+/// What a step does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Act {
+    /// [`ticktree::Tree::tick`]
+    Tick,
+    /// [`ticktree::Tree::halt`]
+    Halt,
+    /// [`ticktree::Tree::reset`]
+    Reset,
+}
+
+/// What a step shows, or should show.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    /// Leaf calls and halts, in order.
+    pub calls: Vec<Call>,
+    /// A tick's answer. Other steps have none.
+    pub status: Option<Status>,
+    /// Every root entry that has a value afterwards. Where none is expected, none is compared.
+    pub blackboard: Option<Entries>,
+}
+
+impl Case {
+    /// The ID of the tree that a case runs.
+    pub const TREE: &str = "Main";
+
+    /// Each step with the clock's reading at it.
+    pub fn timed_steps(&self) -> impl Iterator<Item = (Instant, &Step)> {
+        self.steps.iter().scan(self.start, |now, step| {
+            *now = *now + step.advance;
+            Some((*now, step))
+        })
+    }
+}

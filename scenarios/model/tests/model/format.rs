@@ -1,0 +1,91 @@
+use std::path::Path;
+
+use tickbench_model::trace::{self, Case, Outcome, Value};
+use ticktree::{Instant, Status};
+
+const CASE: &str = r#"{"format":1,"id":"a","xml":"<root/>","leaves":{"Go on":"RS"},"start_ms":4294967295,"steps":[{"do":"tick","advance_ms":2,"set":{"n":3,"x":3.0},"calls":"Go on:R","status":"R","blackboard":{"b":true}},{"do":"reset","calls":"Go on:H"}]}"#;
+
+fn parse(text: &str) -> Result<Vec<Case>, String> {
+    let cases = trace::parse(Path::new("cases.jsonl"), text).map_err(|error| error.to_string())?;
+    Ok(cases.into_iter().map(|(_, case)| case).collect())
+}
+
+#[test]
+fn a_case_is_written_as_it_was_read() {
+    let cases = parse(CASE).unwrap();
+    assert_eq!(trace::to_jsonl(&cases), format!("{CASE}\n"));
+    assert_eq!(cases[0].steps[0].expected.calls[0].leaf, "Go on");
+    assert_eq!(cases[0].timed_steps().next().unwrap().0, Instant(1));
+}
+
+#[test]
+fn recordings_survive_a_round_trip() {
+    let cases = crate::recorded("btcpp-scripts");
+    assert_eq!(cases.len(), 302);
+    assert_eq!(parse(&trace::to_jsonl(&cases)).unwrap(), cases);
+}
+
+#[test]
+fn a_file_saved_on_windows_reads_the_same() {
+    assert_eq!(parse(&format!("\u{feff}{CASE}\r\n\r\n")), parse(CASE));
+}
+
+#[test]
+fn errors_give_the_file_the_line_and_the_cause() {
+    let huge = format!("\"{}\"", "x".repeat(100_000));
+    for (from, to, cause) in [
+        ("\"RS\"", "\"RX\"", "one or more of S, F and R"),
+        ("\"RS\"", "\"\"", "one or more of S, F and R"),
+        ("on:R", "on:Q", "`Go on:Q` is not a call"),
+        ("on:R", "on", "`Go on` is not a call"),
+        (",\"status\":\"R\"", "", "a tick needs a `status`"),
+        ("\"status\":\"R\"", "\"status\":\"I\"", "not a status"),
+        (
+            "\"blackboard\"",
+            "\"blackbord\"",
+            "unknown field `blackbord`",
+        ),
+        ("\"reset\"", &huge, "unknown variant"),
+        ("\"format\":1", "\"format\":2", "update Tickbench"),
+        ("}]}", "", "one whole case"),
+        ("\"steps\":[", "\"steps\":[],\"other\":[", "no steps"),
+    ] {
+        let error = parse(&format!("{CASE}\n\n{}", CASE.replace(from, to))).unwrap_err();
+        assert!(error.starts_with("cases.jsonl:3:"), "{error}");
+        assert!(error.contains(cause) && error.len() < 400, "{error}");
+    }
+}
+
+#[test]
+fn each_kind_of_difference_is_named() {
+    let case = &parse(CASE).unwrap()[0];
+    let check = |change: fn(&mut Vec<Outcome>)| {
+        let mut outcomes = case
+            .steps
+            .iter()
+            .map(|step| step.expected.clone())
+            .collect();
+        change(&mut outcomes);
+        case.check(&outcomes).err().map(|error| error.to_string())
+    };
+    assert_eq!(
+        check(|all| all[0].blackboard = Some([("b".into(), Value::Real(1.0))].into())),
+        None
+    );
+    assert_eq!(
+        check(|all| all[0].blackboard = None).unwrap(),
+        "step 1: expected entry `b` to be true, got none"
+    );
+    assert_eq!(
+        check(|all| all[0].status = Some(Status::Skipped)).unwrap(),
+        "step 1: expected status R, got K"
+    );
+    assert_eq!(
+        check(|all| all[1].calls.clear()).unwrap(),
+        "step 2: expected calls [Go on:H], got []"
+    );
+    assert_eq!(
+        check(|all| all.truncate(1)).unwrap(),
+        "step 2: expected a step count of 2, got 1"
+    );
+}
