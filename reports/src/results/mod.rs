@@ -1,0 +1,81 @@
+//! What a run found: the types behind `results.json`.
+//!
+//! Users keep these files as baselines. A field may be added if it has a default; any other change
+//! needs a new [`FORMAT`].
+
+mod benchmark;
+mod run;
+mod scenario;
+
+pub use benchmark::*;
+pub use run::*;
+pub use scenario::*;
+
+use serde::{Deserialize, Serialize};
+
+/// The version of `results.json` that this release writes, and the newest that it opens.
+pub const FORMAT: u32 = 1;
+
+/// A count in the board's [`Unit`]: cycles, instructions or nanoseconds.
+pub type Cost = u64;
+
+/// A size in bytes.
+pub type Bytes = u64;
+
+/// One run on one board.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    /// The version of the file's layout.
+    pub format: u32,
+    /// Where the figures come from.
+    pub board: Board,
+    /// Present when the run ended before all of its work was done.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partial: Option<Partial>,
+    /// What was built, and which part of the suite ran.
+    #[serde(default)]
+    pub run: Run,
+    /// The scenarios, in the order in which they ran.
+    pub scenarios: Vec<Scenario>,
+    /// One entry for each tree and engine.
+    pub benchmarks: Vec<Benchmark>,
+    /// Timed code that is not a tree.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub functions: Vec<Function>,
+}
+
+impl Results {
+    /// A run on `board` in which nothing has happened yet.
+    pub fn new(board: Board) -> Self {
+        Self {
+            format: FORMAT,
+            board,
+            partial: None,
+            run: Run::default(),
+            scenarios: Vec::new(),
+            benchmarks: Vec::new(),
+            functions: Vec::new(),
+        }
+    }
+}
+
+/// Declares an enum whose variants have one spelling, in files and in reports alike.
+macro_rules! keywords {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$doc])* #[serde(rename = $word)] $variant,)+
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(match self {
+                    $(Self::$variant => $word,)+
+                })
+            }
+        }
+    };
+}
+pub(crate) use keywords;
