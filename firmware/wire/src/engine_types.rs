@@ -1,0 +1,33 @@
+//! How the engine's types travel, so that the engine need not know serde.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "ticktree_rules::Answer")]
+pub enum Answer {
+    Success,
+    Failure,
+    Running,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "ticktree_rules::Status")]
+pub enum Status {
+    Idle,
+    Success,
+    Failure,
+    Running,
+    Skipped,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "ticktree_rules::LeafId")]
+pub struct LeafId(pub u16);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "ticktree_rules::NodeId")]
+pub struct NodeId(pub u16);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "ticktree_rules::ScriptId")]
+pub struct ScriptId(pub u16);

@@ -1,0 +1,41 @@
+//! Values that the host sets and the board reports.
+
+use serde::{Deserialize, Serialize};
+
+/// A blackboard entry or a context value. `S` is `&str` or `String`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Value<S> {
+    /// No value.
+    #[default]
+    Unset,
+    /// A truth value.
+    Bool(bool),
+    /// A whole number.
+    Int(i64),
+    /// A real number.
+    Real(f64),
+    /// A text.
+    Text(S),
+}
+
+impl<S: AsRef<str>> Value<S> {
+    /// The same value with its text borrowed.
+    pub fn as_borrowed(&self) -> Value<&str> {
+        match self {
+            Self::Unset => Value::Unset,
+            Self::Bool(value) => Value::Bool(*value),
+            Self::Int(value) => Value::Int(*value),
+            Self::Real(value) => Value::Real(*value),
+            Self::Text(text) => Value::Text(text.as_ref()),
+        }
+    }
+}
+
+/// Where a value lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Key<'a> {
+    /// A blackboard entry, by its index in the tree's program.
+    Entry(u16),
+    /// A value of the subject's context, by name.
+    Named(&'a str),
+}
