@@ -1,1 +1,38 @@
 //! The scenario and project files of Tickbench.
+//!
+//! Both are TOML. Names keep their place in the file, so that the runner, which knows the tree,
+//! can point at a misspelt one. `docs/scenarios.md` describes the format.
+
+mod project;
+mod scenario;
+mod source;
+mod step;
+mod words;
+
+pub use project::Project;
+pub use scenario::{Budget, Engine, Scenario, TreeSource};
+pub use source::{FORMAT, Located, Problem, Source, suggest};
+pub use step::{Action, Changes, Expect, MAX_TICKS, Step, Value};
+pub use words::{Answers, StatusWord};
+
+/// A scenario file of any kind.
+#[derive(Clone, Debug)]
+pub enum File {
+    /// One that ticks a tree.
+    Tree(Box<Scenario>),
+}
+
+/// Reads a scenario file.
+pub fn load(source: &Source) -> Result<File, Problem> {
+    Ok(File::Tree(Box::new(Scenario::parse(source)?)))
+}
+
+/// The JSON Schema of a scenario file.
+pub fn scenario_schema() -> schemars::Schema {
+    schemars::schema_for!(scenario::Written)
+}
+
+/// The JSON Schema of a project file.
+pub fn project_schema() -> schemars::Schema {
+    schemars::schema_for!(Project)
+}

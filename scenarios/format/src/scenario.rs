@@ -1,0 +1,192 @@
+//! A scenario that ticks a tree.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::step::WrittenStep;
+use crate::{Action, Answers, Changes, Located, MAX_TICKS, Problem, Source, Step, Value};
+
+/// A scenario whose keys are sound. Its names have yet to be checked against its tree.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    /// Its name in reports.
+    pub name: String,
+    /// The tree that it runs.
+    pub tree: TreeSource,
+    /// Which tree of an XML file to run.
+    pub tree_id: Option<Located<String>>,
+    /// Other people's control nodes, and the built-in node that stands in for each.
+    pub stand_ins: BTreeMap<String, String>,
+    /// The form to run. `None` leaves the choice to the runner.
+    pub engine: Option<Located<Engine>>,
+    /// What is set before the first step.
+    pub start: Changes,
+    /// What the tree may cost.
+    pub budget: Budget,
+    /// At least one step ticks.
+    pub steps: Vec<Step>,
+}
+
+/// Where a scenario's tree comes from.
+#[derive(Clone, Debug)]
+pub enum TreeSource {
+    /// An XML file, relative to the scenario. Its leaves are stand-ins.
+    File(Located<String>),
+    /// XML in the scenario itself. Its leaves are stand-ins.
+    Inline(Located<String>),
+    /// A tree that the firmware has registered under this name, with its own leaves.
+    Firmware(Located<String>),
+}
+
+/// The form in which a scenario's tree runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Engine {
+    /// As a table. An XML tree then needs no build and no reflash.
+    Table,
+    /// As compiled Rust, which is how trees ship.
+    Compiled,
+    /// Once in each form.
+    Both,
+}
+
+/// What the tree may cost. A run that breaks a budget exits 3.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a [budget] table")]
+pub struct Budget {
+    /// The most cycles that any tick of the scenario may take.
+    pub cycles: Option<u64>,
+    /// The most bytes that the tree may keep between ticks.
+    pub ram_bytes: Option<u64>,
+    /// The most bytes of stack that any tick may use.
+    pub stack_bytes: Option<u64>,
+}
+
+/// A Tickbench scenario: a tree, what its leaves answer, and steps with expectations.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "TreeScenario")]
+pub(crate) struct Written {
+    /// The version of this format: 1.
+    #[serde(rename = "format")]
+    _format: Option<u32>,
+    /// The name in reports. The default is the file's name without `.toml`.
+    name: Option<Located<String>>,
+    /// What the scenario shows, for its readers.
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    /// An `.xml` file, relative to this one, or the name of a tree in the firmware.
+    tree: Option<Located<String>>,
+    /// The tree as BehaviorTree.CPP XML, in place of `tree`.
+    xml: Option<Located<String>>,
+    /// Which tree to run, if the XML has several.
+    tree_id: Option<Located<String>>,
+    /// Built-in nodes that stand in for other people's, such as `Theirs = "Sequence"`.
+    #[serde(default, rename = "as")]
+    stand_ins: BTreeMap<String, String>,
+    /// The form to run. The default is `table` for XML, and every form that the firmware has.
+    engine: Option<Located<Engine>>,
+    /// What each stand-in leaf answers. A leaf that is not listed succeeds.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Answers>", !default)]
+    leaves: BTreeMap<Located<String>, Answers>,
+    /// Values to write to the firmware's own context before the first step.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Value>", !default)]
+    context: BTreeMap<Located<String>, Value>,
+    /// Entries to write to the root blackboard before the first step.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Value>", !default)]
+    blackboard: BTreeMap<Located<String>, Value>,
+    /// What the tree may cost.
+    #[serde(default)]
+    budget: Budget,
+    /// The steps, in order.
+    #[serde(default, rename = "step", alias = "steps")]
+    steps: Vec<WrittenStep>,
+}
+
+impl Scenario {
+    pub(crate) fn parse(source: &Source) -> Result<Self, Problem> {
+        let written: Written = source.parse()?;
+        let tree = tree_source(written.tree, written.xml, source)?;
+        if let (TreeSource::Firmware(_), Some(id)) = (&tree, &written.tree_id) {
+            let help = "`tree_id` picks one tree of an XML file: remove it";
+            return Err(source.problem(id.span(), "the tree is not XML", help));
+        }
+        let name = match written.name {
+            Some(name) if name.trim().is_empty() => {
+                let help = "remove the key to use the file's name";
+                return Err(source.problem(name.span(), "the name is empty", help));
+            }
+            Some(name) => name.into_inner(),
+            None => source.stem(),
+        };
+        let steps = written.steps.into_iter().map(|step| step.check(source));
+        let scenario = Self {
+            name,
+            tree,
+            tree_id: written.tree_id,
+            stand_ins: written.stand_ins,
+            engine: written.engine,
+            start: Changes {
+                leaves: written.leaves,
+                context: written.context,
+                blackboard: written.blackboard,
+            },
+            budget: written.budget,
+            steps: steps.collect::<Result<_, _>>()?,
+        };
+        scenario.check_steps(source)?;
+        Ok(scenario)
+    }
+
+    /// Refuses a scenario that would pass whatever the tree did, or that would run for too long.
+    fn check_steps(&self, source: &Source) -> Result<(), Problem> {
+        let mut ticks = 0;
+        for step in &self.steps {
+            ticks += step.action.max_ticks();
+            if ticks > MAX_TICKS {
+                let cause = format!("by this step the scenario may take over {MAX_TICKS} ticks");
+                let help = "let time pass with `advance` or `every_ms`, or split the scenario";
+                return Err(source.problem(step.span.clone(), &cause, help));
+            }
+        }
+        if ticks == 0 {
+            let help = "add a [[step]] table with `do = \"tick\"`";
+            return Err(source.problem(0..0, "the scenario never ticks its tree", help));
+        }
+        let checks = |step: &Step| {
+            !step.expect.is_empty() || matches!(step.action, Action::TickUntil { .. })
+        };
+        if self.budget == Budget::default() && !self.steps.iter().any(checks) {
+            let help = "add `expect.status = \"success\"` to a step, or a [budget]";
+            let span = self.steps[0].span.clone();
+            return Err(source.problem(span, "the scenario expects nothing", help));
+        }
+        Ok(())
+    }
+}
+
+fn tree_source(
+    tree: Option<Located<String>>,
+    xml: Option<Located<String>>,
+    source: &Source,
+) -> Result<TreeSource, Problem> {
+    let is_file = |name: &str| name.to_lowercase().ends_with(".xml") || name.contains(['/', '\\']);
+    match (tree, xml) {
+        (Some(tree), None) if is_file(&tree) => Ok(TreeSource::File(tree)),
+        (Some(tree), None) => Ok(TreeSource::Firmware(tree)),
+        (None, Some(xml)) => Ok(TreeSource::Inline(xml)),
+        (Some(tree), Some(_)) => {
+            let help = "keep either `tree` or `xml`";
+            Err(source.problem(tree.span(), "the scenario has two trees", help))
+        }
+        (None, None) => {
+            let help = "add `tree = \"my_tree.xml\"` above the first table";
+            Err(source.problem(0..0, "the scenario names no tree", help))
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Scenario and project files, as people write and save them.
+
+mod files;
