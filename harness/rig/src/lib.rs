@@ -1,1 +1,20 @@
 //! Boards, probes and byte links for Tickbench.
+//!
+//! [`BoardOptions::select`] turns what the user named into a [`Selection`], which holds the
+//! [`Board`] to build for and opens a [`Connection`] to it. This crate carries bytes and knows
+//! nothing of frames, trees or results.
+
+mod board;
+mod chip;
+mod connection;
+mod error;
+mod faults;
+mod options;
+mod uart;
+
+pub use board::{Board, BootHeader, Machine, Region, Step, Tested};
+pub use connection::{Connection, CoreState, Loaded, Progress, Registers};
+pub use error::{Error, Result};
+pub use faults::Faults;
+pub use options::{BoardOptions, Link, Selection};
+pub use uart::{Flag, Uart, UartKind, UartRegisters};
