@@ -22,8 +22,7 @@ pub use batch::{Batch, TooLong};
 pub use conversation::{Conversation, LinkError};
 pub use refusal::Refusal;
 pub use reply::{
-    BuildId, Count, Counter, Fault, Hello, Kind, Leaves, Measured, Reply, Selected, SubjectInfo,
-    Timing,
+    BuildId, Count, Counter, Hello, Kind, Leaves, Measured, Reply, Selected, SubjectInfo, Timing,
 };
 pub use request::{Choice, ControlKind, Observe, Request, Segment, Step};
 pub use ticktree_rules::{Answer, LeafId, NodeId, ScriptId, Status};

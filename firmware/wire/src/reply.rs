@@ -18,8 +18,15 @@ pub enum Reply<S> {
     Done,
     /// The firmware has started and has had no handshake.
     Booted,
-    /// The firmware cannot go on until it is reset. No `Done` follows.
-    Fault(Fault<S>),
+    /// The firmware has panicked, and cannot go on until it is reset. No `Done` follows.
+    Panicked {
+        /// The start of the message.
+        message: S,
+        /// The end of the source file's path.
+        file: S,
+        /// The line.
+        line: u32,
+    },
     /// A request was refused.
     Refused(Refusal),
     /// One of the image's subjects.
@@ -224,30 +231,4 @@ pub struct Measured {
     pub halts: u32,
     /// The most painted stack that a tick of the first round overwrote. `None` on the host.
     pub stack_bytes: Option<u32>,
-}
-
-/// Why the firmware stopped.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Fault<S> {
-    /// Rust panicked.
-    Panic {
-        /// The start of the message.
-        message: S,
-        /// The end of the source file's path.
-        file: S,
-        /// The line.
-        line: u32,
-    },
-    /// The core took a HardFault.
-    HardFault {
-        /// The instruction at fault.
-        pc: u32,
-        /// The link register there.
-        lr: u32,
-    },
-    /// The stack ran out.
-    StackOverflow {
-        /// A return address from the deepest frames, or 0.
-        near: u32,
-    },
 }
