@@ -1,0 +1,63 @@
+//! The suite that `tickbench hil` runs when it is given nothing else.
+//!
+//! Every file in `suite/` is a scenario. The trees in `trees/` are the benchmarks, whose if-else
+//! versions are in `firmware/benchmarks` under the same names.
+
+use include_dir::{Dir, include_dir};
+
+/// A benchmark tree.
+#[derive(Clone, Copy, Debug)]
+pub struct Tree {
+    /// Its name in results and in the firmware.
+    pub name: &'static str,
+    /// Its file.
+    pub xml: &'static str,
+    /// Whether each action answers Running, Running, Success, round and round, with a halt of the
+    /// root after every [`HALT_EVERY`] ticks. If not, each action succeeds.
+    pub resumes: bool,
+}
+
+/// The one condition that fails. Every other holds.
+pub const FAILING_CONDITION: &str = "Fails";
+
+/// A prime, so that halts fall on every part of a tree in turn.
+pub const HALT_EVERY: usize = 37;
+
+macro_rules! trees {
+    ($($name:literal resumes: $resumes:literal,)*) => {
+        &[$(Tree {
+            name: $name,
+            xml: include_str!(concat!("../trees/", $name, ".xml")),
+            resumes: $resumes,
+        }),*]
+    };
+}
+
+/// The benchmark trees, in the order of the report.
+pub const TREES: &[Tree] = trees! {
+    "flat" resumes: false,
+    "deep" resumes: false,
+    "parallel" resumes: false,
+    "selector" resumes: false,
+    "mixed" resumes: false,
+    "flat-resume" resumes: true,
+    "deep-resume" resumes: true,
+    "parallel-resume" resumes: true,
+    "selector-resume" resumes: true,
+    "mixed-resume" resumes: true,
+    "ports" resumes: false,
+};
+
+/// Each scenario's file name and text, in the order of their names.
+pub fn scenarios() -> impl Iterator<Item = (&'static std::path::Path, &'static str)> {
+    static SUITE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/suite");
+    SUITE
+        .files()
+        .filter(|file| file.path().extension() == Some("toml".as_ref()))
+        .map(|file| {
+            (
+                file.path(),
+                file.contents_utf8().expect("a bundled scenario is UTF-8"),
+            )
+        })
+}
