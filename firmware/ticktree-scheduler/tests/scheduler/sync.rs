@@ -1,0 +1,27 @@
+//! Loom's stand-in for the crate's `sync` module.
+
+use std::mem::MaybeUninit;
+
+pub use loom::cell::UnsafeCell;
+pub use loom::sync::atomic::AtomicU32;
+
+use crate::events::{Events, Signals};
+use crate::queue::{Queue, Slot};
+
+/// An empty queue whose positions start at `lap`, a multiple of `N`.
+pub fn events<E, const N: usize>(lap: u32) -> Events<E, N> {
+    Events {
+        signals: Signals {
+            pending: AtomicU32::new(0),
+            notify: None,
+        },
+        queue: Queue {
+            head: AtomicU32::new(lap),
+            tail: AtomicU32::new(lap),
+            slots: std::array::from_fn(|_| Slot {
+                stamp: AtomicU32::new(lap),
+                value: UnsafeCell::new(MaybeUninit::uninit()),
+            }),
+        },
+    }
+}
