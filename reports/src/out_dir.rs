@@ -5,12 +5,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::Results;
+use crate::{Results, render::Format};
 
 const RESULTS: &str = "results.json";
 /// The last run's results are kept under this name, as they may be someone's only baseline.
 const PREVIOUS: &str = "results.previous.json";
-const REPORTS: [&str; 3] = ["report.md", "report.html", "junit.xml"];
+const REPORTS: &[(&str, Format)] = &[
+    ("report.md", Format::Markdown),
+    ("junit.xml", Format::Junit),
+];
 
 /// A folder that holds no earlier run's reports under a current name.
 #[derive(Debug)]
@@ -34,7 +37,7 @@ impl OutDir {
         fs::create_dir_all(&dir).map_err(at(&dir))?;
         let results = dir.join(RESULTS);
         if_present(fs::rename(&results, dir.join(PREVIOUS))).map_err(at(&results))?;
-        for report in REPORTS.map(|name| dir.join(name)) {
+        for report in REPORTS.iter().map(|(name, _)| dir.join(name)) {
             if_present(fs::remove_file(&report)).map_err(at(&report))?;
         }
         Ok(Self(dir))
@@ -47,8 +50,11 @@ impl OutDir {
 
     /// Writes the results and their reports. Each file appears whole or not at all.
     pub fn write(&self, results: &Results) -> Result<(), WriteError> {
-        let json = serde_json::to_string_pretty(results).expect("results have only string keys");
-        self.write_file(RESULTS, &json)
+        let runs = std::slice::from_ref(results);
+        self.write_file(RESULTS, &Format::Json.render(runs))?;
+        REPORTS
+            .iter()
+            .try_for_each(|(name, format)| self.write_file(name, &format.render(runs)))
     }
 
     /// Writes one more file into the folder, whole or not at all.

@@ -1,6 +1,6 @@
 //! The one answer that a run gives, and its exit code.
 
-use crate::{Outcome, Results, Scenario, Stop};
+use crate::{Outcome, Results, Scenario, Stop, gate::Change};
 
 /// The answer of a run. A later variant outranks an earlier one, so `max` combines two.
 ///
@@ -26,6 +26,14 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// The answer of several runs together.
+    pub fn of(runs: &[Results]) -> Self {
+        runs.iter()
+            .map(Results::verdict)
+            .max()
+            .unwrap_or(Self::NothingRan)
+    }
+
     /// The process's exit code.
     pub fn exit_code(self) -> u8 {
         match self {
@@ -38,6 +46,12 @@ impl Verdict {
             Self::BuildFailed => 101,
             Self::Interrupted => 130,
         }
+    }
+}
+
+impl From<Verdict> for std::process::ExitCode {
+    fn from(verdict: Verdict) -> Self {
+        verdict.exit_code().into()
     }
 }
 
@@ -82,6 +96,12 @@ impl Results {
         scenarios
             .filter(|&verdict| verdict != Verdict::NothingRan)
             .chain(self.partial.as_ref().map(|partial| partial.reason.into()))
+            .chain(
+                self.changes()
+                    .iter()
+                    .any(Change::breaks_gate)
+                    .then_some(Verdict::GateBroken),
+            )
             .fold(at_best, Verdict::max)
     }
 }

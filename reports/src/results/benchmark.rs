@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Bytes, Call, Cost, keywords};
+use crate::text;
 
 keywords! {
     /// The form in which a tree ran.
@@ -121,7 +122,7 @@ impl Stats {
         Some(Self {
             first,
             min: percentile(0)?,
-            mean: total / samples as f64,
+            mean: text::rounded(total / samples as f64, 4),
             p50: percentile(50)?,
             p99: percentile(99)?,
             max: percentile(100)?,
@@ -232,6 +233,14 @@ pub struct Profile {
     pub engine_cycles: Cost,
     /// The cost of all of them inside the leaves.
     pub leaf_cycles: Cost,
+}
+
+impl Profile {
+    /// The engine's part of the whole cost.
+    pub(crate) fn engine_percent(self) -> Option<f64> {
+        let (engine, leaves) = (self.engine_cycles as f64, self.leaf_cycles as f64);
+        (engine + leaves > 0.0).then(|| engine / (engine + leaves) * 100.0)
+    }
 }
 
 /// One node of a tree.

@@ -13,6 +13,8 @@ pub use scenario::*;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Gate;
+
 /// The version of `results.json` that this release writes, and the newest that it opens.
 pub const FORMAT: u32 = 1;
 
@@ -42,6 +44,9 @@ pub struct Results {
     /// Timed code that is not a tree.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub functions: Vec<Function>,
+    /// The baseline that the run is held to; see [`Results::compare_with`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gate: Option<Gate>,
 }
 
 impl Results {
@@ -55,7 +60,36 @@ impl Results {
             scenarios: Vec::new(),
             benchmarks: Vec::new(),
             functions: Vec::new(),
+            gate: None,
         }
+    }
+
+    /// Whether the run did all the work that it was given.
+    pub(crate) fn is_complete(&self) -> bool {
+        self.partial.is_none() && self.scenarios.iter().all(|s| s.outcome != Outcome::Error)
+    }
+
+    /// What is known of the things that move a figure when the code under test stays the same.
+    pub(crate) fn conditions(&self) -> Vec<(&'static str, String)> {
+        let (board, run) = (&self.board, &self.run);
+        let conditions = [
+            ("chip", board.chip.clone()),
+            (
+                "clock",
+                board.clock_hz.map(|hz| format!("{} MHz", hz as f64 / 1e6)),
+            ),
+            ("counter", board.counter.clone()),
+            ("wait states", board.wait_states.map(|n| n.to_string())),
+            ("code placement", board.placement.clone()),
+            ("compiler", run.compiler.clone()),
+            ("target", run.target.clone()),
+            ("profile", run.profile.clone()),
+            ("Tickbench version", run.tickbench.clone()),
+        ];
+        conditions
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .collect()
     }
 }
 

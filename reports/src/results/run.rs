@@ -80,6 +80,11 @@ impl Board {
             probe: None,
         }
     }
+
+    /// What two runs must share to be merged or compared.
+    pub(crate) fn identity(&self) -> (String, Source, Unit) {
+        (self.name.clone(), self.source, self.unit)
+    }
 }
 
 /// What was built, and which part of the suite ran.

@@ -1,0 +1,215 @@
+//! One view of benchmarks and timed functions, so that gates and renderers treat both alike.
+
+use std::{collections::HashMap, fmt};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Benchmark, Engine, Function, Results, Spread, Stats, Unit, Worst, results::keywords};
+
+keywords! {
+    /// A figure of a benchmark or a function. Smaller is better for each.
+    Metric {
+        First = "first",
+        Min = "min",
+        Mean = "mean",
+        P50 = "p50",
+        P99 = "p99",
+        Max = "max",
+        Worst = "worst",
+        Ram = "ram_bytes",
+        Stack = "stack_bytes",
+        Flash = "flash_bytes",
+        InterpreterFlash = "interpreter_flash_bytes",
+        ScriptFlash = "script_flash_bytes",
+    }
+}
+
+impl Metric {
+    /// Whether it is counted in the board's unit rather than in bytes.
+    pub fn is_cost(self) -> bool {
+        self <= Self::Worst
+    }
+
+    pub fn unit(self, of_costs: Unit) -> String {
+        if self.is_cost() {
+            of_costs.to_string()
+        } else {
+            "B".into()
+        }
+    }
+
+    /// Its name for people; `Display` gives its name in files.
+    pub fn label(self) -> String {
+        match self {
+            Self::Ram => "RAM".into(),
+            Self::Stack => "stack".into(),
+            Self::Flash => "flash".into(),
+            Self::InterpreterFlash => "interpreter flash".into(),
+            Self::ScriptFlash => "script flash".into(),
+            cost => cost.to_string(),
+        }
+    }
+}
+
+keywords! {
+    /// What sort of code was measured.
+    Kind {
+        Tree = "tree",
+        Function = "function",
+    }
+}
+
+/// What was measured. It is unique within a run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Subject {
+    pub kind: Kind,
+    pub name: String,
+    /// A tree's engine or a function's variant; may be empty.
+    pub variant: String,
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.variant.as_str() {
+            "" => f.write_str(&self.name),
+            variant => write!(f, "{} ({variant})", self.name),
+        }
+    }
+}
+
+/// A benchmark or a timed function.
+pub struct Measured<'a> {
+    pub subject: Subject,
+    pub stats: &'a Stats,
+    pub worst: Option<&'a Worst>,
+    pub spread: Option<Spread>,
+    /// Every figure that the board gave, in the order of [`Metric`].
+    pub figures: Vec<(Metric, f64)>,
+    /// The mean over that of the tree's if-else, or of the function's first peer.
+    pub ratio: Option<f64>,
+}
+
+impl<'a> Measured<'a> {
+    pub fn get(&self, metric: Metric) -> Option<f64> {
+        self.figures
+            .iter()
+            .find_map(|&(m, value)| (m == metric).then_some(value))
+    }
+
+    fn new(subject: Subject, stats: &'a Stats, others: &[(Metric, Option<u64>)]) -> Self {
+        let mut figures = vec![
+            (Metric::First, stats.first as f64),
+            (Metric::Min, stats.min as f64),
+            (Metric::Mean, stats.mean),
+            (Metric::P50, stats.p50 as f64),
+            (Metric::P99, stats.p99 as f64),
+            (Metric::Max, stats.max as f64),
+        ];
+        figures.extend(
+            others
+                .iter()
+                .filter_map(|&(metric, value)| Some((metric, value? as f64))),
+        );
+        Self {
+            subject,
+            stats,
+            worst: None,
+            spread: None,
+            figures,
+            ratio: None,
+        }
+    }
+
+    fn of_tree(benchmark: &'a Benchmark) -> Self {
+        let subject = Subject {
+            kind: Kind::Tree,
+            name: benchmark.tree.clone(),
+            variant: benchmark.engine.to_string(),
+        };
+        let worst = benchmark.worst.as_ref();
+        let others = [
+            (Metric::Worst, worst.map(|worst| worst.cycles)),
+            (Metric::Ram, benchmark.ram_bytes),
+            (Metric::Stack, benchmark.stack_bytes),
+            (Metric::Flash, benchmark.flash_bytes),
+            (Metric::InterpreterFlash, benchmark.interpreter_flash_bytes),
+            (Metric::ScriptFlash, benchmark.script_flash_bytes),
+        ];
+        Self {
+            worst,
+            spread: benchmark.spread,
+            ..Self::new(subject, &benchmark.tick, &others)
+        }
+    }
+
+    fn of_function(function: &'a Function) -> Self {
+        let subject = Subject {
+            kind: Kind::Function,
+            name: function.name.clone(),
+            variant: function.variant.clone().unwrap_or_default(),
+        };
+        let others = [
+            (Metric::Ram, function.ram_bytes),
+            (Metric::Stack, function.stack_bytes),
+            (Metric::Flash, function.flash_bytes),
+        ];
+        Self::new(subject, &function.call, &others)
+    }
+
+    fn against(self, reference: Option<f64>) -> Self {
+        let ratio = reference
+            .filter(|&mean| mean > 0.0)
+            .map(|mean| self.stats.mean / mean);
+        Self { ratio, ..self }
+    }
+}
+
+impl Results {
+    /// The benchmarks of each tree, in the order of [`Engine`].
+    pub(crate) fn trees(&self) -> Vec<Vec<&Benchmark>> {
+        let mut trees = grouped(&self.benchmarks, |benchmark| &benchmark.tree);
+        for forms in &mut trees {
+            forms.sort_by_key(|benchmark| benchmark.engine);
+        }
+        trees
+    }
+
+    /// All that was measured: trees, then functions, each beside its peers.
+    pub(crate) fn measured(&self) -> Vec<Measured<'_>> {
+        let mut measured = Vec::new();
+        for forms in self.trees() {
+            let if_else = (forms[0].engine == Engine::IfElse).then_some(forms[0].tick.mean);
+            measured.extend(
+                forms
+                    .iter()
+                    .map(|form| Measured::of_tree(form).against(if_else)),
+            );
+        }
+        for peers in grouped(&self.functions, |function| &function.name) {
+            let first = (peers.len() > 1).then_some(peers[0].call.mean);
+            measured.extend(
+                peers
+                    .iter()
+                    .map(|peer| Measured::of_function(peer).against(first)),
+            );
+        }
+        measured
+    }
+}
+
+/// Gathers the items that share a key, in order of first appearance. No group is empty.
+pub fn grouped<T, K: Eq + std::hash::Hash>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
+    let mut places = HashMap::new();
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for item in items {
+        let place = *places.entry(key(&item)).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[place].push(item);
+    }
+    groups
+}

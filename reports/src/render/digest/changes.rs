@@ -1,0 +1,158 @@
+//! Before and after.
+
+use super::{Cell, Column, NAME, Table, Tone};
+use crate::{
+    Gate, Results, Source,
+    gate::{Change, Finding},
+    measured::{Metric, grouped},
+    text::{self, clipped, count, rounded},
+};
+
+/// The figures that differ from the baseline, those that break the gate first.
+pub fn changes(run: &Results) -> Option<Table> {
+    let gate = run.gate.as_ref()?;
+    let changes = run.changes();
+    let mut rows = Vec::new();
+    for change in &changes {
+        for (metrics, finding) in grouped_findings(change, is_shown) {
+            rows.push((!finding.breaks_gate(), row(run, change, &metrics, finding)));
+        }
+    }
+    rows.sort_by_key(|&(passes, _)| passes);
+    let columns = vec![
+        Column::key("benchmark"),
+        Column::key("figure"),
+        Column::number("before"),
+        Column::number("after"),
+        Column::text("unit"),
+        Column::number("change"),
+        Column::text("gate"),
+    ];
+    let commit = gate
+        .commit
+        .as_ref()
+        .map(|commit| format!(" ({commit})"))
+        .unwrap_or_default();
+    let title = format!("Changes since {}{commit}", gate.baseline);
+    let mut table = Table::new(
+        &title,
+        columns,
+        rows.into_iter().map(|(_, row)| row).collect(),
+    );
+    notes(run, gate, &changes)
+        .into_iter()
+        .for_each(|note| table.note(note));
+    Some(table)
+}
+
+/// Of figures that are not gated, the mean alone is steady enough to be worth a row.
+fn is_shown(finding: &Finding) -> bool {
+    let differs = finding
+        .after
+        .is_some_and(|after| rounded(after - finding.before, 1) != 0.0);
+    finding.breaks_gate() || differs && (finding.limit.is_some() || finding.metric == Metric::Mean)
+}
+
+/// The chosen findings, with costs that moved alike as one, under all of their names.
+pub(super) fn grouped_findings(
+    change: &Change,
+    chosen: impl Fn(&Finding) -> bool,
+) -> Vec<(String, &Finding)> {
+    let findings = change.findings().iter().filter(|finding| chosen(finding));
+    let groups = grouped(findings, |f| {
+        let size = (!f.metric.is_cost()).then_some(f.metric);
+        (
+            size,
+            f.before.to_bits(),
+            f.after.map(f64::to_bits),
+            f.breaks_gate(),
+        )
+    });
+    let named = groups.into_iter().map(|group| {
+        let mut names: Vec<String> = group.iter().map(|finding| finding.metric.label()).collect();
+        // If the least and the greatest tick are the same, so is all that lies between them.
+        let has = |metric| group.iter().any(|finding| finding.metric == metric);
+        if has(Metric::Min) && has(Metric::Max) {
+            names = vec![
+                if has(Metric::Worst) {
+                    "tick, worst"
+                } else {
+                    "tick"
+                }
+                .into(),
+            ];
+        }
+        (names.join(", "), group[0])
+    });
+    named.collect()
+}
+
+/// `+12 (+8.8%)`
+pub(super) fn growth(before: f64, after: f64) -> String {
+    let amount = rounded(after - before, 1);
+    if before > 0.0 {
+        format!("{amount:+} ({:+.1}%)", (after - before) / before * 100.0)
+    } else {
+        format!("{amount:+}")
+    }
+}
+
+fn row(run: &Results, change: &Change, metrics: &str, finding: &Finding) -> Vec<Cell> {
+    let (before, after) = (finding.before, finding.after.unwrap_or(finding.before));
+    let (word, tone) = match finding.limit {
+        None => ("not gated", Tone::Plain),
+        Some(_) if finding.breaks_gate() => ("broken", Tone::Bad),
+        Some(_) if after < before => ("better", Tone::Good),
+        Some(_) => ("within limit", Tone::Plain),
+    };
+    vec![
+        Cell::name(&change.subject().to_string()),
+        Cell::new(metrics),
+        Cell::new(rounded(before, 1)),
+        Cell::new(rounded(after, 1)),
+        Cell::new(finding.metric.unit(run.board.unit)),
+        Cell::new(growth(before, after)).toned(tone),
+        Cell::new(word).toned(tone),
+    ]
+}
+
+fn notes(run: &Results, gate: &Gate, changes: &[Change]) -> Vec<String> {
+    let mut notes = Vec::new();
+    let compared = changes
+        .iter()
+        .filter(|change| matches!(change, Change::Compared(..)));
+    match compared
+        .filter(|change| !change.findings().iter().any(is_shown))
+        .count()
+    {
+        0 => {}
+        n => notes.push(format!("No change in {}.", count(n, "benchmark"))),
+    }
+    let mut name = |heading: &str, chosen: fn(&Change) -> bool| {
+        let chosen = changes.iter().filter(|change| chosen(change));
+        let names = text::list(chosen.map(|c| clipped(&c.subject().to_string(), NAME)), 6);
+        notes.extend((!names.is_empty()).then(|| format!("{heading}: {names}.")));
+    };
+    name("Vanished", |change| matches!(change, Change::Vanished(_)));
+    name("New, so not compared", |change| {
+        matches!(change, Change::New(_))
+    });
+    name("Not in this part of the suite", |change| {
+        matches!(change, Change::NotRun(_))
+    });
+    name("Skipped a figure that only the baseline has", |change| {
+        change
+            .findings()
+            .iter()
+            .any(|finding| finding.after.is_none())
+    });
+    for (name, now) in run.conditions() {
+        if let Some(before) = gate.conditions.get(name).filter(|&before| *before != now) {
+            notes.push(format!("The {name} changed too: {before} → {now}."));
+        }
+    }
+    if run.board.source == Source::Host {
+        notes.push("Skipped the gate on times: on the host they differ from run to run.".into());
+    }
+    notes
+}

@@ -1,0 +1,260 @@
+//! What trees and functions cost.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{Cell, Column, LINE, NAME, Table, Tone};
+use crate::{
+    Benchmark, Coverage, Results, Unit,
+    measured::{Kind, Measured, Metric, grouped},
+    text::{self, clipped, rounded, significant},
+};
+
+const TICK: [Metric; 6] = [
+    Metric::First,
+    Metric::Min,
+    Metric::Mean,
+    Metric::P50,
+    Metric::P99,
+    Metric::Max,
+];
+const SIZES: [Metric; 3] = [Metric::Ram, Metric::Stack, Metric::Flash];
+const PERIODS_MS: [u32; 3] = [1, 10, 50];
+
+/// Each tree in each form, beside its if-else.
+pub fn trees(run: &Results) -> Option<Table> {
+    let title = format!("Cost of a tick, in {}", run.board.unit);
+    let mut table = costs(run, Kind::Tree, &title, ["tree", "engine", "× if-else"])?;
+    for forms in run.trees() {
+        let inputs = forms
+            .iter()
+            .map(|form| &form.inputs)
+            .find(|inputs| !inputs.is_empty());
+        if let Some(inputs) = inputs {
+            let inputs = inputs
+                .iter()
+                .map(|i| format!("{}: {} = {}", i.name, i.kind, i.default));
+            let tree = clipped(&forms[0].tree, NAME);
+            table.note(format!("Inputs of {tree}: {}.", text::list(inputs, 12)));
+        }
+    }
+    Some(table)
+}
+
+/// Each timed function, beside its peers.
+pub fn functions(run: &Results) -> Option<Table> {
+    let title = format!("Cost of a call, in {}", run.board.unit);
+    costs(
+        run,
+        Kind::Function,
+        &title,
+        ["function", "variant", "ratio"],
+    )
+}
+
+fn figure(measured: &Measured, metric: Metric) -> Cell {
+    Cell::maybe(measured.get(metric).map(|value| rounded(value, 1)))
+}
+
+fn ratio(measured: &Measured) -> Cell {
+    Cell::maybe(measured.ratio.map(|ratio| format!("{ratio:.2}")))
+}
+
+fn costs(run: &Results, kind: Kind, title: &str, headings: [&str; 3]) -> Option<Table> {
+    let [name, variant, against] = headings;
+    let number = |metric: Metric| Column::number(&metric.label());
+    let mut columns = vec![Column::key(name), Column::key(variant)];
+    columns.extend(TICK.map(number));
+    columns.extend([Column::number(against), Column::number("by offset")]);
+    columns.extend([
+        number(Metric::Worst).starting_group(),
+        Column::text("search"),
+    ]);
+    columns.extend(SIZES.map(number));
+
+    let mut all = run.measured();
+    all.retain(|measured| measured.subject.kind == kind);
+    let rows = all.iter().map(|measured| {
+        let subject = &measured.subject;
+        let spread = measured
+            .spread
+            .map(|s| [s.lowest, s.highest].map(|mean| rounded(mean, 1)));
+        let mut row = vec![Cell::name(&subject.name), Cell::name(&subject.variant)];
+        row.extend(TICK.map(|metric| figure(measured, metric)));
+        row.extend([
+            ratio(measured),
+            Cell::maybe(spread.map(|[low, high]| format!("{low}–{high}"))),
+        ]);
+        row.push(figure(measured, Metric::Worst));
+        row.push(Cell::maybe(measured.worst.map(|worst| worst.coverage)));
+        row.extend(SIZES.map(|metric| figure(measured, metric)));
+        row
+    });
+    let mut table = Table::new(title, columns, rows.collect()).filled()?;
+    legend(&all).into_iter().for_each(|note| table.note(note));
+    Some(table)
+}
+
+/// What a reader must know so as not to take a figure for more than it is.
+fn legend(all: &[Measured]) -> Vec<String> {
+    let values = |metric| -> BTreeSet<u64> {
+        all.iter()
+            .filter_map(|measured| Some(measured.get(metric)? as u64))
+            .collect()
+    };
+    let mut notes = Vec::new();
+    if !values(Metric::Stack).is_empty() {
+        notes.push("Sizes are in bytes. Stack is painted, so it is a lower bound.".into());
+    } else if SIZES.into_iter().any(|size| !values(size).is_empty()) {
+        notes.push("Sizes are in bytes.".into());
+    }
+    for (metric, part) in [
+        (Metric::InterpreterFlash, "the interpreter"),
+        (Metric::ScriptFlash, "the script evaluator"),
+    ] {
+        if let Some(bytes) = values(metric).last() {
+            notes.push(format!(
+                "A table's flash leaves out {part}, which tables share: {bytes} B."
+            ));
+        }
+    }
+    if all.iter().any(|measured| measured.spread.is_some()) {
+        notes.push("By offset: the lowest and highest mean over several code offsets.".into());
+    }
+    notes.extend(coverage_legend(all));
+    notes
+}
+
+fn coverage_legend(all: &[Measured]) -> impl Iterator<Item = String> {
+    let caveats = [
+        (
+            Coverage::Found,
+            "Worst found: the search did not cover every case, so it is no bound.",
+        ),
+        (
+            Coverage::Estimate,
+            "Estimate: the sum of each leaf's worst measured cost on the path.",
+        ),
+    ];
+    let used = |coverage| {
+        all.iter()
+            .filter_map(|m| m.worst)
+            .any(|w| w.coverage == coverage)
+    };
+    caveats
+        .into_iter()
+        .filter(move |&(coverage, _)| used(coverage))
+        .map(|(_, note)| note.into())
+}
+
+/// The share of a period that each worst tick takes, where cycles can be turned into time.
+pub fn worst_ticks(run: &Results) -> Option<Table> {
+    let hz = run
+        .board
+        .clock_hz
+        .filter(|&hz| hz > 0 && run.board.unit == Unit::Cycles)? as f64;
+    let mut columns = vec![Column::key("tree"), Column::key("engine")];
+    columns.extend([
+        Column::number("cycles"),
+        Column::text("search"),
+        Column::number("µs"),
+    ]);
+    columns.extend(PERIODS_MS.map(|ms| Column::number(&format!("of {ms} ms"))));
+    let all = run.measured();
+    let rows = all.iter().filter_map(|measured| {
+        let (subject, worst) = (&measured.subject, measured.worst?);
+        let micros = worst.cycles as f64 / hz * 1e6;
+        let mut row = vec![Cell::name(&subject.name), Cell::name(&subject.variant)];
+        row.extend([Cell::new(worst.cycles), Cell::new(worst.coverage)]);
+        row.push(Cell::new(format!("{micros:.2}")));
+        row.extend(PERIODS_MS.map(|ms| {
+            let percent = micros / f64::from(ms) / 10.0;
+            let tone = if percent > 100.0 {
+                Tone::Bad
+            } else {
+                Tone::Plain
+            };
+            Cell::new(format!("{percent:.3}%")).toned(tone)
+        }));
+        Some(row)
+    });
+    let title = format!("The worst tick's share of a period, at {} MHz", hz / 1e6);
+    let mut table = Table::new(&title, columns, rows.collect()).filled()?;
+    coverage_legend(&all).for_each(|note| table.note(note));
+    Some(table)
+}
+
+/// The calls of each worst tick, and how a tick divides between engine and leaves.
+pub fn worst_paths(run: &Results) -> Option<Table> {
+    let row = |benchmark: &Benchmark| {
+        let worst = benchmark
+            .worst
+            .as_ref()
+            .filter(|worst| !worst.path.is_empty())?;
+        let calls = worst
+            .path
+            .iter()
+            .map(|c| format!("{} {}", clipped(&c.name, 40), c.reply));
+        let share = benchmark
+            .profile
+            .and_then(|profile| profile.engine_percent());
+        Some(vec![
+            Cell::name(&benchmark.tree),
+            Cell::new(benchmark.engine),
+            Cell::maybe(share.map(|percent| format!("{}%", significant(percent)))),
+            Cell::maybe(worst.ticks),
+            Cell::new(clipped(&text::list(calls, 12), LINE)),
+        ])
+    };
+    let columns = vec![
+        Column::key("tree"),
+        Column::key("engine"),
+        Column::number("engine's share"),
+        Column::number("at tick"),
+        Column::text("calls in the worst tick").starting_group(),
+    ];
+    let rows = run.trees().into_iter().flatten().filter_map(row).collect();
+    let mut table = Table::new("Worst paths", columns, rows).filled()?;
+    if run
+        .benchmarks
+        .iter()
+        .filter_map(|b| b.worst.as_ref())
+        .any(|w| w.witness.is_some())
+    {
+        table.note("results.json has each path in full, with a witness that replay accepts.");
+    }
+    Some(table)
+}
+
+/// Several boards' main figures. Each board has its own columns, and none is compared with another.
+pub fn side_by_side(runs: &[Results]) -> Option<Table> {
+    if runs.len() < 2 {
+        return None;
+    }
+    let mut columns = vec![Column::key("benchmark")];
+    let mut entries = Vec::new();
+    for (board, run) in runs.iter().enumerate() {
+        let (name, source, unit) = (&run.board.name, run.board.source, run.board.unit);
+        let heading = format!("{} mean ({source}, {unit})", clipped(name, NAME));
+        columns.extend([
+            Column::number(&heading).starting_group(),
+            Column::number("ratio"),
+        ]);
+        entries.extend(run.measured().into_iter().map(|measured| (board, measured)));
+    }
+    let rows = grouped(entries, |(_, measured)| measured.subject.clone())
+        .into_iter()
+        .map(|group| {
+            let mut row = vec![Cell::name(&group[0].1.subject.to_string())];
+            let by_board: HashMap<_, _> = group.into_iter().collect();
+            row.extend(
+                (0..runs.len()).flat_map(|board| match by_board.get(&board) {
+                    Some(measured) => [figure(measured, Metric::Mean), ratio(measured)],
+                    None => Default::default(),
+                }),
+            );
+            row
+        });
+    let mut table = Table::new("Boards side by side", columns, rows.collect()).filled()?;
+    table.note("Each ratio is to if-else, or to a function's first peer, on the same board.");
+    Some(table)
+}

@@ -1,0 +1,114 @@
+//! The things that keep a run from passing.
+
+use super::{LINE, NAME, changes::growth};
+use crate::{
+    Results, Scenario, Stop, Unit, Verdict,
+    gate::Change,
+    text::{clipped, rounded},
+};
+
+pub struct Problem {
+    /// Its kind, in a word or two.
+    pub label: &'static str,
+    /// What has it and what is wrong, in a line.
+    pub summary: String,
+    /// Lines to show as they are.
+    pub detail: Vec<String>,
+}
+
+impl Problem {
+    /// Every problem of the runs, with the board's name if there are several.
+    pub fn all(runs: &[Results]) -> Vec<Self> {
+        let mut problems = Vec::new();
+        for run in runs {
+            let changes = run.changes();
+            let scenarios = run.scenarios.iter().filter_map(Self::of_scenario);
+            let gates = changes
+                .iter()
+                .filter_map(|change| Self::of_change(change, run.board.unit));
+            for mut problem in scenarios.chain(gates).chain(Self::of_run(run)) {
+                if runs.len() > 1 {
+                    problem.summary += &format!(" (on {})", clipped(&run.board.name, NAME));
+                }
+                problems.push(problem);
+            }
+        }
+        problems
+    }
+
+    /// The first line of `text` sums the problem up, and the rest is detail.
+    fn new(label: &'static str, name: Option<&str>, text: &str) -> Self {
+        let mut lines = text.lines().map(|line| clipped(line, LINE));
+        let name = name.map(|name| clipped(name, NAME));
+        let summary = name
+            .into_iter()
+            .chain(lines.next())
+            .collect::<Vec<_>>()
+            .join(": ");
+        Self {
+            label,
+            summary,
+            detail: lines.collect(),
+        }
+    }
+
+    pub fn of_scenario(scenario: &Scenario) -> Option<Self> {
+        let label = match scenario.verdict() {
+            Verdict::Failed => "Failed",
+            Verdict::GateBroken => "Over budget",
+            Verdict::RigFault => "Rig fault",
+            _ => return None,
+        };
+        let mut lines = super::scenarios::causes(scenario);
+        if let Some(failure) = &scenario.failure {
+            let fields = [
+                ("step:    ", &failure.step),
+                ("expected:", &failure.expected),
+                ("actual:  ", &failure.actual),
+            ];
+            let fields = fields.map(|(name, value)| Some(format!("{name} {}", value.as_ref()?)));
+            lines.extend(
+                fields
+                    .into_iter()
+                    .flatten()
+                    .chain(failure.detail.iter().cloned()),
+            );
+        }
+        Some(Self::new(label, Some(&scenario.name), &lines.join("\n")))
+    }
+
+    pub fn of_change(change: &Change, unit: Unit) -> Option<Self> {
+        let name = change.subject().to_string();
+        if let Change::Vanished(_) = change {
+            let text = "it is in the baseline but not in this run; \
+                        if it was removed on purpose, record a new baseline";
+            return Some(Self::new("Vanished", Some(&name), text));
+        }
+        let broken = super::changes::grouped_findings(change, |finding| finding.breaks_gate());
+        let lines = broken.iter().filter_map(|(metrics, finding)| {
+            let (before, after) = (finding.before, finding.after?);
+            let [from, to, limit] = [before, after, finding.limit?].map(|n| rounded(n, 1));
+            let (unit, growth) = (finding.metric.unit(unit), growth(before, after));
+            Some(format!(
+                "{metrics} {from} → {to} {unit}, {growth}; the limit is {limit}"
+            ))
+        });
+        let text = lines.collect::<Vec<_>>().join("\n");
+        (!text.is_empty()).then(|| Self::new("Regressed", Some(&name), &text))
+    }
+
+    /// What is wrong with the run as a whole.
+    pub fn of_run(run: &Results) -> Option<Self> {
+        let Some(partial) = &run.partial else {
+            let text = "no scenario passed and nothing was measured";
+            return (run.verdict() == Verdict::NothingRan).then(|| Self::new("Empty", None, text));
+        };
+        let ending = match partial.reason {
+            Stop::Interrupted => "the run was interrupted",
+            Stop::RigFault => "a rig fault ended the run",
+            Stop::BuildFailed => "the firmware did not build",
+            Stop::BadInput => "an input was refused",
+        };
+        Some(Self::new("Partial", Some(ending), &partial.cause))
+    }
+}

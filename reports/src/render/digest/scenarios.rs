@@ -1,0 +1,103 @@
+//! Scenarios and their figures.
+
+use super::{Cell, Column, Table, Tone};
+use crate::{
+    Outcome, Results, Scenario, Verdict,
+    measured::grouped,
+    text::{self, count},
+};
+
+/// Why a scenario did not pass, the main cause first.
+pub(super) fn causes(scenario: &Scenario) -> Vec<String> {
+    let failure = scenario
+        .failure
+        .iter()
+        .map(|failure| failure.message.clone());
+    let budgets = scenario.broken_budgets().map(|budget| {
+        let crate::Budget {
+            name,
+            limit,
+            actual,
+            unit,
+        } = budget;
+        format!("{name} is {actual} {unit}, over its budget of {limit}")
+    });
+    let causes = failure.chain(budgets).chain(scenario.reason.clone());
+    causes.filter(|cause| !cause.is_empty()).collect()
+}
+
+/// The main cause if the scenario did not pass, or else the checks that it skipped.
+pub fn remark(scenario: &Scenario) -> String {
+    if let Some(cause) = causes(scenario).first() {
+        return cause.lines().next().unwrap_or_default().to_owned();
+    }
+    let by_reason = grouped(&scenario.skipped_checks, |skip| &skip.reason);
+    let remarks = by_reason.iter().map(|skips| {
+        let checks = text::list(skips.iter().map(|skip| skip.check.clone()), 3);
+        format!("skipped {checks}: {}", skips[0].reason)
+    });
+    remarks.collect::<Vec<_>>().join("; ")
+}
+
+impl Cell {
+    /// How a scenario ended.
+    pub fn outcome(scenario: &Scenario) -> Self {
+        match scenario.verdict() {
+            Verdict::Passed => Self::new(Outcome::Passed).toned(Tone::Good),
+            Verdict::NothingRan => Self::new(Outcome::Skipped).toned(Tone::Warning),
+            Verdict::RigFault => Self::new(Outcome::Error).toned(Tone::Warning),
+            Verdict::GateBroken => Self::new("over budget").toned(Tone::Bad),
+            _ => Self::new(Outcome::Failed).toned(Tone::Bad),
+        }
+    }
+}
+
+/// Each scenario's outcome. A long list leaves out those that passed in full.
+pub fn scenarios(run: &Results) -> Option<Table> {
+    const MOST_LISTED: usize = 50;
+    let is_listed = |scenario: &&Scenario| {
+        run.scenarios.len() <= MOST_LISTED
+            || scenario.verdict() != Verdict::Passed
+            || !scenario.skipped_checks.is_empty()
+    };
+    let row = |s: &Scenario| vec![Cell::name(&s.name), Cell::outcome(s), Cell::new(remark(s))];
+    let columns = vec![
+        Column::key("scenario"),
+        Column::key("outcome"),
+        Column::text("note"),
+    ];
+    let rows = run.scenarios.iter().filter(is_listed).map(row).collect();
+    let mut table = Table::new("Scenarios", columns, rows);
+    match run.scenarios.len() - table.rows.len() {
+        0 => return table.filled(),
+        n => table.note(format!("Not listed: {} that passed.", count(n, "scenario"))),
+    }
+    Some(table)
+}
+
+/// A scenario's figures, with a column for each design that it compares.
+pub fn figures(scenario: &Scenario) -> Option<Table> {
+    let variants = grouped(&scenario.figures, |figure| &figure.variant);
+    let variants: Vec<_> = variants.iter().map(|figures| &figures[0].variant).collect();
+    let mut columns = vec![Column::key("figure")];
+    columns.extend(
+        variants
+            .iter()
+            .map(|v| Column::number(v.as_deref().unwrap_or("value"))),
+    );
+    let rows = grouped(&scenario.figures, |figure| &figure.name)
+        .into_iter()
+        .map(|figures| {
+            let values = variants.iter().map(|&variant| {
+                let figures = figures.iter().filter(|figure| figure.variant == *variant);
+                let values = figures.map(|f| format!("{} {}", text::significant(f.value), f.unit));
+                Cell::new(text::list(values, 4).trim_end())
+            });
+            [Cell::name(&figures[0].name)]
+                .into_iter()
+                .chain(values)
+                .collect()
+        });
+    let title = format!("Figures of {}", text::clipped(&scenario.name, super::NAME));
+    Table::new(&title, columns, rows.collect()).filled()
+}

@@ -1,0 +1,89 @@
+//! JUnit XML. A CI server that reads only this file comes to the same verdict as the exit code.
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::digest::{self, Problem};
+use crate::{Results, Scenario, Verdict, gate::Change, text::visible};
+
+pub fn render(runs: &[Results]) -> String {
+    let mut report = Report::new("tickbench");
+    report.add_test_suites(runs.iter().map(suite));
+    report.to_string().expect("writing to memory cannot fail")
+}
+
+fn suite(run: &Results) -> TestSuite {
+    let board = visible(&run.board.name);
+    let mut suite = TestSuite::new(&board);
+    let setup = digest::setup(run);
+    suite.add_properties(
+        setup
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str())),
+    );
+    let mut add = |group: &str, name: &str, status| {
+        let mut case = TestCase::new(visible(name), status);
+        case.set_classname(format!("{board}.{group}"));
+        suite.add_test_case(case);
+    };
+
+    for scenario in &run.scenarios {
+        add("scenarios", &scenario.name, scenario_status(scenario));
+        for skip in &scenario.skipped_checks {
+            add(
+                "checks",
+                &format!("{}: {}", scenario.name, skip.check),
+                skipped(&skip.reason),
+            );
+        }
+    }
+    if run.gate.is_none() {
+        for measured in run.measured() {
+            add(
+                "benchmarks",
+                &measured.subject.to_string(),
+                TestCaseStatus::success(),
+            );
+        }
+    }
+    for change in run.changes() {
+        let status = match Problem::of_change(&change, run.board.unit) {
+            Some(problem) => unsuccessful(NonSuccessKind::Failure, &problem),
+            None if matches!(change, Change::NotRun(_)) => skipped("not in this part of the suite"),
+            None => TestCaseStatus::success(),
+        };
+        add("benchmarks", &change.subject().to_string(), status);
+    }
+    if let Some(problem) = Problem::of_run(run) {
+        add(
+            "run",
+            "the run is complete",
+            unsuccessful(NonSuccessKind::Error, &problem),
+        );
+    }
+    if !run.run.retries.is_empty() {
+        suite.set_system_err(digest::retries(run).join("\n"));
+    }
+    suite
+}
+
+fn scenario_status(scenario: &Scenario) -> TestCaseStatus {
+    match (Problem::of_scenario(scenario), scenario.verdict()) {
+        (Some(problem), Verdict::RigFault) => unsuccessful(NonSuccessKind::Error, &problem),
+        (Some(problem), _) => unsuccessful(NonSuccessKind::Failure, &problem),
+        (None, Verdict::Passed) => TestCaseStatus::success(),
+        (None, _) => skipped(&digest::remark(scenario)),
+    }
+}
+
+fn unsuccessful(kind: NonSuccessKind, problem: &Problem) -> TestCaseStatus {
+    let mut status = TestCaseStatus::non_success(kind);
+    status.set_type(problem.label).set_message(&problem.summary);
+    status.set_description(problem.detail.join("\n"));
+    status
+}
+
+fn skipped(reason: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::skipped();
+    status.set_message(visible(reason));
+    status
+}
