@@ -2,6 +2,7 @@
 #![no_std]
 
 mod control;
+pub mod nav2;
 mod time;
 mod tree;
 
