@@ -1,0 +1,207 @@
+//! Errors and warnings that point at the user's text.
+
+use std::fmt::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::{Place, limits};
+
+/// Characters of a line that are shown before a place, and from it onwards.
+const SHOWN_BEFORE: usize = 30;
+const SHOWN_ONWARDS: usize = 70;
+/// Characters of a name that are repeated in a message.
+const SHOWN_NAME: usize = 80;
+/// Names that are listed in a message.
+const SHOWN_NAMES: usize = 30;
+
+/// Whether a [`Diagnostic`] stops the tree from loading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// It does.
+    Error,
+    /// The tree is legal, but may not be what its author meant.
+    Warning,
+}
+
+/// What is wrong, where, and how to mend it.
+///
+/// It prints as the cause, an excerpt of each place, and the remedy. It has no `error:` or
+/// `warning:` in front, and is short however long the user's line is.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// Error or warning.
+    pub severity: Severity,
+    /// The cause, in one line.
+    pub message: String,
+    /// The places concerned, the main one first. Each has a remark, which may be empty.
+    pub places: Vec<(Place, String)>,
+    /// The remedy, or the accepted form.
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    /// An error at a place.
+    pub fn error(place: &Place, message: impl Into<String>) -> Self {
+        Self::without_place(message).also(place, "")
+    }
+
+    /// A warning at a place.
+    pub fn warning(place: &Place, message: impl Into<String>) -> Self {
+        Self::error(place, message).into_warning()
+    }
+
+    /// An error that concerns no one place, such as a file that cannot be read.
+    pub fn without_place(message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            places: Vec::new(),
+            help: None,
+        }
+    }
+
+    /// Adds another place.
+    pub fn also(mut self, place: &Place, remark: impl Into<String>) -> Self {
+        self.places.push((place.clone(), remark.into()));
+        self
+    }
+
+    /// Sets the remedy.
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub(crate) fn into_warning(mut self) -> Self {
+        self.severity = Severity::Warning;
+        self
+    }
+
+    /// The main place.
+    pub fn place(&self) -> Option<&Place> {
+        self.places.first().map(|(place, _)| place)
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let title = Level::ERROR.no_name().primary_title(&self.message);
+        let mut group = Group::with_title(title);
+        for (place, remark) in &self.places {
+            let origin = Origin::path(place.path().to_string_lossy())
+                .line(place.line())
+                .char_column(place.column());
+            group = group.element(origin).element(excerpt(place, remark));
+        }
+        let group = group.elements(self.help.iter().map(|help| Level::HELP.message(help)));
+        f.write_str(&Renderer::plain().render(&[group]))
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and `?` in a build script show the excerpt.
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// The part of a place's first line that lies around it.
+fn excerpt<'a>(place: &Place, remark: &'a str) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+    let before = place.before().trim_start();
+    let mut shown = match before.char_indices().nth_back(SHOWN_BEFORE) {
+        Some((at, _)) => format!("…{}", &before[at..]),
+        None => before.to_owned(),
+    };
+    let start = shown.len();
+    shown += &clipped(place.onwards().lines().next().unwrap_or(""), SHOWN_ONWARDS);
+    let end = shown.floor_char_boundary(start + place.text().len());
+    let label = Some(remark).filter(|remark| !remark.is_empty());
+    Snippet::source(shown)
+        .line_start(place.line())
+        .annotation(AnnotationKind::Primary.span(start..end).label(label))
+}
+
+/// The first `most` characters of a text.
+pub(crate) fn clipped(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((at, _)) => format!("{}…", &text[..at]),
+        None => text.to_owned(),
+    }
+}
+
+/// A name from a file, made fit for one line of a terminal.
+pub fn printable(name: &str) -> String {
+    let mut shown = String::new();
+    for character in clipped(name, SHOWN_NAME).chars() {
+        if character.is_control() {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// A name as it stands in a message.
+pub(crate) fn quoted(name: &str) -> String {
+    format!("`{}`", printable(name))
+}
+
+/// Names as they stand in a message.
+pub(crate) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+    let mut names = names.into_iter();
+    let shown = names.by_ref().take(SHOWN_NAMES);
+    let shown: Vec<_> = shown.map(|name| quoted(name.as_ref())).collect();
+    let mut list = shown.join(", ");
+    if let more @ 1.. = names.count() {
+        let _ = write!(list, " and {more} more");
+    }
+    list
+}
+
+/// The known name that `name` is most likely a slip for.
+pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if name.len() > SHOWN_NAME {
+        return None;
+    }
+    let slips = if name.len() < 8 { 1 } else { 2 };
+    let name = name.to_lowercase();
+    known
+        .into_iter()
+        .filter(|known| known.len().abs_diff(name.len()) <= slips)
+        .map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known))
+        .filter(|&(distance, _)| distance <= slips)
+        .min()
+        .map(|(_, known)| known)
+}
+
+/// The warnings about one tree, each once.
+#[derive(Clone, Default)]
+pub(crate) struct Warnings {
+    kept: Vec<Diagnostic>,
+    more: bool,
+}
+
+impl Warnings {
+    pub(crate) fn push(&mut self, warning: Diagnostic) {
+        if self.more || self.kept.contains(&warning) {
+            return;
+        }
+        self.more = self.kept.len() == limits::WARNINGS;
+        self.kept.push(match self.more {
+            false => warning.into_warning(),
+            true => Diagnostic::without_place("further warnings are not shown").into_warning(),
+        });
+    }
+
+    /// Whether further warnings would be dropped, so that looking for them is wasted.
+    pub(crate) fn is_full(&self) -> bool {
+        self.more
+    }
+
+    pub(crate) fn as_slice(&self) -> &[Diagnostic] {
+        &self.kept
+    }
+}

@@ -1,0 +1,360 @@
+//! The first stage: bytes become XML elements that remember their places.
+
+use std::io::{self, Read};
+use std::ops::Deref;
+use std::sync::Arc;
+
+use quick_xml::encoding::DecodingReader;
+use quick_xml::errors::{Error as XmlError, IllFormedError};
+use quick_xml::events::attributes::AttrError;
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, escape};
+
+use crate::diagnostic::{clipped, quoted};
+use crate::source::Source;
+use crate::{Diagnostic, Place, Result, limits};
+
+/// `<root>` and `<BehaviorTree>` stand above a tree's top node.
+const LEVELS_ABOVE_A_TREE: usize = 2;
+/// The longest reference is `&#x10FFFF;`.
+const LONGEST_REFERENCE: usize = 10;
+
+/// A name or a value, and the place that it came from.
+#[derive(Clone, Debug)]
+pub(crate) struct Text {
+    pub place: Place,
+    /// The text, if it is not what stands at the place.
+    replaced: Option<Box<str>>,
+}
+
+impl Text {
+    /// Other text that is blamed on the same place.
+    pub fn respelt(&self, text: impl Into<Box<str>>) -> Self {
+        Self {
+            place: self.place.clone(),
+            replaced: Some(text.into()),
+        }
+    }
+
+    /// The place of a range of this text, or of all of it if the file spells it otherwise.
+    pub fn place_of(&self, range: std::ops::Range<usize>) -> Place {
+        match self.replaced {
+            None => self.place.part(range),
+            Some(_) => self.place.clone(),
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.replaced
+            .as_deref()
+            .unwrap_or_else(|| self.place.text())
+    }
+}
+
+impl From<Place> for Text {
+    fn from(place: Place) -> Self {
+        let replaced = None;
+        Self { place, replaced }
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        self.as_str()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Attribute {
+    pub name: Text,
+    pub value: Text,
+}
+
+impl Attribute {
+    /// An attribute that the file implies, blamed on the text that implies it.
+    pub fn implied(by: &Text, name: &str, value: &str) -> Self {
+        Self {
+            name: by.respelt(name),
+            value: by.respelt(value),
+        }
+    }
+}
+
+/// The value of the attribute of this name.
+pub(crate) fn value_of<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a Text> {
+    let found = attributes.iter().find(|found| &*found.name == name);
+    found.map(|found| &found.value)
+}
+
+#[derive(Debug)]
+pub(crate) struct Element {
+    pub tag: Place,
+    pub attributes: Box<[Attribute]>,
+    pub children: Vec<Element>,
+    /// The first text inside it that is not white space.
+    pub text: Option<Place>,
+}
+
+impl Element {
+    pub fn tag(&self) -> &str {
+        self.tag.text()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Text> {
+        value_of(&self.attributes, name)
+    }
+}
+
+/// Reads a file by its byte-order mark or declared encoding. On an error, `text` holds what came
+/// before it.
+pub(crate) fn decode(bytes: &[u8], text: &mut String) -> io::Result<()> {
+    let mut decoder = DecodingReader::new(bytes);
+    if let Ok(Event::Decl(declaration)) = Reader::from_reader(bytes).read_event()
+        && let Some(encoding) = declaration.encoder()
+    {
+        decoder.set_encoding(encoding);
+    }
+    decoder.read_to_string(text).map(drop)
+}
+
+/// Gives the top element of a file. `parts` counts the elements and attributes of all files.
+pub(crate) fn parse(source: &Arc<Source>, parts: &mut usize) -> Result<Element> {
+    let mut reader = Reader::from_str(source.text());
+    reader.config_mut().allow_dangling_amp = true;
+    let mut parser = Parser {
+        source,
+        parts,
+        open: Vec::new(),
+        top: None,
+        nodes_in_tree: 0,
+    };
+    loop {
+        let start = reader.buffer_position() as usize;
+        let event = reader.read_event();
+        let end = reader.buffer_position() as usize;
+        match event {
+            Ok(Event::Start(tag)) => parser.open(&tag)?,
+            Ok(Event::End(_)) => parser.close(),
+            Ok(Event::Empty(tag)) => {
+                parser.open(&tag)?;
+                parser.close();
+            }
+            Ok(Event::Text(_) | Event::CData(_) | Event::GeneralRef(_)) => {
+                parser.text(source.text().get(start..end).unwrap_or_default())?;
+            }
+            Ok(Event::Eof) => return parser.finish(),
+            Ok(_) => {}
+            Err(error) => return Err(parser.malformed(error, reader.error_position() as usize)),
+        }
+    }
+}
+
+struct Parser<'a> {
+    source: &'a Arc<Source>,
+    parts: &'a mut usize,
+    open: Vec<Element>,
+    top: Option<Element>,
+    nodes_in_tree: usize,
+}
+
+impl Parser<'_> {
+    fn open(&mut self, start: &BytesStart) -> Result<()> {
+        let tag = self.source.place_of(start.name().0);
+        check_name(&tag)?;
+        if let Some(top) = &self.top {
+            return Err(Diagnostic::error(&tag, "a file holds one top element")
+                .also(&top.tag, "this is the first")
+                .help("put every `<BehaviorTree>` inside one `<root>`"));
+        }
+        let attributes = self.attributes(start, &tag)?;
+        self.count(&tag, attributes.len())?;
+        self.open.push(Element {
+            tag,
+            attributes,
+            children: Vec::new(),
+            text: None,
+        });
+        Ok(())
+    }
+
+    /// Stops at a limit, before the rest of the file costs time and memory.
+    fn count(&mut self, tag: &Place, attributes: usize) -> Result<()> {
+        if self.open.len() >= LEVELS_ABOVE_A_TREE + limits::LEVELS {
+            return Err(too_deep(tag));
+        }
+        self.nodes_in_tree = match self.open.get(1) {
+            Some(section) if section.tag() == "BehaviorTree" => self.nodes_in_tree + 1,
+            _ => 0,
+        };
+        if self.nodes_in_tree > limits::NODES {
+            return Err(too_many_nodes(tag));
+        }
+        *self.parts += 1 + attributes;
+        if *self.parts > limits::TOTAL_PARTS {
+            let limit = limits::TOTAL_PARTS;
+            let message = format!("the files pass the limit of {limit} elements and attributes");
+            return Err(Diagnostic::error(tag, message).help("leave out the trees not in use"));
+        }
+        Ok(())
+    }
+
+    fn attributes(&self, start: &BytesStart, tag: &Place) -> Result<Box<[Attribute]>> {
+        let mut attributes = Vec::new();
+        for attribute in start.attributes() {
+            let attribute = attribute.map_err(|error| self.bad_attribute(error, start))?;
+            let name = self.source.place_of(attribute.key.0);
+            check_name(&name)?;
+            if attributes.len() == limits::ATTRIBUTES_PER_ELEMENT {
+                let (tag, limit) = (quoted(tag.text()), limits::ATTRIBUTES_PER_ELEMENT);
+                let message = format!("{tag} passes the limit of {limit} attributes");
+                return Err(Diagnostic::error(&name, message));
+            }
+            let value = Text {
+                place: self.source.place_of(&attribute.value),
+                replaced: unescaped(&attribute.value),
+            };
+            let name = name.into();
+            attributes.push(Attribute { name, value });
+        }
+        Ok(attributes.into())
+    }
+
+    fn bad_attribute(&self, error: AttrError, start: &BytesStart) -> Diagnostic {
+        let (at, message) = match error {
+            AttrError::ExpectedName(at) => (at, "an attribute has no name"),
+            AttrError::ExpectedEq(at) => (at, "an attribute's name has no `=` after it"),
+            AttrError::ExpectedValue(at) => (at, "an attribute has no value"),
+            AttrError::UnquotedValue(at) => (at, "an attribute's value is not in quotes"),
+            AttrError::ExpectedQuote(at, _) => (at, "an attribute's quote is never closed"),
+            AttrError::Duplicated(at, _) => {
+                let name = start.get(at..).unwrap_or_default().split('=').next();
+                let name = name.unwrap_or_default().trim_end();
+                let message = format!("the attribute {} is given twice", quoted(name));
+                return Diagnostic::error(&self.source.place_of(name), message).help("remove one");
+            }
+        };
+        Diagnostic::error(&self.source.place_of(start).part(at..at + 1), message)
+            .help(r#"write `<Node name="value"/>`, with `&quot;` for a quote inside the value"#)
+    }
+
+    fn close(&mut self) {
+        let closed = self.open.pop();
+        match self.open.last_mut() {
+            Some(parent) => parent.children.extend(closed),
+            None => self.top = closed,
+        }
+    }
+
+    fn text(&mut self, text: &str) -> Result<()> {
+        let text = text.trim();
+        if text.is_empty() {
+            return Ok(());
+        }
+        let place = self.source.place_of(text);
+        let Some(element) = self.open.last_mut() else {
+            let message = "this is not XML: there is text outside the `<root>` element";
+            return Err(Diagnostic::error(&place, message).help(SHAPE_OF_A_FILE));
+        };
+        element.text.get_or_insert(place);
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Element> {
+        if let Some(element) = self.open.last() {
+            let tag = clipped(element.tag(), 80);
+            let message = format!("the file ends before `<{tag}>` is closed");
+            return Err(Diagnostic::error(&element.tag, message).help(format!(
+                "add `</{tag}>`, or see whether the file was cut short"
+            )));
+        }
+        self.top.ok_or_else(|| {
+            let start = self.source.place(0..0);
+            Diagnostic::error(&start, "the file is empty: it holds no element")
+                .help(SHAPE_OF_A_FILE)
+        })
+    }
+
+    fn malformed(&self, error: XmlError, at: usize) -> Diagnostic {
+        let place = self.source.place(at..at + 1);
+        if let XmlError::IllFormed(IllFormedError::MismatchedEndTag { found, .. }) = &error
+            && let Some(open) = self.open.last()
+        {
+            let (found, tag) = (clipped(found, 80), clipped(open.tag(), 80));
+            let message = format!("`</{found}>` does not close `<{tag}>`");
+            return Diagnostic::error(&place, message)
+                .also(&open.tag, "this is still open")
+                .help(format!(
+                    "close it with `</{tag}>`, or end its tag with `/>`"
+                ));
+        }
+        let cause = clipped(&error.to_string(), 200);
+        Diagnostic::error(&place, format!("the XML is malformed: {cause}"))
+    }
+}
+
+pub(crate) const SHAPE_OF_A_FILE: &str = concat!(
+    "a tree file looks like ",
+    r#"`<root BTCPP_format="4"><BehaviorTree ID="Main">…</BehaviorTree></root>`"#
+);
+
+pub(crate) fn too_deep(place: &Place) -> Diagnostic {
+    let message = format!(
+        "the tree is deeper than the limit of {} levels",
+        limits::LEVELS
+    );
+    Diagnostic::error(place, message).help("a subtree's levels count where it is used")
+}
+
+pub(crate) fn too_many_nodes(place: &Place) -> Diagnostic {
+    let message = format!(
+        "the tree is larger than the limit of {} nodes",
+        limits::NODES
+    );
+    Diagnostic::error(place, message).help("a subtree's nodes count once for each use")
+}
+
+/// quick-xml takes anything for a name, so a forgotten `>` would swallow the next tag.
+fn check_name(name: &Place) -> Result<()> {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte);
+    let text = name.text();
+    if !text.is_empty()
+        && text
+            .bytes()
+            .all(|byte| !byte.is_ascii() || is_allowed(byte))
+    {
+        return Ok(());
+    }
+    let message = format!("{} is not an XML name", quoted(text));
+    Err(Diagnostic::error(name, message).help(concat!(
+        "look for a missing `>` or quote before it; ",
+        r#"a node with other signs in its name is written `<Action ID="…"/>`"#
+    )))
+}
+
+/// Resolves references. Any other `&` stands for itself, as BehaviorTree.CPP has it.
+fn unescaped(raw: &str) -> Option<Box<str>> {
+    if !raw.bytes().any(|byte| byte == b'&' || byte == b'\r') {
+        return None;
+    }
+    let raw = raw.replace("\r\n", "\n");
+    let mut pieces = raw.split('&');
+    let mut value = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let resolved = piece
+            .split_once(';')
+            .filter(|(name, _)| name.len() < LONGEST_REFERENCE)
+            .and_then(|(name, rest)| {
+                Some((
+                    escape::unescape(&format!("&{name};")).ok()?.into_owned(),
+                    rest,
+                ))
+            });
+        match &resolved {
+            Some((character, rest)) => value.extend([character, *rest]),
+            None => value.extend(["&", piece]),
+        }
+    }
+    (value != raw || raw.contains('\n')).then(|| value.into())
+}

@@ -1,0 +1,163 @@
+//! The fifth stage: each use of a subtree gets nodes of its own.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use ticktree::{ControlId, Hooks, LeafId, Node, NodeId};
+
+use crate::element::{Text, value_of};
+use crate::item::{Item, Role};
+use crate::normalise::{Normaliser, UserNode};
+use crate::survey::Surveyed;
+use crate::{CustomControl, Definition, Leaf, LeafKind, Port, Result, Supply, TreeNode};
+
+pub(crate) fn expand(id: &str, surveyed: &Surveyed, normaliser: Normaliser) -> Result<Definition> {
+    let substituted = normaliser.substituted.iter();
+    let mut expander = Expander {
+        definition: Definition {
+            id: id.to_owned(),
+            files: Vec::new(),
+            nodes: Vec::new(),
+            leaves: Vec::new(),
+            controls: Vec::new(),
+            substituted: substituted
+                .map(|&(theirs, ours)| (theirs.into(), ours.into()))
+                .collect(),
+            unused_trees: Vec::new(),
+            warnings: normaliser.warnings,
+        },
+        user_nodes: &normaliser.user_nodes,
+        subtrees: surveyed.subtrees.iter(),
+        leaf_ids: HashMap::new(),
+    };
+    expander.node(&surveyed.top, None)?;
+    Ok(expander.definition)
+}
+
+/// The attributes of a built-in node, each of which is present.
+pub(crate) struct Settings<'a> {
+    item: &'a Item,
+}
+
+impl<'a> Settings<'a> {
+    pub fn get(&self, name: &str) -> &'a Text {
+        value_of(&self.item.attributes, name).expect("normalising fills in every attribute")
+    }
+}
+
+struct Expander<'a> {
+    definition: Definition,
+    user_nodes: &'a HashMap<String, UserNode<'a>>,
+    subtrees: std::slice::Iter<'a, Rc<Item>>,
+    leaf_ids: HashMap<(&'a str, Vec<(String, String)>), LeafId>,
+}
+
+impl<'a> Expander<'a> {
+    fn node(&mut self, item: &'a Item, parent: Option<NodeId>) -> Result<()> {
+        let id = NodeId(self.definition.nodes.len() as u16);
+        let node = self.kind(item, id)?;
+        let attributes = item.attributes.iter().chain(&item.hooks);
+        let nodes = &mut self.definition.nodes;
+        nodes.push(TreeNode {
+            node,
+            hooks: Hooks::NONE,
+            name: item.name.as_ref().unwrap_or(&item.type_name).to_string(),
+            type_name: item.type_name.to_string(),
+            attributes: attributes
+                .map(|given| (given.name.to_string(), given.value.to_string()))
+                .collect(),
+            parent,
+            children: Vec::with_capacity(item.children.len()),
+            level: parent.map_or(1, |parent| nodes[parent.index()].level + 1),
+            place: item.type_name.place.clone(),
+        });
+        if let Some(parent) = parent {
+            nodes[parent.index()].children.push(id);
+        }
+        if let Role::SubTree = item.role {
+            let top = self
+                .subtrees
+                .next()
+                .expect("the survey found every subtree");
+            return self.node(top, Some(id));
+        }
+        item.children
+            .iter()
+            .try_for_each(|child| self.node(child, Some(id)))
+    }
+
+    fn kind(&mut self, item: &'a Item, id: NodeId) -> Result<Node> {
+        Ok(match item.role {
+            Role::Builtin(builtin) => (builtin.read)(&mut Settings { item })?,
+            Role::SubTree => Node::SubTree,
+            Role::Leaf => self.leaf(item),
+            Role::Custom => self.control(item, id, Supply::Missing),
+            Role::Shipped(kind) => {
+                let setting = item
+                    .attributes
+                    .first()
+                    .map_or(&item.type_name, |only| &only.value);
+                self.control(item, id, Supply::Shipped(kind.read(setting)?))
+            }
+        })
+    }
+
+    fn leaf(&mut self, item: &'a Item) -> Node {
+        let kind = self.user_nodes[&*item.type_name].leaf_kind();
+        let ports = self.ports(item);
+        let key = ports
+            .iter()
+            .map(|port| (port.name.clone(), port.value.clone()))
+            .collect();
+        let leaves = &mut self.definition.leaves;
+        let id = *self
+            .leaf_ids
+            .entry((&item.type_name, key))
+            .or_insert_with(|| {
+                leaves.push(Leaf {
+                    name: item.type_name.to_string(),
+                    kind,
+                    ports,
+                    place: item.type_name.place.clone(),
+                });
+                LeafId(leaves.len() as u16 - 1)
+            });
+        match kind {
+            LeafKind::Action => Node::Action(id),
+            LeafKind::Condition => Node::Condition(id),
+        }
+    }
+
+    fn control(&mut self, item: &Item, node: NodeId, supply: Supply) -> Node {
+        let control = CustomControl {
+            name: item.type_name.to_string(),
+            node,
+            ports: self.ports(item),
+            supply,
+        };
+        self.definition.controls.push(control);
+        Node::Custom(ControlId(self.definition.controls.len() as u16 - 1))
+    }
+
+    fn ports(&self, item: &Item) -> Vec<Port> {
+        let declaration = self
+            .user_nodes
+            .get(&*item.type_name)
+            .and_then(|known| known.declaration);
+        let ports = item.attributes.iter().map(|attribute| {
+            let declared = declaration.and_then(|found| found.ports.get(&*attribute.name));
+            let text = |text: &Option<Text>| text.as_deref().map(str::to_owned);
+            Port {
+                name: attribute.name.to_string(),
+                value: attribute.value.to_string(),
+                direction: declared.map(|port| port.direction),
+                type_name: declared.and_then(|port| text(&port.type_name)),
+                default: declared.and_then(|port| text(&port.default)),
+                place: attribute.value.place.clone(),
+            }
+        });
+        let mut ports: Vec<_> = ports.collect();
+        ports.sort_by(|left, right| left.name.cmp(&right.name));
+        ports
+    }
+}

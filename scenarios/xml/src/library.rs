@@ -1,0 +1,215 @@
+//! Files that are given together: which trees they ask for, and where a name is defined.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use crate::diagnostic::{listed, nearest, quoted};
+use crate::document::{Document, TreeElement};
+use crate::element::{Element, SHAPE_OF_A_FILE, Text};
+use crate::palette::Declaration;
+use crate::{Diagnostic, Result, version3};
+
+/// A file that the user named, and then every file that it includes.
+pub(crate) type Bundle = Vec<Rc<Document>>;
+
+/// A tree and the file that holds it.
+#[derive(Clone, Copy)]
+pub(crate) struct Found<'a> {
+    pub document: &'a Document,
+    pub tree: &'a TreeElement,
+}
+
+pub(crate) struct Library<'a> {
+    trees: HashMap<&'a str, Vec<Found<'a>>>,
+    /// The trees that some file uses as a subtree without holding them itself.
+    borrowed: HashSet<&'a str>,
+    /// The files that hold no tree. What they declare holds for all.
+    palettes: Vec<&'a Document>,
+}
+
+impl<'a> Library<'a> {
+    pub fn new(bundles: impl IntoIterator<Item = &'a Bundle>) -> Self {
+        let mut library = Self {
+            trees: HashMap::new(),
+            borrowed: HashSet::new(),
+            palettes: Vec::new(),
+        };
+        let mut seen = HashSet::new();
+        for bundle in bundles {
+            if bundle[0].trees.is_empty() {
+                library.palettes.push(&bundle[0]);
+            }
+            for document in bundle
+                .iter()
+                .filter(|document| seen.insert(Rc::as_ptr(document)))
+            {
+                library.add(document);
+            }
+        }
+        library
+    }
+
+    fn add(&mut self, document: &'a Document) {
+        let mut used = HashSet::new();
+        for tree in &document.trees {
+            collect_subtrees(&tree.element, &mut used);
+        }
+        for tree in &document.trees {
+            used.remove(tree.id.as_str());
+            self.trees
+                .entry(&tree.id)
+                .or_default()
+                .push(Found { document, tree });
+        }
+        self.borrowed.extend(used);
+    }
+
+    /// Whether another file uses one of this file's trees.
+    pub fn is_borrowed_from(&self, document: &Document) -> bool {
+        document.trees.iter().any(|tree| self.is_borrowed(&tree.id))
+    }
+
+    pub fn is_borrowed(&self, id: &str) -> bool {
+        self.borrowed.contains(id)
+    }
+
+    /// The names as one of the user's files sees them.
+    pub fn view(&'a self, bundle: &'a Bundle) -> View<'a> {
+        let documents = bundle.iter().map(|document| &**document);
+        let mut declarations = HashMap::new();
+        for document in documents.chain(self.palettes.iter().copied()) {
+            for (id, declaration) in &document.declarations {
+                declarations.entry(id.as_str()).or_insert(declaration);
+            }
+        }
+        View {
+            library: self,
+            bundle,
+            members: bundle.iter().map(Rc::as_ptr).collect(),
+            declarations,
+        }
+    }
+}
+
+fn collect_subtrees<'a>(element: &'a Element, used: &mut HashSet<&'a str>) {
+    if version3::tag(element.tag()) == "SubTree" {
+        used.extend(element.get("ID").map(Text::as_str));
+    }
+    for child in &element.children {
+        collect_subtrees(child, used);
+    }
+}
+
+/// A file's own names and its includes' come first, so that unrelated files never clash.
+pub(crate) struct View<'a> {
+    library: &'a Library<'a>,
+    pub bundle: &'a Bundle,
+    members: HashSet<*const Document>,
+    declarations: HashMap<&'a str, &'a Declaration>,
+}
+
+impl<'a> View<'a> {
+    pub fn declaration(&self, id: &str, user: &'a Document) -> Option<&'a Declaration> {
+        user.declarations
+            .get(id)
+            .or_else(|| self.declarations.get(id).copied())
+    }
+
+    fn holds(&self, document: &Document) -> bool {
+        self.members.contains(&std::ptr::from_ref(document))
+    }
+
+    /// Whether the file or one of its includes holds a tree of this ID.
+    pub fn has_tree(&self, id: &str) -> bool {
+        let all = self.library.trees.get(id);
+        all.is_some_and(|all| all.iter().any(|found| self.holds(found.document)))
+    }
+
+    /// The tree that `user` means by this ID.
+    pub fn tree(&self, id: &str, user: &Document) -> Result<Option<Found<'a>>> {
+        let all = self.library.trees.get(id).map_or(&[][..], Vec::as_slice);
+        let distance = |found: &Found| match self.holds(found.document) {
+            true => 0,
+            false if std::ptr::eq(found.document, user) => 1,
+            false => 2,
+        };
+        let least = all.iter().map(distance).min();
+        let mut nearest = all.iter().filter(|found| Some(distance(found)) == least);
+        match (nearest.next(), nearest.next()) {
+            (Some(first), Some(second)) => {
+                let message = format!("the tree {} is defined twice", quoted(id));
+                Err(Diagnostic::error(&second.tree.id.place, message)
+                    .also(&first.tree.id.place, "this is the first")
+                    .help("give each `BehaviorTree` an ID of its own"))
+            }
+            (first, _) => Ok(first.copied()),
+        }
+    }
+
+    pub fn nearest_tree(&self, id: &str) -> Option<&'a str> {
+        nearest(id, self.library.trees.keys().copied())
+    }
+
+    /// The IDs of the trees in the file and its includes, in their order.
+    pub fn tree_ids(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let trees = self.bundle.iter().flat_map(|document| &document.trees);
+        trees.map(|tree| tree.id.as_str())
+    }
+
+    /// The tree to run: the one asked for, or else the one that the file names or holds alone.
+    pub fn main(&self, asked: Option<&str>) -> Result<Found<'a>> {
+        let file = &*self.bundle[0];
+        let Some(id) = asked.or_else(|| self.default_main()) else {
+            return Err(self.no_main());
+        };
+        self.tree(id, file)?.ok_or_else(|| {
+            let named = file.main.as_ref().filter(|_| asked.is_none());
+            let place = named.map_or(&file.root, |main| &main.place);
+            let help = match self.tree_ids().next() {
+                Some(_) => format!("the trees here are {}", listed(self.tree_ids())),
+                None => SHAPE_OF_A_FILE.to_owned(),
+            };
+            Diagnostic::error(place, format!("the tree {} is missing", quoted(id))).help(help)
+        })
+    }
+
+    pub fn default_main(&self) -> Option<&'a str> {
+        let file = &*self.bundle[0];
+        match (&file.main, &file.trees[..]) {
+            (Some(main), _) => Some(main),
+            (None, []) => self.main_of_project(),
+            (None, trees) => only(trees.iter().map(|tree| tree.id.as_str())),
+        }
+    }
+
+    /// A Groot2 project holds only includes. Groot names a main tree in each file that it saves,
+    /// so those that serve as subtrees do not count.
+    fn main_of_project(&self) -> Option<&'a str> {
+        let is_top = |id: &&str| !self.library.is_borrowed(id);
+        let named = self
+            .bundle
+            .iter()
+            .filter_map(|document| document.main.as_deref());
+        only(named.filter(is_top)).or_else(|| only(self.tree_ids().filter(is_top)))
+    }
+
+    fn no_main(&self) -> Diagnostic {
+        let root = &self.bundle[0].root;
+        if self.tree_ids().next().is_none() {
+            return Diagnostic::error(root, "the file holds no `BehaviorTree`")
+                .help(SHAPE_OF_A_FILE);
+        }
+        let trees = listed(self.tree_ids());
+        Diagnostic::error(
+            root,
+            format!("there are several trees and no main one: {trees}"),
+        )
+        .help(r#"pick one with `--tree ID`, or add `main_tree_to_execute="ID"` to `root`"#)
+    }
+}
+
+/// The one ID, however often it is repeated.
+fn only<'a>(mut ids: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let first = ids.next()?;
+    ids.all(|id| id == first).then_some(first)
+}

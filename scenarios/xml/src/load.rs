@@ -1,0 +1,164 @@
+//! Runs the stages that turn files into a [`Definition`].
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::diagnostic::{listed, quoted};
+use crate::files::Files;
+use crate::library::{Bundle, Found, Library, View};
+use crate::normalise::Normaliser;
+use crate::{Definition, Diagnostic, Options, Result, expand, survey, validate};
+
+impl Definition {
+    /// Loads the tree of a file or of a Groot2 project.
+    pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        load_alone(&Files::new(options).open(path.as_ref())?, options)
+    }
+
+    /// Loads the tree of a text. Its includes are relative to the current folder.
+    pub fn parse(xml: &str, options: &Options) -> Result<Self> {
+        Self::parse_as(xml, "tree.xml", options)
+    }
+
+    /// Loads the tree of a text as if it were the file at `path`, for messages and includes.
+    pub fn parse_as(xml: &str, path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        load_alone(&Files::new(options).open_text(path.as_ref(), xml)?, options)
+    }
+
+    /// Loads the tree of each file, in order. The result is never empty.
+    ///
+    /// A file takes the subtrees that it lacks from the others. One that has no tree of its own to
+    /// run is passed over if it serves the others, with subtrees or with a `TreeNodesModel`. With
+    /// [`Options::tree`], only the files that hold that tree give one.
+    pub fn load_each(paths: &[impl AsRef<Path>], options: &Options) -> Vec<Result<Self>> {
+        let mut trees = Vec::new();
+        Self::visit_each(paths, options, |tree| trees.push(tree));
+        trees
+    }
+
+    /// [`Definition::load_each`], without holding all the trees at once.
+    pub fn visit_each(
+        paths: &[impl AsRef<Path>],
+        options: &Options,
+        mut visit: impl FnMut(Result<Self>),
+    ) {
+        let mut files = Files::new(options);
+        let opened: Vec<_> = paths.iter().map(|path| files.open(path.as_ref())).collect();
+        let library = Library::new(opened.iter().flatten());
+        let wanted = wanted(&opened, &library, options);
+        if opened.is_empty() {
+            visit(Err(no_file()));
+        }
+        for (bundle, _) in opened
+            .iter()
+            .zip(wanted)
+            .filter(|(_, is_wanted)| *is_wanted)
+        {
+            let bundle = bundle.as_ref().map_err(Clone::clone);
+            visit(bundle.and_then(|bundle| load(&library.view(bundle), options)));
+        }
+    }
+
+    /// Loads one tree that is spread over several files: the one that no other file uses.
+    pub fn load_together(paths: &[impl AsRef<Path>], options: &Options) -> Result<Self> {
+        let trees = Self::load_each(paths, options)
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?;
+        let mut tops = Self::without_subtrees(trees);
+        if let [first, _, ..] = &tops[..] {
+            let ids = listed(tops.iter().map(Self::id));
+            let message = format!("there are several trees and no main one: {ids}");
+            return Err(Diagnostic::error(&first.nodes[0].place, message)
+                .help("pick one with `--tree ID`, or name only its files"));
+        }
+        tops.pop().ok_or_else(no_file)
+    }
+
+    /// Leaves out the trees of [`Definition::load_each`] that are subtrees of the others.
+    pub fn without_subtrees(mut trees: Vec<Self>) -> Vec<Self> {
+        let nodes = trees.iter().flat_map(|tree| &tree.nodes[1..]);
+        let inner: HashSet<_> = nodes.map(|node| node.place.clone()).collect();
+        trees.retain(|tree| !inner.contains(&tree.nodes[0].place));
+        trees
+    }
+}
+
+fn no_file() -> Diagnostic {
+    Diagnostic::without_place("no tree file was named")
+}
+
+/// Which files give a tree or an error. If none would, the first gives the reason.
+fn wanted(opened: &[Result<Bundle>], library: &Library, options: &Options) -> Vec<bool> {
+    let is_included = |bundle: &Bundle| {
+        let mut includes = opened.iter().flatten().flat_map(|other| &other[1..]);
+        includes.any(|included| std::rc::Rc::ptr_eq(included, &bundle[0]))
+    };
+    let is_wanted = |bundle: &Bundle| {
+        let (view, file) = (library.view(bundle), &bundle[0]);
+        match &options.tree {
+            Some(id) => view.has_tree(id) && !is_included(bundle),
+            None if view.default_main().is_some() => true,
+            None => view.tree_ids().next().is_some() && !library.is_borrowed_from(file),
+        }
+    };
+    let mut wanted: Vec<_> = opened
+        .iter()
+        .map(|file| file.as_ref().map_or(true, is_wanted))
+        .collect();
+    if let (false, Some(first)) = (wanted.contains(&true), wanted.first_mut()) {
+        *first = true;
+    }
+    wanted
+}
+
+fn load_alone(bundle: &Bundle, options: &Options) -> Result<Definition> {
+    load(&Library::new([bundle]).view(bundle), options)
+}
+
+fn load(view: &View, options: &Options) -> Result<Definition> {
+    let main = view.main(options.tree.as_deref())?;
+    let mut normaliser = Normaliser::new(view, options);
+    for warning in view.bundle.iter().flat_map(|file| file.warnings.as_slice()) {
+        normaliser.warnings.push(warning.clone());
+    }
+    let surveyed = survey::survey(main, &mut normaliser)?;
+    let mut definition = expand::expand(&main.tree.id, &surveyed, normaliser)?;
+    validate::validate(&definition)?;
+
+    let lenders = surveyed.used.iter().map(|found| found.document);
+    let mut seen = HashSet::new();
+    let documents = view
+        .bundle
+        .iter()
+        .map(|document| &**document)
+        .chain(lenders);
+    let paths = documents
+        .map(|document| document.path())
+        .filter(|&path| seen.insert(path));
+    definition.files = paths.map(Path::to_owned).collect();
+    note_unused_trees(&mut definition, view, &surveyed.used, options);
+    Ok(definition)
+}
+
+/// A fault in a tree that is not run stops nothing, but BehaviorTree.CPP might refuse the file.
+fn note_unused_trees(definition: &mut Definition, view: &View, used: &[Found], options: &Options) {
+    let used: HashSet<_> = used
+        .iter()
+        .map(|found| std::ptr::from_ref(found.tree))
+        .collect();
+    let document = &*view.bundle[0];
+    let mut normaliser = Normaliser::new(view, options);
+    for tree in document
+        .trees
+        .iter()
+        .filter(|&tree| !used.contains(&std::ptr::from_ref(tree)))
+    {
+        definition.unused_trees.push(tree.id.to_string());
+        if !definition.warnings.is_full()
+            && let Err(mut fault) = normaliser.tree(Found { document, tree })
+        {
+            fault.message = format!("in the unused tree {}: {}", quoted(&tree.id), fault.message);
+            definition.warnings.push(fault);
+        }
+    }
+}

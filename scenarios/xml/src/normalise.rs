@@ -1,0 +1,510 @@
+//! The third stage: each element becomes an [`Item`], whichever way it was spelt.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::builtin::{self, Spec};
+use crate::diagnostic::{Warnings, listed, nearest, quoted};
+use crate::document::{Document, Version, stray_text};
+use crate::element::{Attribute, Element, Text, value_of};
+use crate::item::{HOOKS, Item, Role, is_hook};
+use crate::library::{Found, View};
+use crate::palette::{Category, Declaration};
+use crate::{Diagnostic, LeafKind, Options, Result, Substitution, control, setting, version3};
+
+/// What Groot, MoveIt Pro and BehaviorTree.CPP's own writer keep for themselves.
+const EDITOR_ATTRIBUTES: [&str; 6] = [
+    "_description",
+    "_collapsed",
+    "_uid",
+    "_fullpath",
+    "_favorite",
+    "_hardcoded",
+];
+pub(crate) const AUTOREMAP: &str = "_autoremap";
+
+/// What is known of one of the user's nodes, from all its uses.
+#[derive(Default)]
+pub(crate) struct UserNode<'a> {
+    pub declaration: Option<&'a Declaration>,
+    /// Its kind by the first long spelling, and where that is.
+    spelt: Option<(LeafKind, Text)>,
+}
+
+impl UserNode<'_> {
+    pub fn leaf_kind(&self) -> LeafKind {
+        match (self.declaration.map(|found| found.category), &self.spelt) {
+            (Some(Category::Leaf(kind)), _) | (_, &Some((kind, _))) => kind,
+            _ => LeafKind::Action,
+        }
+    }
+}
+
+pub(crate) struct Normaliser<'a> {
+    pub view: &'a View<'a>,
+    options: &'a Options,
+    pub user_nodes: HashMap<String, UserNode<'a>>,
+    /// The substitutions that were made, as (theirs, ours).
+    pub substituted: BTreeSet<(&'a str, &'a str)>,
+    pub warnings: Warnings,
+}
+
+impl<'a> Normaliser<'a> {
+    pub fn new(view: &'a View<'a>, options: &'a Options) -> Self {
+        Self {
+            view,
+            options,
+            user_nodes: HashMap::new(),
+            substituted: BTreeSet::new(),
+            warnings: Warnings::default(),
+        }
+    }
+
+    /// The top node of a tree.
+    pub fn tree(&mut self, found: Found<'a>) -> Result<Item> {
+        let (element, id) = (&found.tree.element, quoted(&found.tree.id));
+        self.warn_of_text(element);
+        match &element.children[..] {
+            [top] => self.item(top, found),
+            [] => Err(
+                Diagnostic::error(&element.tag, format!("the tree {id} holds no node"))
+                    .help("put one node inside it"),
+            ),
+            [_, second, ..] => {
+                let message = format!("the tree {id} has more than one top node");
+                Err(Diagnostic::error(&second.tag, message).help("put them in a `<Sequence>`"))
+            }
+        }
+    }
+
+    fn item(&mut self, element: &'a Element, within: Found<'a>) -> Result<Item> {
+        self.warn_of_text(element);
+        let spelt = Category::of_tag(version3::tag(element.tag()));
+        let mut item = sorted(element, spelt)?;
+        let children = element
+            .children
+            .iter()
+            .map(|child| self.item(child, within));
+        item.children = children.collect::<Result<_>>()?;
+
+        let document = within.document;
+        let declaration = self.view.declaration(&item.type_name, document);
+        let category = spelt.or(declaration.map(|found| found.category));
+        let builtin = builtin::find(version3::tag(&item.type_name));
+        if spelt == Some(Category::SubTree) {
+            self.subtree(item, element, declaration, document)
+        } else if let Some(builtin) = builtin
+            && !is_users_own(&item, builtin.attributes, spelt, declaration, document)
+        {
+            item.type_name = item.type_name.respelt(builtin.name);
+            item.role = Role::Builtin(builtin);
+            version3::rename_attributes(builtin.name, &mut item.attributes);
+            self.builtin(item, builtin.attributes, document)
+        } else if let Some(substitution) = self.substitution(&item.type_name) {
+            self.substitute(item, substitution)
+        } else if version3::is_check(&item.type_name) {
+            version3::rewrite_check(item)
+        } else if self.is_short_subtree(&item, category, within) {
+            self.subtree(item, element, declaration, document)
+        } else {
+            self.users_node(item, spelt, declaration)
+        }
+    }
+
+    fn warn_of_text(&mut self, element: &Element) {
+        if let Some(text) = &element.text {
+            self.warnings.push(stray_text(text));
+        }
+    }
+
+    /// Version 3 lets a tree's ID stand as a tag.
+    fn is_short_subtree(&mut self, item: &Item, category: Option<Category>, within: Found) -> bool {
+        let id = &item.type_name;
+        if !item.children.is_empty() || **id == *within.tree.id {
+            return false;
+        }
+        match category {
+            Some(category) => category == Category::SubTree,
+            None if !self.view.has_tree(id) => false,
+            None if within.document.version == Version::Three => true,
+            None => {
+                let message = format!("{} is taken as an action, not as the tree", quoted(id));
+                let help =
+                    r#"a tree is used as `<SubTree ID="…"/>`, an action as `<Action ID="…"/>`"#;
+                self.warnings
+                    .push(Diagnostic::warning(&id.place, message).help(help));
+                false
+            }
+        }
+    }
+
+    fn builtin(&mut self, mut item: Item, specs: &[Spec], document: &Document) -> Result<Item> {
+        if document.version == Version::Three {
+            item.attributes.retain(|attribute| &*attribute.name != "ID");
+        }
+        if let Some(slip) = self.drop_underscored(&mut item, &[]).into_iter().next() {
+            return Err(slip);
+        }
+        if let Some(unknown) = drop_unknown(&mut item, specs).into_iter().next() {
+            return Err(unknown);
+        }
+        fill_in(&mut item, specs)?;
+        Ok(item)
+    }
+
+    fn substitution(&self, name: &str) -> Option<&'a Substitution> {
+        let mut substitutions = self.options.substitutions.iter();
+        substitutions.rfind(|substitution| substitution.theirs() == name)
+    }
+
+    fn substitute(&mut self, mut item: Item, substitution: &'a Substitution) -> Result<Item> {
+        let (theirs, ours) = (item.type_name.clone(), substitution.ours());
+        self.substituted.insert((substitution.theirs(), ours));
+        item.type_name = theirs.respelt(ours);
+        for (name, value) in &substitution.settings {
+            item.attributes
+                .retain(|attribute| *attribute.name != **name);
+            item.attributes
+                .push(Attribute::implied(&theirs, name, value));
+        }
+        item.name.get_or_insert(theirs);
+        let specs;
+        (item.role, specs) = match (builtin::find(ours), control::find_shipped(ours)) {
+            (Some(builtin), _) => (Role::Builtin(builtin), builtin.attributes),
+            (None, Some(kind)) => (Role::Shipped(kind), kind.attributes),
+            (None, None) => unreachable!("a substitution names a node of ours"),
+        };
+        self.lenient_settings(&mut item, specs).map_err(|error| {
+            let example = specs
+                .iter()
+                .map(|spec| format!(",{}={}", spec.name, spec.value));
+            let (theirs, example) = (substitution.theirs(), example.collect::<String>());
+            error.help(format!("give it with `--as {theirs}={ours}{example}`"))
+        })?;
+        Ok(item)
+    }
+
+    /// For a node that is the user's, though ours does its work.
+    fn lenient_settings(&mut self, item: &mut Item, specs: &[Spec]) -> Result<()> {
+        let slips = self.drop_underscored(item, &[]);
+        for mut ignored in slips.into_iter().chain(drop_unknown(item, specs)) {
+            ignored.message += ", so it is ignored";
+            self.warnings.push(ignored);
+        }
+        fill_in(item, specs)
+    }
+
+    fn subtree(
+        &mut self,
+        mut item: Item,
+        element: &Element,
+        declaration: Option<&Declaration>,
+        document: &Document,
+    ) -> Result<Item> {
+        item.role = Role::SubTree;
+        if let Some(child) = element.children.first() {
+            return Err(Diagnostic::error(&child.tag, "a `SubTree` takes no child")
+                .help("put these nodes in a `<BehaviorTree>` of the same ID"));
+        }
+        version3::rename_attributes("SubTree", &mut item.attributes);
+        let flags = [AUTOREMAP, version3::SHARED_BLACKBOARD];
+        if let Some(slip) = self.drop_underscored(&mut item, &flags).into_iter().next() {
+            return Err(slip);
+        }
+        if document.version == Version::Three && element.tag() != "SubTreePlus" {
+            version3::brace_remappings(&mut item.attributes, &mut self.warnings);
+        }
+        let mut inherits = false;
+        for flag in flags
+            .iter()
+            .filter_map(|flag| value_of(&item.attributes, flag))
+        {
+            inherits |= !flag.is_empty() && setting::boolean(flag)?;
+        }
+        if let Some(declaration) = declaration.filter(|found| found.category == Category::SubTree) {
+            self.warn_of_undeclared_ports(&item, declaration);
+            if !inherits {
+                add_defaults(&mut item, declaration);
+            }
+        }
+        Ok(item)
+    }
+
+    fn users_node(
+        &mut self,
+        mut item: Item,
+        spelt: Option<Category>,
+        declaration: Option<&'a Declaration>,
+    ) -> Result<Item> {
+        let declaration = declaration.filter(|found| found.category != Category::SubTree);
+        let category = spelt.or(declaration.map(|found| found.category));
+        if let Some(kind) = control::find_shipped(&item.type_name)
+            && !matches!(category, Some(Category::Leaf(_)))
+            && self.has_fixed_settings(&item)
+        {
+            item.role = Role::Shipped(kind);
+            self.lenient_settings(&mut item, kind.attributes)?;
+            return Ok(item);
+        }
+        check_children(&item, category)?;
+        item.role = if item.children.is_empty() {
+            Role::Leaf
+        } else {
+            Role::Custom
+        };
+        for slip in self.drop_underscored(&mut item, &[]) {
+            self.warnings.push(slip);
+        }
+        if !self.user_nodes.contains_key(&*item.type_name) {
+            self.warn_of_slip_in_name(&item, category);
+        }
+        let known = self
+            .user_nodes
+            .entry(item.type_name.to_string())
+            .or_default();
+        known.declaration = known.declaration.or(declaration);
+        if let Some(Category::Leaf(kind)) = spelt {
+            let first = known
+                .spelt
+                .get_or_insert_with(|| (kind, item.type_name.clone()))
+                .1
+                .clone();
+            let taken = known.leaf_kind();
+            if kind != taken {
+                let (name, taken) = (quoted(&first), Category::Leaf(taken).tag());
+                let message = format!("{name} is both an action and a condition");
+                let other = known.declaration.map_or(&first, |found| &found.id);
+                let warning = Diagnostic::warning(&item.type_name.place, message);
+                self.warnings
+                    .push(warning.also(&other.place, format!("`{taken}` holds")));
+            }
+        }
+        if let Some(declaration) = declaration {
+            self.warn_of_undeclared_ports(&item, declaration);
+            add_defaults(&mut item, declaration);
+        }
+        Ok(item)
+    }
+
+    /// A control node has no ports on the chip, so ours cannot follow an entry.
+    fn has_fixed_settings(&mut self, item: &Item) -> bool {
+        let mut values = item.attributes.iter().map(|attribute| &attribute.value);
+        let Some(entry) = values.find(|value| setting::entry_name(value).is_some()) else {
+            return true;
+        };
+        let name = &*item.type_name;
+        let message = format!("our `{name}` cannot read an entry, so the firmware must supply one");
+        let help = "write the value itself, or give one with `--as`";
+        self.warnings
+            .push(Diagnostic::warning(&entry.place, message).help(help));
+        false
+    }
+
+    fn warn_of_slip_in_name(&mut self, item: &Item, category: Option<Category>) {
+        if category.is_some() || self.warnings.is_full() {
+            return;
+        }
+        let name = &item.type_name;
+        let meant = nearest(
+            name,
+            control::names_of_ours().chain(["SubTree", "Action", "Condition"]),
+        );
+        if let Some(meant) = meant.filter(|&meant| meant != name.as_str()) {
+            let message = format!("{} is not built in, so it is taken as yours", quoted(name));
+            let warning = Diagnostic::warning(&name.place, message);
+            self.warnings
+                .push(warning.help(format!("did you mean `{meant}`?")));
+        }
+    }
+
+    fn warn_of_undeclared_ports(&mut self, item: &Item, declaration: &Declaration) {
+        for name in item.attributes.iter().map(|attribute| &attribute.name) {
+            if declaration.ports.contains_key(&**name)
+                || name.starts_with('_')
+                || self.warnings.is_full()
+            {
+                continue;
+            }
+            let node = quoted(&item.type_name);
+            let message = format!("`TreeNodesModel` gives {node} no port {}", quoted(name));
+            let ports = || declaration.ports.keys().map(String::as_str);
+            let help = match nearest(name, ports()) {
+                Some(meant) => format!("did you mean {}?", quoted(meant)),
+                None => "declare the port there, or remove it here".to_owned(),
+            };
+            self.warnings
+                .push(Diagnostic::warning(&name.place, message).help(help));
+        }
+    }
+
+    /// No port starts with `_`. Warns of such attributes, and gives back those that look like a
+    /// misspelt script, since losing a guard changes what the tree does.
+    fn drop_underscored(&mut self, item: &mut Item, flags: &[&'static str]) -> Vec<Diagnostic> {
+        let is_unknown =
+            |found: &mut Attribute| found.name.starts_with('_') && !flags.contains(&&*found.name);
+        let mut slips = Vec::new();
+        for Attribute { name, .. } in item.attributes.extract_if(.., is_unknown) {
+            let message = format!(
+                "{} has no attribute {}",
+                quoted(&item.type_name),
+                quoted(&name)
+            );
+            let known = HOOKS.iter().map(|hook| hook.0).chain(flags.iter().copied());
+            match nearest(&name, known) {
+                Some(meant) => slips.push(
+                    Diagnostic::error(&name.place, message)
+                        .help(format!("did you mean `{meant}`?")),
+                ),
+                None => self.warnings.push(Diagnostic::warning(
+                    &name.place,
+                    message + ", so it is ignored",
+                )),
+            }
+        }
+        slips
+    }
+}
+
+/// Sorts an element's attributes into its ID, its name, its hooks and the rest.
+fn sorted(element: &Element, spelt: Option<Category>) -> Result<Item> {
+    let type_name = match (spelt, element.get("ID")) {
+        (None, _) => element.tag.clone().into(),
+        (Some(_), Some(id)) if !id.trim().is_empty() => id.clone(),
+        (Some(_), _) => {
+            let tag = element.tag();
+            return Err(
+                Diagnostic::error(&element.tag, format!("this `{tag}` has no `ID`"))
+                    .help(format!(r#"write `<{tag} ID="Name"/>`"#)),
+            );
+        }
+    };
+    let mut item = Item {
+        role: Role::Leaf,
+        type_name,
+        name: None,
+        attributes: Vec::new(),
+        hooks: Vec::new(),
+        children: Vec::new(),
+    };
+    for attribute in &element.attributes {
+        let is_blank = attribute.value.trim().is_empty();
+        match attribute.name.as_str() {
+            "ID" if spelt.is_some() => {}
+            "name" => item.name = (!is_blank).then(|| attribute.value.clone()),
+            name if !name.starts_with('_') => item.attributes.push(attribute.clone()),
+            name if is_hook(name) => item.hooks.extend((!is_blank).then(|| attribute.clone())),
+            name if EDITOR_ATTRIBUTES.contains(&name) => {}
+            _ => item.attributes.push(attribute.clone()),
+        }
+    }
+    Ok(item)
+}
+
+/// Whether a node with a built-in's name is the user's own, as `Sleep` often was before version 4
+/// had one. It is, if it has ports that ours lacks and the file says what it is.
+fn is_users_own(
+    item: &Item,
+    specs: &[Spec],
+    spelt: Option<Category>,
+    declaration: Option<&Declaration>,
+    document: &Document,
+) -> bool {
+    let is_ours = |name: &str| name.starts_with('_') || specs.iter().any(|spec| spec.name == name);
+    let mut names = item
+        .attributes
+        .iter()
+        .map(|attribute| attribute.name.as_str());
+    let is_old_leaf =
+        document.version == Version::Three && matches!(spelt, Some(Category::Leaf(_)));
+    item.children.is_empty()
+        && names.any(|name| {
+            !is_ours(name)
+                && (is_old_leaf || declaration.is_some_and(|found| found.ports.contains_key(name)))
+        })
+}
+
+/// Removes the attributes that a node of ours lacks, and says what is wrong with each.
+fn drop_unknown(item: &mut Item, specs: &[Spec]) -> Vec<Diagnostic> {
+    let names = || specs.iter().map(|spec| spec.name);
+    let is_unknown = |found: &mut Attribute| !names().any(|name| name == &*found.name);
+    let node = &*item.type_name;
+    let unknown = item
+        .attributes
+        .extract_if(.., is_unknown)
+        .map(|Attribute { name, .. }| {
+            let known = names()
+                .chain(HOOKS.iter().map(|hook| hook.0))
+                .chain(["name"]);
+            let help = match nearest(&name, known) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None if specs.is_empty() => format!("write `<{node}>`, or `<{node} name=\"…\">`"),
+                None => format!(
+                    "it takes {}, as in `{}`",
+                    listed(names()),
+                    builtin::form(node, specs)
+                ),
+            };
+            Diagnostic::error(
+                &name.place,
+                format!("`{node}` has no attribute {}", quoted(&name)),
+            )
+            .help(help)
+        });
+    unknown.collect()
+}
+
+/// Leaves exactly one attribute for each of `specs`. Groot saves an unset one as empty.
+fn fill_in(item: &mut Item, specs: &[Spec]) -> Result<()> {
+    for spec in specs {
+        let node = &item.type_name;
+        let mut given = item
+            .attributes
+            .iter_mut()
+            .filter(|found| &*found.name == spec.name);
+        match (given.next(), given.next()) {
+            (Some(_), Some(second)) => {
+                let message = format!("`{}` is given twice, under two names", spec.name);
+                return Err(Diagnostic::error(&second.name.place, message).help("remove one"));
+            }
+            (Some(found), None) if found.value.is_empty() && !spec.is_required => {
+                found.value = found.value.respelt(spec.value);
+            }
+            (Some(_), None) => {}
+            (None, _) if spec.is_required => {
+                let message = format!("`{}` needs the attribute `{}`", &**node, spec.name);
+                let help = format!("write `{}`", builtin::form(node, specs));
+                return Err(Diagnostic::error(&node.place, message).help(help));
+            }
+            (None, _) => item
+                .attributes
+                .push(Attribute::implied(node, spec.name, spec.value)),
+        }
+    }
+    Ok(())
+}
+
+fn add_defaults(item: &mut Item, declaration: &Declaration) {
+    for port in declaration.ports.values() {
+        if let Some(default) = &port.default
+            && value_of(&item.attributes, &port.name).is_none()
+        {
+            let (name, value) = (port.name.clone(), default.clone());
+            item.attributes.push(Attribute { name, value });
+        }
+    }
+}
+
+/// Holds one of the user's nodes to what the file says that it is.
+fn check_children(item: &Item, category: Option<Category>) -> Result<()> {
+    let (category, takes) = match (category, item.children.len()) {
+        (Some(category @ Category::Leaf(_)), 1..) => (category, "no child"),
+        (Some(category @ Category::Decorator), 0 | 2..) => (category, "exactly one child"),
+        (Some(category @ Category::Control), 0) => (category, "at least one child"),
+        _ => return Ok(()),
+    };
+    let (name, kind) = (quoted(&item.type_name), category.tag().to_lowercase());
+    let message = format!(
+        "the {kind} {name} takes {takes}, but has {}",
+        item.children.len()
+    );
+    Err(Diagnostic::error(&item.type_name.place, message))
+}
