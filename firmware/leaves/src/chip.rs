@@ -28,6 +28,11 @@ impl Tape {
         }
     }
 
+    /// Moves to this answer, as if so many had been taken.
+    pub fn seek(&mut self, answer: usize) {
+        self.cursor = self.start.wrapping_add(answer);
+    }
+
     /// How many answers have been taken.
     pub fn calls(&self) -> usize {
         self.cursor.addr().wrapping_sub(self.start.addr()) / size_of::<Cell>()

@@ -40,6 +40,11 @@ impl Tape {
         (self.calls, self.halts) = (0, 0);
     }
 
+    /// Moves to this answer, as if so many had been taken.
+    pub fn seek(&mut self, answer: usize) {
+        self.calls = answer;
+    }
+
     /// How many answers have been taken.
     pub fn calls(&self) -> usize {
         self.calls

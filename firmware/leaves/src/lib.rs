@@ -51,6 +51,11 @@ impl Cell {
         let truth = matches!(answer, Answer::Success);
         Self { answer, truth }
     }
+
+    /// The cell as it lies in memory.
+    pub const fn to_bytes(self) -> [u8; 2] {
+        [self.answer as u8, self.truth as u8]
+    }
 }
 
 /// Defines public leaves, each a function of its own, from lines of `KIND ID NAME;`.

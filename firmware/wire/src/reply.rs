@@ -138,8 +138,6 @@ pub struct Hello {
     pub counter: Option<Counter>,
     /// The core's clock, if the firmware knows it.
     pub clock_hz: Option<u32>,
-    /// The flash wait states, if the firmware knows them.
-    pub wait_states: Option<u8>,
     /// Room for a table, its state, answer scripts, a tape and a plan.
     pub memory_bytes: u32,
 }
@@ -229,6 +227,6 @@ pub struct Measured {
     pub calls: u32,
     /// How many halts benchmark leaves had.
     pub halts: u32,
-    /// The most painted stack that a tick of the first round overwrote. `None` on the host.
+    /// The most painted stack that a tick overwrote. `None` on the host.
     pub stack_bytes: Option<u32>,
 }

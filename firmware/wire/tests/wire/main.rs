@@ -23,7 +23,6 @@ fn hello(protocol: u16, nonce: u64) -> Vec<u8> {
         build_id: BuildId::default(),
         counter: None,
         clock_hz: None,
-        wait_states: None,
         memory_bytes: 0,
     };
     board_frame(0, &[Reply::Hello(hello), Reply::Done])

@@ -1,0 +1,136 @@
+//! The agent's outer loop: the handshake, tables, and the choice of a subject.
+
+use tickbench_wire::{BuildId, Choice, Hello, PROTOCOL, Refusal, Reply, Request};
+
+use crate::arena::Arena;
+use crate::counter::{Clock, Meter};
+use crate::inbox::Inbox;
+use crate::outbox::Outbox;
+use crate::session::{Bench, Session};
+use crate::tables::{self, Upload};
+use crate::{Closed, Link, Subject, panic};
+
+/// The harness overwrites these bytes in the file before it flashes them.
+#[cfg_attr(target_os = "none", unsafe(no_mangle))]
+#[cfg_attr(
+    target_os = "none",
+    unsafe(link_section = ".rodata.tickbench_build_id")
+)]
+static TICKBENCH_BUILD_ID: [u8; 8] = [0; 8];
+
+type ServeTable = fn(&Upload<'_>, Choice, Session<'_, '_>) -> Result<(), Refusal>;
+
+/// Serves the host over a link.
+pub struct Agent<'a> {
+    link: &'a mut dyn Link,
+    memory: &'a mut [u8],
+    clock: Clock,
+    serve_table: ServeTable,
+}
+
+impl<'a> Agent<'a> {
+    /// An agent that keeps what the host loads in `memory`. 1 KB serves a firmware's own trees.
+    pub fn new(link: &'a mut dyn Link, memory: &'a mut [u8]) -> Self {
+        Self {
+            link,
+            memory,
+            clock: Clock::default(),
+            serve_table: |_, _, _| Err(Refusal::Unsupported),
+        }
+    }
+
+    /// Says how fast the core runs, for the results to record.
+    pub fn clock(self, clock: Clock) -> Self {
+        Self { clock, ..self }
+    }
+
+    /// Also runs tables that the host sends. This links in the table and script interpreters.
+    pub fn with_tables(self) -> Self {
+        Self {
+            serve_table: tables::serve,
+            ..self
+        }
+    }
+
+    /// Serves these lists of subjects until the link closes. Call it on the main stack.
+    pub fn serve(self, subjects: &[&[&dyn Subject]]) {
+        panic::reporting_to(&mut Outbox::new(self.link), |outbox| {
+            outbox.send(&Reply::Booted);
+            outbox.flush();
+            let mut bench = Bench {
+                inbox: &mut Inbox::new(),
+                outbox,
+                subjects,
+                clock: self.clock,
+                meter: None,
+                observe: Default::default(),
+            };
+            while serve_with_one_table(&mut bench, self.memory, self.serve_table).is_ok() {}
+        });
+    }
+}
+
+/// Returns before a handshake or a second table, either of which frees all memory.
+fn serve_with_one_table(
+    bench: &mut Bench<'_, '_>,
+    memory: &mut [u8],
+    serve_table: ServeTable,
+) -> Result<(), Closed> {
+    let memory_bytes = memory.len() as u32;
+    let mut arena = Arena::new(memory);
+    let mut upload = Upload::default();
+    loop {
+        bench.wait()?;
+        let served = match bench.inbox.peek() {
+            Err(refusal) => Err(refusal),
+            Ok((request, _)) if upload.is_dropped_by(&request) => return Ok(()),
+            Ok((request, length)) => match request {
+                Request::Hello { nonce } => {
+                    greet(bench, nonce, memory_bytes);
+                    Ok(length)
+                }
+                Request::Begin { segment, bytes } => upload
+                    .begin(segment, bytes as usize, &mut arena)
+                    .map(|()| length),
+                Request::Piece(piece) => upload.fill(piece).map(|()| length),
+                Request::Select {
+                    choice,
+                    leaves,
+                    scripts,
+                } => {
+                    bench.inbox.consume(length);
+                    let subjects = bench.subjects;
+                    let session = Session::new(bench, arena.scratch(), leaves, scripts);
+                    match choice {
+                        Choice::Listed(index) => {
+                            let subject = subjects.iter().copied().flatten().nth(index.into());
+                            subject.map_or(Err(Refusal::NoSubject), |it| it.serve(session))
+                        }
+                        _ => serve_table(&upload, choice, session),
+                    }
+                    .map(|()| 0)
+                }
+                _ => Err(Refusal::NoSubject),
+            },
+        };
+        match served {
+            Ok(length) => bench.inbox.consume(length),
+            Err(refusal) => bench.inbox.refuse(refusal, bench.outbox),
+        }
+    }
+}
+
+fn greet(bench: &mut Bench<'_, '_>, nonce: u64, memory_bytes: u32) {
+    bench.meter = Meter::detect(bench.clock);
+    bench.observe = Default::default();
+    // SAFETY: it is a plain static. The read is volatile since the compiler knows only its zeros.
+    let build_id = BuildId(unsafe { (&raw const TICKBENCH_BUILD_ID).read_volatile() });
+    bench.outbox.send(&Reply::Hello(Hello {
+        protocol: PROTOCOL,
+        nonce,
+        build_id,
+        counter: bench.meter.as_ref().map(Meter::counter),
+        clock_hz: bench.clock.hz,
+        memory_bytes,
+    }));
+}

@@ -1,0 +1,75 @@
+//! Counting on a host: nanoseconds, and no stack.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use tickbench_wire::{Count, Counter, Refusal};
+
+use super::{Call, Clock};
+
+#[derive(Clone, Copy)]
+pub struct Meter {
+    overhead: Count,
+}
+
+impl Meter {
+    pub fn detect(_: Clock) -> Option<Self> {
+        extern "C" fn empty() {}
+        let raw = Self { overhead: 0 };
+        let counts = (0..200).filter_map(|_| raw.count(Call::bare(black_box(empty)), None).ok());
+        counts.min().map(|overhead| Self { overhead })
+    }
+
+    pub fn counter(&self) -> Counter {
+        Counter::HostClock
+    }
+
+    #[inline(never)]
+    pub fn count(&self, call: Call<'_>, _: Option<&PaintedStack>) -> Result<Count, Refusal> {
+        let start = Instant::now();
+        call.run();
+        let count = Count::try_from(start.elapsed().as_nanos());
+        Ok(count
+            .map_err(|_| Refusal::CounterOverflow)?
+            .saturating_sub(self.overhead))
+    }
+
+    pub fn with_stopwatch(&self, work: impl FnOnce(Stopwatch)) {
+        work(Stopwatch {
+            started: Instant::now(),
+            overhead: 0,
+        });
+    }
+}
+
+pub struct Stopwatch {
+    started: Instant,
+    pub overhead: Count,
+}
+
+impl Stopwatch {
+    pub fn restart(&mut self) {
+        self.started = Instant::now();
+    }
+
+    pub fn elapsed(&self) -> Count {
+        let count = Count::try_from(self.started.elapsed().as_nanos()).unwrap_or(Count::MAX);
+        count.saturating_sub(self.overhead)
+    }
+}
+
+pub enum PaintedStack {}
+
+impl PaintedStack {
+    pub fn paint() -> Option<Self> {
+        None
+    }
+
+    pub fn used_bytes(&self) -> Option<u32> {
+        match *self {}
+    }
+}
+
+pub fn undisturbed<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}

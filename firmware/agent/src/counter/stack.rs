@@ -1,0 +1,56 @@
+//! Measures stack by painting. A frame that is reserved and never written is not seen.
+//!
+//! Ticks run on a stretch of stack some way below the agent's own frames, so it is painted once
+//! for many ticks.
+
+const PAINT: u32 = 0xc5a3_96e1;
+/// Left to the agent and to interrupts between ticks.
+const GAP_BYTES: usize = 1024;
+/// Painted at most, so that a large RAM does not make every tick slow.
+const MOST_BYTES: usize = 16 * 1024;
+/// Words above the top, which are still painted if the gap was wide enough.
+const GUARD_WORDS: usize = 16;
+
+unsafe extern "C" {
+    /// The stack's lowest address, from cortex-m-rt.
+    static _stack_end: u32;
+}
+
+pub struct PaintedStack {
+    bottom: usize,
+    pub(super) top: usize,
+}
+
+impl PaintedStack {
+    /// Paints the stack below the caller's frames, if there is enough of it.
+    pub fn paint() -> Option<Self> {
+        let here: usize;
+        // SAFETY: it only reads the stack pointer.
+        unsafe { core::arch::asm!("mov {}, sp", out(reg) here, options(nomem, nostack)) };
+        let top = here.checked_sub(GAP_BYTES)? & !7;
+        let bottom = (&raw const _stack_end)
+            .addr()
+            .max(top.saturating_sub(MOST_BYTES));
+        if bottom >= top {
+            return None;
+        }
+        for address in (bottom..top + GUARD_WORDS * 4).step_by(4) {
+            // SAFETY: this is stack that no frame has reached.
+            unsafe { (address as *mut u32).write_volatile(PAINT) };
+        }
+        Some(Self { bottom, top })
+    }
+
+    /// The most that calls on it have overwritten, unless something else has reached it.
+    pub fn used_bytes(&self) -> Option<u32> {
+        // SAFETY: only painted words are read.
+        let overwritten =
+            |address: &usize| unsafe { (*address as *const u32).read_volatile() } != PAINT;
+        let first_overwritten = |from, to| (from..to).step_by(4).find(overwritten);
+        if first_overwritten(self.top, self.top + GUARD_WORDS * 4).is_some() {
+            return None;
+        }
+        let deepest = first_overwritten(self.bottom, self.top).unwrap_or(self.top);
+        Some((self.top - deepest) as u32)
+    }
+}

@@ -1,0 +1,138 @@
+//! Takes steps on the selected subject, and reports what they did.
+
+use tickbench_wire::{Count, Key, Observe, Refusal, Reply, Step};
+use ticktree::{Instant, Millis};
+
+use crate::counter::{Meter, PaintedStack, undisturbed};
+use crate::outbox::Outbox;
+use crate::store::Store;
+use crate::target::Target;
+use crate::trace::Recorder;
+
+pub struct Run<'r, 'a> {
+    pub target: &'r mut dyn Target,
+    pub outbox: &'r mut Outbox<'a>,
+    pub meter: Option<Meter>,
+    pub observe: Observe,
+    pub now: &'r mut Instant,
+}
+
+impl Run<'_, '_> {
+    pub fn step(&mut self, step: Step<'_>, store: &mut Store<'_>) -> Result<(), Refusal> {
+        let answers = store.tape().1;
+        let (mut count, mut stack_bytes) = (None, None);
+        match step {
+            Step::Tick | Step::Halt | Step::Reset if self.target.is_traced() => {
+                self.traced_step(step, store);
+            }
+            Step::Tick => {
+                let stack = self.observe.stack.then(PaintedStack::paint).flatten();
+                count = Some(self.counted_tick(stack.as_ref(), answers)?);
+                stack_bytes = stack.and_then(|stack| stack.used_bytes());
+            }
+            Step::Halt | Step::Reset => self.plain_step(step, answers)?,
+            _ => return self.plain_step(step, answers),
+        }
+        self.send_state(count, stack_bytes);
+        Ok(())
+    }
+
+    /// Ticks, where the tape holds so many answers.
+    pub fn counted_tick(
+        &mut self,
+        stack: Option<&PaintedStack>,
+        answers: usize,
+    ) -> Result<Count, Refusal> {
+        let meter = self.meter.as_ref().ok_or(Refusal::NoCounter)?;
+        let call = self.target.tick(*self.now).ok_or(Refusal::Unsupported)?;
+        let count = meter.count(call, stack)?;
+        self.check_tape(answers)?;
+        Ok(count)
+    }
+
+    /// Takes a step that is neither counted nor traced.
+    pub fn plain_step(&mut self, step: Step<'_>, answers: usize) -> Result<(), Refusal> {
+        match step {
+            Step::Tick | Step::Halt | Step::Reset => drive(self.target, step, *self.now),
+            Step::At(time) => *self.now = Instant(time),
+            Step::Advance(time) => *self.now = *self.now + Millis(time),
+            Step::Seek(answer) if answer as usize > answers => return Err(Refusal::TapeOverrun),
+            Step::Seek(answer) => self
+                .target
+                .tape()
+                .ok_or(Refusal::Unsupported)?
+                .seek(answer as usize),
+            Step::Set(Key::Named(name), value) => self.target.set(name, value)?,
+            Step::Set(Key::Entry(_), _) => return Err(Refusal::Unknown),
+        }
+        self.check_tape(answers)
+    }
+
+    fn traced_step(&mut self, step: Step<'_>, store: &mut Store<'_>) {
+        let mut record = |stopwatch| {
+            let recorder = Recorder {
+                outbox: self.outbox,
+                store,
+                stopwatch,
+            };
+            recorder.record(&mut || drive(self.target, step, *self.now));
+        };
+        undisturbed(|| match self.meter.filter(|_| self.observe.timing) {
+            Some(meter) => meter.with_stopwatch(|stopwatch| record(Some(stopwatch))),
+            None => record(None),
+        });
+    }
+
+    fn check_tape(&mut self, answers: usize) -> Result<(), Refusal> {
+        match self.target.tape() {
+            Some(tape) if tape.calls() > answers => {
+                tape.seek(answers);
+                Err(Refusal::TapeOverrun)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Ends the report of a tick, a halt or a reset.
+    pub fn send_state(&mut self, count: Option<Count>, stack_bytes: Option<u32>) {
+        if self.observe.active {
+            self.target
+                .active_nodes(&mut |node| self.outbox.send(&Reply::Active(node)));
+        }
+        let (status, wake_after) = self.target.progress();
+        self.outbox.send(&Reply::Stepped {
+            status,
+            count,
+            stack_bytes,
+            wake_after: wake_after.map(|time| time.0),
+        });
+    }
+
+    pub fn send_entry(&mut self, _index: u16) -> Result<(), Refusal> {
+        Err(Refusal::Unknown)
+    }
+
+    /// Sends the context's value of this name, or else all of them.
+    pub fn send_values(&mut self, only: Option<&str>) -> Result<(), Refusal> {
+        let mut found = only.is_none();
+        self.target.values(&mut |name, value| {
+            if only.is_none_or(|only| only == name) {
+                self.outbox.send(&Reply::Value { name, value });
+                found = true;
+            }
+        });
+        found.then_some(()).ok_or(Refusal::Unknown)
+    }
+}
+
+fn drive(target: &mut dyn Target, step: Step<'_>, now: Instant) {
+    match step {
+        Step::Halt => target.halt(now),
+        Step::Reset => target.reset(now),
+        _ => {
+            if let Some(call) = target.tick(now) {
+                call.run();
+            }
+        }
+    }
+}

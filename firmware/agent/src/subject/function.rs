@@ -1,0 +1,141 @@
+//! Any function as a subject.
+
+use tickbench_wire::{Kind, Leaves, Refusal, Selected, SubjectInfo};
+use ticktree::Instant;
+
+use crate::counter::Call;
+use crate::target::Target;
+use crate::{Session, Subject};
+
+/// A function to time, with the state that it works on. Each tick calls it once.
+///
+/// ```
+/// use tickbench_agent::{Subject, function};
+///
+/// const CHECKSUM: &dyn Subject = &function(
+///     "checksum",
+///     || [7_u8; 64],
+///     |bytes| bytes.iter().fold(0, |sum, byte| sum ^ byte),
+/// );
+/// ```
+pub const fn function<S, R, B, F>(name: &'static str, build: B, call: F) -> FunctionSubject<B, F>
+where
+    B: Fn() -> S,
+    F: Fn(&mut S) -> R,
+{
+    FunctionSubject {
+        info: info(name),
+        build,
+        call,
+    }
+}
+
+/// A function to time as it stands, with no wrapper: for one written in assembly.
+pub const fn raw_function(name: &'static str, function: extern "C" fn()) -> impl Subject {
+    RawFunction { name, function }
+}
+
+const fn info(name: &'static str) -> SubjectInfo<&'static str> {
+    SubjectInfo {
+        name,
+        engine: "function",
+        kind: Kind::Function,
+        leaves: Leaves::Own,
+    }
+}
+
+/// What [`function`] gives.
+pub struct FunctionSubject<B, F> {
+    info: SubjectInfo<&'static str>,
+    build: B,
+    call: F,
+}
+
+impl<B, F> FunctionSubject<B, F> {
+    /// Names what implements it, to set several side by side under one name.
+    pub const fn engine(mut self, engine: &'static str) -> Self {
+        self.info.engine = engine;
+        self
+    }
+
+    /// Lists it as a state machine that each call hands one event.
+    pub const fn machine(mut self) -> Self {
+        self.info.kind = Kind::Machine;
+        self
+    }
+}
+
+impl<S, R, B: Fn() -> S, F: Fn(&mut S) -> R> Subject for FunctionSubject<B, F> {
+    fn info(&self) -> SubjectInfo<&'static str> {
+        self.info
+    }
+
+    fn serve(&self, session: Session<'_, '_>) -> Result<(), Refusal> {
+        session.serve(&mut Built {
+            state: (self.build)(),
+            call: &self.call,
+        })
+    }
+}
+
+struct Built<'a, S, F> {
+    state: S,
+    call: &'a F,
+}
+
+impl<S, R, F: Fn(&mut S) -> R> Target for Built<'_, S, F> {
+    fn selected(&mut self) -> Selected {
+        Selected {
+            ram_bytes: size_of::<S>() as u32,
+            tick_address: self.tick(Instant::ZERO).map_or(0, |call| call.address()),
+            ..Selected::default()
+        }
+    }
+
+    fn tick(&mut self, _: Instant) -> Option<Call<'_>> {
+        Some(Call::new(
+            counted::<S, R, F>,
+            &mut self.state,
+            &mut self.call,
+            0,
+        ))
+    }
+}
+
+#[inline(never)]
+pub(super) extern "C" fn counted<S, R, F: Fn(&mut S) -> R>(state: &mut S, call: &mut &F, _: u32) {
+    let result = call(state);
+    // An unused result would let the compiler drop the work.
+    if size_of::<R>() > 0 {
+        core::hint::black_box(result);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct RawFunction {
+    name: &'static str,
+    function: extern "C" fn(),
+}
+
+impl Subject for RawFunction {
+    fn info(&self) -> SubjectInfo<&'static str> {
+        info(self.name)
+    }
+
+    fn serve(&self, session: Session<'_, '_>) -> Result<(), Refusal> {
+        session.serve(&mut { *self })
+    }
+}
+
+impl Target for RawFunction {
+    fn selected(&mut self) -> Selected {
+        Selected {
+            tick_address: Call::bare(self.function).address(),
+            ..Selected::default()
+        }
+    }
+
+    fn tick(&mut self, _: Instant) -> Option<Call<'_>> {
+        Some(Call::bare(self.function))
+    }
+}

@@ -1,0 +1,165 @@
+//! A tree, in any form, as a subject.
+
+use tickbench_leaves::Tape;
+use tickbench_wire::{Kind, Refusal, Selected, Status, SubjectInfo, Value};
+use ticktree::{Instant, Millis, NodeId, Tree};
+
+use crate::counter::{Call, address_on_chip};
+use crate::session::tape_over;
+use crate::store::NO_TAPE;
+use crate::target::Target;
+use crate::{Context, Session, Subject};
+
+/// A tree and its context, which `build` makes afresh each time that they are selected.
+///
+/// `engine` is `compiled`, `table` or `if-else`. Subjects of one name are shown side by side.
+pub const fn tree<T: Tree<C>, C: Context>(
+    name: &'static str,
+    engine: &'static str,
+    build: fn() -> (T, C),
+) -> TreeSubject<T, C> {
+    TreeSubject::new(name, engine, Build::WithContext(build))
+}
+
+/// A tree that calls benchmark leaves.
+pub const fn tree_on_tape<T: Tree<Tape>>(
+    name: &'static str,
+    engine: &'static str,
+    build: fn() -> T,
+) -> TreeSubject<T, Tape> {
+    TreeSubject::new(name, engine, Build::Apart(build, || tape_over(NO_TAPE)))
+}
+
+/// What [`tree`] gives.
+pub struct TreeSubject<T, C> {
+    name: &'static str,
+    engine: &'static str,
+    build: Build<T, C>,
+    node_names: &'static [&'static str],
+    table_bytes: u32,
+}
+
+enum Build<T, C> {
+    WithContext(fn() -> (T, C)),
+    Apart(fn() -> T, fn() -> C),
+}
+
+impl<T, C> TreeSubject<T, C> {
+    const fn new(name: &'static str, engine: &'static str, build: Build<T, C>) -> Self {
+        Self {
+            name,
+            engine,
+            build,
+            node_names: &[],
+            table_bytes: 0,
+        }
+    }
+
+    /// Gives the nodes' names, in the order of their ids, for scenarios and reports.
+    pub const fn node_names(mut self, names: &'static [&'static str]) -> Self {
+        self.node_names = names;
+        self
+    }
+
+    /// Gives the size of the table, for a tree in that form.
+    pub const fn table_bytes(mut self, bytes: usize) -> Self {
+        self.table_bytes = bytes as u32;
+        self
+    }
+}
+
+impl<T: Tree<C>, C: Context> Subject for TreeSubject<T, C> {
+    fn info(&self) -> SubjectInfo<&'static str> {
+        SubjectInfo {
+            name: self.name,
+            engine: self.engine,
+            kind: Kind::Tree,
+            leaves: C::LEAVES,
+        }
+    }
+
+    fn serve(&self, session: Session<'_, '_>) -> Result<(), Refusal> {
+        let (mut tree, context) = match self.build {
+            Build::WithContext(build) => build(),
+            Build::Apart(tree, context) => (tree(), context()),
+        };
+        session.serve(&mut BuiltTree {
+            tree: &mut tree,
+            context,
+            node_names: self.node_names,
+            ram_bytes: size_of::<T>() as u32,
+            table_bytes: self.table_bytes,
+        })
+    }
+}
+
+pub(crate) struct BuiltTree<'t, T, C> {
+    pub tree: &'t mut T,
+    pub context: C,
+    pub node_names: &'static [&'static str],
+    pub ram_bytes: u32,
+    pub table_bytes: u32,
+}
+
+/// The function that is counted: the tree's own tick, and nothing else.
+#[inline(never)]
+extern "C" fn tick<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: u32) -> Status {
+    tree.tick(context, Instant(now))
+}
+
+/// Kept apart, so that its size can be read from the image.
+#[inline(never)]
+fn halt<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: Instant) {
+    tree.halt(context, now);
+}
+
+impl<T: Tree<C>, C: Context> Target for BuiltTree<'_, T, C> {
+    fn selected(&mut self) -> Selected {
+        Selected {
+            ram_bytes: self.ram_bytes,
+            table_bytes: self.table_bytes,
+            tick_address: address_on_chip(tick::<T, C> as *const ()),
+            halt_address: address_on_chip(halt::<T, C> as *const ()),
+        }
+    }
+
+    fn tick(&mut self, now: Instant) -> Option<Call<'_>> {
+        Some(Call::new(tick::<T, C>, self.tree, &mut self.context, now.0))
+    }
+
+    fn halt(&mut self, now: Instant) {
+        halt(self.tree, &mut self.context, now);
+    }
+
+    fn reset(&mut self, now: Instant) {
+        self.tree.reset(&mut self.context, now);
+    }
+
+    fn is_traced(&self) -> bool {
+        C::TRACED
+    }
+
+    fn progress(&self) -> (Status, Option<Millis>) {
+        (self.tree.status(), self.tree.wake_after())
+    }
+
+    fn active_nodes(&self, each: &mut dyn FnMut(NodeId)) {
+        self.tree.active_nodes().for_each(each);
+    }
+
+    fn names(&self) -> [&'static [&'static str]; 2] {
+        [C::LEAF_NAMES, self.node_names]
+    }
+
+    fn set(&mut self, name: &str, value: Value<&str>) -> Result<(), Refusal> {
+        self.context.set(name, value)
+    }
+
+    fn values(&self, each: &mut dyn FnMut(&str, Value<&str>)) {
+        self.context.values(each);
+    }
+
+    fn tape(&mut self) -> Option<&mut Tape> {
+        self.context.tape()
+    }
+}

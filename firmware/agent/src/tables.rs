@@ -1,0 +1,75 @@
+//! Tables that arrive over the link.
+
+use tickbench_wire::{Choice, Refusal, Request, Segment};
+
+use crate::Session;
+use crate::arena::Arena;
+
+/// A table with its program and controls, as far as they have come.
+#[derive(Default)]
+pub struct Upload<'a> {
+    parts: [Option<&'a mut [u8]>; 3],
+    /// The part that was last begun, and how much of it is there.
+    filling: (usize, usize),
+}
+
+impl<'a> Upload<'a> {
+    pub fn is_dropped_by(&self, request: &Request<'_>) -> bool {
+        let starts_afresh = matches!(
+            request,
+            Request::Hello { .. }
+                | Request::Begin {
+                    segment: Segment::Table,
+                    ..
+                }
+        );
+        starts_afresh && self.parts.iter().any(Option::is_some)
+    }
+
+    pub fn begin(
+        &mut self,
+        segment: Segment,
+        bytes: usize,
+        arena: &mut Arena<'a>,
+    ) -> Result<(), Refusal> {
+        let part = match segment {
+            Segment::Table => 0,
+            Segment::Program => 1,
+            Segment::Controls => 2,
+            _ => return Err(Refusal::NoSubject),
+        };
+        self.ensure_whole()?;
+        self.parts[part] = Some(arena.bytes(bytes)?);
+        self.filling = (part, 0);
+        Ok(())
+    }
+
+    pub fn fill(&mut self, piece: &[u8]) -> Result<(), Refusal> {
+        let (part, filled) = &mut self.filling;
+        let part = self.parts[*part].as_deref_mut().unwrap_or_default();
+        let room = part[*filled..].get_mut(..piece.len());
+        room.ok_or(Refusal::BadSegment)?.copy_from_slice(piece);
+        *filled += piece.len();
+        Ok(())
+    }
+
+    fn ensure_whole(&self) -> Result<(), Refusal> {
+        let (part, filled) = self.filling;
+        (self.part(part).len() == filled)
+            .then_some(())
+            .ok_or(Refusal::BadSegment)
+    }
+
+    fn part(&self, part: usize) -> &[u8] {
+        self.parts[part].as_deref().unwrap_or_default()
+    }
+}
+
+pub fn serve(
+    upload: &Upload<'_>,
+    _choice: Choice,
+    _session: Session<'_, '_>,
+) -> Result<(), Refusal> {
+    upload.ensure_whole()?;
+    Err(Refusal::Unsupported)
+}

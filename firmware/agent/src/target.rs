@@ -1,0 +1,58 @@
+//! A subject that has been built, with its type erased, so that one copy of the agent serves all.
+
+use tickbench_leaves::Tape;
+use tickbench_wire::{Refusal, Selected, Status, Value};
+use ticktree::{Instant, Millis, NodeId};
+
+use crate::Output;
+use crate::counter::Call;
+
+/// The defaults suit a subject that is no tree.
+pub trait Target {
+    fn selected(&mut self) -> Selected;
+
+    /// The function that is counted.
+    fn tick(&mut self, _now: Instant) -> Option<Call<'_>> {
+        None
+    }
+
+    fn halt(&mut self, _now: Instant) {}
+
+    fn reset(&mut self, _now: Instant) {}
+
+    /// Whether its leaves report their calls.
+    fn is_traced(&self) -> bool {
+        false
+    }
+
+    fn progress(&self) -> (Status, Option<Millis>) {
+        (Status::Idle, None)
+    }
+
+    fn active_nodes(&self, _each: &mut dyn FnMut(NodeId)) {}
+
+    /// The names of its leaves and of its nodes.
+    fn names(&self) -> [&'static [&'static str]; 2] {
+        [&[], &[]]
+    }
+
+    fn set(&mut self, _name: &str, _value: Value<&str>) -> Result<(), Refusal> {
+        Err(Refusal::Unknown)
+    }
+
+    fn values(&self, _each: &mut dyn FnMut(&str, Value<&str>)) {}
+
+    fn tape(&mut self) -> Option<&mut Tape> {
+        None
+    }
+
+    fn command(
+        &mut self,
+        _name: &str,
+        _text: &str,
+        _numbers: &[i32],
+        _output: &mut Output<'_, '_>,
+    ) -> Result<(), &'static str> {
+        Err("this subject takes no commands")
+    }
+}
