@@ -1,0 +1,293 @@
+//! The cycle, and the order of handlers, exits and entries.
+
+use core::cmp::Reverse;
+
+use heapless::Vec;
+use heapless::vec::VecView;
+use ticktree::{Inspect, Instant, Status};
+
+use crate::chart::Raised;
+use crate::{Chart, Event, Priority, Response, Scope, State};
+
+/// A running machine, with room for `N` outside events and `N` that its states raised.
+pub struct Machine<C: Chart, const N: usize = 8> {
+    state: C::State,
+    /// Whether a state was entered after the last update.
+    is_fresh: bool,
+    chart: C,
+    outside: Vec<Posted<C::Event>, N>,
+    raised: Vec<Raised<C>, N>,
+}
+
+struct Posted<E> {
+    event: E,
+    is_abnormal: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Transition<S> {
+    /// The state that asked for it: the active one or an ancestor.
+    source: S,
+    target: S,
+}
+
+/// Abnormal before ordinary, then by priority.
+type Rank = (bool, Priority);
+
+/// The best transition asked for so far. The first wins a tie.
+struct Candidate<S>(Option<(Rank, Transition<S>)>);
+
+impl<S> Candidate<S> {
+    fn offer(&mut self, rank: Rank, transition: Transition<S>) {
+        if self.0.as_ref().is_none_or(|(best, _)| rank > *best) {
+            self.0 = Some((rank, transition));
+        }
+    }
+
+    fn take(&mut self) -> Option<Transition<S>> {
+        self.0.take().map(|(_, transition)| transition)
+    }
+}
+
+impl<C: Chart, const N: usize> Machine<C, N> {
+    /// Enters the initial state, after its ancestors.
+    pub fn start(chart: C, context: &mut C::Context, now: Instant) -> Self {
+        let mut machine = Self {
+            state: C::State::INITIAL,
+            is_fresh: true,
+            chart,
+            outside: Vec::new(),
+            raised: Vec::new(),
+        };
+        let (mut run, _) = machine.run(context, now);
+        run.enter(C::State::INITIAL.path());
+        machine
+    }
+
+    /// The innermost active state.
+    pub fn state(&self) -> C::State {
+        self.state
+    }
+
+    /// The active states, outermost first.
+    pub fn path(&self) -> &'static [C::State] {
+        self.state.path()
+    }
+
+    /// The chart, with its trees.
+    pub fn chart(&self) -> &C {
+        &self.chart
+    }
+
+    /// Leaves an event for the next cycle.
+    ///
+    /// # Errors
+    /// Hands the event back if the queue is full.
+    pub fn post(&mut self, event: C::Event) -> Result<(), C::Event> {
+        self.enqueue(event, false)
+    }
+
+    /// Leaves an event that goes before every ordinary one, as does the transition that it causes.
+    ///
+    /// # Errors
+    /// If the queue is full, the ordinary event that would be served last makes room and is handed
+    /// back. The abnormal one is handed back only if there is no ordinary one.
+    pub fn post_abnormal(&mut self, event: C::Event) -> Result<(), C::Event> {
+        let Err(event) = self.enqueue(event, true) else {
+            return Ok(());
+        };
+        let least = (self.outside.iter().enumerate().rev())
+            .filter(|(_, posted)| !posted.is_abnormal)
+            .min_by_key(|(_, posted)| posted.event.priority(self.state));
+        let Some((index, _)) = least else {
+            return Err(event);
+        };
+        let displaced = self.outside.remove(index).event;
+        self.enqueue(event, true).and(Err(displaced))
+    }
+
+    /// Runs one cycle, which takes at most two transitions.
+    ///
+    /// It serves the abnormal events and then the outside ones, takes the best transition, updates
+    /// the active states and ticks their trees, serves the raised events, and takes one more.
+    pub fn cycle(&mut self, context: &mut C::Context, now: Instant) {
+        let (mut run, outside) = self.run(context, now);
+        let mut candidate = Candidate(None);
+
+        let active = *run.state;
+        let rank = |posted: &Posted<C::Event>| (posted.is_abnormal, posted.event.priority(active));
+        while let Some(index) = first_best(outside.iter().map(rank)) {
+            let Posted { event, is_abnormal } = outside.remove(index);
+            run.serve(&event, None, is_abnormal, &mut candidate);
+        }
+        run.take_best(&mut candidate);
+
+        run.update(&mut candidate);
+
+        // What is raised from here on waits for the next cycle, which keeps this one bounded.
+        let active = *run.state;
+        for waiting in (1..=run.scope.raised.len()).rev() {
+            let due = run.scope.raised.iter().take(waiting);
+            if let Some(index) = first_best(due.map(|raised| raised.event.priority(active))) {
+                let Raised { event, by } = run.scope.raised.remove(index);
+                run.serve(&event, Some(by), false, &mut candidate);
+            }
+        }
+        run.take_best(&mut candidate);
+    }
+
+    /// Hands one event straight to the active state, and takes its transition at once.
+    ///
+    /// No update runs, and queued or raised events wait for a [`cycle`](Self::cycle).
+    #[inline]
+    pub fn dispatch(&mut self, event: &C::Event, context: &mut C::Context, now: Instant) {
+        let (mut run, _) = self.run(context, now);
+        if let Some(transition) = run.bubble(event, None) {
+            run.take(transition);
+        }
+    }
+
+    /// Whether events are waiting, or an active state has had no update yet.
+    pub fn wants_cycle(&self) -> bool {
+        self.is_fresh || !self.outside.is_empty() || !self.raised.is_empty()
+    }
+
+    /// Shows each active state's tree to `visit`, such as a scheduler's `follow`.
+    pub fn each_tree(&mut self, mut visit: impl FnMut(&dyn Inspect)) {
+        for &state in self.state.path() {
+            if let Some(tree) = self.chart.tree(state) {
+                visit(tree);
+            }
+        }
+    }
+
+    fn enqueue(&mut self, event: C::Event, is_abnormal: bool) -> Result<(), C::Event> {
+        self.outside
+            .push(Posted { event, is_abnormal })
+            .map_err(|posted| posted.event)
+    }
+
+    #[inline(always)]
+    fn run<'a>(
+        &'a mut self,
+        context: &'a mut C::Context,
+        now: Instant,
+    ) -> (Run<'a, C>, &'a mut VecView<Posted<C::Event>>) {
+        let run = Run {
+            scope: Scope {
+                context,
+                now,
+                state: self.state,
+                raised: &mut self.raised,
+            },
+            chart: &mut self.chart,
+            state: &mut self.state,
+            is_fresh: &mut self.is_fresh,
+        };
+        (run, &mut self.outside)
+    }
+}
+
+/// The position of the first of the largest.
+fn first_best(ranks: impl Iterator<Item = impl Ord + Copy>) -> Option<usize> {
+    let best = ranks.enumerate().min_by_key(|&(_, rank)| Reverse(rank));
+    best.map(|(index, _)| index)
+}
+
+/// A machine and its context, for the length of one call.
+struct Run<'a, C: Chart> {
+    chart: &'a mut C,
+    state: &'a mut C::State,
+    is_fresh: &'a mut bool,
+    scope: Scope<'a, C>,
+}
+
+impl<C: Chart> Run<'_, C> {
+    /// Offers an event to the active state and then its ancestors, until one takes it.
+    #[inline(always)]
+    fn bubble(
+        &mut self,
+        event: &C::Event,
+        raised_by: Option<C::State>,
+    ) -> Option<Transition<C::State>> {
+        let mut source = *self.state;
+        loop {
+            if raised_by != Some(source) {
+                let response = self.chart.handle(source, event, self.scope.of(source));
+                if let Response::Transition(target) = response {
+                    return Some(Transition { source, target });
+                }
+                if let Some(target) = event.target(source)
+                    && self.chart.allows(source, event, self.scope.context)
+                {
+                    return Some(Transition { source, target });
+                }
+                if let Response::Handled = response {
+                    return None;
+                }
+            }
+            source = source.parent()?;
+        }
+    }
+
+    fn serve(
+        &mut self,
+        event: &C::Event,
+        raised_by: Option<C::State>,
+        is_abnormal: bool,
+        candidate: &mut Candidate<C::State>,
+    ) {
+        if let Some(transition) = self.bubble(event, raised_by) {
+            let rank = (is_abnormal, event.priority(transition.source));
+            candidate.offer(rank, transition);
+        }
+    }
+
+    fn update(&mut self, candidate: &mut Candidate<C::State>) {
+        *self.is_fresh = false;
+        for &source in self.state.path() {
+            let mut ask = |target: Option<C::State>| {
+                if let Some(target) = target {
+                    candidate.offer(Rank::default(), Transition { source, target });
+                }
+            };
+            ask(self.chart.update(source, self.scope.of(source)));
+            if let Some(tree) = self.chart.tree(source) {
+                let status = tree.tick(self.scope.context, self.scope.now);
+                if status != Status::Running {
+                    ask(self.chart.tree_finished(source, status, &mut self.scope));
+                }
+            }
+        }
+    }
+
+    fn take_best(&mut self, candidate: &mut Candidate<C::State>) {
+        if let Some(transition) = candidate.take() {
+            self.take(transition);
+        }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, Transition { source, target }: Transition<C::State>) {
+        let (from, to) = (source.path(), target.path());
+        let shared = from.iter().zip(to).take_while(|(a, b)| a == b).count();
+        // A self-transition leaves its state too.
+        let kept = shared - usize::from(source == target);
+        for &state in self.state.path().iter().skip(kept).rev() {
+            if let Some(tree) = self.chart.tree(state) {
+                tree.reset(self.scope.context, self.scope.now);
+            }
+            self.chart.exit(state, self.scope.of(state));
+        }
+        *self.state = target;
+        *self.is_fresh = true;
+        self.enter(to.get(kept..).unwrap_or_default());
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, states: &[C::State]) {
+        for &state in states {
+            self.chart.enter(state, self.scope.of(state));
+        }
+    }
+}
