@@ -1,1 +1,28 @@
 //! Builds and inspects the firmware images of Tickbench.
+//!
+//! [`build`] turns a [`Recipe`] into an [`Image`], [`build_project`] builds a user's project, and
+//! [`Image::open`] takes a file that the user built. All that is kept between runs lies in
+//! [`cache_dir`], which can be deleted at any time between them.
+
+mod board;
+mod build;
+mod cache;
+mod cargo;
+mod code_size;
+mod error;
+mod image;
+mod locate;
+mod recipe;
+pub mod sources;
+pub mod toolchain;
+
+pub use build::{PROJECT_CRATES, build, build_padded_project, build_project};
+pub use cache::cache_dir;
+pub use code_size::CodeBytes;
+pub use error::BuildError;
+pub use image::Image;
+pub use locate::{Location, Stop};
+pub use recipe::{OptLevel, Platform, Recipe};
+
+/// Told what a long step is doing, a line at a time.
+pub type Progress<'a> = &'a mut dyn FnMut(&str);

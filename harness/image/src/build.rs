@@ -1,0 +1,176 @@
+//! Turns a recipe or a user's project into an image.
+
+use std::path::Path;
+use std::{env, fs};
+
+use crate::board::BoardFiles;
+use crate::cargo::Build;
+use crate::error::At;
+use crate::toolchain::Toolchain;
+use crate::{BuildError, Image, OptLevel, Platform, Progress, Recipe, cache, cache_dir, sources};
+
+/// The folder of a user's project that holds Tickbench's crates. Each build refreshes it.
+pub const PROJECT_CRATES: &str = ".tickbench";
+
+/// Builds an image. If this recipe has been built before, cargo is not run.
+pub fn build(recipe: &Recipe, progress: Progress<'_>) -> Result<Image, BuildError> {
+    let dir = cache_dir().join("image");
+    fs::create_dir_all(&dir).at(&dir)?;
+    let toolchain = Toolchain::of(&dir)?;
+    let board_files = board_files(&recipe.platform, recipe.padding)?;
+    let chip = recipe.platform.board().zip(board_files.as_ref());
+    let (manifest, main) = (manifest(recipe), main(recipe));
+
+    let board_parts = chip.map(|(board, files)| [&*board.target, &files.memory_x, &files.rust]);
+    let parts = [
+        &sources::key(),
+        toolchain.version(),
+        recipe.opt_level.name(),
+        &manifest,
+        &main,
+    ];
+    let key = cache::key(parts.into_iter().chain(board_parts.into_iter().flatten()));
+    let path = cache_dir()
+        .join("images")
+        .join(key)
+        .with_extension(extension(&recipe.platform));
+    if !path.exists() {
+        let _lock = cache::lock("build", progress)?;
+        if !path.exists() {
+            sources::unpack(&cache_dir().join("sources"))?;
+            cache::write(&dir.join("Cargo.toml"), manifest.as_bytes())?;
+            cache::write(&dir.join("Cargo.lock"), sources::lock_file())?;
+            cache::write(&dir.join("src/main.rs"), main.as_bytes())?;
+            let build = Build {
+                dir: &dir,
+                toolchain: &toolchain,
+                chip,
+                opt_level: recipe.opt_level,
+            };
+            keep(&build.run(progress)?, &path)?;
+        }
+    }
+    Image::built(&path, &recipe.platform, &toolchain)
+}
+
+/// Builds the project that `init` made in `dir`. Cargo decides what has to be compiled again.
+pub fn build_project(
+    dir: &Path,
+    platform: &Platform,
+    opt_level: OptLevel,
+    progress: Progress<'_>,
+) -> Result<Image, BuildError> {
+    build_padded_project(dir, platform, opt_level, 0, progress)
+}
+
+/// Does as [`build_project`], with a [`Recipe::padding`].
+pub fn build_padded_project(
+    dir: &Path,
+    platform: &Platform,
+    opt_level: OptLevel,
+    padding: u32,
+    progress: Progress<'_>,
+) -> Result<Image, BuildError> {
+    let manifest = dir.join("Cargo.toml");
+    fs::metadata(&manifest).at(&manifest)?;
+    let toolchain = Toolchain::of(dir)?;
+    let board_files = board_files(platform, padding)?;
+    let _lock = cache::lock("build", progress)?;
+    sources::unpack(&dir.join(PROJECT_CRATES))?;
+    let build = Build {
+        dir,
+        toolchain: &toolchain,
+        chip: platform.board().zip(board_files.as_ref()),
+        opt_level,
+    };
+    let built = build.run(progress)?;
+    let key = cache::key([fs::read(&built).at(&built)?]);
+    let path = cache_dir()
+        .join("images")
+        .join(key)
+        .with_extension(extension(platform));
+    if !path.exists() {
+        keep(&built, &path)?;
+    }
+    Image::built(&path, platform, &toolchain)
+}
+
+fn board_files(platform: &Platform, padding: u32) -> Result<Option<BoardFiles>, BuildError> {
+    match platform {
+        Platform::Host => Ok(None),
+        Platform::Chip { board, baud } => BoardFiles::new(board, *baud, padding).map(Some),
+    }
+}
+
+fn extension(platform: &Platform) -> &'static str {
+    platform
+        .board()
+        .map_or(env::consts::EXE_EXTENSION, |_| "elf")
+}
+
+/// Takes a file out of the target folder, where the next build would replace it. A link is never
+/// half written, and no process holds it open for writing when it is run.
+fn keep(built: &Path, path: &Path) -> Result<(), BuildError> {
+    let dir = path.parent().expect("images lie in a folder");
+    fs::create_dir_all(dir).at(dir)?;
+    cache::prune(dir);
+    fs::hard_link(built, path).at(path)
+}
+
+fn manifest(recipe: &Recipe) -> String {
+    let features = [
+        ("benchmarks", recipe.benchmarks),
+        ("studies", recipe.studies),
+        ("planted-fault", recipe.planted_fault),
+    ];
+    let features: Vec<&str> = features.iter().filter(|it| it.1).map(|it| it.0).collect();
+    format!(
+        r#"[package]
+name = "image"
+edition = "2024"
+
+[workspace]
+
+[dependencies]
+tickbench-agent.path = "../sources/firmware/agent"
+tickbench-images = {{ path = "../sources/firmware/images", features = {features:?} }}
+tickbench-leaves.path = "../sources/firmware/leaves"
+ticktree.path = "../sources/firmware/ticktree"
+ticktree-script.path = "../sources/firmware/ticktree-script"
+"#
+    )
+}
+
+fn main(recipe: &Recipe) -> String {
+    let is_chip = recipe.platform.board().is_some();
+    let bundled = [
+        ("BENCHMARKS", recipe.benchmarks),
+        ("STUDIES", recipe.studies),
+        ("fixtures::KNOWN_COSTS", recipe.benchmarks && is_chip),
+        ("fixtures::FAULTS", recipe.faults && is_chip),
+    ];
+    let bundled = bundled.iter().filter(|it| it.1);
+    let bundled: String = bundled
+        .map(|it| format!("tickbench_images::{},\n", it.0))
+        .collect();
+    let subjects: String = recipe
+        .subjects
+        .iter()
+        .map(|it| format!("&{it},\n"))
+        .collect();
+    let tables = if recipe.tables { "tables;" } else { "" };
+    format!(
+        r#"#![cfg_attr(target_os = "none", no_std, no_main)]
+#![allow(warnings)]
+
+{items}
+
+const SUBJECTS: &[&dyn tickbench_agent::Subject] = &[
+{subjects}];
+
+tickbench_images::main!({tables} SUBJECTS,
+{bundled});
+"#,
+        items = recipe.items
+    )
+}

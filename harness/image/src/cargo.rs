@@ -1,0 +1,170 @@
+//! Runs cargo on an image's crate.
+
+use std::io::{BufRead, BufReader, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use tickbench_rig::Board;
+
+use crate::board::BoardFiles;
+use crate::error::At;
+use crate::toolchain::{Libraries, Toolchain};
+use crate::{BuildError, OptLevel, Progress, cache, cache_dir};
+
+/// All that shapes the code, so that no setting of the user's moves a figure. With no LTO the
+/// dependencies are compiled once. Line tables give a fault its place.
+const PROFILE: [&str; 9] = [
+    "codegen-units=1",
+    "debug='line-tables-only'",
+    "debug-assertions=false",
+    "incremental=false",
+    "lto=false",
+    "overflow-checks=false",
+    "panic='abort'",
+    "strip=false",
+    "build-override.codegen-units=256",
+];
+
+/// The most lines of a failed build that are shown.
+const SHOWN_LINES: usize = 80;
+
+/// Cargo in `dir`, with these flags for rustc in place of any that the user has set.
+pub(crate) fn command(dir: &Path, rustflags: &[String]) -> Command {
+    let mut command = Command::new("cargo");
+    command
+        .current_dir(dir)
+        .env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"))
+        .env("CARGO_TERM_COLOR", "never")
+        .env_remove("CARGO_BUILD_TARGET")
+        .stdin(Stdio::null());
+    command
+}
+
+/// One build of the only binary of a crate. The caller holds the build lock until it has the file.
+pub(crate) struct Build<'a> {
+    pub dir: &'a Path,
+    pub toolchain: &'a Toolchain,
+    pub chip: Option<(&'a Board, &'a BoardFiles)>,
+    pub opt_level: OptLevel,
+}
+
+impl Build<'_> {
+    /// Returns the executable's path.
+    pub fn run(&self, progress: Progress<'_>) -> Result<PathBuf, BuildError> {
+        let mut command = self.command(progress)?;
+        let name = self.chip.map_or("this computer", |(board, _)| &board.name);
+        progress(&format!("building firmware for {name}"));
+        let mut messages = tempfile::tempfile_in(cache_dir()).at(cache_dir())?;
+        command
+            .stdout(messages.try_clone().at(cache_dir())?)
+            .stderr(Stdio::piped());
+        let mut cargo = command.spawn().at("cargo")?;
+        let mut lines = Vec::new();
+        for line in BufReader::new(cargo.stderr.take().expect("it is piped")).lines() {
+            let line = line.at("cargo")?;
+            match line.split_whitespace().collect::<Vec<_>>()[..] {
+                ["Compiling", package, ..] => {
+                    progress(&format!("building firmware for {name}: {package}"))
+                }
+                ["Downloaded" | "Locking" | "Adding", ..] => {}
+                _ => lines.push(line),
+            }
+        }
+        let succeeded = cargo.wait().at("cargo")?.success();
+        let mut json = String::new();
+        messages
+            .rewind()
+            .and_then(|()| messages.read_to_string(&mut json))
+            .at("cargo")?;
+        executable(&json)
+            .filter(|_| succeeded)
+            .ok_or_else(|| self.failure(&lines))
+    }
+
+    fn command(&self, progress: Progress<'_>) -> Result<Command, BuildError> {
+        let mut rustflags = Vec::new();
+        if let Some((board, _)) = self.chip
+            && let Libraries::Sysroot(sysroot) = self.toolchain.install(&board.target, progress)?
+        {
+            rustflags.push(format!("--sysroot={}", sysroot.display()));
+        }
+        let mut command = command(self.dir, &rustflags);
+        command.args([
+            "rustc",
+            "--bins",
+            "--release",
+            "--message-format=json-render-diagnostics",
+        ]);
+        command.arg("--target-dir").arg(cache_dir().join("target"));
+        let opt_level = match self.opt_level {
+            OptLevel::Speed => "opt-level=3".to_owned(),
+            level => format!("opt-level='{}'", level.name()),
+        };
+        for setting in PROFILE.into_iter().chain([&*opt_level]) {
+            command.arg(format!("--config=profile.release.{setting}"));
+        }
+        if let Some((board, files)) = self.chip {
+            let dir = cache_dir()
+                .join("boards")
+                .join(cache::key([&files.memory_x, &files.rust]));
+            cache::write(&dir.join("memory.x"), files.memory_x.as_bytes())?;
+            cache::write(&dir.join("board.rs"), files.rust.as_bytes())?;
+            command.env("TICKBENCH_BOARD", dir.join("board.rs"));
+            // Without `--nmagic` the linker may load the ELF's own headers into flash.
+            command.args([
+                "--target",
+                &board.target,
+                "--",
+                "-Clink-arg=-Tlink.x",
+                "-Clink-arg=--nmagic",
+            ]);
+            command.arg("-L").arg(dir);
+        }
+        Ok(command)
+    }
+
+    fn failure(&self, lines: &[String]) -> BuildError {
+        let too_large = self.chip.and_then(|(board, _)| {
+            let regions = [("FLASH", "flash", board.flash), ("RAM", "RAM", board.ram)];
+            regions.into_iter().find_map(|(region, memory, size)| {
+                let excess = lines
+                    .iter()
+                    .filter_map(|line| overflow(line, region))
+                    .max()?;
+                Some(BuildError::TooLarge {
+                    memory,
+                    needed: u64::from(size.bytes) + excess,
+                    available: size.bytes.into(),
+                })
+            })
+        });
+        too_large.unwrap_or_else(|| {
+            let first_error = lines.iter().position(|line| line.starts_with("error"));
+            let shown = lines
+                .iter()
+                .skip(first_error.unwrap_or(0))
+                .take(SHOWN_LINES);
+            // Generated code has very long lines.
+            let shown: Vec<&str> = shown
+                .map(|line| &line[..line.floor_char_boundary(400)])
+                .collect();
+            BuildError::Failed {
+                step: format!("building the firmware in {}", self.dir.display()),
+                output: shown.join("\n"),
+            }
+        })
+    }
+}
+
+/// The bytes by which, in this line of the linker's, a region overflowed.
+fn overflow(line: &str, region: &str) -> Option<u64> {
+    let (_, rest) = line.split_once(&format!("region '{region}': overflowed by "))?;
+    rest.split(' ').next()?.parse().ok()
+}
+
+fn executable(messages: &str) -> Option<PathBuf> {
+    messages.lines().rev().find_map(|line| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        message["executable"].as_str().map(PathBuf::from)
+    })
+}

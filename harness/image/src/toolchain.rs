@@ -1,0 +1,188 @@
+//! Finds the `core` library for a Cortex-M target, and installs it if it is missing.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use crate::error::At;
+use crate::{BuildError, Progress, cache, cache_dir, cargo};
+
+/// Where a target's libraries are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Libraries {
+    /// In the toolchain.
+    Toolchain,
+    /// In this sysroot in the cache, which rustc needs as `--sysroot`.
+    Sysroot(PathBuf),
+}
+
+/// The compiler that cargo uses in one folder.
+#[derive(Clone, Debug)]
+pub struct Toolchain {
+    dir: PathBuf,
+    version: String,
+}
+
+impl Toolchain {
+    /// The compiler for builds in `dir`, which may have a `rust-toolchain.toml`.
+    pub fn of(dir: &Path) -> Result<Self, BuildError> {
+        let version = output(rustc(dir).arg("--version"), "asking rustc its version")?;
+        Ok(Self {
+            dir: dir.to_owned(),
+            version,
+        })
+    }
+
+    /// What `rustc --version` prints.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// The target's libraries, if they are installed.
+    pub fn find(&self, target: &str) -> Result<Option<Libraries>, BuildError> {
+        let sysroot = output(
+            rustc(&self.dir).arg("--print=sysroot"),
+            "asking rustc its sysroot",
+        )?;
+        let has_target = |sysroot: &Path| sysroot.join("lib/rustlib").join(target).is_dir();
+        Ok(if has_target(Path::new(&sysroot)) {
+            Some(Libraries::Toolchain)
+        } else {
+            Some(self.own_sysroot())
+                .filter(|own| has_target(own))
+                .map(Libraries::Sysroot)
+        })
+    }
+
+    /// The target's libraries. Where `micromamba` is on the PATH, missing ones are built from
+    /// conda-forge's `rust-src`, and the toolchain is left alone. Elsewhere rustup adds them.
+    pub fn install(&self, target: &str, progress: Progress<'_>) -> Result<Libraries, BuildError> {
+        if let Some(libraries) = self.find(target)? {
+            return Ok(libraries);
+        }
+        let _lock = cache::lock("toolchain", progress)?;
+        if let Some(libraries) = self.find(target)? {
+            return Ok(libraries);
+        }
+        if is_on_path("micromamba") {
+            self.build_core(target, progress)?;
+            return Ok(Libraries::Sysroot(self.own_sysroot()));
+        }
+        progress(&format!(
+            "installing the {target} target with `rustup target add`"
+        ));
+        let mut rustup = Command::new("rustup");
+        rustup
+            .current_dir(&self.dir)
+            .args(["target", "add", target]);
+        output(&mut rustup, &format!("`rustup target add {target}`"))?;
+        Ok(Libraries::Toolchain)
+    }
+
+    fn own_sysroot(&self) -> PathBuf {
+        let name = format!("{}-{}", self.release(), &cache::key([&self.version])[..8]);
+        cache_dir().join("sysroots").join(name)
+    }
+
+    fn release(&self) -> &str {
+        self.version.split(' ').nth(1).unwrap_or_default()
+    }
+
+    fn build_core(&self, target: &str, progress: Progress<'_>) -> Result<(), BuildError> {
+        let sysroot = self.own_sysroot();
+        let library = self.fetch_source(&sysroot, progress)?;
+        progress(&format!(
+            "installing the {target} target into {}",
+            sysroot.display()
+        ));
+        let work = tempfile::tempdir_in(&sysroot).at(&sysroot)?;
+        let manifest = work.path().join("Cargo.toml");
+        cache::write(
+            &manifest,
+            b"[package]\nname = 'empty'\nedition = '2024'\n[workspace]\n",
+        )?;
+        cache::write(&work.path().join("src/lib.rs"), b"#![no_std]\n")?;
+        let remap = format!("--remap-path-prefix={}=/rustc/library", library.display());
+        let mut command = cargo::command(&self.dir, &["-Cembed-bitcode=yes".into(), remap]);
+        command
+            .args(["build", "--release", "--target", target])
+            .args([
+                "-Zbuild-std=core,alloc",
+                "-Zbuild-std-features=compiler-builtins-mem",
+            ])
+            .arg("--manifest-path")
+            .arg(manifest)
+            .arg("--target-dir")
+            .arg(work.path().join("target"))
+            .env("RUSTC_BOOTSTRAP", "1")
+            // Cargo offers no other way to say where the library's source is.
+            .env("__CARGO_TESTS_ONLY_SRC_ROOT", library);
+        output(&mut command, &format!("building `core` for {target}"))?;
+
+        let built = work.path().join("target").join(target).join("release/deps");
+        let staged = work.path().join("staged");
+        fs::create_dir_all(staged.join("lib")).at(&staged)?;
+        for entry in fs::read_dir(&built).at(&built)? {
+            let name = entry.at(&built)?.file_name().to_string_lossy().into_owned();
+            if name.starts_with("lib") && !name.starts_with("libempty-") {
+                fs::rename(built.join(&name), staged.join("lib").join(&name)).at(&staged)?;
+            }
+        }
+        // One rename, so that an interrupted build leaves no half of a target.
+        let rustlib = sysroot.join("lib/rustlib");
+        fs::create_dir_all(&rustlib).at(&rustlib)?;
+        fs::rename(staged, rustlib.join(target)).at(rustlib)
+    }
+
+    fn fetch_source(&self, sysroot: &Path, progress: Progress<'_>) -> Result<PathBuf, BuildError> {
+        let library = sysroot.join("library");
+        if !library.is_dir() {
+            let package = format!("rust-src={}", self.release());
+            progress(&format!(
+                "installing {package} from conda-forge into {}",
+                sysroot.display()
+            ));
+            fs::create_dir_all(sysroot).at(sysroot)?;
+            let work = tempfile::tempdir_in(sysroot).at(sysroot)?;
+            let prefix = work.path().join("prefix");
+            let mut micromamba = Command::new("micromamba");
+            micromamba
+                .args([
+                    "create",
+                    "--yes",
+                    "--quiet",
+                    "--no-deps",
+                    "--override-channels",
+                ])
+                .args(["--channel", "conda-forge", &package, "--prefix"])
+                .arg(&prefix);
+            output(&mut micromamba, &format!("installing {package}"))?;
+            fs::rename(prefix.join("lib/rustlib/src/rust/library"), &library).at(&library)?;
+        }
+        Ok(library)
+    }
+}
+
+fn rustc(dir: &Path) -> Command {
+    let mut command = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    command.current_dir(dir);
+    command
+}
+
+fn is_on_path(program: &str) -> bool {
+    let program = format!("{program}{}", env::consts::EXE_SUFFIX);
+    env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .any(|dir| dir.join(&program).is_file())
+}
+
+fn output(command: &mut Command, step: &str) -> Result<String, BuildError> {
+    let output = command.output().at(command.get_program())?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
+    if output.status.success() {
+        return Ok(text(&output.stdout));
+    }
+    Err(BuildError::Failed {
+        step: step.to_owned(),
+        output: text(&[output.stdout, output.stderr].concat()),
+    })
+}
