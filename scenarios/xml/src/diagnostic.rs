@@ -21,6 +21,8 @@ pub enum Severity {
     Error,
     /// The tree is legal, but may not be what its author meant.
     Warning,
+    /// The tree depends on a rule that often surprises.
+    Note,
 }
 
 /// What is wrong, where, and how to mend it.
@@ -29,7 +31,7 @@ pub enum Severity {
 /// `warning:` in front, and is short however long the user's line is.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Diagnostic {
-    /// Error or warning.
+    /// How much it matters.
     pub severity: Severity,
     /// The cause, in one line.
     pub message: String,
@@ -48,6 +50,11 @@ impl Diagnostic {
     /// A warning at a place.
     pub fn warning(place: &Place, message: impl Into<String>) -> Self {
         Self::error(place, message).into_warning()
+    }
+
+    pub(crate) fn note(place: &Place, message: &str) -> Self {
+        let severity = Severity::Note;
+        Self { severity, ..Self::error(place, message) }
     }
 
     /// An error that concerns no one place, such as a file that cannot be read.

@@ -7,7 +7,7 @@ use crate::diagnostic::{listed, quoted};
 use crate::files::Files;
 use crate::library::{Bundle, Found, Library, View};
 use crate::normalise::Normaliser;
-use crate::{Definition, Diagnostic, Options, Result, expand, survey, validate};
+use crate::{Definition, Diagnostic, Options, Result, expand, hazards, survey, validate};
 
 impl Definition {
     /// Loads the tree of a file or of a Groot2 project.
@@ -124,6 +124,9 @@ fn load(view: &View, options: &Options) -> Result<Definition> {
     let surveyed = survey::survey(main, &mut normaliser)?;
     let mut definition = expand::expand(&main.tree.id, &surveyed, normaliser)?;
     validate::validate(&definition)?;
+    for hazard in hazards::find(&definition).collect::<Vec<_>>() {
+        definition.warnings.push(hazard);
+    }
 
     let lenders = surveyed.used.iter().map(|found| found.document);
     let mut seen = HashSet::new();
