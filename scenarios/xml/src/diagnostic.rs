@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use crate::{Place, limits};
 
 /// Characters of a line that are shown before a place, and from it onwards.
-const SHOWN_BEFORE: usize = 30;
+const SHOWN_BEFORE: usize = 200;
 const SHOWN_ONWARDS: usize = 70;
 /// Characters of a name that are repeated in a message.
 const SHOWN_NAME: usize = 80;
@@ -54,7 +54,10 @@ impl Diagnostic {
 
     pub(crate) fn note(place: &Place, message: &str) -> Self {
         let severity = Severity::Note;
-        Self { severity, ..Self::error(place, message) }
+        Self {
+            severity,
+            ..Self::error(place, message)
+        }
     }
 
     /// An error that concerns no one place, such as a file that cannot be read.
@@ -95,10 +98,7 @@ impl fmt::Display for Diagnostic {
         let title = Level::ERROR.no_name().primary_title(&self.message);
         let mut group = Group::with_title(title);
         for (place, remark) in &self.places {
-            let origin = Origin::path(place.path().to_string_lossy())
-                .line(place.line())
-                .char_column(place.column());
-            group = group.element(origin).element(excerpt(place, remark));
+            group = with_excerpt(group, place, remark);
         }
         let group = group.elements(self.help.iter().map(|help| Level::HELP.message(help)));
         f.write_str(&Renderer::plain().render(&[group]))
@@ -114,20 +114,30 @@ impl fmt::Debug for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// The part of a place's first line that lies around it.
-fn excerpt<'a>(place: &Place, remark: &'a str) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
-    let before = place.before().trim_start();
-    let mut shown = match before.char_indices().nth_back(SHOWN_BEFORE) {
-        Some((at, _)) => format!("…{}", &before[at..]),
-        None => before.to_owned(),
+/// Adds the part of a place's first line that lies around it.
+fn with_excerpt<'a>(group: Group<'a>, place: &'a Place, remark: &'a str) -> Group<'a> {
+    let (before, path) = (place.before(), place.path().to_string_lossy());
+    let (group, mut shown, path) = match before.char_indices().nth_back(SHOWN_BEFORE) {
+        None => (group, before.to_owned(), Some(path)),
+        // The renderer counts columns in the text that it is given, so tell it the true one.
+        Some((at, _)) => {
+            let origin = Origin::path(path)
+                .line(place.line())
+                .char_column(place.column());
+            (group.element(origin), format!("…{}", &before[at..]), None)
+        }
     };
     let start = shown.len();
     shown += &clipped(place.onwards().lines().next().unwrap_or(""), SHOWN_ONWARDS);
     let end = shown.floor_char_boundary(start + place.text().len());
     let label = Some(remark).filter(|remark| !remark.is_empty());
-    Snippet::source(shown)
-        .line_start(place.line())
-        .annotation(AnnotationKind::Primary.span(start..end).label(label))
+    let mark = AnnotationKind::Primary.span(start..end).label(label);
+    group.element(
+        Snippet::source(shown)
+            .path(path)
+            .line_start(place.line())
+            .annotation(mark),
+    )
 }
 
 /// The first `most` characters of a text.

@@ -16,17 +16,22 @@ struct Subject<'a> {
 
 fn subjects(tree: &Definition) -> impl Iterator<Item = Subject<'_>> {
     let all = outcomes::of_tree(tree);
-    tree.nodes().iter().enumerate().map(move |(index, node)| Subject {
-        tree,
-        node,
-        own: all[index],
-        children: outcomes::of_children(node, &all),
-    })
+    tree.nodes()
+        .iter()
+        .enumerate()
+        .map(move |(index, node)| Subject {
+            tree,
+            node,
+            own: all[index],
+            children: outcomes::of_children(node, &all),
+        })
 }
 
 pub(crate) fn find(tree: &Definition) -> impl Iterator<Item = Diagnostic> {
     let checks = [dead_branch, stuck_parallel, stale_action, idle_timeout];
-    subjects(tree).flat_map(move |subject| checks.map(|check| check(&subject))).flatten()
+    subjects(tree)
+        .flat_map(move |subject| checks.map(|check| check(&subject)))
+        .flatten()
 }
 
 impl Definition {
@@ -34,7 +39,9 @@ impl Definition {
     /// warnings, they hold for most well-made trees.
     pub fn notes(&self) -> Vec<Diagnostic> {
         let notes = [late_halt, kept_position].into_iter();
-        notes.filter_map(|note| subjects(self).find_map(|subject| note(&subject))).collect()
+        notes
+            .filter_map(|note| subjects(self).find_map(|subject| note(&subject)))
+            .collect()
     }
 }
 
@@ -50,8 +57,11 @@ impl Subject<'_> {
 
     fn never_runs(&self, position: usize, cause: &TreeNode, why: &str) -> Diagnostic {
         let dead = self.child(position);
-        Diagnostic::warning(&dead.place, format!("{} can never run", quoted(&dead.type_name)))
-            .also(&cause.place, why)
+        Diagnostic::warning(
+            &dead.place,
+            format!("{} can never run", quoted(&dead.type_name)),
+        )
+        .also(&cause.place, why)
     }
 
     /// The first of the leading `children` that never lets its parent move on.
@@ -63,7 +73,11 @@ impl Subject<'_> {
 }
 
 fn never(outcome: Outcomes) -> &'static str {
-    if outcome == SUCCESS { "this never succeeds" } else { "this never fails" }
+    if outcome == SUCCESS {
+        "this never succeeds"
+    } else {
+        "this never fails"
+    }
 }
 
 fn dead_branch(subject: &Subject) -> Option<Diagnostic> {
@@ -80,18 +94,31 @@ fn dead_branch(subject: &Subject) -> Option<Diagnostic> {
         Node::TryCatch { catch_on_halt } => {
             let catch = children.len() - 1;
             let is_dead = !catch_on_halt && count(&children[..catch], FAILURE) == 0;
-            let dead_catch = || is_dead.then(|| subject.never_runs(catch, node, "nothing before its last child fails"));
+            let dead_catch = || {
+                is_dead
+                    .then(|| subject.never_runs(catch, node, "nothing before its last child fails"))
+            };
             subject.blocker(catch, SUCCESS).or_else(dead_catch)
         }
-        Node::Repeat { num_cycles: Number::Fixed(..=-2 | 0) }
-        | Node::RetryUntilSuccessful { num_attempts: Number::Fixed(..=-2 | 0) } => {
-            Some(subject.never_runs(0, node, "this makes no round").help("a count of -1 means for ever"))
+        Node::Repeat {
+            num_cycles: Number::Fixed(..=-2 | 0),
         }
+        | Node::RetryUntilSuccessful {
+            num_attempts: Number::Fixed(..=-2 | 0),
+        } => Some(
+            subject
+                .never_runs(0, node, "this makes no round")
+                .help("a count of -1 means for ever"),
+        ),
         Node::Parallel { success_count, .. }
             if children.len() > 1 && threshold(success_count, children.len()) == Some(0) =>
         {
             let why = "this needs no success, so it succeeds after its first child";
-            Some(subject.never_runs(1, node, why).help("a count of -1 means all the children"))
+            Some(
+                subject
+                    .never_runs(1, node, why)
+                    .help("a count of -1 means all the children"),
+            )
         }
         _ => None,
     }
@@ -112,11 +139,16 @@ fn stuck_parallel(subject: &Subject) -> Option<Diagnostic> {
             let help = "it fails when the failures reach `max_failures`; 1 allows none";
             Some(subject.warning("always fails", help))
         }
-        Node::Parallel { success_count: Number::Fixed(needed @ 1..), failure_count } => {
+        Node::Parallel {
+            success_count: Number::Fixed(needed @ 1..),
+            failure_count,
+        } => {
             let failures = threshold(failure_count, children)?;
             never_ends().or_else(|| skips_stall(subject, needed as usize, failures))
         }
-        Node::Parallel { .. } | Node::ParallelAll { .. } | Node::ReactiveParallel { .. } => never_ends(),
+        Node::Parallel { .. } | Node::ParallelAll { .. } | Node::ReactiveParallel { .. } => {
+            never_ends()
+        }
         _ => None,
     }
 }
@@ -125,7 +157,9 @@ fn stuck_parallel(subject: &Subject) -> Option<Diagnostic> {
 fn skips_stall(subject: &Subject, needed: usize, failure_count: usize) -> Option<Diagnostic> {
     let children = subject.children.len();
     let skipped = count(&subject.children, SKIPPED).min(children - 1);
-    let harmless = (failure_count - 1).min(children - needed).min(count(&subject.children, FAILURE));
+    let harmless = (failure_count - 1)
+        .min(children - needed)
+        .min(count(&subject.children, FAILURE));
     (skipped > 0 && children - skipped < needed + harmless).then(|| {
         let help = "a skipped child counts as a success only if `success_count` is negative";
         subject.warning("may never finish while a child is skipped", help)
@@ -144,27 +178,34 @@ fn stale_action(subject: &Subject) -> Option<Diagnostic> {
     let test = subject.child(0);
     matches!(test.node, Node::Action(_)).then(|| {
         let message = format!("the action {} {effect}", quoted(&test.type_name));
-        let help = r#"if it is a condition, write `<Condition ID="…"/>`; else put it in a `<Sequence>`"#;
+        let help =
+            r#"if it is a condition, write `<Condition ID="…"/>`; else put it in a `<Sequence>`"#;
         Diagnostic::warning(&test.place, message).help(help)
     })
 }
 
 fn idle_timeout(subject: &Subject) -> Option<Diagnostic> {
-    let is_idle = matches!(subject.node.node, Node::Timeout { .. }) && !subject.children[0].may(RUNNING);
+    let is_idle =
+        matches!(subject.node.node, Node::Timeout { .. }) && !subject.children[0].may(RUNNING);
     is_idle.then(|| subject.warning("can never expire", "its child never answers Running"))
 }
 
 fn late_halt(subject: &Subject) -> Option<Diagnostic> {
-    let is_reactive = matches!(subject.node.node, Node::ReactiveSequence | Node::ReactiveFallback);
+    let is_reactive = matches!(
+        subject.node.node,
+        Node::ReactiveSequence | Node::ReactiveFallback
+    );
     (is_reactive && count(&subject.children, RUNNING) > 1).then(|| {
-        let message = "a child that takes over here is called before the one that it interrupts is halted";
+        let message =
+            "a child that takes over here is called before the one that it interrupts is halted";
         Diagnostic::note(&subject.node.place, message)
     })
 }
 
 fn kept_position(subject: &Subject) -> Option<Diagnostic> {
     (subject.node.node == Node::SequenceWithMemory).then(|| {
-        let message = "a `SequenceWithMemory` keeps its position through a halt; only a reset rewinds it";
+        let message =
+            "a `SequenceWithMemory` keeps its position through a halt; only a reset rewinds it";
         Diagnostic::note(&subject.node.place, message)
     })
 }

@@ -67,7 +67,10 @@ pub(crate) fn of_tree(tree: &Definition) -> Vec<Outcomes> {
 }
 
 pub(crate) fn of_children(node: &TreeNode, all: &[Outcomes]) -> Vec<Outcomes> {
-    node.children.iter().map(|child| all[child.index()]).collect()
+    node.children
+        .iter()
+        .map(|child| all[child.index()])
+        .collect()
 }
 
 /// For a sequence or a fallback, the answer on which it goes to its next child.
@@ -113,8 +116,12 @@ fn of_kind(node: Node, children: &[Outcomes]) -> Outcomes {
                 | FAILURE.when(count(children, FAILURE) > spare)
                 | any_child.only(RUNNING | SKIPPED)
         }
-        Parallel { success_count, failure_count } => {
-            let [successes, failures] = [success_count, failure_count].map(|it| threshold(it, children.len()));
+        Parallel {
+            success_count,
+            failure_count,
+        } => {
+            let [successes, failures] =
+                [success_count, failure_count].map(|it| threshold(it, children.len()));
             let (Some(successes), Some(failures)) = (successes, failures) else {
                 return ANY;
             };
@@ -135,9 +142,13 @@ fn of_kind(node: Node, children: &[Outcomes]) -> Outcomes {
                 | children[1].when(first.may(SUCCESS))
                 | otherwise.when(first.may(FAILURE))
         }
-        TryCatch { .. } => in_turn(&children[..children.len() - 1], SUCCESS) | any_child.only(RUNNING),
+        TryCatch { .. } => {
+            in_turn(&children[..children.len() - 1], SUCCESS) | any_child.only(RUNNING)
+        }
         Inverter => {
-            first.only(RUNNING | SKIPPED) | SUCCESS.when(first.may(FAILURE)) | FAILURE.when(first.may(SUCCESS))
+            first.only(RUNNING | SKIPPED)
+                | SUCCESS.when(first.may(FAILURE))
+                | FAILURE.when(first.may(SUCCESS))
         }
         ForceSuccess => first.replace(FAILURE, SUCCESS),
         ForceFailure => first.replace(SUCCESS, FAILURE),
@@ -149,7 +160,9 @@ fn of_kind(node: Node, children: &[Outcomes]) -> Outcomes {
         RepeatPerTick { .. } | Delay { .. } => first | RUNNING,
         RunOnce { then_skip } => first | SKIPPED.when(then_skip),
         Timeout { .. } => first | FAILURE.when(first.may(RUNNING)),
-        Precondition { otherwise, .. } | WhenUpdated { otherwise, .. } => first | Outcomes::of(otherwise),
+        Precondition { otherwise, .. } | WhenUpdated { otherwise, .. } => {
+            first | Outcomes::of(otherwise)
+        }
         _ => ANY,
     }
 }

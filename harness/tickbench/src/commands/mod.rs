@@ -43,8 +43,10 @@ macro_rules! commands {
     };
 }
 
+pub mod check;
 mod completions;
 
 commands! {
+    Check => check,
     Completions => completions,
 }
