@@ -25,7 +25,7 @@ pub struct Agent<'a> {
     link: &'a mut dyn Link,
     memory: &'a mut [u8],
     clock: Clock,
-    serve_table: ServeTable,
+    serve_table: Option<ServeTable>,
 }
 
 impl<'a> Agent<'a> {
@@ -35,7 +35,7 @@ impl<'a> Agent<'a> {
             link,
             memory,
             clock: Clock::default(),
-            serve_table: |_, _, _| Err(Refusal::Unsupported),
+            serve_table: None,
         }
     }
 
@@ -45,9 +45,10 @@ impl<'a> Agent<'a> {
     }
 
     /// Also runs tables that the host sends. This links in the table and script interpreters.
+    #[inline]
     pub fn with_tables(self) -> Self {
         Self {
-            serve_table: tables::serve,
+            serve_table: Some(tables::serve),
             ..self
         }
     }
@@ -74,7 +75,7 @@ impl<'a> Agent<'a> {
 fn serve_with_one_table(
     bench: &mut Bench<'_, '_>,
     memory: &mut [u8],
-    serve_table: ServeTable,
+    serve_table: Option<ServeTable>,
 ) -> Result<(), Closed> {
     let memory_bytes = memory.len() as u32;
     let mut arena = Arena::new(memory);
@@ -86,7 +87,7 @@ fn serve_with_one_table(
             Ok((request, _)) if upload.is_dropped_by(&request) => return Ok(()),
             Ok((request, length)) => match request {
                 Request::Hello { nonce } => {
-                    greet(bench, nonce, memory_bytes);
+                    greet(bench, nonce, memory_bytes, serve_table.is_some());
                     Ok(length)
                 }
                 Request::Begin { segment, bytes } => upload
@@ -106,7 +107,9 @@ fn serve_with_one_table(
                             let subject = subjects.iter().copied().flatten().nth(index.into());
                             subject.map_or(Err(Refusal::NoSubject), |it| it.serve(session))
                         }
-                        _ => serve_table(&upload, choice, session),
+                        _ => serve_table.map_or(Err(Refusal::Unsupported), |serve| {
+                            serve(&upload, choice, session)
+                        }),
                     }
                     .map(|()| 0)
                 }
@@ -120,7 +123,7 @@ fn serve_with_one_table(
     }
 }
 
-fn greet(bench: &mut Bench<'_, '_>, nonce: u64, memory_bytes: u32) {
+fn greet(bench: &mut Bench<'_, '_>, nonce: u64, memory_bytes: u32, tables: bool) {
     bench.meter = Meter::detect(bench.clock);
     bench.observe = Default::default();
     // SAFETY: it is a plain static. The read is volatile since the compiler knows only its zeros.
@@ -132,5 +135,6 @@ fn greet(bench: &mut Bench<'_, '_>, nonce: u64, memory_bytes: u32) {
         counter: bench.meter.as_ref().map(Meter::counter),
         clock_hz: bench.clock.hz,
         memory_bytes,
+        tables,
     }));
 }

@@ -7,7 +7,7 @@ use crate::counter::{Meter, PaintedStack, undisturbed};
 use crate::outbox::Outbox;
 use crate::store::Store;
 use crate::target::Target;
-use crate::trace::Recorder;
+use crate::trace::{LeafCosts, Recorder};
 
 pub struct Run<'r, 'a> {
     pub target: &'r mut dyn Target,
@@ -69,15 +69,18 @@ impl Run<'_, '_> {
     }
 
     fn traced_step(&mut self, step: Step<'_>, store: &mut Store<'_>) {
+        let meter = self.meter.filter(|_| self.observe.timing);
+        let leaf_costs = meter.as_ref().map(LeafCosts::measure).unwrap_or_default();
         let mut record = |stopwatch| {
             let recorder = Recorder {
                 outbox: self.outbox,
                 store,
                 stopwatch,
+                leaf_costs,
             };
             recorder.record(&mut || drive(self.target, step, *self.now));
         };
-        undisturbed(|| match self.meter.filter(|_| self.observe.timing) {
+        undisturbed(|| match meter {
             Some(meter) => meter.with_stopwatch(|stopwatch| record(Some(stopwatch))),
             None => record(None),
         });

@@ -18,6 +18,8 @@ const UNBOUND: u16 = u16::MAX;
 #[derive(Clone, Copy, Default)]
 struct Script {
     start: u32,
+    /// The longest that it has been. A replacement that fits takes its place.
+    room: u16,
     length: u16,
     position: u16,
 }
@@ -52,18 +54,18 @@ impl<'a> Store<'a> {
         let range = match segment {
             Segment::Script(script) => {
                 let length = u16::try_from(bytes).map_err(|_| Refusal::BadSegment)?;
-                let start = self.scripts_end;
-                self.arena.ensure(start + bytes + (end - self.plan.start))?;
-                *self
+                let script = self
                     .scripts
                     .get_mut(usize::from(script))
-                    .ok_or(Refusal::Unknown)? = Script {
-                    start: start as u32,
-                    length,
-                    position: 0,
-                };
-                self.scripts_end += bytes;
-                start..self.scripts_end
+                    .ok_or(Refusal::Unknown)?;
+                if length > script.room {
+                    self.arena
+                        .ensure(self.scripts_end + bytes + (end - self.plan.start))?;
+                    (script.start, script.room) = (self.scripts_end as u32, length);
+                    self.scripts_end += bytes;
+                }
+                (script.length, script.position) = (length, 0);
+                script.start as usize..script.start as usize + bytes
             }
             Segment::Tape => {
                 let bytes = bytes

@@ -5,6 +5,13 @@ use tickbench_wire::{Choice, Refusal, Request, Segment};
 use crate::Session;
 use crate::arena::Arena;
 
+// A table calls its leaves through pointers, so one function of each kind costs what many would.
+tickbench_leaves::leaves! {
+    action 0 tape_action;
+    halt 0 tape_halt;
+    condition 0 tape_condition;
+}
+
 /// A table with its program and controls, as far as they have come.
 #[derive(Default)]
 pub struct Upload<'a> {

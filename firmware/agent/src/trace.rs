@@ -5,11 +5,14 @@
 //!
 //! [`Context::TRACED`]: crate::Context::TRACED
 
+use tickbench_leaves::Tape;
 use tickbench_wire::{Answer, Count, LeafId, Reply, Timing};
 
-use crate::counter::Stopwatch;
+use crate::counter::{Call, Meter, Stopwatch};
 use crate::outbox::Outbox;
-use crate::store::Store;
+use crate::session::tape_over;
+use crate::store::{NO_TAPE, Store};
+use crate::tables::{tape_action, tape_halt};
 
 crate::scoped::slot!(RECORDER);
 
@@ -36,16 +39,21 @@ pub fn halt(leaf: u16, call: impl FnOnce()) {
 #[inline(never)]
 pub(crate) fn stand_in(leaf: LeafId) -> Answer {
     let engine = lap();
-    let answer = with_recorder(|recorder| recorder.store.next_answer(leaf));
-    let answer = answer.unwrap_or(Answer::Success);
-    report(&Reply::Called { leaf, answer }, Timing { engine, leaf: 0 });
+    let next =
+        with_recorder(|recorder| (recorder.store.next_answer(leaf), recorder.leaf_costs.call));
+    let (answer, cost) = next.unwrap_or((Answer::Success, 0));
+    report(
+        &Reply::Called { leaf, answer },
+        Timing { engine, leaf: cost },
+    );
     answer
 }
 
 #[inline(never)]
 pub(crate) fn halt_stand_in(leaf: LeafId) {
     let engine = lap();
-    report(&Reply::Halted(leaf), Timing { engine, leaf: 0 });
+    let cost = with_recorder(|recorder| recorder.leaf_costs.halt).unwrap_or(0);
+    report(&Reply::Halted(leaf), Timing { engine, leaf: cost });
 }
 
 /// Where calls go during one step.
@@ -54,6 +62,30 @@ pub(crate) struct Recorder<'r, 'a, 's> {
     pub store: &'r mut Store<'s>,
     /// Present in a profiling run.
     pub stopwatch: Option<Stopwatch>,
+    pub leaf_costs: LeafCosts,
+}
+
+/// What benchmark leaves cost on this board. A profile charges it to stand-ins.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LeafCosts {
+    call: Count,
+    halt: Count,
+}
+
+impl LeafCosts {
+    pub fn measure(meter: &Meter) -> Self {
+        let tape = &mut tape_over(NO_TAPE);
+        let mut least = |call: fn(&mut Tape) -> Call<'_>| {
+            (0..3)
+                .filter_map(|_| meter.count(call(tape), None).ok())
+                .min()
+                .unwrap_or(0)
+        };
+        Self {
+            call: least(|tape| Call::leaf(tape_action, tape)),
+            halt: least(|tape| Call::leaf(tape_halt, tape)),
+        }
+    }
 }
 
 impl Recorder<'_, '_, '_> {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::frame::MAX_REQUEST_PAYLOAD;
-use crate::{Answer, ControlKind, Request, Segment, Step};
+use crate::{Answer, Request, Segment, Step};
 
 /// The tag and length that come before a piece's bytes.
 const PIECE_HEADER: usize = 3;
@@ -47,8 +47,14 @@ impl Batch {
         self.segment(Segment::Table, &bytes)
     }
 
+    /// Adds the table's script program.
+    pub fn program(&mut self, words: &[u32]) -> &mut Self {
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        self.segment(Segment::Program, &bytes)
+    }
+
     /// Adds the table's custom controls, in the order of their ids.
-    pub fn controls(&mut self, controls: &[ControlKind]) -> &mut Self {
+    pub fn controls(&mut self, controls: &[(u8, u32)]) -> &mut Self {
         self.segment(Segment::Controls, &encode(controls))
     }
 

@@ -24,7 +24,7 @@ pub use refusal::Refusal;
 pub use reply::{
     BuildId, Count, Counter, Hello, Kind, Leaves, Measured, Reply, Selected, SubjectInfo, Timing,
 };
-pub use request::{Choice, ControlKind, Observe, Request, Segment, Step};
+pub use request::{Choice, Observe, Request, Segment, Step};
 pub use ticktree_rules::{Answer, LeafId, NodeId, ScriptId, Status};
 pub use value::{Key, Value};
 

@@ -140,6 +140,8 @@ pub struct Hello {
     pub clock_hz: Option<u32>,
     /// Room for a table, its state, answer scripts, a tape and a plan.
     pub memory_bytes: u32,
+    /// Whether the image runs tables that are sent to it.
+    pub tables: bool,
 }
 
 /// What counts the cost of a tick.
@@ -212,7 +214,7 @@ pub struct Selected {
 pub struct Timing {
     /// In the engine, since the step began or the last leaf returned.
     pub engine: Count,
-    /// In the leaf. 0 for a stand-in and at the step's end.
+    /// In the leaf. For a stand-in, what a benchmark leaf costs. 0 at the step's end.
     pub leaf: Count,
 }
 

@@ -77,7 +77,7 @@ pub enum Segment {
     Table,
     /// The table's script program.
     Program,
-    /// The table's [`ControlKind`]s, one message for each `ControlId`.
+    /// The table's control nodes: for each `ControlId`, the pair that `Nav2::encode` gives.
     Controls,
     /// One script of stand-in answers, an `Answer` a byte. It starts at its first and wraps round.
     /// A condition is true for `Success` alone. Sent after `Select`, like the next two.
@@ -130,26 +130,4 @@ pub struct Observe {
     pub timing: bool,
     /// The stack that each tick used.
     pub stack: bool,
-}
-
-/// A control node that the agent can supply to a table that was sent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ControlKind {
-    /// Nav2's `PipelineSequence`.
-    PipelineSequence,
-    /// Nav2's `RecoveryNode`.
-    RecoveryNode {
-        /// Its `number_of_retries`.
-        retries: u32,
-    },
-    /// Nav2's `RoundRobin`.
-    RoundRobin {
-        /// Its `wrap_around`.
-        wrap_around: bool,
-    },
-    /// Nav2's `RateController`.
-    RateController {
-        /// The time between two runs of its child, in milliseconds.
-        period: u32,
-    },
 }

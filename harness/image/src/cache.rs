@@ -4,12 +4,12 @@ use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, path};
+use std::{env, path, thread};
 
 use sha2::{Digest, Sha256};
 
 use crate::error::At;
-use crate::{BuildError, Progress};
+use crate::{BuildError, Progress, process};
 
 /// How long an image is kept.
 const IMAGE_LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -34,11 +34,18 @@ pub(crate) fn lock(name: &str, progress: Progress<'_>) -> Result<File, BuildErro
     fs::create_dir_all(&dir).at(&dir)?;
     let path = dir.join(name).with_extension("lock");
     let file = File::create(&path).at(&path)?;
-    if let Err(TryLockError::WouldBlock) = file.try_lock() {
-        progress("waiting for another run's build");
+    let mut told = false;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(error).at(path),
+            Err(TryLockError::WouldBlock) if told => {}
+            Err(TryLockError::WouldBlock) => progress("waiting for another run's build"),
+        }
+        told = true;
+        process::ensure_not_interrupted()?;
+        thread::sleep(process::POLL);
     }
-    file.lock().at(&path)?;
-    Ok(file)
 }
 
 /// Replaces a file whole. One that has these contents keeps its time, so cargo rebuilds nothing.

@@ -1,15 +1,13 @@
 //! Runs cargo on an image's crate.
 
-use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use tickbench_rig::Board;
 
 use crate::board::BoardFiles;
-use crate::error::At;
 use crate::toolchain::{Libraries, Toolchain};
-use crate::{BuildError, OptLevel, Progress, cache, cache_dir};
+use crate::{BuildError, OptLevel, Progress, cache, cache_dir, process};
 
 /// All that shapes the code, so that no setting of the user's moves a figure. With no LTO the
 /// dependencies are compiled once. Line tables give a fault its place.
@@ -35,8 +33,7 @@ pub(crate) fn command(dir: &Path, rustflags: &[String]) -> Command {
         .current_dir(dir)
         .env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"))
         .env("CARGO_TERM_COLOR", "never")
-        .env_remove("CARGO_BUILD_TARGET")
-        .stdin(Stdio::null());
+        .env_remove("CARGO_BUILD_TARGET");
     command
 }
 
@@ -54,30 +51,20 @@ impl Build<'_> {
         let mut command = self.command(progress)?;
         let name = self.chip.map_or("this computer", |(board, _)| &board.name);
         progress(&format!("building firmware for {name}"));
-        let mut messages = tempfile::tempfile_in(cache_dir()).at(cache_dir())?;
-        command
-            .stdout(messages.try_clone().at(cache_dir())?)
-            .stderr(Stdio::piped());
-        let mut cargo = command.spawn().at("cargo")?;
         let mut lines = Vec::new();
-        for line in BufReader::new(cargo.stderr.take().expect("it is piped")).lines() {
-            let line = line.at("cargo")?;
-            match line.split_whitespace().collect::<Vec<_>>()[..] {
-                ["Compiling", package, ..] => {
-                    progress(&format!("building firmware for {name}: {package}"))
-                }
-                ["Downloaded" | "Locking" | "Adding", ..] => {}
-                _ => lines.push(line),
+        let messages = process::run(&mut command, &mut |line| match line
+            .split_whitespace()
+            .collect::<Vec<_>>()[..]
+        {
+            ["Compiling", package, ..] => {
+                progress(&format!("building firmware for {name}: {package}"))
             }
-        }
-        let succeeded = cargo.wait().at("cargo")?.success();
-        let mut json = String::new();
+            ["Downloaded" | "Locking" | "Adding", ..] => {}
+            _ => lines.push(line),
+        })?;
         messages
-            .rewind()
-            .and_then(|()| messages.read_to_string(&mut json))
-            .at("cargo")?;
-        executable(&json)
-            .filter(|_| succeeded)
+            .as_deref()
+            .and_then(executable)
             .ok_or_else(|| self.failure(&lines))
     }
 

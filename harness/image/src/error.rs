@@ -27,6 +27,9 @@ pub enum BuildError {
     /// The board cannot be set up as asked.
     #[error(transparent)]
     Board(#[from] tickbench_rig::Error),
+    /// The run was interrupted.
+    #[error("the build was interrupted")]
+    Interrupted,
     /// A tool failed.
     #[error("{step} failed:\n{output}")]
     Failed {
@@ -46,10 +49,11 @@ pub enum BuildError {
 }
 
 impl BuildError {
-    /// The exit code: 2 for bad input, 101 for firmware that did not build.
+    /// The exit code: 2 for bad input, 101 for firmware that did not build, 130 if interrupted.
     pub fn exit_code(&self) -> u8 {
         match self {
             Self::TooLarge { .. } | Self::NotAnImage { .. } | Self::Board(_) => 2,
+            Self::Interrupted => 130,
             Self::Failed { .. } | Self::Io { .. } => 101,
         }
     }

@@ -12,6 +12,7 @@ mod code_size;
 mod error;
 mod image;
 mod locate;
+mod process;
 mod recipe;
 pub mod sources;
 pub mod toolchain;
@@ -22,6 +23,7 @@ pub use code_size::CodeBytes;
 pub use error::BuildError;
 pub use image::Image;
 pub use locate::{Location, Stop};
+pub use process::stop_when;
 pub use recipe::{OptLevel, Platform, Recipe};
 
 /// Told what a long step is doing, a line at a time.

@@ -5,6 +5,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use crate::error::At;
+use crate::process::output;
 use crate::{BuildError, Progress, cache, cache_dir, cargo};
 
 /// Where a target's libraries are.
@@ -173,16 +174,4 @@ fn is_on_path(program: &str) -> bool {
     let program = format!("{program}{}", env::consts::EXE_SUFFIX);
     env::split_paths(&env::var_os("PATH").unwrap_or_default())
         .any(|dir| dir.join(&program).is_file())
-}
-
-fn output(command: &mut Command, step: &str) -> Result<String, BuildError> {
-    let output = command.output().at(command.get_program())?;
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
-    if output.status.success() {
-        return Ok(text(&output.stdout));
-    }
-    Err(BuildError::Failed {
-        step: step.to_owned(),
-        output: text(&[output.stdout, output.stderr].concat()),
-    })
 }

@@ -9,6 +9,8 @@ mod stack;
 
 use core::marker::PhantomData;
 
+use tickbench_leaves::Tape;
+
 #[cfg(not(target_os = "none"))]
 pub use host::{Meter, PaintedStack, Stopwatch, undisturbed};
 #[cfg(target_os = "none")]
@@ -66,6 +68,33 @@ impl<'a> Call<'a> {
             function: unsafe { core::mem::transmute::<extern "C" fn(), Erased>(function) },
             first: core::ptr::null_mut(),
             second: core::ptr::null_mut(),
+            third: 0,
+            borrows: PhantomData,
+        }
+    }
+
+    /// A call of a benchmark leaf.
+    pub fn leaf<R>(leaf: fn(&mut Tape) -> R, tape: &'a mut Tape) -> Self {
+        #[cfg(target_os = "none")]
+        // SAFETY: on a chip these leaves are assembly, and keep to the C ABI as well.
+        let (function, second) = (
+            unsafe { core::mem::transmute::<fn(&mut Tape) -> R, Erased>(leaf) },
+            core::ptr::null_mut(),
+        );
+        #[cfg(not(target_os = "none"))]
+        let (function, second) = {
+            unsafe extern "C" fn call<R>(tape: *mut (), leaf: *mut (), _: u32) {
+                // SAFETY: these are the leaf and the tape that were given above.
+                unsafe {
+                    core::mem::transmute::<*mut (), fn(&mut Tape) -> R>(leaf)(&mut *tape.cast())
+                };
+            }
+            (call::<R> as Erased, leaf as *mut ())
+        };
+        Self {
+            function,
+            first: (&raw mut *tape).cast(),
+            second,
             third: 0,
             borrows: PhantomData,
         }

@@ -24,6 +24,7 @@ fn hello(protocol: u16, nonce: u64) -> Vec<u8> {
         counter: None,
         clock_hz: None,
         memory_bytes: 0,
+        tables: false,
     };
     board_frame(0, &[Reply::Hello(hello), Reply::Done])
 }
