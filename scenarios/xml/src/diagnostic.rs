@@ -162,12 +162,12 @@ pub fn printable(name: &str) -> String {
 }
 
 /// A name as it stands in a message.
-pub(crate) fn quoted(name: &str) -> String {
+pub fn quoted(name: &str) -> String {
     format!("`{}`", printable(name))
 }
 
 /// Names as they stand in a message.
-pub(crate) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     let mut names = names.into_iter();
     let shown = names.by_ref().take(SHOWN_NAMES);
     let shown: Vec<_> = shown.map(|name| quoted(name.as_ref())).collect();
@@ -179,7 +179,7 @@ pub(crate) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Strin
 }
 
 /// The known name that `name` is most likely a slip for.
-pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if name.len() > SHOWN_NAME {
         return None;
     }

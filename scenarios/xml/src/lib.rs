@@ -40,11 +40,11 @@ mod version3;
 
 pub use control::{CustomControl, Shipped, Supply};
 pub use definition::{Definition, Direction, Leaf, LeafKind, Port, TreeNode};
-pub use diagnostic::{Diagnostic, Severity, printable};
+pub use diagnostic::{Diagnostic, Severity, listed, nearest, printable, quoted};
 pub use options::{Options, Substitution};
 pub use palette::tree_nodes_model;
 pub use sketch::Sketch;
-pub use source::Place;
+pub use source::{Place, Source};
 
 /// A value, or why a tree does not load.
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 /// One file, decoded.
-pub(crate) struct Source {
+pub struct Source {
     path: PathBuf,
     text: String,
     line_starts: OnceLock<Vec<u32>>,
@@ -14,7 +14,7 @@ pub(crate) struct Source {
 
 impl Source {
     /// The limit on a file's size keeps every offset into `text` within 32 bits.
-    pub(crate) fn new(path: impl Into<PathBuf>, text: String) -> Arc<Self> {
+    pub fn new(path: impl Into<PathBuf>, text: String) -> Arc<Self> {
         Arc::new(Self {
             path: path.into(),
             text,
@@ -22,12 +22,13 @@ impl Source {
         })
     }
 
-    pub(crate) fn text(&self) -> &str {
+    /// The whole text.
+    pub fn text(&self) -> &str {
         &self.text
     }
 
     /// The place of a range of bytes, widened to whole characters.
-    pub(crate) fn place(self: &Arc<Self>, range: Range<usize>) -> Place {
+    pub fn place(self: &Arc<Self>, range: Range<usize>) -> Place {
         Place {
             source: Arc::clone(self),
             start: self.text.floor_char_boundary(range.start) as u32,
@@ -36,7 +37,7 @@ impl Source {
     }
 
     /// The place of `part`, which must be a slice of this source's text.
-    pub(crate) fn place_of(self: &Arc<Self>, part: &str) -> Place {
+    pub fn place_of(self: &Arc<Self>, part: &str) -> Place {
         let start = part.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
         self.place(start..start.saturating_add(part.len()))
     }

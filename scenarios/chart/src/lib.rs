@@ -1,0 +1,153 @@
+//! Checks state machines written in JSON and turns them into Rust for `ticktree-hsm`.
+//!
+//! ```no_run
+//! // build.rs
+//! ticktree_chart::compile("drive_assist.json", "DriveAssist")?;
+//! # Ok::<(), ticktree_chart::Diagnostic>(())
+//! ```
+//!
+//! The stages are `json` (values with their places), `read` (the file's shape), `resolve` (its
+//! names) and `generate`. `docs/state-machine.md` describes the format.
+
+mod generate;
+mod json;
+mod read;
+mod resolve;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+pub use ticktree_xml::Diagnostic;
+use ticktree_xml::{Place, Result, Source};
+
+/// The most states, and the most events, in one machine.
+pub const MAX_NAMES: usize = 4096;
+/// The most bytes in a file.
+pub const MAX_FILE_BYTES: usize = 16 << 20;
+
+/// A machine whose names all resolve and whose parents form no cycle.
+#[derive(Clone, Debug)]
+pub struct Chart {
+    name: Name,
+    states: Vec<State>,
+    events: Vec<Name>,
+}
+
+/// A name from the file.
+#[derive(Clone, Debug)]
+pub struct Name {
+    /// As it was written.
+    pub text: String,
+    /// As it is spelt in Rust.
+    pub identifier: String,
+    /// Where it first stands.
+    pub place: Place,
+}
+
+/// A state. Other states and events are given by their positions in the [`Chart`].
+#[derive(Clone, Debug)]
+pub struct State {
+    /// Its name.
+    pub name: Name,
+    /// The state that holds it.
+    pub parent: Option<usize>,
+    /// At most one for each event.
+    pub transitions: Vec<Transition>,
+}
+
+/// A way out of a state.
+#[derive(Clone, Debug)]
+pub struct Transition {
+    /// What causes it.
+    pub event: usize,
+    /// The larger number goes first.
+    pub priority: i32,
+    /// A label, which may be empty.
+    pub key: String,
+    /// Where it leads.
+    pub target: usize,
+}
+
+impl Chart {
+    /// Reads a file. If `machine` is given, the root key has to be that name.
+    pub fn load(path: &Path, machine: Option<&str>) -> Result<Self> {
+        let refuse = |cause| Diagnostic::without_place(format!("{}: {cause}", path.display()));
+        let mut bytes = Vec::new();
+        fs::File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| refuse(format!("cannot read it: {error}")))?;
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(refuse("it passes the limit of 16 MB".to_owned()));
+        }
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        match text.find(char::REPLACEMENT_CHARACTER) {
+            Some(at) if is_malformed => {
+                let place = Source::new(path, text.into_owned()).place(at..at);
+                Err(Diagnostic::error(&place, "this is not UTF-8").help("save the file as UTF-8"))
+            }
+            _ => Self::parse(path, &text, machine),
+        }
+    }
+
+    /// Reads a text that stands for the file at `path`.
+    pub fn parse(path: impl Into<PathBuf>, text: &str, machine: Option<&str>) -> Result<Self> {
+        let source = Source::new(path, text.to_owned());
+        resolve::resolve(read::read(&source, machine)?)
+    }
+
+    /// The root key.
+    pub fn name(&self) -> &Name {
+        &self.name
+    }
+
+    /// The states, the initial one first.
+    pub fn states(&self) -> &[State] {
+        &self.states
+    }
+
+    /// The events, in the order in which they first appear.
+    pub fn events(&self) -> &[Name] {
+        &self.events
+    }
+
+    /// A state and then its ancestors.
+    pub fn lineage(&self, state: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(state), |&state| self.states[state].parent)
+    }
+
+    /// A warning for each state that no transition of the file leads into.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let mut is_reached = vec![false; self.states.len()];
+        let mut targets = vec![0];
+        while let Some(target) = targets.pop() {
+            for state in self.lineage(target) {
+                if std::mem::replace(&mut is_reached[state], true) {
+                    break;
+                }
+                targets.extend(self.states[state].transitions.iter().map(|t| t.target));
+            }
+        }
+        let unreached = (self.states.iter().zip(is_reached)).filter(|(_, is_reached)| !is_reached);
+        unreached
+            .map(|(State { name, .. }, _)| {
+                let quoted = ticktree_xml::quoted(&name.text);
+                Diagnostic::warning(&name.place, format!("no transition reaches {quoted}"))
+                    .help("make it a `Target`: entering a parent enters none of its children")
+            })
+            .collect()
+    }
+}
+
+/// For a build script: checks the machine, and writes its Rust to `$OUT_DIR/STEM.rs`.
+pub fn compile(path: impl AsRef<Path>, machine: &str) -> Result<()> {
+    let path = path.as_ref();
+    println!("cargo::rerun-if-changed={}", path.display());
+    let rust = Chart::load(path, Some(machine))?.to_rust();
+    let folder = env::var_os("OUT_DIR")
+        .ok_or_else(|| Diagnostic::without_place("OUT_DIR is not set: call this from build.rs"))?;
+    let output = Path::new(&folder).join(path.with_extension("rs").file_name().unwrap_or_default());
+    fs::write(&output, rust).map_err(|error| {
+        Diagnostic::without_place(format!("cannot write {}: {error}", output.display()))
+    })
+}

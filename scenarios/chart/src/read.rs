@@ -1,0 +1,140 @@
+//! The shape of the file: its keys, and the type of each value.
+
+use std::sync::Arc;
+
+use ticktree_xml::{Diagnostic, Result, Source, listed, nearest, quoted};
+
+use crate::json::{Json, Text};
+
+const FILE_SHAPE: &str = r#"a file is `{"MyMachine": [{"StateName": "Idle", "Parent": "*"}]}`"#;
+const STATE_SHAPE: &str = r#"a state is `{"StateName": "Idle", "Parent": "*", "Transition": []}`"#;
+const TRANSITION_SHAPE: &str =
+    r#"a transition is `{"Event": "Go", "Priority": 1, "Key": "a label", "Target": "Busy"}`"#;
+
+pub(crate) struct Machine {
+    pub name: Text,
+    pub states: Vec<State>,
+}
+
+pub(crate) struct State {
+    pub name: Text,
+    pub parent: Text,
+    pub transitions: Vec<Transition>,
+}
+
+pub(crate) struct Transition {
+    pub event: Text,
+    pub priority: i32,
+    pub key: String,
+    pub target: Text,
+}
+
+pub(crate) fn read(source: &Arc<Source>, expected: Option<&str>) -> Result<Machine> {
+    let root = Json::parse(source)?;
+    let wrong = |place, message: &str| Diagnostic::error(&place, message).help(FILE_SHAPE);
+    let mut members = root.members().unwrap_or_default().into_iter();
+    let (name, states) = (members.next())
+        .ok_or_else(|| wrong(root.place(), "the file has no root key to name the machine"))?;
+    if let Some((second, _)) = members.next() {
+        let message = format!("{} is a second root key", quoted(&second.value));
+        return Err(wrong(second.place, &message).also(&name.place, "this is the first"));
+    }
+    if let Some(expected) = expected.filter(|&expected| expected != name.value) {
+        let (found, expected) = (quoted(&name.value), quoted(expected));
+        let message = format!("the root key is {found}, not {expected}");
+        return Err(Diagnostic::error(&name.place, message)
+            .help("the root key names the machine: change it, or ask for this one"));
+    }
+    let listed = (states.list().filter(|listed| !listed.is_empty()))
+        .ok_or_else(|| wrong(states.place(), "the root key needs a list of states"))?;
+    let states = listed.into_iter().map(state).collect::<Result<_>>()?;
+    Ok(Machine { name, states })
+}
+
+fn state(json: Json) -> Result<State> {
+    let [name, parent, transitions] =
+        fields(json, ["StateName", "Parent", "Transition"], STATE_SHAPE)?;
+    let transitions = transitions.optional(Json::list, "a list")?;
+    Ok(State {
+        name: name.name()?,
+        parent: parent.name()?,
+        transitions: (transitions.into_iter().flatten().map(transition)).collect::<Result<_>>()?,
+    })
+}
+
+fn transition(json: Json) -> Result<Transition> {
+    let keys = ["Event", "Priority", "Key", "Target"];
+    let [event, priority, key, target] = fields(json, keys, TRANSITION_SHAPE)?;
+    let priority = priority.optional(Json::integer, "a whole number of 32 bits")?;
+    // A label has no meaning, so a number will do for one.
+    let label = |json: Json| match json.string() {
+        Some(text) => Some(text.value),
+        None => json.integer().map(|number| number.to_string()),
+    };
+    Ok(Transition {
+        event: event.name()?,
+        priority: priority.unwrap_or(0),
+        key: key.optional(label, "a string")?.unwrap_or_default(),
+        target: target.name()?,
+    })
+}
+
+/// A key that an object may have.
+struct Field<'a> {
+    key: &'static str,
+    value: Option<Json<'a>>,
+    object: Json<'a>,
+    shape: &'static str,
+}
+
+fn fields<'a, const N: usize>(
+    object: Json<'a>,
+    keys: [&'static str; N],
+    shape: &'static str,
+) -> Result<[Field<'a>; N]> {
+    let members = (object.members())
+        .ok_or_else(|| Diagnostic::error(&object.place(), "this is not an object").help(shape))?;
+    let mut fields = keys.map(|key| Field {
+        key,
+        value: None,
+        object,
+        shape,
+    });
+    for (key, value) in members {
+        let name = quoted(&key.value);
+        let Some(field) = fields.iter_mut().find(|field| field.key == key.value) else {
+            let help = match nearest(&key.value, keys) {
+                Some(known) => format!("did you mean `{known}`?"),
+                None => format!("the keys are {}", listed(keys)),
+            };
+            return Err(Diagnostic::error(&key.place, format!("unknown key {name}")).help(help));
+        };
+        if let Some(first) = field.value.replace(value) {
+            let message = format!("{name} is given twice");
+            return Err(Diagnostic::error(&key.place, message)
+                .also(&first.place(), "this is the first")
+                .help(shape));
+        }
+    }
+    Ok(fields)
+}
+
+impl<'a> Field<'a> {
+    fn optional<T>(&self, read: impl Fn(Json<'a>) -> Option<T>, kind: &str) -> Result<Option<T>> {
+        let Some(value) = self.value.filter(|value| !value.is_null()) else {
+            return Ok(None);
+        };
+        read(value).map(Some).ok_or_else(|| {
+            let message = format!("`{}` has to be {kind}", self.key);
+            Diagnostic::error(&value.place(), message).help(self.shape)
+        })
+    }
+
+    fn name(&self) -> Result<Text> {
+        let name = |json: Json| json.string().filter(|text| !text.value.is_empty());
+        self.optional(name, "a name in quotes")?.ok_or_else(|| {
+            let place = self.value.unwrap_or(self.object).place();
+            Diagnostic::error(&place, format!("`{}` is missing", self.key)).help(self.shape)
+        })
+    }
+}
