@@ -84,6 +84,41 @@ pub struct Registers {
     pub sp: u32,
 }
 
+impl CoreState {
+    /// Whether the firmware may still answer.
+    pub fn is_alive(self) -> bool {
+        matches!(self, Self::Running | Self::Sleeping)
+    }
+
+    /// Where a stopped core was.
+    pub fn registers(self) -> Option<Registers> {
+        match self {
+            Self::HardFault(at) | Self::Lockup(at) | Self::Halted(at) => Some(at),
+            Self::Running | Self::Sleeping | Self::Reset => None,
+        }
+    }
+}
+
+impl Registers {
+    /// Where a core was when it took an exception, from the eight words that it stacked at `sp`.
+    /// If they cannot be read, the handler's `pc` and `lr` say nothing, so only `sp` is given.
+    pub(crate) fn unstacked(exc_return: u32, sp: u32, frame: Option<[u32; 8]>) -> Self {
+        let Some([.., lr, pc, xpsr]) = frame else {
+            return Self {
+                sp,
+                ..Self::default()
+            };
+        };
+        let frame_bytes = if exc_return & 0x10 == 0 { 0x68 } else { 0x20 };
+        let padding = xpsr >> 7 & 4;
+        Self {
+            pc,
+            lr,
+            sp: sp.wrapping_add(frame_bytes + padding),
+        }
+    }
+}
+
 impl fmt::Display for Registers {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { pc, lr, sp } = self;

@@ -7,14 +7,19 @@
 mod board;
 mod chip;
 mod connection;
+mod elf;
 mod error;
-mod faults;
 mod options;
+mod probed;
+mod probes;
+mod qemu;
 mod uart;
 
 pub use board::{Board, BootHeader, Machine, Region, Step, Tested};
 pub use connection::{Connection, CoreState, Loaded, Progress, Registers};
 pub use error::{Error, Result};
-pub use faults::Faults;
 pub use options::{BoardOptions, Link, Selection};
+pub use probes::{PROBE_RS_VERSION, PluggedProbe, plugged_probes};
+pub use qemu::QEMU_PROGRAM;
 pub use uart::{Flag, Uart, UartKind, UartRegisters};
+pub use virtual_pico::{Faults, VirtualPico};

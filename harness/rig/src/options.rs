@@ -4,7 +4,9 @@ use clap::builder::BoolishValueParser;
 use probe_rs::probe::{DebugProbeSelector, WireProtocol};
 use serde::Deserialize;
 
-use crate::{Board, Connection, Error, Faults, Machine, Result, chip};
+use crate::probed::{Clock, Probed};
+use crate::qemu::Qemu;
+use crate::{Board, Connection, Error, Machine, Result, VirtualPico, chip, probes};
 
 const DEFAULT_BOARD: &str = "virtual-pico";
 const DEFAULT_BAUD: u32 = 115_200;
@@ -61,8 +63,11 @@ pub struct Selection {
     pub link: Link,
     /// The rate of a serial link.
     pub baud: u32,
-    /// Faults to inject, for tests on `virtual-pico`.
-    pub faults: Faults,
+    /// The serial port. `virtual-pico` makes its own unless one is given here.
+    pub port: Option<String>,
+    /// The board behind `virtual-pico`. Like a real one it keeps its flash from one connection to
+    /// the next, and a test can inject [`Faults`](crate::Faults) into it.
+    pub virtual_pico: Option<VirtualPico>,
     pub(crate) options: BoardOptions,
 }
 
@@ -99,11 +104,13 @@ impl BoardOptions {
         if let (Link::Serial, Some(uart), Some(clock_hz)) = (link, &board.uart, board.clock_hz) {
             uart.setup(clock_hz, baud)?;
         }
+        let virtual_pico = (board.machine == Machine::VirtualPico).then(VirtualPico::new);
         Ok(Selection {
             board,
             link,
             baud,
-            faults: Faults::default(),
+            port: self.port.clone(),
+            virtual_pico,
             options: self.clone(),
         })
     }
@@ -175,15 +182,57 @@ impl Selection {
     /// What to tell a user who named no board: that the run is emulated, and how to use each
     /// probe that is plugged in.
     pub fn notice(&self) -> Option<String> {
-        (!self.options.names_a_board())
-            .then(|| format!("No board was named, so this runs on {DEFAULT_BOARD}."))
+        if self.options.names_a_board() {
+            return None;
+        }
+        let mut notice =
+            format!("No board was named, so this runs on {DEFAULT_BOARD}, an emulated RP2040.");
+        for probe in probes::plugged_probes() {
+            notice += &format!(
+                "\nTo overwrite and use the board behind {}: tickbench hil --board NAME --probe '{}'",
+                probe.name, probe.selector
+            );
+        }
+        Some(notice)
     }
 
     /// Opens the board. `host` has no connection: its agent runs in the caller.
     pub fn connect(&self) -> Result<Box<dyn Connection>> {
-        Err(Error::Options(format!(
-            "{} cannot be connected to",
-            self.board.name
-        )))
+        Ok(match &self.board.machine {
+            Machine::Silicon => {
+                let (probe, lock) = probes::open(&self.options, &self.board.name)?;
+                Box::new(Probed::attach(
+                    self,
+                    probe,
+                    Some(lock),
+                    Clock::wall(),
+                    self.port.clone(),
+                )?)
+            }
+            Machine::VirtualPico => {
+                let pico = self.virtual_pico.clone().unwrap_or_default();
+                let port = match (self.link, &self.port) {
+                    (Link::Serial, None) => Some(pico.serial_port().map_err(|error| {
+                        Error::Options(format!(
+                            "{DEFAULT_BOARD} cannot make its serial port: {error}; use --link rtt"
+                        ))
+                    })?),
+                    _ => self.port.clone(),
+                };
+                Box::new(Probed::attach(
+                    self,
+                    pico.probe(),
+                    None,
+                    Clock::model(pico),
+                    port,
+                )?)
+            }
+            Machine::Qemu(arguments) => Box::new(Qemu::new(&self.board, arguments)),
+            Machine::Host => {
+                return Err(Error::Options(
+                    "host runs no image; name a board that does".to_owned(),
+                ));
+            }
+        })
     }
 }

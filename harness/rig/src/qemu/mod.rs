@@ -1,0 +1,199 @@
+//! A board that QEMU emulates. Each reset is a new process, whose UART and debug stub are sockets.
+
+mod gdb;
+mod process;
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::time::{Duration, Instant};
+
+use gdb::Stop;
+use process::{Process, Streams};
+
+use crate::elf::Elf;
+use crate::{Board, Connection, CoreState, Error, Loaded, Progress, Registers, Result};
+
+/// The program that runs the QEMU boards, looked up on the `PATH`.
+pub const QEMU_PROGRAM: &str = "qemu-system-arm";
+/// How long QEMU may take to start or to answer, on a busy computer.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub(crate) struct Qemu {
+    board: Board,
+    arguments: Vec<String>,
+    elf: Vec<u8>,
+    opened: Instant,
+    machine: Option<(Process, Streams)>,
+    state: CoreState,
+}
+
+impl Qemu {
+    pub(crate) fn new(board: &Board, arguments: &[String]) -> Self {
+        Self {
+            board: board.clone(),
+            arguments: arguments.to_vec(),
+            elf: Vec::new(),
+            opened: Instant::now(),
+            machine: None,
+            state: CoreState::Running,
+        }
+    }
+
+    fn streams(&mut self) -> io::Result<&mut Streams> {
+        let (_, streams) = self
+            .machine
+            .as_mut()
+            .ok_or_else(|| io::Error::other("it is not running"))?;
+        Ok(streams)
+    }
+
+    fn boot(&mut self) -> io::Result<()> {
+        self.machine = None;
+        let (process, mut streams) = Process::start(&self.arguments, &self.elf)?;
+        let [_, _, _, hard_fault] = streams.gdb.read_words(self.board.flash.start)?;
+        streams.gdb.break_at(hard_fault & !1)?;
+        streams.gdb.resume()?;
+        self.machine = Some((process, streams));
+        self.state = CoreState::Running;
+        Ok(())
+    }
+
+    fn examine(&mut self, stop: Stop) -> io::Result<CoreState> {
+        let gdb = &mut self.streams()?.gdb;
+        let [.., sp, lr, pc] = gdb.registers()?;
+        Ok(match stop {
+            Stop::Shutdown => CoreState::Reset,
+            Stop::Other => CoreState::Halted(Registers { pc, lr, sp }),
+            Stop::Breakpoint => {
+                // The stub shows only the main stack pointer.
+                let frame = (lr & 4 == 0).then(|| gdb.read_words(sp).ok()).flatten();
+                CoreState::HardFault(Registers::unstacked(lr, sp, frame))
+            }
+        })
+    }
+
+    /// Finds out why a socket failed. QEMU ends when the core locks up, and prints the registers.
+    fn ended(&mut self, error: io::Error) -> Result<CoreState> {
+        let printed = self
+            .machine
+            .take()
+            .map(|(mut process, _)| process.finish())
+            .unwrap_or_default();
+        if !printed.contains("Lockup") {
+            return Err(failed(io::Error::other(
+                format!("{error} {printed}").trim(),
+            )));
+        }
+        let register = |name| u32::from_str_radix(printed.split_once(name)?.1.get(..8)?, 16).ok();
+        let [sp, lr, pc] = ["R13=", "R14=", "R15="].map(|name| register(name).unwrap_or(0));
+        Ok(CoreState::Lockup(Registers { pc, lr, sp }))
+    }
+
+    fn update(&mut self, stop: io::Result<Option<Stop>>) -> Result<CoreState> {
+        let state = stop.and_then(|stop| stop.map_or(Ok(self.state), |stop| self.examine(stop)));
+        self.state = state.or_else(|error| self.ended(error))?;
+        Ok(self.state)
+    }
+
+    fn over_uart(
+        &mut self,
+        timeout: Duration,
+        action: impl FnOnce(&mut Streams, Duration) -> io::Result<usize>,
+    ) -> Result<usize> {
+        if matches!(self.state, CoreState::Lockup(_)) {
+            std::thread::sleep(timeout);
+            return Ok(0);
+        }
+        // A socket takes a timeout of zero to mean none.
+        let timeout = timeout.max(Duration::from_micros(1));
+        match self.streams().and_then(|streams| action(streams, timeout)) {
+            Ok(count) => Ok(count),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted
+                ) =>
+            {
+                Ok(0)
+            }
+            Err(error) => self.update(Err(error)).map(|_| 0),
+        }
+    }
+}
+
+fn failed(error: io::Error) -> Error {
+    Error::Qemu {
+        cause: error.to_string(),
+    }
+}
+
+impl Connection for Qemu {
+    fn load(&mut self, elf: &[u8], _progress: Progress<'_>) -> Result<Loaded> {
+        Elf::for_board(elf, &self.board)?;
+        if self.elf == elf {
+            return Ok(Loaded::AlreadyThere);
+        }
+        self.elf = elf.to_vec();
+        Ok(Loaded::Flashed)
+    }
+
+    fn reset(&mut self) -> Result<()> {
+        self.boot().map_err(failed)
+    }
+
+    fn send(&mut self, bytes: &[u8], timeout: Duration) -> Result<usize> {
+        self.over_uart(timeout, |Streams { uart, .. }, timeout| {
+            uart.set_write_timeout(Some(timeout))?;
+            uart.write(bytes)
+        })
+    }
+
+    fn receive(&mut self, buffer: &mut [u8], timeout: Duration) -> Result<usize> {
+        self.over_uart(timeout, |Streams { uart, .. }, timeout| {
+            uart.set_read_timeout(Some(timeout))?;
+            match uart.read(buffer)? {
+                0 if !buffer.is_empty() => Err(ErrorKind::UnexpectedEof.into()),
+                count => Ok(count),
+            }
+        })
+    }
+
+    fn stay_quiet(&mut self, _duration: Duration) {}
+
+    /// Wall time, which is near enough: QEMU runs faster than the 7.8 million instructions a second
+    /// that its own clock assumes.
+    fn now(&self) -> Duration {
+        self.opened.elapsed()
+    }
+
+    fn state(&mut self) -> Result<CoreState> {
+        if !self.state.is_alive() {
+            return Ok(self.state);
+        }
+        let stop = self.streams().and_then(|streams| streams.gdb.stopped());
+        self.update(stop)
+    }
+
+    fn halt(&mut self) -> Result<Registers> {
+        if self.state()?.is_alive() {
+            let stop = self.streams().and_then(|streams| streams.gdb.interrupt());
+            self.update(stop.map(Some))?;
+        }
+        Ok(self.state.registers().unwrap_or_default())
+    }
+
+    fn read_memory(&mut self, address: u32, buffer: &mut [u8]) -> Result<()> {
+        // Any request would stop a running machine for good.
+        let was_running = self.state()?.is_alive();
+        self.halt()?;
+        let read = self
+            .streams()
+            .and_then(|streams| streams.gdb.read(address, buffer));
+        if was_running && matches!(self.state, CoreState::Halted(_)) {
+            self.streams()
+                .and_then(|streams| streams.gdb.resume())
+                .map_err(failed)?;
+            self.state = CoreState::Running;
+        }
+        read.map_err(failed)
+    }
+}
