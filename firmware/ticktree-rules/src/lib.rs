@@ -1,8 +1,23 @@
 //! The rule of every Ticktree node, stated once as a jump graph.
+//!
+//! A [`Builder`] collects nodes. [`lower`] turns them into [`Op`]s over a few state [`Slot`]s, and
+//! hands those to a [`Sink`]: the [`table`] encoder here, or the Rust printer on the host. Nothing
+//! needs a heap, so the same code runs in a macro and on the chip.
+//!
+//! Firmware uses these types through the `ticktree` crate.
 #![no_std]
 
+mod builder;
+mod facts;
+mod lower;
 mod node;
+mod op;
+mod rules;
 mod status;
+pub mod table;
 
+pub use builder::{BuildError, Builder, Entry, MAX_DEPTH, MAX_NODES};
+pub use lower::lower;
 pub use node::{Arity, ControlId, Hooks, LeafId, Node, NodeId, Number, ScriptId};
-pub use status::{Answer, Status};
+pub use op::{Change, Label, Lifetime, Mark, NO_WAKE, Op, Outline, Point, Sink, Slot, Value};
+pub use status::{Answer, Status, stored};

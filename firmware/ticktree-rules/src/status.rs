@@ -31,16 +31,32 @@ pub enum Status {
     Skipped = 4,
 }
 
-impl Status {
-    /// The status that a stored value stands for. Larger values say where a running tree stopped.
-    #[inline(always)]
-    pub const fn from_stored(value: u16) -> Self {
-        match value {
-            0 => Self::Idle,
-            1 => Self::Success,
-            2 => Self::Failure,
-            4 => Self::Skipped,
-            _ => Self::Running,
+/// The values of a cursor, the slot in which a part of a tree keeps its state between ticks.
+pub mod stored {
+    use super::Status;
+
+    /// Never ticked, or halted since.
+    pub const IDLE: u16 = Status::Idle as u16;
+    /// Last answered Success.
+    pub const SUCCESS: u16 = Status::Success as u16;
+    /// Last answered Failure.
+    pub const FAILURE: u16 = Status::Failure as u16;
+    /// Last answered Skipped, and is idle.
+    pub const SKIPPED: u16 = 3;
+    /// Last answered Skipped after it had started. BehaviorTree.CPP halts such a node as if it ran.
+    pub const LINGERING: u16 = 4;
+    /// This value and those above it mean Running, and say where.
+    pub const FIRST_POINT: u16 = 5;
+
+    /// The last answer that a cursor stands for.
+    #[inline]
+    pub const fn status(cursor: u16) -> Status {
+        match cursor {
+            IDLE => Status::Idle,
+            SUCCESS => Status::Success,
+            FAILURE => Status::Failure,
+            SKIPPED | LINGERING => Status::Skipped,
+            _ => Status::Running,
         }
     }
 }

@@ -1,0 +1,121 @@
+//! The routines that halt nodes.
+//!
+//! They clear only cursors. Counters and deadlines are set when a node starts, so a halt has no
+//! need to find them.
+
+use super::Lowering;
+use super::layout::Stop;
+use crate::facts::Style;
+use crate::stored::IDLE;
+use crate::{Label, Node, NodeId, Op};
+
+impl Lowering<'_> {
+    pub(super) fn make_halt_routines(&mut self, node: NodeId) {
+        let facts = self[node].facts;
+        let end = self.end;
+        if !facts.is_head && facts.style != Style::Opaque {
+            return;
+        }
+        if self.is_halted_in_place(node) {
+            return;
+        }
+        let idle = self.set(self[node].layout.cursor, IDLE, end);
+        let stop = match facts.style {
+            Style::Opaque => self.each_child(node, idle, |this, _, child, next| this.reset(child, next)),
+            _ => self.stop_region(node, idle),
+        };
+        self[node].layout.stop = stop;
+
+        let hook = self.run(self[node].hooks.on_halted, end);
+        let plain = if hook == end { stop } else { self.call(stop, hook) };
+        self[node].layout.halt = match self[node].node {
+            Node::TryCatch { catch_on_halt: true } => self.catch_on_halt(node, hook, plain),
+            Node::Custom(control) => {
+                let told = self.emit(Op::HaltControl { control, next: hook });
+                let stopped = self.call(stop, told);
+                self.if_running(node, stopped, plain)
+            }
+            _ => plain,
+        };
+    }
+
+    /// Whether halting it takes so few ops that it has no routine.
+    fn is_halted_in_place(&self, node: NodeId) -> bool {
+        self.is_bare_action(node) && node != self.root
+    }
+
+    fn stop_region(&mut self, head: NodeId, idle: Label) -> Label {
+        let tidies = self[head].facts.tidies;
+        self.each_point(head, &mut |this, stop| {
+            let Stop::In(node) = stop else { return };
+            this[node].layout.case = match this[node].node {
+                Node::Action(leaf) if node == head || !this[node].facts.is_head => {
+                    this.emit(Op::Halt { leaf, next: idle })
+                }
+                // `tidy` has dealt with it.
+                _ if tidies && this[node].facts.needs_reset() => idle,
+                _ => this.halt(node, idle),
+            };
+        });
+        let running = self.dispatch_on_point(head, idle, |this, stop| match stop {
+            Stop::In(node) => this[node].layout.case,
+            Stop::Before(_) => idle,
+        });
+        self.tidy(head, running)
+    }
+
+    /// Halts a head or an opaque node that has started.
+    pub fn halt(&mut self, node: NodeId, next: Label) -> Label {
+        match self[node].node {
+            Node::Action(leaf) if self.is_halted_in_place(node) => {
+                let next = self.set(self[node].layout.cursor, IDLE, next);
+                self.emit(Op::Halt { leaf, next })
+            }
+            _ => self.call(self[node].layout.halt, next),
+        }
+    }
+
+    /// Halts all that runs below a head or an opaque node.
+    pub fn stop(&mut self, node: NodeId, next: Label) -> Label {
+        self.call(self[node].layout.stop, next)
+    }
+
+    /// Halts a head if it has started, and makes it idle.
+    pub fn reset(&mut self, node: NodeId, next: Label) -> Label {
+        let facts = self[node].facts;
+        if !facts.can_run() && !facts.needs_reset() {
+            return next;
+        }
+        let idle = self.set(self[node].layout.cursor.filter(|_| facts.sticks), IDLE, next);
+        let halt = self.halt(node, next);
+        self.if_started(node, halt, idle)
+    }
+
+    /// Resets a child that is known not to be running, or to be a head.
+    pub fn reset_finished(&mut self, child: NodeId, next: Label) -> Label {
+        if self[child].facts.needs_reset() { self.reset(child, next) } else { next }
+    }
+
+    /// Resets those children that may need it although they are not running.
+    pub fn tidy(&mut self, node: NodeId, next: Label) -> Label {
+        if !self[node].facts.tidies {
+            return next;
+        }
+        self.each_child(node, next, |this, _, child, next| this.reset_finished(child, next))
+    }
+
+    /// BehaviorTree.CPP's `haltTree()`: the root, and then every node, parents first.
+    pub(super) fn halt_tree(&mut self) -> Label {
+        let root = self.root;
+        match self.halt_each(root, self.end) {
+            sweep if sweep == self.end => self[root].layout.halt,
+            sweep => self.halt(root, sweep),
+        }
+    }
+
+    fn halt_each(&mut self, node: NodeId, next: Label) -> Label {
+        let below = self.each_child(node, next, |this, _, child, next| this.halt_each(child, next));
+        let shows = self[node].facts.tidies || self[node].hooks.on_halted.is_some();
+        if shows { self.halt(node, below) } else { below }
+    }
+}

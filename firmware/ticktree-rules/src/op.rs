@@ -1,0 +1,212 @@
+//! The jump graph: what rules are written in, and what both forms of a tree are made from.
+//!
+//! Ops are made last to first, so each names successors that exist already. Only [`Op::Again`]
+//! leads the other way.
+
+use crate::{ControlId, LeafId, NodeId, ScriptId, Status};
+
+/// A place where a tree can be left running: a value of a cursor.
+///
+/// Every routine also has one register that holds a point. Leaves and [`Op::At`] set it, so that
+/// many children can share the ops that record where the tick stopped.
+pub type Point = u16;
+
+/// The value of the wake slot when no node has asked for a tick.
+pub const NO_WAKE: i32 = i32::MAX;
+
+/// An op that a [`Sink`] has taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Label {
+    /// The sink's own number for the op.
+    pub index: u32,
+    /// How deep the calls go from here on.
+    pub(crate) call_depth: u16,
+    pub(crate) point_use: PointUse,
+}
+
+/// What the ops from a label on do with the point register.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum PointUse {
+    #[default]
+    None,
+    Reads,
+    /// The first of them is [`Op::Passed`].
+    HaltsPassed,
+}
+
+impl Label {
+    pub(crate) const UNSET: Self = Self { index: 0, call_depth: 0, point_use: PointUse::None };
+}
+
+/// A variable of the tree's state. All start at zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot {
+    /// Its first 16-bit cell.
+    pub cell: u16,
+    /// Whether it is an `i32` in two cells, or else a `u16`.
+    pub wide: bool,
+}
+
+/// For how long a slot's value matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    /// Within one run of one routine.
+    Tick,
+    /// From tick to tick.
+    Tree,
+}
+
+/// An operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    /// This number.
+    Const(i32),
+    /// What this slot holds.
+    Slot(Slot),
+    /// The clock.
+    Now,
+    /// The point register.
+    Point,
+}
+
+/// What [`Op::Assign`] does. Arithmetic wraps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// `=`
+    Set,
+    /// `+=`
+    Add,
+    /// `-=`
+    Subtract,
+}
+
+/// One step of a tick or a halt.
+///
+/// A *case list* is a run of [`Op::Jump`]s, named by its first case. Each further case has the
+/// next lower index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each variant's text explains its fields")]
+pub enum Op {
+    /// Calls an action, and sets the point register.
+    Action { leaf: LeafId, point: Point, success: Label, failure: Label, running: Label },
+    /// Calls a condition, and sets the point register.
+    Condition { leaf: LeafId, point: Point, yes: Label, no: Label },
+    /// Halts an action.
+    Halt { leaf: LeafId, next: Label },
+    /// Runs a script, and may keep its value in a wide slot.
+    Script { script: ScriptId, into: Option<Slot>, yes: Label, no: Label, fault: Label },
+    /// Sets the point register.
+    At { point: Point, next: Label },
+    /// Changes a slot.
+    Assign { slot: Slot, change: Change, value: Value, next: Label },
+    /// Zeroes `count` narrow slots in a row.
+    Clear { first: Slot, count: u16, next: Label },
+    /// Tests `slot >= value`.
+    AtLeast { slot: Slot, value: Value, yes: Label, no: Label },
+    /// Tests `low <= slot <= high`, on a narrow slot.
+    Between { slot: Slot, low: u16, high: u16, yes: Label, no: Label },
+    /// Tests `point register < cursor <= high`: whether the tick passed over what was running.
+    Passed { cursor: Slot, high: Point, yes: Label, no: Label },
+    /// Takes case `slot - first` of a list of `count`, if there is one. The slot is narrow.
+    Dispatch { slot: Slot, first: u16, count: u16, cases: Label, otherwise: Label },
+    /// Tests whether the clock has reached a wide slot.
+    Due { deadline: Slot, yes: Label, no: Label },
+    /// Asks for a tick no later than the time in a wide slot.
+    WakeAt { deadline: Slot, next: Label },
+    /// Ticks a user's control node, and keeps its status in a narrow slot. The case list has two
+    /// routines for each child: one that ticks it, and one that halts it.
+    Control { control: ControlId, children: u16, cases: Label, into: Slot, next: Label },
+    /// Tells a user's control node that it was halted.
+    HaltControl { control: ControlId, next: Label },
+    /// Runs a routine to its `Return`.
+    Call { routine: Label, next: Label },
+    /// Goes on elsewhere.
+    Jump { to: Label },
+    /// Goes to an op that was made later. [`Sink::close_loop`] says which.
+    Again { to: Label },
+    /// Ends the routine.
+    Return { status: Status },
+}
+
+impl Op {
+    /// The labels that this op names, but for `Again`'s.
+    pub fn labels(&self) -> impl Iterator<Item = Label> + use<> {
+        let mut op = *self;
+        let labels = op.labels_mut().map(|label| label.copied());
+        labels.into_iter().flatten()
+    }
+
+    pub(crate) fn labels_mut(&mut self) -> [Option<&mut Label>; 3] {
+        match self {
+            Self::Action { success: a, failure: b, running: c, .. }
+            | Self::Script { yes: a, no: b, fault: c, .. } => [Some(a), Some(b), Some(c)],
+            Self::Condition { yes: a, no: b, .. }
+            | Self::AtLeast { yes: a, no: b, .. }
+            | Self::Between { yes: a, no: b, .. }
+            | Self::Passed { yes: a, no: b, .. }
+            | Self::Due { yes: a, no: b, .. }
+            | Self::Dispatch { otherwise: a, cases: b, .. }
+            | Self::Control { next: a, cases: b, .. }
+            | Self::Call { next: a, routine: b } => [Some(a), Some(b), None],
+            Self::Halt { next, .. }
+            | Self::At { next, .. }
+            | Self::Assign { next, .. }
+            | Self::Clear { next, .. }
+            | Self::WakeAt { next, .. }
+            | Self::HaltControl { next, .. }
+            | Self::Jump { to: next } => [Some(next), None, None],
+            Self::Again { .. } | Self::Return { .. } => [None, None, None],
+        }
+    }
+}
+
+/// How to tell that a node is running: its cursor lies in `low..=high`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    /// The cursor's cell.
+    pub cell: u16,
+    /// The node's first point.
+    pub low: Point,
+    /// The node's last point.
+    pub high: Point,
+}
+
+impl Mark {
+    /// The mark of a node that cannot run.
+    pub const NEVER: Self = Self { cell: 0, low: 1, high: 0 };
+
+    /// Whether the node is running, given the value of its cursor.
+    pub const fn holds(self, cursor: u16) -> bool {
+        self.low <= cursor && cursor <= self.high
+    }
+}
+
+/// What is known of a graph once it is whole. The root's cursor is always cell 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outline {
+    /// The routine that ticks the tree.
+    pub tick: Label,
+    /// The routine that halts the tree.
+    pub halt: Label,
+    /// How many cells the slots take.
+    pub cells: u16,
+    /// The wide slot that holds the milliseconds to the next wanted tick, if any node has a wish.
+    pub wake: Option<Slot>,
+    /// How deep the calls go.
+    pub call_depth: u16,
+}
+
+/// Takes a graph as it is made.
+pub trait Sink {
+    /// Takes an op and returns its index. Each [`Op::Jump`] must get the index after the last one.
+    fn push(&mut self, op: Op) -> u32;
+
+    /// Gives an [`Op::Again`] its target.
+    fn close_loop(&mut self, again: Label, to: Label);
+
+    /// Declares a slot. A narrow one never holds more than `max`.
+    fn slot(&mut self, slot: Slot, max: u16, lifetime: Lifetime);
+
+    /// Takes a node's mark. Called once for each node, in the order of their ids.
+    fn mark(&mut self, node: NodeId, mark: Mark);
+}

@@ -1,0 +1,67 @@
+//! Nodes that pick one child to run.
+
+use crate::lower::{Cases, Exits, Lowering};
+use crate::{Change, Label, Lifetime, NodeId, ScriptId};
+
+impl Lowering<'_> {
+    pub(super) fn if_then_else(&mut self, node: NodeId, exits: Exits) -> Label {
+        let (condition, then, otherwise) = self.condition_and_branches(node);
+        let finishing = self.tidying(node, exits);
+        // With no second branch it fails without a reset, so a failed action stays failed.
+        let failure = otherwise.map_or(exits.failure, |branch| self.tick(branch, finishing));
+        let success = self.tick(then, finishing);
+        self.tick(condition, Exits { success, failure, ..finishing })
+    }
+
+    pub(super) fn while_do_else(&mut self, node: NodeId, exits: Exits) -> Label {
+        let (condition, then, otherwise) = self.condition_and_branches(node);
+        let finishing = self.stopping(node, exits);
+        let failure = otherwise.map_or(finishing.failure, |branch| {
+            let start = self.tick(branch, finishing);
+            self.reset(then, start)
+        });
+        let start = self.tick(then, finishing);
+        let success = otherwise.map_or(start, |branch| self.reset(branch, start));
+        self.tick(condition, Exits { success, failure, ..finishing })
+    }
+
+    pub(super) fn switch(&mut self, node: NodeId, select: ScriptId, exits: Exits) -> Label {
+        let finishing = Exits { skipped: exits.untouched, ..self.stopping(node, exits) };
+        let halt_running = self.each_child(node, self.end(), |this, _, child, next| {
+            if !this[child].facts.can_run() {
+                return next;
+            }
+            let halt = this.halt(child, next);
+            this.if_running(child, halt, next)
+        });
+        let mut children = self.children(node);
+        while let Some((_, child)) = self.next(&mut children) {
+            let start = self.tick(child, finishing);
+            let switching = self.call(halt_running, start);
+            self[child].layout.case = self.if_running(child, start, switching);
+        }
+
+        let mut cases = Cases::default();
+        let mut children = self.children(node);
+        while let Some((_, child)) = self.next(&mut children) {
+            self.add_case(&mut cases, self[child].layout.case);
+        }
+        let count = self[node].children;
+        let default = self[self.last_child(node)].layout.case;
+        let (value, position) = (self.wide_slot(Lifetime::Tick), self.slot(count.into(), Lifetime::Tick));
+        let pick = self.dispatch(position, 0, cases, default);
+        let pick = self.assign(position, Change::Set, value.into(), pick);
+        let pick = self.at_least(value, count, default, pick);
+        let pick = self.at_least(value, 0, pick, default);
+        self.read(select, value, pick, finishing.failure)
+    }
+
+    fn condition_and_branches(&self, node: NodeId) -> (NodeId, NodeId, Option<NodeId>) {
+        let mut found = [node; 3];
+        let mut children = self.children(node);
+        while let Some((position, child)) = self.next(&mut children) {
+            found[usize::from(position)] = child;
+        }
+        (found[0], found[1], (self[node].children == 3).then_some(found[2]))
+    }
+}

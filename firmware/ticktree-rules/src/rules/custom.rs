@@ -1,0 +1,32 @@
+//! A control node that the user wrote: it ticks its children through routines.
+
+use crate::lower::{Cases, Exits, Lowering};
+use crate::{ControlId, Label, Lifetime, NodeId, Op, Status};
+
+impl Lowering<'_> {
+    pub(super) fn custom(&mut self, node: NodeId, control: ControlId, exits: Exits) -> Label {
+        let exits = self.stopping(node, Exits { skipped: exits.untouched, ..exits });
+        let status = self.slot(Status::Skipped as u32, Lifetime::Tick);
+        let mut next = exits.failure;
+        for (answer, exit) in [
+            (Status::Skipped, exits.skipped),
+            (Status::Success, exits.success),
+            (Status::Running, exits.running),
+        ] {
+            next = self.between(status, (answer as u16, answer as u16), exit, next);
+        }
+
+        let mut children = self.children(node);
+        while let Some((_, child)) = self.next(&mut children) {
+            self[child].layout.case = self.reset(child, self.end());
+        }
+        let mut cases = Cases::default();
+        let mut children = self.children(node);
+        while let Some((_, child)) = self.next(&mut children) {
+            self.add_case(&mut cases, self[child].layout.case);
+            self.add_case(&mut cases, self[child].layout.routine);
+        }
+        let children = self[node].children;
+        self.emit(Op::Control { control, children, cases: cases.first, into: status, next })
+    }
+}

@@ -1,0 +1,235 @@
+//! Nodes that run their children side by side.
+
+use crate::lower::{Exits, Lowering};
+use crate::stored::{FAILURE, SUCCESS};
+use crate::{Change, Label, Lifetime, Node, NodeId, Number, Op, Slot, Value};
+
+/// The two counters of a parallel node, in neighbouring cells.
+#[derive(Clone, Copy)]
+struct Counters {
+    failures: Slot,
+    /// Successes for `Parallel`. For the others, the children that hold up a success.
+    others: Slot,
+}
+
+/// When a `Parallel` ends.
+#[derive(Clone, Copy)]
+struct Goals {
+    successes: Value,
+    /// It fails at exactly this many failures.
+    failures: Value,
+    /// It fails at this many or more, since too few children remain.
+    hopeless: Value,
+    /// The skips of this tick, if they count as successes.
+    skips: Option<Slot>,
+    /// Whether they do, if that depends on an entry.
+    skips_count: Option<Slot>,
+}
+
+impl Lowering<'_> {
+    /// Takes the slots of a parallel node's counters, and returns the first.
+    pub fn parallel_counters(&mut self, node: NodeId) -> Option<Slot> {
+        let lifetimes = match self[node].node {
+            Node::ReactiveParallel { .. } => [Lifetime::Tick, Lifetime::Tick],
+            Node::ParallelAll { .. } => [Lifetime::Tree, Lifetime::Tick],
+            Node::Parallel { .. } => [Lifetime::Tree, Lifetime::Tree],
+            _ => return None,
+        };
+        let children = self[node].children.into();
+        let [first, _] = lifetimes.map(|lifetime| self.slot(children, lifetime));
+        Some(first)
+    }
+
+    pub(super) fn reactive_parallel(&mut self, node: NodeId, threshold: u16, exits: Exits) -> Label {
+        let Counters { failures, others: misses } = self.counters(node);
+        let too_many = self[node].children - threshold + 1;
+        let finishing = self.stopping(node, exits);
+        // If all must succeed, none is left running.
+        let mut success = if too_many == 1 { exits.success } else { finishing.success };
+        let skips = self.skip_counter(node, self[node].facts.all_can_skip);
+        success = self.if_all_skipped(node, skips, exits.skipped, success);
+        let undecided = self.at_least(failures, too_many, finishing.failure, finishing.running);
+        let end = self.at_least(misses, too_many, undecided, success);
+
+        let mut cleared = 2;
+        let first = self.each_child(node, end, |this, _, child, next| {
+            cleared += u16::from(this.is_cleared_by_parent(child));
+            let running = this.count_one(misses, next);
+            let failure = this.count_one(failures, running);
+            let skipped = this.count_one(skips, next);
+            let skipped = this.reset_finished(child, skipped);
+            this.tick(child, Exits { success: next, failure, running, skipped, untouched: skipped })
+        });
+        let next = self.set(skips, 0, first);
+        self.emit(Op::Clear { first: failures, count: cleared, next })
+    }
+
+    pub(super) fn parallel_all(&mut self, node: NodeId, max_failures: Number, exits: Exits) -> Label {
+        let Counters { failures, others: waiting } = self.counters(node);
+        let limit = self.threshold_value(node, max_failures);
+        let finishing = self.tidying(node, exits);
+        let running = self.wait(node, exits);
+        let skips = self.skip_counter(node, self[node].facts.all_can_skip);
+        let finished = self.at_least(failures, limit, finishing.failure, finishing.success);
+        let end = self.if_set(waiting, running, finished);
+        let end = self.if_all_skipped(node, skips, exits.skipped, end);
+
+        let first = self.each_child(node, end, |this, _, child, next| {
+            let failure = this.count_one(failures, next);
+            let running = this.set(waiting, 1, next);
+            let skipped = this.count_one(skips, next);
+            this.tick_unfinished(child, Exits { success: next, failure, running, skipped, untouched: skipped }, next)
+        });
+        let next = self.set(skips, 0, first);
+        let next = self.set(waiting, 0, next);
+        let next = self.start_run(node, next);
+        self.read_threshold(node, max_failures, limit, None, next, exits)
+    }
+
+    pub(super) fn parallel(
+        &mut self,
+        node: NodeId,
+        success_count: Number,
+        failure_count: Number,
+        exits: Exits,
+    ) -> Label {
+        let Counters { failures, others: successes } = self.counters(node);
+        let children = i32::from(self[node].children);
+        let skips = self.skip_counter(node, self[node].facts.any_can_skip);
+        let needed = self.threshold_value(node, success_count);
+        let goals = Goals {
+            successes: needed,
+            failures: self.threshold_value(node, failure_count),
+            hopeless: match needed {
+                Value::Const(needed) => Value::Const(children - needed + 1),
+                _ => self.wide_slot(Lifetime::Tick).into(),
+            },
+            skips: skips.filter(|_| !matches!(success_count, Number::Fixed(0..))),
+            skips_count: matches!(needed, Value::Slot(_)).then(|| self.slot(1, Lifetime::Tick)),
+        };
+        let mut finishing = self.stopping(node, exits);
+        if needed == Value::Const(children) {
+            finishing.success = self.tidy(node, exits.success);
+        }
+        let all_skipped = skips.filter(|_| self[node].facts.all_can_skip);
+        let end = self.if_all_skipped(node, all_skipped, exits.skipped, finishing.running);
+
+        let first = self.each_child(node, end, |this, position, child, next| {
+            // It decides after each child. With fixed goals only a new answer can reach one,
+            // but for a goal of zero, which the first child reaches whatever it answers.
+            let (after_success, after_failure, unchanged) = match (goals.successes, goals.failures) {
+                (Value::Const(a), Value::Const(b)) if position > 0 || (a > 0 && b > 0) => (
+                    this.if_succeeded(successes, goals, finishing.success, next),
+                    this.if_failed(failures, goals, finishing.failure, next),
+                    next,
+                ),
+                _ => {
+                    let failed = this.if_failed(failures, goals, finishing.failure, next);
+                    let decided = this.if_succeeded(successes, goals, finishing.success, failed);
+                    (decided, decided, decided)
+                }
+            };
+            let success = this.count_one(successes, after_success);
+            let failure = match goals.failures == Value::Const(1) && unchanged == next {
+                true => finishing.failure,
+                false => this.count_one(failures, after_failure),
+            };
+            let skipped = this.count_one(skips, after_success);
+            let exits = Exits { success, failure, running: unchanged, skipped, untouched: skipped };
+            this.tick_unfinished(child, exits, unchanged)
+        });
+
+        let mut next = self.set(skips, 0, first);
+        next = self.start_run(node, next);
+        if let Value::Slot(hopeless) = goals.hopeless {
+            next = self.assign(hopeless, Change::Subtract, needed, next);
+            next = self.set(hopeless, children + 1, next);
+        }
+        next = self.read_threshold(node, failure_count, goals.failures, None, next, exits);
+        self.read_threshold(node, success_count, needed, goals.skips_count, next, exits)
+    }
+
+    fn if_succeeded(&mut self, successes: Slot, goals: Goals, yes: Label, no: Label) -> Label {
+        let Some(skips) = goals.skips else { return self.at_least(successes, goals.successes, yes, no) };
+        // Borrowing the counter saves a slot: the sum is no more than the number of children.
+        let [yes, no] = [yes, no].map(|next| self.with_skips(successes, Change::Subtract, skips, goals, next));
+        let tested = self.at_least(successes, goals.successes, yes, no);
+        self.with_skips(successes, Change::Add, skips, goals, tested)
+    }
+
+    fn with_skips(&mut self, successes: Slot, change: Change, skips: Slot, goals: Goals, next: Label) -> Label {
+        let changed = self.assign(successes, change, skips.into(), next);
+        self.if_set(goals.skips_count, changed, next)
+    }
+
+    fn if_failed(&mut self, failures: Slot, goals: Goals, yes: Label, no: Label) -> Label {
+        let equal = match goals.failures {
+            Value::Slot(goal) => {
+                let not_more = self.at_least(goal, failures, yes, no);
+                self.at_least(failures, goal, not_more, no)
+            }
+            Value::Const(goal) => self.between(failures, (goal as u16, goal as u16), yes, no),
+            Value::Now | Value::Point => unreachable!("a threshold is a number or a slot"),
+        };
+        self.at_least(failures, goals.hopeless, yes, equal)
+    }
+
+    fn counters(&self, node: NodeId) -> Counters {
+        let failures = self[node].layout.counters.expect("laid out with the node");
+        Counters { failures, others: Slot { cell: failures.cell.wrapping_add(1), wide: false } }
+    }
+
+    fn skip_counter(&mut self, node: NodeId, needed: bool) -> Option<Slot> {
+        needed.then(|| self.slot(self[node].children.into(), Lifetime::Tick))
+    }
+
+    fn if_all_skipped(&mut self, node: NodeId, skips: Option<Slot>, yes: Label, no: Label) -> Label {
+        skips.map_or(no, |skips| self.at_least(skips, self[node].children, yes, no))
+    }
+
+    /// Forgets the counts and the children's answers, unless the node has started already.
+    fn start_run(&mut self, node: NodeId, next: Label) -> Label {
+        let (first, count) = (self.counters(node).failures, 2 + self[node].children);
+        let fresh = self.emit(Op::Clear { first, count, next });
+        self.if_started(node, next, fresh)
+    }
+
+    fn tick_unfinished(&mut self, child: NodeId, exits: Exits, finished: Label) -> Label {
+        let start = self.tick(child, exits);
+        let cursor = self.cursor(child).expect("a remembered child has a cursor");
+        self.between(cursor, (SUCCESS, FAILURE), finished, start)
+    }
+
+    /// A threshold as a number of children. A negative one is counted from the end.
+    fn threshold_value(&mut self, node: NodeId, threshold: Number) -> Value {
+        match threshold {
+            Number::Fixed(count @ 0..) => count.into(),
+            Number::Fixed(count) => (i32::from(self[node].children) + count + 1).max(0).into(),
+            Number::Script(_) => self.wide_slot(Lifetime::Tick).into(),
+        }
+    }
+
+    /// Does the same on every tick for one that is read from an entry. If it cannot be read or is
+    /// too large, the node fails.
+    fn read_threshold(
+        &mut self,
+        node: NodeId,
+        threshold: Number,
+        into: Value,
+        was_negative: Option<Slot>,
+        next: Label,
+        exits: Exits,
+    ) -> Label {
+        let (Number::Script(script), Value::Slot(into)) = (threshold, into) else { return next };
+        let beyond = i32::from(self[node].children) + 1;
+        let fault = self.stop(node, exits.failure);
+        let positive = self.at_least(into, beyond, fault, next);
+        let positive = self.set(was_negative, 0, positive);
+        let none = self.set(into, 0, next);
+        let negative = self.at_least(into, 0, next, none);
+        let negative = self.assign(into, Change::Add, beyond.into(), negative);
+        let negative = self.set(was_negative, 1, negative);
+        let signed = self.at_least(into, 0, positive, negative);
+        self.read(script, into, signed, fault)
+    }
+}

@@ -1,0 +1,158 @@
+//! The layout of one op in a table.
+
+use crate::Slot;
+
+/// One element of a table: an [`Opcode`], up to three successors, and operands.
+///
+/// The fields are called `opcode`, `n1`, `n2`, `n3`, `a` and `b`. An op with fewer than three
+/// successors may use the rest as operands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(transparent)]
+pub struct Word(pub [u16; 6]);
+
+/// What a word does. Most are an [`Op`](crate::Op) of the same name.
+///
+/// The opcode field holds this in its low byte. Its high byte describes the operands of `Assign`,
+/// `AtLeast` and `Script`: see [`Word::slot`] and [`Word::operand`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Opcode {
+    /// Successors by answer; `a` leaf; `b` point.
+    Action,
+    /// Successors no, yes; `a` leaf; `b` point.
+    Condition,
+    /// Stores `a` in the root's cursor and returns the status `b`.
+    Finish,
+    /// The same, unless the root's cursor is past the point register: then takes its successor.
+    FinishUnlessPassed,
+    /// Stores the point register in the cursor `a`.
+    StorePoint,
+    /// Stores `b` in the cell `a`.
+    Store,
+    /// Adds one to the cell `a`.
+    Increment,
+    /// `b` cells from `a`.
+    Clear,
+    /// Successors yes, no; `a` cell; `b` the lowest value; `n3` how far above it the highest is.
+    Between,
+    /// Successors yes, no; `a` cursor; `b` the highest point.
+    Passed,
+    /// Successors otherwise, case list; `a` cell; `b` the first case's value; `n3` how many.
+    Dispatch,
+    /// `b` point.
+    At,
+    /// `a` and `b` hold the distance back in words.
+    Jump,
+    /// `b` status.
+    Return,
+    /// `a` leaf.
+    Halt,
+    /// Successors yes, no, fault; `a` script; `b` the wide slot for its value, if flagged.
+    Script,
+    /// Sets the slot `n3` to the operand.
+    Set,
+    /// Adds the operand to the slot `n3`.
+    Add,
+    /// Subtracts the operand from the slot `n3`.
+    Subtract,
+    /// Successors yes, no; compares the slot `n3` with the operand.
+    AtLeast,
+    /// Successors yes, no; `a` the wide deadline.
+    Due,
+    /// `a` the wide deadline.
+    WakeAt,
+    /// Successors next, case list; `a` control; `b` the cell for its status; `n3` children.
+    Control,
+    /// `a` control.
+    HaltControl,
+    /// Successors next, routine.
+    Call,
+    /// `a` and `b` hold the distance ahead in words.
+    Again,
+}
+
+/// The second operand of an op on slots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    /// A number, in `a` and `b`.
+    Const(i32),
+    /// A slot, in `a`.
+    Slot(Slot),
+    /// The clock.
+    Now,
+}
+
+impl Word {
+    /// A word's size in bytes.
+    pub const BYTES: usize = size_of::<Self>();
+
+    pub(super) const WIDE: u16 = 1 << 8;
+    pub(super) const OPERAND_SLOT: u16 = 1 << 9;
+    pub(super) const OPERAND_WIDE: u16 = 1 << 10;
+    pub(super) const OPERAND_NOW: u16 = 1 << 11;
+
+    /// The opcode, if it is a known one.
+    #[inline(always)]
+    pub const fn opcode(&self) -> Option<Opcode> {
+        let byte = self.0[0] as u8;
+        if byte > Opcode::Again as u8 {
+            return None;
+        }
+        // SAFETY: `Opcode` is a `u8` with every value up to `Again`. A `match` would cost a table.
+        Some(unsafe { core::mem::transmute::<u8, Opcode>(byte) })
+    }
+
+    /// The field `n3`.
+    #[inline(always)]
+    pub const fn n3(&self) -> u16 {
+        self.0[3]
+    }
+
+    /// The field `a`.
+    #[inline(always)]
+    pub const fn a(&self) -> u16 {
+        self.0[4]
+    }
+
+    /// The field `b`.
+    #[inline(always)]
+    pub const fn b(&self) -> u16 {
+        self.0[5]
+    }
+
+    /// The fields `a` and `b` as one number.
+    #[inline(always)]
+    pub const fn long(&self) -> u32 {
+        self.a() as u32 | (self.b() as u32) << 16
+    }
+
+    /// The slot that `Set`, `Add`, `Subtract` or `AtLeast` works on.
+    #[inline(always)]
+    pub const fn slot(&self) -> Slot {
+        Slot { cell: self.n3(), wide: self.has(Self::WIDE) }
+    }
+
+    /// Their other operand.
+    #[inline(always)]
+    pub const fn operand(&self) -> Operand {
+        if self.has(Self::OPERAND_SLOT) {
+            Operand::Slot(Slot { cell: self.a(), wide: self.has(Self::OPERAND_WIDE) })
+        } else if self.has(Self::OPERAND_NOW) {
+            Operand::Now
+        } else {
+            Operand::Const(self.long() as i32)
+        }
+    }
+
+    /// The slot that takes a `Script`'s value.
+    #[inline(always)]
+    pub const fn script_slot(&self) -> Option<Slot> {
+        if self.has(Self::WIDE) { Some(Slot { cell: self.b(), wide: true }) } else { None }
+    }
+
+    #[inline(always)]
+    const fn has(&self, flag: u16) -> bool {
+        self.0[0] & flag != 0
+    }
+}
