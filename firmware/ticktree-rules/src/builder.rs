@@ -58,9 +58,17 @@ pub enum BuildError {
     /// This node has no parent and is not the root, so it would never run.
     Detached { node: NodeId },
     /// The node has `found` children, which its kind does not allow.
-    ChildCount { node: NodeId, found: u16, allowed: Arity },
+    ChildCount {
+        node: NodeId,
+        found: u16,
+        allowed: Arity,
+    },
     /// The node's threshold can never be met by its `children`.
-    Threshold { node: NodeId, threshold: i32, children: u16 },
+    Threshold {
+        node: NodeId,
+        threshold: i32,
+        children: u16,
+    },
     /// The node would answer `Idle`, which no tick may do.
     IdleAnswer { node: NodeId },
     /// The tree's state needs more than 65,535 cells.
@@ -96,13 +104,23 @@ impl fmt::Display for BuildError {
             Self::ChildCount { found, allowed, .. } => {
                 write!(f, "this node takes {allowed}, and has {found}")
             }
-            Self::Threshold { threshold, children, .. } => {
-                write!(f, "a threshold of {threshold} does not fit {children} children")
+            Self::Threshold {
+                threshold,
+                children,
+                ..
+            } => {
+                write!(
+                    f,
+                    "a threshold of {threshold} does not fit {children} children"
+                )
             }
             Self::IdleAnswer { .. } => f.write_str("a node cannot answer Idle"),
             Self::TooMuchState => f.write_str("the tree keeps more than 128 KB of state"),
             Self::TableFull { needed, available } => {
-                write!(f, "the table needs {needed} words, and has room for {available}")
+                write!(
+                    f,
+                    "the table needs {needed} words, and has room for {available}"
+                )
             }
         }
     }
@@ -133,7 +151,11 @@ pub struct Builder<'storage> {
 impl<'storage> Builder<'storage> {
     /// A builder with room for one node in each entry.
     pub const fn new(storage: &'storage mut [Entry]) -> Self {
-        Self { storage, len: 0, root: None }
+        Self {
+            storage,
+            len: 0,
+            root: None,
+        }
     }
 
     /// How many nodes have been added.
@@ -148,7 +170,11 @@ impl<'storage> Builder<'storage> {
             return Err(BuildError::Full { capacity });
         }
         let id = NodeId(self.node_count());
-        let mut entry = Entry { node, depth: 1, ..Entry::EMPTY };
+        let mut entry = Entry {
+            node,
+            depth: 1,
+            ..Entry::EMPTY
+        };
         if let Some(parent) = parent {
             let above = self.entry(parent)?;
             if above.depth == MAX_DEPTH {
@@ -195,30 +221,50 @@ impl<'storage> Builder<'storage> {
     }
 
     fn entry(&mut self, node: NodeId) -> Result<&mut Entry, BuildError> {
-        self.entries().get_mut(node.index()).ok_or(BuildError::UnknownNode { node })
+        self.entries()
+            .get_mut(node.index())
+            .ok_or(BuildError::UnknownNode { node })
     }
 }
 
 fn check_node(node: NodeId, entry: &Entry) -> Result<(), BuildError> {
     let (children, allowed) = (entry.children, entry.node.arity());
     if !(allowed.min..=allowed.max).contains(&children) {
-        return Err(BuildError::ChildCount { node, found: children, allowed });
+        return Err(BuildError::ChildCount {
+            node,
+            found: children,
+            allowed,
+        });
     }
     let within = |number: Number, least: i32| match number {
         Number::Fixed(threshold) if !(least..=children.into()).contains(&threshold) => {
-            Err(BuildError::Threshold { node, threshold, children })
+            Err(BuildError::Threshold {
+                node,
+                threshold,
+                children,
+            })
         }
         _ => Ok(()),
     };
     match entry.node {
         Node::ReactiveParallel { threshold } => within(Number::Fixed(threshold.into()), 1),
-        Node::Parallel { success_count, failure_count } => {
-            within(success_count, i32::MIN).and(within(failure_count, i32::MIN))
-        }
+        Node::Parallel {
+            success_count,
+            failure_count,
+        } => within(success_count, i32::MIN).and(within(failure_count, i32::MIN)),
         Node::ParallelAll { max_failures } => within(max_failures, i32::MIN),
-        Node::Precondition { otherwise: Status::Idle, .. }
-        | Node::WhenUpdated { otherwise: Status::Idle, .. }
-        | Node::Loop { if_empty: Status::Idle, .. } => Err(BuildError::IdleAnswer { node }),
+        Node::Precondition {
+            otherwise: Status::Idle,
+            ..
+        }
+        | Node::WhenUpdated {
+            otherwise: Status::Idle,
+            ..
+        }
+        | Node::Loop {
+            if_empty: Status::Idle,
+            ..
+        } => Err(BuildError::IdleAnswer { node }),
         _ => Ok(()),
     }
 }
@@ -232,7 +278,10 @@ pub(crate) struct RightToLeft {
 
 impl RightToLeft {
     pub(crate) fn new(parent: &Entry) -> Self {
-        Self { next: parent.last_child, left: parent.children }
+        Self {
+            next: parent.last_child,
+            left: parent.children,
+        }
     }
 
     /// The next child and its position.

@@ -83,13 +83,21 @@ impl Facts {
 
     /// The points that it takes in its parent's region, not counting a pause before it.
     pub fn outer_points(&self) -> u16 {
-        if self.is_head { self.can_run().into() } else { self.points }
+        if self.is_head {
+            self.can_run().into()
+        } else {
+            self.points
+        }
     }
 }
 
 impl Hooks {
     pub(crate) fn has_preconditions(&self) -> bool {
-        self.failure_if.or(self.success_if).or(self.skip_if).or(self.run_while).is_some()
+        self.failure_if
+            .or(self.success_if)
+            .or(self.skip_if)
+            .or(self.run_while)
+            .is_some()
     }
 }
 
@@ -100,12 +108,18 @@ impl Node {
             Action(_) | Condition(_) | AlwaysSuccess | AlwaysFailure | Script(_) => Style::Either,
             ScriptCondition(_) | Inverter | ForceSuccess | ForceFailure | SubTree => Style::Either,
             ReactiveSequence | ReactiveFallback => Style::Restarts,
-            Sequence | Fallback | AsyncSequence | AsyncFallback | SequenceWithMemory => Style::Resumes,
-            IfThenElse | TryCatch { .. } | KeepRunningUntilFailure | RunOnce { .. } => Style::Resumes,
+            Sequence | Fallback | AsyncSequence | AsyncFallback | SequenceWithMemory => {
+                Style::Resumes
+            }
+            IfThenElse | TryCatch { .. } | KeepRunningUntilFailure | RunOnce { .. } => {
+                Style::Resumes
+            }
             Repeat { .. } | RetryUntilSuccessful { .. } | RepeatPerTick { .. } => Style::Resumes,
             Delay { .. } | Precondition { .. } | WhenUpdated { .. } | Loop { .. } => Style::Resumes,
             ReactiveParallel { .. } | Parallel { .. } | ParallelAll { .. } => Style::Opaque,
-            WhileDoElse | Switch { .. } | Timeout { .. } | Sleep { .. } | Custom(_) => Style::Opaque,
+            WhileDoElse | Switch { .. } | Timeout { .. } | Sleep { .. } | Custom(_) => {
+                Style::Opaque
+            }
         }
     }
 
@@ -113,8 +127,11 @@ impl Node {
     pub(crate) fn reads_before_resuming(&self) -> bool {
         matches!(
             self,
-            Node::Repeat { num_cycles: Number::Script(_) }
-                | Node::RetryUntilSuccessful { num_attempts: Number::Script(_) }
+            Node::Repeat {
+                num_cycles: Number::Script(_)
+            } | Node::RetryUntilSuccessful {
+                num_attempts: Number::Script(_)
+            }
         )
     }
 
@@ -124,13 +141,21 @@ impl Node {
             AsyncSequence | AsyncFallback | SequenceWithMemory if position > 0 => Role::AfterPause,
             Repeat { .. } | RetryUntilSuccessful { .. } | RepeatPerTick { .. } => Role::AfterPause,
             KeepRunningUntilFailure | Delay { .. } | Loop { .. } => Role::AfterPause,
-            Precondition { otherwise: Status::Running, .. } => Role::AfterPause,
-            WhenUpdated { otherwise: Status::Running, .. } => Role::AfterPause,
+            Precondition {
+                otherwise: Status::Running,
+                ..
+            } => Role::AfterPause,
+            WhenUpdated {
+                otherwise: Status::Running,
+                ..
+            } => Role::AfterPause,
             WhileDoElse if position == 0 => Role::AskedAgain,
             IfThenElse if position == 0 && children == 2 => Role::AskedAgain,
             Parallel { .. } | ParallelAll { .. } => Role::Remembered,
             ReactiveParallel { .. } => Role::EveryTick,
-            TryCatch { catch_on_halt: true } if position + 1 == children => Role::Routine,
+            TryCatch {
+                catch_on_halt: true,
+            } if position + 1 == children => Role::Routine,
             Custom(_) => Role::Routine,
             _ => Role::Plain,
         }
@@ -143,8 +168,14 @@ impl Node {
             Script(_) | ScriptCondition(_) | KeepRunningUntilFailure => false,
             IfThenElse | WhileDoElse | Switch { .. } => children.any_can_skip,
             RunOnce { then_skip: true } | Custom(_) => true,
-            Precondition { otherwise: Status::Skipped, .. } => true,
-            WhenUpdated { otherwise: Status::Skipped, .. } => true,
+            Precondition {
+                otherwise: Status::Skipped,
+                ..
+            } => true,
+            WhenUpdated {
+                otherwise: Status::Skipped,
+                ..
+            } => true,
             Loop { if_empty, .. } => if_empty == Status::Skipped,
             _ => children.all_can_skip,
         }
@@ -161,7 +192,9 @@ impl Node {
                 | Timeout { .. }
                 | Delay { .. }
                 | Loop { .. }
-                | TryCatch { catch_on_halt: true }
+                | TryCatch {
+                    catch_on_halt: true
+                }
         )
     }
 
@@ -181,7 +214,12 @@ pub(crate) fn gather(entries: &mut [Entry], id: NodeId, role: Role) {
     let entry = &entries[id.index()];
     let (node, hooks, count) = (entry.node, entry.hooks, entry.children);
     let style = node.style();
-    let mut facts = Facts { style, role, wakes: node.wakes(count), ..Facts::UNKNOWN };
+    let mut facts = Facts {
+        style,
+        role,
+        wakes: node.wakes(count),
+        ..Facts::UNKNOWN
+    };
 
     let mut children = RightToLeft::new(entry);
     while let Some((position, child)) = children.next(entries) {
@@ -189,7 +227,9 @@ pub(crate) fn gather(entries: &mut [Entry], id: NodeId, role: Role) {
         let child = &mut entries[child.index()].facts;
         child.is_head |= match (style, child.style) {
             (Style::Opaque, _) => true,
-            (Style::Resumes, Style::Restarts) | (Style::Restarts, Style::Resumes) => child.can_run(),
+            (Style::Resumes, Style::Restarts) | (Style::Restarts, Style::Resumes) => {
+                child.can_run()
+            }
             _ => false,
         };
         if style == Style::Either && !child.is_head && child.style != Style::Opaque {
@@ -215,12 +255,18 @@ pub(crate) fn gather(entries: &mut [Entry], id: NodeId, role: Role) {
     let skips_itself = node.can_skip(&facts);
     facts.lingers = skips_itself && halt_shows;
     facts.can_skip = skips_itself || hooks.skip_if.or(hooks.run_while).is_some();
-    facts.sticks = role == Role::AskedAgain && (is_action || hooks.has_preconditions());
+    facts.sticks = match node {
+        Node::Custom(_) => matches!(role, Role::AskedAgain | Role::Routine),
+        _ => role == Role::AskedAgain && (is_action || hooks.has_preconditions()),
+    };
     facts.is_head = facts.needs_reset()
         || facts.tidies
         || hooks != Hooks::NONE
         || role == Role::Routine
         || node.reads_before_resuming()
-        || node == Node::TryCatch { catch_on_halt: true };
+        || node
+            == Node::TryCatch {
+                catch_on_halt: true,
+            };
     entries[id.index()].facts = facts;
 }

@@ -35,7 +35,11 @@ pub(crate) enum PointUse {
 }
 
 impl Label {
-    pub(crate) const UNSET: Self = Self { index: 0, call_depth: 0, point_use: PointUse::None };
+    pub(crate) const UNSET: Self = Self {
+        index: 0,
+        call_depth: 0,
+        point_use: PointUse::None,
+    };
 }
 
 /// A variable of the tree's state. All start at zero.
@@ -88,34 +92,92 @@ pub enum Change {
 #[expect(missing_docs, reason = "each variant's text explains its fields")]
 pub enum Op {
     /// Calls an action, and sets the point register.
-    Action { leaf: LeafId, point: Point, success: Label, failure: Label, running: Label },
+    Action {
+        leaf: LeafId,
+        point: Point,
+        success: Label,
+        failure: Label,
+        running: Label,
+    },
     /// Calls a condition, and sets the point register.
-    Condition { leaf: LeafId, point: Point, yes: Label, no: Label },
+    Condition {
+        leaf: LeafId,
+        point: Point,
+        yes: Label,
+        no: Label,
+    },
     /// Halts an action.
     Halt { leaf: LeafId, next: Label },
     /// Runs a script, and may keep its value in a wide slot.
-    Script { script: ScriptId, into: Option<Slot>, yes: Label, no: Label, fault: Label },
+    Script {
+        script: ScriptId,
+        into: Option<Slot>,
+        yes: Label,
+        no: Label,
+        fault: Label,
+    },
     /// Sets the point register.
     At { point: Point, next: Label },
     /// Changes a slot.
-    Assign { slot: Slot, change: Change, value: Value, next: Label },
+    Assign {
+        slot: Slot,
+        change: Change,
+        value: Value,
+        next: Label,
+    },
     /// Zeroes `count` narrow slots in a row.
-    Clear { first: Slot, count: u16, next: Label },
+    Clear {
+        first: Slot,
+        count: u16,
+        next: Label,
+    },
     /// Tests `slot >= value`.
-    AtLeast { slot: Slot, value: Value, yes: Label, no: Label },
+    AtLeast {
+        slot: Slot,
+        value: Value,
+        yes: Label,
+        no: Label,
+    },
     /// Tests `low <= slot <= high`, on a narrow slot.
-    Between { slot: Slot, low: u16, high: u16, yes: Label, no: Label },
+    Between {
+        slot: Slot,
+        low: u16,
+        high: u16,
+        yes: Label,
+        no: Label,
+    },
     /// Tests `point register < cursor <= high`: whether the tick passed over what was running.
-    Passed { cursor: Slot, high: Point, yes: Label, no: Label },
+    Passed {
+        cursor: Slot,
+        high: Point,
+        yes: Label,
+        no: Label,
+    },
     /// Takes case `slot - first` of a list of `count`, if there is one. The slot is narrow.
-    Dispatch { slot: Slot, first: u16, count: u16, cases: Label, otherwise: Label },
+    Dispatch {
+        slot: Slot,
+        first: u16,
+        count: u16,
+        cases: Label,
+        otherwise: Label,
+    },
     /// Tests whether the clock has reached a wide slot.
-    Due { deadline: Slot, yes: Label, no: Label },
+    Due {
+        deadline: Slot,
+        yes: Label,
+        no: Label,
+    },
     /// Asks for a tick no later than the time in a wide slot.
     WakeAt { deadline: Slot, next: Label },
-    /// Ticks a user's control node, and keeps its status in a narrow slot. The case list has two
-    /// routines for each child: one that ticks it, and one that halts it.
-    Control { control: ControlId, children: u16, cases: Label, into: Slot, next: Label },
+    /// Ticks a user's control node, and puts its status in a narrow slot, which until then says
+    /// whether it was idle. The case list has two routines for each child: to tick and to halt it.
+    Control {
+        control: ControlId,
+        children: u16,
+        cases: Label,
+        into: Slot,
+        next: Label,
+    },
     /// Tells a user's control node that it was halted.
     HaltControl { control: ControlId, next: Label },
     /// Runs a routine to its `Return`.
@@ -138,16 +200,35 @@ impl Op {
 
     pub(crate) fn labels_mut(&mut self) -> [Option<&mut Label>; 3] {
         match self {
-            Self::Action { success: a, failure: b, running: c, .. }
-            | Self::Script { yes: a, no: b, fault: c, .. } => [Some(a), Some(b), Some(c)],
+            Self::Action {
+                success: a,
+                failure: b,
+                running: c,
+                ..
+            }
+            | Self::Script {
+                yes: a,
+                no: b,
+                fault: c,
+                ..
+            } => [Some(a), Some(b), Some(c)],
             Self::Condition { yes: a, no: b, .. }
             | Self::AtLeast { yes: a, no: b, .. }
             | Self::Between { yes: a, no: b, .. }
             | Self::Passed { yes: a, no: b, .. }
             | Self::Due { yes: a, no: b, .. }
-            | Self::Dispatch { otherwise: a, cases: b, .. }
-            | Self::Control { next: a, cases: b, .. }
-            | Self::Call { next: a, routine: b } => [Some(a), Some(b), None],
+            | Self::Dispatch {
+                otherwise: a,
+                cases: b,
+                ..
+            }
+            | Self::Control {
+                next: a, cases: b, ..
+            }
+            | Self::Call {
+                next: a,
+                routine: b,
+            } => [Some(a), Some(b), None],
             Self::Halt { next, .. }
             | Self::At { next, .. }
             | Self::Assign { next, .. }
@@ -173,7 +254,11 @@ pub struct Mark {
 
 impl Mark {
     /// The mark of a node that cannot run.
-    pub const NEVER: Self = Self { cell: 0, low: 1, high: 0 };
+    pub const NEVER: Self = Self {
+        cell: 0,
+        low: 1,
+        high: 0,
+    };
 
     /// Whether the node is running, given the value of its cursor.
     pub const fn holds(self, cursor: u16) -> bool {

@@ -28,8 +28,12 @@ pub trait Children<C> {
     /// Ticks one. A child that has finished starts again. One that does not exist fails.
     fn tick(&mut self, child: usize, context: &mut C) -> Status;
 
-    /// Halts one, if it is running.
+    /// Halts one if it is running, and makes it idle.
     fn halt(&mut self, child: usize, context: &mut C);
+
+    /// Whether the node itself was idle when this tick began. One that has finished is idle again
+    /// once its parent resets it; a parent that is a [`Control`] does so when it finishes or halts it.
+    fn was_idle(&self) -> bool;
 
     /// The time of this tick.
     fn now(&self) -> Instant;

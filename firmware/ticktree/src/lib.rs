@@ -1,14 +1,23 @@
 //! A `no_std` behavior tree engine that costs what if-else costs.
 #![no_std]
 
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
 mod control;
 pub mod nav2;
+#[doc(hidden)]
+pub mod support;
+pub mod table;
 mod time;
 mod tree;
 
 pub use control::{Children, Control};
+#[cfg(feature = "macros")]
+pub use ticktree_macros::{table, tree};
 pub use ticktree_rules::{
-    Answer, Arity, ControlId, Hooks, LeafId, Node, NodeId, Number, ScriptId, Status,
+    Answer, Arity, BuildError, Builder, ControlId, Entry, Hooks, LeafId, MAX_DEPTH, MAX_NODES,
+    Node, NodeId, Number, ScriptId, Status,
 };
 pub use time::{Instant, Millis};
 pub use tree::{Inspect, Tree};

@@ -15,26 +15,37 @@ impl Lowering<'_> {
     pub fn emit(&mut self, op: Op) -> Label {
         let call_depth = op.labels().map(|next| next.call_depth).max().unwrap_or(0);
         let call_depth = match op {
-            Op::Call { routine: called, .. } | Op::Control { cases: called, .. } => {
-                call_depth.max(called.call_depth + 1)
+            Op::Call {
+                routine: called, ..
             }
+            | Op::Control { cases: called, .. } => call_depth.max(called.call_depth + 1),
             _ => call_depth,
         };
         let point_use = match op {
             Op::Action { .. } | Op::Condition { .. } | Op::At { .. } => PointUse::None,
             Op::Passed { .. } => PointUse::HaltsPassed,
-            Op::Assign { value: Value::Point, .. } => PointUse::Reads,
+            Op::Assign {
+                value: Value::Point,
+                ..
+            } => PointUse::Reads,
             _ if op.labels().any(|next| next.point_use != PointUse::None) => PointUse::Reads,
             _ => PointUse::None,
         };
-        Label { index: self.sink.push(op), call_depth, point_use }
+        Label {
+            index: self.sink.push(op),
+            call_depth,
+            point_use,
+        }
     }
 
     /// A slot that never holds more than `max`.
     pub fn slot(&mut self, max: u32, lifetime: Lifetime) -> Slot {
         let narrow = u16::try_from(max).ok();
         // `lower` refuses a tree whose cells wrap.
-        let slot = Slot { cell: self.cells as u16, wide: narrow.is_none() };
+        let slot = Slot {
+            cell: self.cells as u16,
+            wide: narrow.is_none(),
+        };
         self.cells += 1 + u32::from(slot.wide);
         self.sink.slot(slot, narrow.unwrap_or(u16::MAX), lifetime);
         slot
@@ -45,36 +56,67 @@ impl Lowering<'_> {
     }
 
     pub fn assign(&mut self, slot: Slot, change: Change, value: Value, next: Label) -> Label {
-        self.emit(Op::Assign { slot, change, value, next })
+        self.emit(Op::Assign {
+            slot,
+            change,
+            value,
+            next,
+        })
     }
 
-    pub fn set(&mut self, slot: impl Into<Option<Slot>>, value: impl Into<i32>, next: Label) -> Label {
+    pub fn set(
+        &mut self,
+        slot: impl Into<Option<Slot>>,
+        value: impl Into<i32>,
+        next: Label,
+    ) -> Label {
         let value = Value::Const(value.into());
-        slot.into().map_or(next, |slot| self.assign(slot, Change::Set, value, next))
+        slot.into()
+            .map_or(next, |slot| self.assign(slot, Change::Set, value, next))
     }
 
     pub fn count_one(&mut self, slot: impl Into<Option<Slot>>, next: Label) -> Label {
-        slot.into().map_or(next, |slot| self.assign(slot, Change::Add, Value::Const(1), next))
+        slot.into().map_or(next, |slot| {
+            self.assign(slot, Change::Add, Value::Const(1), next)
+        })
     }
 
-    pub fn at_least(&mut self, slot: Slot, value: impl Into<Value>, yes: Label, no: Label) -> Label {
+    pub fn at_least(
+        &mut self,
+        slot: Slot,
+        value: impl Into<Value>,
+        yes: Label,
+        no: Label,
+    ) -> Label {
         match value.into() {
             _ if yes == no => yes,
             Value::Const(value) if value <= 0 && !slot.wide => yes,
-            value => self.emit(Op::AtLeast { slot, value, yes, no }),
+            value => self.emit(Op::AtLeast {
+                slot,
+                value,
+                yes,
+                no,
+            }),
         }
     }
 
     /// Tests a flag. One that needs no slot is always set.
     pub fn if_set(&mut self, flag: impl Into<Option<Slot>>, yes: Label, no: Label) -> Label {
-        flag.into().map_or(yes, |flag| self.at_least(flag, 1, yes, no))
+        flag.into()
+            .map_or(yes, |flag| self.at_least(flag, 1, yes, no))
     }
 
     pub fn between(&mut self, slot: Slot, (low, high): (u16, u16), yes: Label, no: Label) -> Label {
         if low > high || yes == no {
             return no;
         }
-        self.emit(Op::Between { slot, low, high, yes, no })
+        self.emit(Op::Between {
+            slot,
+            low,
+            high,
+            yes,
+            no,
+        })
     }
 
     pub fn call(&mut self, routine: Label, next: Label) -> Label {
@@ -93,7 +135,13 @@ impl Lowering<'_> {
     }
 
     pub fn test(&mut self, script: ScriptId, yes: Label, no: Label, fault: Label) -> Label {
-        self.emit(Op::Script { script, into: None, yes, no, fault })
+        self.emit(Op::Script {
+            script,
+            into: None,
+            yes,
+            no,
+            fault,
+        })
     }
 
     /// Runs a script for its effects alone.
@@ -103,7 +151,13 @@ impl Lowering<'_> {
 
     /// Keeps a script's value in a wide slot.
     pub fn read(&mut self, script: ScriptId, into: Slot, next: Label, fault: Label) -> Label {
-        self.emit(Op::Script { script, into: Some(into), yes: next, no: next, fault })
+        self.emit(Op::Script {
+            script,
+            into: Some(into),
+            yes: next,
+            no: next,
+            fault,
+        })
     }
 
     /// Asks for another tick at once.
@@ -134,9 +188,16 @@ impl Lowering<'_> {
     pub fn dispatch(&mut self, slot: Slot, first: u16, cases: Cases, otherwise: Label) -> Label {
         match cases {
             Cases { count: 0, .. } => otherwise,
-            Cases { first: cases, count } => {
-                self.emit(Op::Dispatch { slot, first, count, cases, otherwise })
-            }
+            Cases {
+                first: cases,
+                count,
+            } => self.emit(Op::Dispatch {
+                slot,
+                first,
+                count,
+                cases,
+                otherwise,
+            }),
         }
     }
 }

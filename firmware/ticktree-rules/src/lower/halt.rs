@@ -21,17 +21,28 @@ impl Lowering<'_> {
         }
         let idle = self.set(self[node].layout.cursor, IDLE, end);
         let stop = match facts.style {
-            Style::Opaque => self.each_child(node, idle, |this, _, child, next| this.reset(child, next)),
+            Style::Opaque => {
+                self.each_child(node, idle, |this, _, child, next| this.reset(child, next))
+            }
             _ => self.stop_region(node, idle),
         };
         self[node].layout.stop = stop;
 
         let hook = self.run(self[node].hooks.on_halted, end);
-        let plain = if hook == end { stop } else { self.call(stop, hook) };
+        let plain = if hook == end {
+            stop
+        } else {
+            self.call(stop, hook)
+        };
         self[node].layout.halt = match self[node].node {
-            Node::TryCatch { catch_on_halt: true } => self.catch_on_halt(node, hook, plain),
+            Node::TryCatch {
+                catch_on_halt: true,
+            } => self.catch_on_halt(node, hook, plain),
             Node::Custom(control) => {
-                let told = self.emit(Op::HaltControl { control, next: hook });
+                let told = self.emit(Op::HaltControl {
+                    control,
+                    next: hook,
+                });
                 let stopped = self.call(stop, told);
                 self.if_running(node, stopped, plain)
             }
@@ -86,14 +97,22 @@ impl Lowering<'_> {
         if !facts.can_run() && !facts.needs_reset() {
             return next;
         }
-        let idle = self.set(self[node].layout.cursor.filter(|_| facts.sticks), IDLE, next);
+        let idle = self.set(
+            self[node].layout.cursor.filter(|_| facts.sticks),
+            IDLE,
+            next,
+        );
         let halt = self.halt(node, next);
         self.if_started(node, halt, idle)
     }
 
     /// Resets a child that is known not to be running, or to be a head.
     pub fn reset_finished(&mut self, child: NodeId, next: Label) -> Label {
-        if self[child].facts.needs_reset() { self.reset(child, next) } else { next }
+        if self[child].facts.needs_reset() {
+            self.reset(child, next)
+        } else {
+            next
+        }
     }
 
     /// Resets those children that may need it although they are not running.
@@ -101,7 +120,9 @@ impl Lowering<'_> {
         if !self[node].facts.tidies {
             return next;
         }
-        self.each_child(node, next, |this, _, child, next| this.reset_finished(child, next))
+        self.each_child(node, next, |this, _, child, next| {
+            this.reset_finished(child, next)
+        })
     }
 
     /// BehaviorTree.CPP's `haltTree()`: the root, and then every node, parents first.
@@ -114,7 +135,9 @@ impl Lowering<'_> {
     }
 
     fn halt_each(&mut self, node: NodeId, next: Label) -> Label {
-        let below = self.each_child(node, next, |this, _, child, next| this.halt_each(child, next));
+        let below = self.each_child(node, next, |this, _, child, next| {
+            this.halt_each(child, next)
+        });
         let shows = self[node].facts.tidies || self[node].hooks.on_halted.is_some();
         if shows { self.halt(node, below) } else { below }
     }

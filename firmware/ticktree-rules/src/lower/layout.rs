@@ -67,7 +67,11 @@ impl Lowering<'_> {
             || node == self.root;
         let max = u32::from(LINGERING + facts.points);
         let cursor = keeps_state.then(|| self.slot(max, Lifetime::Tree));
-        self[node].layout = Layout { head: node, cursor, ..Layout::UNSET };
+        self[node].layout = Layout {
+            head: node,
+            cursor,
+            ..Layout::UNSET
+        };
     }
 
     /// Lays out all below a node that has its own place, and makes their routines and its own.
@@ -102,7 +106,11 @@ impl Lowering<'_> {
                 end -= facts.outer_points();
             }
             if !facts.is_head {
-                self[child].layout = Layout { head, low: end, ..Layout::UNSET };
+                self[child].layout = Layout {
+                    head,
+                    low: end,
+                    ..Layout::UNSET
+                };
             } else if !self.is_cleared_by_parent(child) {
                 self.give_cursor(child);
             }
@@ -167,7 +175,11 @@ impl Lowering<'_> {
 
     /// Tests whether a node that is not running lingers.
     pub fn if_lingering(&mut self, node: NodeId, yes: Label, no: Label) -> Label {
-        if self[node].facts.lingers { self.if_started(node, yes, no) } else { no }
+        if self[node].facts.lingers {
+            self.if_started(node, yes, no)
+        } else {
+            no
+        }
     }
 
     /// Tests whether a child that has just finished was running when the tick began. Its parent's
@@ -215,7 +227,9 @@ impl Lowering<'_> {
             return self.if_running(head, only, otherwise);
         };
         let mut cases = Cases::default();
-        self.each_point(head, &mut |this, stop| this.add_case(&mut cases, target(this, stop)));
+        self.each_point(head, &mut |this, stop| {
+            this.add_case(&mut cases, target(this, stop))
+        });
         self.dispatch(cursor, FIRST_POINT, cases, otherwise)
     }
 }

@@ -25,7 +25,14 @@ pub fn lower(builder: &mut Builder, sink: &mut dyn Sink) -> Result<Outline, Buil
     facts::gather(entries, root, Role::Plain);
     entries[root.index()].facts.is_head = true;
 
-    let mut lowering = Lowering { entries, sink, root, cells: 0, wake: None, end: Label::UNSET };
+    let mut lowering = Lowering {
+        entries,
+        sink,
+        root,
+        cells: 0,
+        wake: None,
+        end: Label::UNSET,
+    };
     let (tick, halt) = lowering.routines();
     for node in (0..lowering.entries.len() as u16).map(NodeId) {
         let mark = lowering.mark(node);
@@ -34,7 +41,10 @@ pub fn lower(builder: &mut Builder, sink: &mut dyn Sink) -> Result<Outline, Buil
     Ok(Outline {
         tick,
         halt,
-        cells: lowering.cells.try_into().map_err(|_| BuildError::TooMuchState)?,
+        cells: lowering
+            .cells
+            .try_into()
+            .map_err(|_| BuildError::TooMuchState)?,
         wake: lowering.wake,
         call_depth: tick.call_depth.max(halt.call_depth),
     })
@@ -57,8 +67,13 @@ impl Lowering<'_> {
     fn routines(&mut self) -> (Label, Label) {
         let root = self.root;
         self.give_cursor(root);
-        self.wake = self[root].facts.wakes.then(|| self.wide_slot(crate::Lifetime::Tree));
-        self.end = self.emit(Op::Return { status: Status::Idle });
+        self.wake = self[root]
+            .facts
+            .wakes
+            .then(|| self.wide_slot(crate::Lifetime::Tree));
+        self.end = self.emit(Op::Return {
+            status: Status::Idle,
+        });
         self.lay_out(root);
 
         let halt = self.halt_tree();
@@ -83,7 +98,9 @@ impl Lowering<'_> {
 
     /// The last child, which is the only one of a decorator.
     pub fn last_child(&self, node: NodeId) -> NodeId {
-        self[node].last_child.expect("the builder checked the number of children")
+        self[node]
+            .last_child
+            .expect("the builder checked the number of children")
     }
 
     /// Makes something for each child, from right to left, each leading to the one made before.

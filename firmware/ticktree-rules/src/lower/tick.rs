@@ -23,12 +23,22 @@ pub(crate) struct Exits {
 impl Exits {
     /// Every answer leads to one place.
     pub fn all(next: Label) -> Self {
-        Self { success: next, failure: next, running: next, skipped: next, untouched: next }
+        Self {
+            success: next,
+            failure: next,
+            running: next,
+            skipped: next,
+            untouched: next,
+        }
     }
 
     /// The same exits with success and failure exchanged.
     pub fn inverted(self) -> Self {
-        Self { success: self.failure, failure: self.success, ..self }
+        Self {
+            success: self.failure,
+            failure: self.success,
+            ..self
+        }
     }
 
     /// The exit for an answer that the node gives without ticking a child.
@@ -45,10 +55,23 @@ impl Exits {
 impl Lowering<'_> {
     /// A routine that ticks a head and returns its answer.
     pub(super) fn tick_routine(&mut self, node: NodeId) -> Label {
-        let [success, failure, running, skipped] =
-            [Status::Success, Status::Failure, Status::Running, Status::Skipped]
-                .map(|status| self.emit(Op::Return { status }));
-        self.tick_head(node, Exits { success, failure, running, skipped, untouched: skipped })
+        let [success, failure, running, skipped] = [
+            Status::Success,
+            Status::Failure,
+            Status::Running,
+            Status::Skipped,
+        ]
+        .map(|status| self.emit(Op::Return { status }));
+        self.tick_head(
+            node,
+            Exits {
+                success,
+                failure,
+                running,
+                skipped,
+                untouched: skipped,
+            },
+        )
     }
 
     /// Ticks a child.
@@ -105,11 +128,22 @@ impl Lowering<'_> {
         let head = self[node].layout.head;
         // The check that follows covers the rest of an ancestor, and so this node too.
         let is_covered = next.point_use == PointUse::HaltsPassed;
-        let Some(cursor) = self.cursor(node).filter(|_| !is_covered) else { return next };
+        let Some(cursor) = self.cursor(node).filter(|_| !is_covered) else {
+            return next;
+        };
         let last = self.points(node).1;
-        let high = if last == self.points(head).1 { Point::MAX } else { last };
+        let high = if last == self.points(head).1 {
+            Point::MAX
+        } else {
+            last
+        };
         let yes = self.stop(head, next);
-        self.emit(Op::Passed { cursor, high, yes, no: next })
+        self.emit(Op::Passed {
+            cursor,
+            high,
+            yes,
+            no: next,
+        })
     }
 
     /// Goes on where a head's region stopped, or else to `start`.
@@ -132,7 +166,14 @@ impl Lowering<'_> {
             start = self.between(cursor, (FAILURE, FAILURE), exits.failure, start);
             start = self.between(cursor, (SUCCESS, SUCCESS), exits.success, start);
         }
-        self.preconditions(node, start, Exits { untouched: idle_skip, ..exits })
+        self.preconditions(
+            node,
+            start,
+            Exits {
+                untouched: idle_skip,
+                ..exits
+            },
+        )
     }
 
     /// Exits that store a head's answer and run its post-conditions, and one that skips it and
@@ -150,7 +191,11 @@ impl Lowering<'_> {
         let success = finish(SUCCESS, hooks.on_success, outer.success);
 
         let idle_skip = self.set(cursor.filter(|_| facts.can_skip), SKIPPED, outer.skipped);
-        let mut exits = Exits { success, failure, ..Exits::all(idle_skip) };
+        let mut exits = Exits {
+            success,
+            failure,
+            ..Exits::all(idle_skip)
+        };
         if facts.lingers {
             exits.skipped = self.set(cursor, LINGERING, outer.skipped);
             exits.untouched = self.if_started(node, exits.skipped, idle_skip);
@@ -174,7 +219,9 @@ impl Lowering<'_> {
             return body;
         }
         let (fault, skip) = (exits.failure, exits.untouched);
-        let mut idle = hooks.run_while.map_or(body, |script| self.test(script, body, skip, fault));
+        let mut idle = hooks
+            .run_while
+            .map_or(body, |script| self.test(script, body, skip, fault));
         let tests = [
             (hooks.skip_if, skip),
             (hooks.success_if, exits.success),
@@ -184,7 +231,9 @@ impl Lowering<'_> {
             idle = script.map_or(idle, |script| self.test(script, fired, idle, fault));
         }
 
-        let Some(cursor) = self[node].layout.cursor else { return idle };
+        let Some(cursor) = self[node].layout.cursor else {
+            return idle;
+        };
         if facts.sticks {
             idle = self.between(cursor, (SUCCESS, FAILURE), body, idle);
         }

@@ -10,7 +10,14 @@ impl Lowering<'_> {
         // With no second branch it fails without a reset, so a failed action stays failed.
         let failure = otherwise.map_or(exits.failure, |branch| self.tick(branch, finishing));
         let success = self.tick(then, finishing);
-        self.tick(condition, Exits { success, failure, ..finishing })
+        self.tick(
+            condition,
+            Exits {
+                success,
+                failure,
+                ..finishing
+            },
+        )
     }
 
     pub(super) fn while_do_else(&mut self, node: NodeId, exits: Exits) -> Label {
@@ -22,11 +29,21 @@ impl Lowering<'_> {
         });
         let start = self.tick(then, finishing);
         let success = otherwise.map_or(start, |branch| self.reset(branch, start));
-        self.tick(condition, Exits { success, failure, ..finishing })
+        self.tick(
+            condition,
+            Exits {
+                success,
+                failure,
+                ..finishing
+            },
+        )
     }
 
     pub(super) fn switch(&mut self, node: NodeId, select: ScriptId, exits: Exits) -> Label {
-        let finishing = Exits { skipped: exits.untouched, ..self.stopping(node, exits) };
+        let finishing = Exits {
+            skipped: exits.untouched,
+            ..self.stopping(node, exits)
+        };
         let halt_running = self.each_child(node, self.end(), |this, _, child, next| {
             if !this[child].facts.can_run() {
                 return next;
@@ -48,7 +65,10 @@ impl Lowering<'_> {
         }
         let count = self[node].children;
         let default = self[self.last_child(node)].layout.case;
-        let (value, position) = (self.wide_slot(Lifetime::Tick), self.slot(count.into(), Lifetime::Tick));
+        let (value, position) = (
+            self.wide_slot(Lifetime::Tick),
+            self.slot(count.into(), Lifetime::Tick),
+        );
         let pick = self.dispatch(position, 0, cases, default);
         let pick = self.assign(position, Change::Set, value.into(), pick);
         let pick = self.at_least(value, count, default, pick);
@@ -62,6 +82,10 @@ impl Lowering<'_> {
         while let Some((position, child)) = self.next(&mut children) {
             found[usize::from(position)] = child;
         }
-        (found[0], found[1], (self[node].children == 3).then_some(found[2]))
+        (
+            found[0],
+            found[1],
+            (self[node].children == 3).then_some(found[2]),
+        )
     }
 }

@@ -25,14 +25,23 @@ impl Lowering<'_> {
     pub(super) fn sequence_with_memory(&mut self, node: NodeId, exits: Exits) -> Label {
         let last = u32::from(self[node].children) - 1;
         let position = self.slot(last, Lifetime::Tree);
-        let worked = self[node].facts.all_can_skip.then(|| self.slot(last.max(1), Lifetime::Tree));
+        let worked = self[node]
+            .facts
+            .all_can_skip
+            .then(|| self.slot(last.max(1), Lifetime::Tree));
         // A failure keeps the position, and leaves the earlier children as they are.
         let rewinding = self.before_finishing(node, exits, |this, next| {
             let next = this.set(position, 0, next);
             this.tidy(node, next)
         });
-        let exits = Exits { failure: exits.failure, ..rewinding };
-        let progress = Progress { worked, position: Some(position) };
+        let exits = Exits {
+            failure: exits.failure,
+            ..rewinding
+        };
+        let progress = Progress {
+            worked,
+            position: Some(position),
+        };
         let first = self.links(node, self.children(node), progress, AS_IS, exits);
 
         let mut cases = Cases::default();
@@ -42,7 +51,9 @@ impl Lowering<'_> {
         }
         let start = self.dispatch(position, 1, cases, first);
         // The children before the position were not skipped in this run.
-        worked.map_or(start, |worked| self.assign(worked, Change::Set, position.into(), start))
+        worked.map_or(start, |worked| {
+            self.assign(worked, Change::Set, position.into(), start)
+        })
     }
 
     pub(super) fn try_catch(&mut self, node: NodeId, exits: Exits) -> Label {
@@ -54,7 +65,13 @@ impl Lowering<'_> {
             self[catch].layout.resume = self.call(self[catch].layout.routine, answered);
             self[catch].layout.resume
         } else {
-            self.tick(catch, Exits { running: exits.running, ..Exits::all(exits.failure) })
+            self.tick(
+                catch,
+                Exits {
+                    running: exits.running,
+                    ..Exits::all(exits.failure)
+                },
+            )
         };
         let failure = self.tidy(node, caught);
         let mut tried = self.children(node);
@@ -64,7 +81,9 @@ impl Lowering<'_> {
 
     /// The halt of a `TryCatch` that ticks its last child, unless it is idle or already there.
     pub fn catch_on_halt(&mut self, node: NodeId, next: Label, otherwise: Label) -> Label {
-        let Some(cursor) = self.cursor(node) else { return otherwise };
+        let Some(cursor) = self.cursor(node) else {
+            return otherwise;
+        };
         let catch = self.last_child(node);
         let next = self.reset(catch, next);
         let next = self.call(self[catch].layout.routine, next);
@@ -75,25 +94,56 @@ impl Lowering<'_> {
 
     pub(super) fn reactive_chain(&mut self, node: NodeId, view: View, exits: Exits) -> Label {
         let exits = view(exits);
-        let worked = self[node].facts.all_can_skip.then(|| self.slot(1, Lifetime::Tick));
+        let worked = self[node]
+            .facts
+            .all_can_skip
+            .then(|| self.slot(1, Lifetime::Tick));
         let last_point = self.points(node).1;
         let mut interrupting = None;
         let end = self.if_set(worked, exits.success, exits.skipped);
         let first = self.each_child(node, end, |this, _, child, next| {
             let failure = match this.outer_points(child).1 == last_point {
                 true => exits.failure,
-                false => *interrupting.get_or_insert_with(|| this.halt_passed_over(node, exits.failure)),
+                false => {
+                    *interrupting.get_or_insert_with(|| this.halt_passed_over(node, exits.failure))
+                }
             };
             let success = this.set(worked, 1, next);
             let skipped = this.reset_finished(child, next);
-            this.tick(child, view(Exits { success, failure, skipped, ..exits }))
+            this.tick(
+                child,
+                view(Exits {
+                    success,
+                    failure,
+                    skipped,
+                    ..exits
+                }),
+            )
         });
         self.set(worked, 0, first)
     }
 
-    fn start_chain(&mut self, node: NodeId, children: RightToLeft, view: View, exits: Exits) -> Label {
-        let worked = self[node].facts.all_can_skip.then(|| self.slot(1, Lifetime::Tree));
-        let first = self.links(node, children, Progress { worked, position: None }, view, exits);
+    fn start_chain(
+        &mut self,
+        node: NodeId,
+        children: RightToLeft,
+        view: View,
+        exits: Exits,
+    ) -> Label {
+        let worked = self[node]
+            .facts
+            .all_can_skip
+            .then(|| self.slot(1, Lifetime::Tree));
+        let first = self.links(
+            node,
+            children,
+            Progress {
+                worked,
+                position: None,
+            },
+            view,
+            exits,
+        );
         self.set(worked, 0, first)
     }
 
@@ -110,7 +160,8 @@ impl Lowering<'_> {
         let mut following: Option<NodeId> = None;
         while let Some((position, child)) = self.next(&mut children) {
             let (mut success, mut skipped) = (next, next);
-            if let Some(following) = following.filter(|&id| self[id].facts.role == Role::AfterPause) {
+            if let Some(following) = following.filter(|&id| self[id].facts.role == Role::AfterPause)
+            {
                 self[following].layout.after_pause = next;
                 let paused = self.pause_before(following, exits);
                 let yielded = self.wake_now(paused);
@@ -121,7 +172,14 @@ impl Lowering<'_> {
                 }
             }
             success = self.set(progress.worked, 1, success);
-            next = self.tick(child, view(Exits { success, skipped, ..exits }));
+            next = self.tick(
+                child,
+                view(Exits {
+                    success,
+                    skipped,
+                    ..exits
+                }),
+            );
             following = Some(child);
         }
         next

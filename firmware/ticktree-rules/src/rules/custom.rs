@@ -1,11 +1,18 @@
 //! A control node that the user wrote: it ticks its children through routines.
 
 use crate::lower::{Cases, Exits, Lowering};
+use crate::stored::{FAILURE, SUCCESS};
 use crate::{ControlId, Label, Lifetime, NodeId, Op, Status};
 
 impl Lowering<'_> {
     pub(super) fn custom(&mut self, node: NodeId, control: ControlId, exits: Exits) -> Label {
-        let exits = self.stopping(node, Exits { skipped: exits.untouched, ..exits });
+        let exits = self.stopping(
+            node,
+            Exits {
+                skipped: exits.untouched,
+                ..exits
+            },
+        );
         let status = self.slot(Status::Skipped as u32, Lifetime::Tick);
         let mut next = exits.failure;
         for (answer, exit) in [
@@ -27,6 +34,18 @@ impl Lowering<'_> {
             self.add_case(&mut cases, self[child].layout.routine);
         }
         let children = self[node].children;
-        self.emit(Op::Control { control, children, cases: cases.first, into: status, next })
+        let tick = self.emit(Op::Control {
+            control,
+            children,
+            cases: cases.first,
+            into: status,
+            next,
+        });
+
+        let (started, mut idle) = (self.set(status, 0, tick), self.set(status, 1, tick));
+        if let Some(cursor) = self.cursor(node).filter(|_| self[node].facts.sticks) {
+            idle = self.between(cursor, (SUCCESS, FAILURE), started, idle);
+        }
+        self.if_running(node, started, idle)
     }
 }

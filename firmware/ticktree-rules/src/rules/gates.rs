@@ -9,7 +9,14 @@ impl Lowering<'_> {
         let result = self.slot(FAILURE.into(), Lifetime::Tree);
         let success = self.set(result, SUCCESS, exits.success);
         let failure = self.set(result, FAILURE, exits.failure);
-        let first_time = self.decorate(node, Exits { success, failure, ..exits });
+        let first_time = self.decorate(
+            node,
+            Exits {
+                success,
+                failure,
+                ..exits
+            },
+        );
         let afterwards = match then_skip {
             true => exits.untouched,
             false => self.at_least(result, FAILURE, exits.failure, exits.success),
@@ -28,7 +35,15 @@ impl Lowering<'_> {
         let open = self.slot(1, Lifetime::Tree);
         let success = self.set(open, 0, exits.success);
         let failure = self.set(open, 0, exits.failure);
-        let child = self.decorate(node, Exits { success, failure, skipped: exits.untouched, ..exits });
+        let child = self.decorate(
+            node,
+            Exits {
+                success,
+                failure,
+                skipped: exits.untouched,
+                ..exits
+            },
+        );
         let opening = self.set(open, 1, child);
         let tested = self.gate(node, test, opening, otherwise, exits);
         self.if_set(open, child, tested)
@@ -41,7 +56,13 @@ impl Lowering<'_> {
         otherwise: Status,
         exits: Exits,
     ) -> Label {
-        let child = self.decorate(node, Exits { skipped: exits.untouched, ..exits });
+        let child = self.decorate(
+            node,
+            Exits {
+                skipped: exits.untouched,
+                ..exits
+            },
+        );
         self.gate(node, updated, child, otherwise, exits)
     }
 

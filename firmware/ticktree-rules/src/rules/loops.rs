@@ -10,7 +10,14 @@ impl Lowering<'_> {
     pub(super) fn keep_running(&mut self, node: NodeId, exits: Exits) -> Label {
         let child = self.last_child(node);
         let paused = self.pause_before(child, exits);
-        self[child].layout.after_pause = self.tick(child, Exits { success: paused, skipped: paused, ..exits });
+        self[child].layout.after_pause = self.tick(
+            child,
+            Exits {
+                success: paused,
+                skipped: paused,
+                ..exits
+            },
+        );
         self[child].layout.after_pause
     }
 
@@ -21,24 +28,45 @@ impl Lowering<'_> {
         // Slots are signed, so a count of 2³¹ or more starts below zero.
         let goal = count.min(i32::MAX as u32) as i32;
         let start = goal.wrapping_sub_unsigned(count);
-        let counted = rounds.map_or(paused, |rounds| self.at_least(rounds, goal, exits.success, paused));
+        let counted = rounds.map_or(paused, |rounds| {
+            self.at_least(rounds, goal, exits.success, paused)
+        });
         let success = self.count_one(rounds, counted);
         let skipped = self.reset_finished(child, exits.skipped);
-        let round = self.tick(child, Exits { success, skipped, ..exits });
+        let round = self.tick(
+            child,
+            Exits {
+                success,
+                skipped,
+                ..exits
+            },
+        );
         self[child].layout.after_pause = round;
         let fresh = self.set(rounds, start, round);
         self.if_lingering(node, round, fresh)
     }
 
     /// `Repeat`, and with an inverted view `RetryUntilSuccessful`.
-    pub(super) fn repeat(&mut self, node: NodeId, limit: Number, view: View, exits: Exits) -> Label {
+    pub(super) fn repeat(
+        &mut self,
+        node: NodeId,
+        limit: Number,
+        view: View,
+        exits: Exits,
+    ) -> Label {
         let fault = exits.failure;
         let exits = view(exits);
         let child = self.last_child(node);
         let (rounds, goal) = match limit {
             Number::Fixed(UNLIMITED) => (None, Value::Const(UNLIMITED)),
-            Number::Fixed(limit) => (Some(self.slot(limit.max(0) as u32, Lifetime::Tree)), limit.into()),
-            Number::Script(_) => (Some(self.wide_slot(Lifetime::Tree)), self.wide_slot(Lifetime::Tick).into()),
+            Number::Fixed(limit) => (
+                Some(self.slot(limit.max(0) as u32, Lifetime::Tree)),
+                limit.into(),
+            ),
+            Number::Script(_) => (
+                Some(self.wide_slot(Lifetime::Tree)),
+                self.wide_slot(Lifetime::Tick).into(),
+            ),
         };
         let read = |this: &mut Self, next, fault| match (limit, goal) {
             (Number::Script(script), Value::Slot(into)) => this.read(script, into, next, fault),
@@ -57,7 +85,14 @@ impl Lowering<'_> {
             }
             let success = this.count_one(rounds, counted);
             let skipped = this.reset_finished(child, exits.skipped);
-            this.tick(child, view(Exits { success, skipped, ..exits }))
+            this.tick(
+                child,
+                view(Exits {
+                    success,
+                    skipped,
+                    ..exits
+                }),
+            )
         });
         self[child].layout.after_pause = round;
 
@@ -81,7 +116,9 @@ impl Lowering<'_> {
     fn if_done(&mut self, rounds: Option<Slot>, goal: Value, yes: Label, no: Label) -> Label {
         let Some(rounds) = rounds else { return no };
         let counted = self.at_least(rounds, goal, yes, no);
-        let Value::Slot(goal) = goal else { return counted };
+        let Value::Slot(goal) = goal else {
+            return counted;
+        };
         let negative = self.at_least(goal, UNLIMITED, no, yes);
         self.at_least(goal, 0, counted, negative)
     }

@@ -24,11 +24,27 @@ const INVERTED: View = Exits::inverted;
 
 impl Lowering<'_> {
     pub fn rule(&mut self, node: NodeId, exits: Exits) -> Label {
-        let Exits { success, failure, running, .. } = exits;
+        let Exits {
+            success,
+            failure,
+            running,
+            ..
+        } = exits;
         let point = self.points(node).1;
         match self[node].node {
-            Node::Action(leaf) => self.emit(Op::Action { leaf, point, success, failure, running }),
-            Node::Condition(leaf) => self.emit(Op::Condition { leaf, point, yes: success, no: failure }),
+            Node::Action(leaf) => self.emit(Op::Action {
+                leaf,
+                point,
+                success,
+                failure,
+                running,
+            }),
+            Node::Condition(leaf) => self.emit(Op::Condition {
+                leaf,
+                point,
+                yes: success,
+                no: failure,
+            }),
             Node::AlwaysSuccess => success,
             Node::AlwaysFailure => failure,
             Node::Script(script) => self.test(script, success, success, failure),
@@ -42,9 +58,10 @@ impl Lowering<'_> {
             Node::ReactiveSequence => self.reactive_chain(node, AS_IS, exits),
             Node::ReactiveFallback => self.reactive_chain(node, INVERTED, exits),
             Node::ReactiveParallel { threshold } => self.reactive_parallel(node, threshold, exits),
-            Node::Parallel { success_count, failure_count } => {
-                self.parallel(node, success_count, failure_count, exits)
-            }
+            Node::Parallel {
+                success_count,
+                failure_count,
+            } => self.parallel(node, success_count, failure_count, exits),
             Node::ParallelAll { max_failures } => self.parallel_all(node, max_failures, exits),
             Node::IfThenElse => self.if_then_else(node, exits),
             Node::WhileDoElse => self.while_do_else(node, exits),
@@ -52,16 +69,38 @@ impl Lowering<'_> {
 
             Node::SubTree => self.decorate(node, exits),
             Node::Inverter => self.decorate(node, exits.inverted()),
-            Node::ForceSuccess => self.decorate(node, Exits { failure: success, ..exits }),
-            Node::ForceFailure => self.decorate(node, Exits { success: failure, ..exits }),
+            Node::ForceSuccess => self.decorate(
+                node,
+                Exits {
+                    failure: success,
+                    ..exits
+                },
+            ),
+            Node::ForceFailure => self.decorate(
+                node,
+                Exits {
+                    success: failure,
+                    ..exits
+                },
+            ),
             Node::KeepRunningUntilFailure => self.keep_running(node, exits),
             Node::Repeat { num_cycles } => self.repeat(node, num_cycles, AS_IS, exits),
-            Node::RetryUntilSuccessful { num_attempts } => self.repeat(node, num_attempts, INVERTED, exits),
+            Node::RetryUntilSuccessful { num_attempts } => {
+                self.repeat(node, num_attempts, INVERTED, exits)
+            }
             Node::RepeatPerTick { count } => self.repeat_per_tick(node, count, exits),
-            Node::Loop { start, pop, if_empty } => self.queue_loop(node, start, pop, if_empty, exits),
+            Node::Loop {
+                start,
+                pop,
+                if_empty,
+            } => self.queue_loop(node, start, pop, if_empty, exits),
             Node::RunOnce { then_skip } => self.run_once(node, then_skip, exits),
-            Node::Precondition { test, otherwise } => self.precondition(node, test, otherwise, exits),
-            Node::WhenUpdated { updated, otherwise } => self.when_updated(node, updated, otherwise, exits),
+            Node::Precondition { test, otherwise } => {
+                self.precondition(node, test, otherwise, exits)
+            }
+            Node::WhenUpdated { updated, otherwise } => {
+                self.when_updated(node, updated, otherwise, exits)
+            }
             Node::Timeout { msec } => self.timeout(node, msec, exits),
             Node::Delay { delay_msec } => self.delay(node, delay_msec, exits),
 
@@ -85,7 +124,12 @@ impl Lowering<'_> {
             true => first(self, exits.skipped),
             false => exits.skipped,
         };
-        Exits { success: first(self, exits.success), failure: first(self, exits.failure), skipped, ..exits }
+        Exits {
+            success: first(self, exits.success),
+            failure: first(self, exits.failure),
+            skipped,
+            ..exits
+        }
     }
 
     /// Exits that reset the children of a node that finishes with none running.
@@ -96,6 +140,8 @@ impl Lowering<'_> {
     /// Exits for an opaque node that resets its children when it finishes.
     fn stopping(&mut self, node: NodeId, exits: Exits) -> Exits {
         let running = self.wait(node, exits);
-        self.before_finishing(node, Exits { running, ..exits }, |this, next| this.stop(node, next))
+        self.before_finishing(node, Exits { running, ..exits }, |this, next| {
+            this.stop(node, next)
+        })
     }
 }

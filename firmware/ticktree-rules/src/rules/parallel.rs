@@ -40,12 +40,24 @@ impl Lowering<'_> {
         Some(first)
     }
 
-    pub(super) fn reactive_parallel(&mut self, node: NodeId, threshold: u16, exits: Exits) -> Label {
-        let Counters { failures, others: misses } = self.counters(node);
+    pub(super) fn reactive_parallel(
+        &mut self,
+        node: NodeId,
+        threshold: u16,
+        exits: Exits,
+    ) -> Label {
+        let Counters {
+            failures,
+            others: misses,
+        } = self.counters(node);
         let too_many = self[node].children - threshold + 1;
         let finishing = self.stopping(node, exits);
         // If all must succeed, none is left running.
-        let mut success = if too_many == 1 { exits.success } else { finishing.success };
+        let mut success = if too_many == 1 {
+            exits.success
+        } else {
+            finishing.success
+        };
         let skips = self.skip_counter(node, self[node].facts.all_can_skip);
         success = self.if_all_skipped(node, skips, exits.skipped, success);
         let undecided = self.at_least(failures, too_many, finishing.failure, finishing.running);
@@ -58,14 +70,35 @@ impl Lowering<'_> {
             let failure = this.count_one(failures, running);
             let skipped = this.count_one(skips, next);
             let skipped = this.reset_finished(child, skipped);
-            this.tick(child, Exits { success: next, failure, running, skipped, untouched: skipped })
+            this.tick(
+                child,
+                Exits {
+                    success: next,
+                    failure,
+                    running,
+                    skipped,
+                    untouched: skipped,
+                },
+            )
         });
         let next = self.set(skips, 0, first);
-        self.emit(Op::Clear { first: failures, count: cleared, next })
+        self.emit(Op::Clear {
+            first: failures,
+            count: cleared,
+            next,
+        })
     }
 
-    pub(super) fn parallel_all(&mut self, node: NodeId, max_failures: Number, exits: Exits) -> Label {
-        let Counters { failures, others: waiting } = self.counters(node);
+    pub(super) fn parallel_all(
+        &mut self,
+        node: NodeId,
+        max_failures: Number,
+        exits: Exits,
+    ) -> Label {
+        let Counters {
+            failures,
+            others: waiting,
+        } = self.counters(node);
         let limit = self.threshold_value(node, max_failures);
         let finishing = self.tidying(node, exits);
         let running = self.wait(node, exits);
@@ -78,7 +111,17 @@ impl Lowering<'_> {
             let failure = this.count_one(failures, next);
             let running = this.set(waiting, 1, next);
             let skipped = this.count_one(skips, next);
-            this.tick_unfinished(child, Exits { success: next, failure, running, skipped, untouched: skipped }, next)
+            this.tick_unfinished(
+                child,
+                Exits {
+                    success: next,
+                    failure,
+                    running,
+                    skipped,
+                    untouched: skipped,
+                },
+                next,
+            )
         });
         let next = self.set(skips, 0, first);
         let next = self.set(waiting, 0, next);
@@ -93,7 +136,10 @@ impl Lowering<'_> {
         failure_count: Number,
         exits: Exits,
     ) -> Label {
-        let Counters { failures, others: successes } = self.counters(node);
+        let Counters {
+            failures,
+            others: successes,
+        } = self.counters(node);
         let children = i32::from(self[node].children);
         let skips = self.skip_counter(node, self[node].facts.any_can_skip);
         let needed = self.threshold_value(node, success_count);
@@ -117,7 +163,8 @@ impl Lowering<'_> {
         let first = self.each_child(node, end, |this, position, child, next| {
             // It decides after each child. With fixed goals only a new answer can reach one,
             // but for a goal of zero, which the first child reaches whatever it answers.
-            let (after_success, after_failure, unchanged) = match (goals.successes, goals.failures) {
+            let (after_success, after_failure, unchanged) = match (goals.successes, goals.failures)
+            {
                 (Value::Const(a), Value::Const(b)) if position > 0 || (a > 0 && b > 0) => (
                     this.if_succeeded(successes, goals, finishing.success, next),
                     this.if_failed(failures, goals, finishing.failure, next),
@@ -135,7 +182,13 @@ impl Lowering<'_> {
                 false => this.count_one(failures, after_failure),
             };
             let skipped = this.count_one(skips, after_success);
-            let exits = Exits { success, failure, running: unchanged, skipped, untouched: skipped };
+            let exits = Exits {
+                success,
+                failure,
+                running: unchanged,
+                skipped,
+                untouched: skipped,
+            };
             this.tick_unfinished(child, exits, unchanged)
         });
 
@@ -150,14 +203,24 @@ impl Lowering<'_> {
     }
 
     fn if_succeeded(&mut self, successes: Slot, goals: Goals, yes: Label, no: Label) -> Label {
-        let Some(skips) = goals.skips else { return self.at_least(successes, goals.successes, yes, no) };
+        let Some(skips) = goals.skips else {
+            return self.at_least(successes, goals.successes, yes, no);
+        };
         // Borrowing the counter saves a slot: the sum is no more than the number of children.
-        let [yes, no] = [yes, no].map(|next| self.with_skips(successes, Change::Subtract, skips, goals, next));
+        let [yes, no] =
+            [yes, no].map(|next| self.with_skips(successes, Change::Subtract, skips, goals, next));
         let tested = self.at_least(successes, goals.successes, yes, no);
         self.with_skips(successes, Change::Add, skips, goals, tested)
     }
 
-    fn with_skips(&mut self, successes: Slot, change: Change, skips: Slot, goals: Goals, next: Label) -> Label {
+    fn with_skips(
+        &mut self,
+        successes: Slot,
+        change: Change,
+        skips: Slot,
+        goals: Goals,
+        next: Label,
+    ) -> Label {
         let changed = self.assign(successes, change, skips.into(), next);
         self.if_set(goals.skips_count, changed, next)
     }
@@ -176,15 +239,29 @@ impl Lowering<'_> {
 
     fn counters(&self, node: NodeId) -> Counters {
         let failures = self[node].layout.counters.expect("laid out with the node");
-        Counters { failures, others: Slot { cell: failures.cell.wrapping_add(1), wide: false } }
+        Counters {
+            failures,
+            others: Slot {
+                cell: failures.cell.wrapping_add(1),
+                wide: false,
+            },
+        }
     }
 
     fn skip_counter(&mut self, node: NodeId, needed: bool) -> Option<Slot> {
         needed.then(|| self.slot(self[node].children.into(), Lifetime::Tick))
     }
 
-    fn if_all_skipped(&mut self, node: NodeId, skips: Option<Slot>, yes: Label, no: Label) -> Label {
-        skips.map_or(no, |skips| self.at_least(skips, self[node].children, yes, no))
+    fn if_all_skipped(
+        &mut self,
+        node: NodeId,
+        skips: Option<Slot>,
+        yes: Label,
+        no: Label,
+    ) -> Label {
+        skips.map_or(no, |skips| {
+            self.at_least(skips, self[node].children, yes, no)
+        })
     }
 
     /// Forgets the counts and the children's answers, unless the node has started already.
@@ -220,7 +297,9 @@ impl Lowering<'_> {
         next: Label,
         exits: Exits,
     ) -> Label {
-        let (Number::Script(script), Value::Slot(into)) = (threshold, into) else { return next };
+        let (Number::Script(script), Value::Slot(into)) = (threshold, into) else {
+            return next;
+        };
         let beyond = i32::from(self[node].children) + 1;
         let fault = self.stop(node, exits.failure);
         let positive = self.at_least(into, beyond, fault, next);

@@ -7,8 +7,15 @@ impl Lowering<'_> {
     pub(super) fn sleep(&mut self, node: NodeId, msec: Number, exits: Exits) -> Label {
         let deadline = self.wide_slot(Lifetime::Tree);
         let running = self.wait(node, exits);
-        let waiting = self.emit(Op::WakeAt { deadline, next: running });
-        let resumed = self.emit(Op::Due { deadline, yes: exits.success, no: waiting });
+        let waiting = self.emit(Op::WakeAt {
+            deadline,
+            next: running,
+        });
+        let resumed = self.emit(Op::Due {
+            deadline,
+            yes: exits.success,
+            no: waiting,
+        });
         let fresh = self.start_timer(deadline, msec, waiting, exits.success, exits.failure);
         self.if_running(node, resumed, fresh)
     }
@@ -18,8 +25,15 @@ impl Lowering<'_> {
         let deadline = self.wide_slot(Lifetime::Tree);
         let over = self.tick(child, exits);
         let paused = self.pause_before(child, exits);
-        let waiting = self.emit(Op::WakeAt { deadline, next: paused });
-        self[child].layout.after_pause = self.emit(Op::Due { deadline, yes: over, no: waiting });
+        let waiting = self.emit(Op::WakeAt {
+            deadline,
+            next: paused,
+        });
+        self[child].layout.after_pause = self.emit(Op::Due {
+            deadline,
+            yes: over,
+            no: waiting,
+        });
         let no_time = self.assign(deadline, Change::Set, Value::Now, waiting);
         let fresh = self.start_timer(deadline, msec, waiting, no_time, exits.failure);
         self.if_lingering(node, over, fresh)
@@ -32,14 +46,25 @@ impl Lowering<'_> {
         let applies = (!always_applies).then(|| self.slot(1, Lifetime::Tree));
 
         let running = self.wait(node, exits);
-        let waiting = self.emit(Op::WakeAt { deadline, next: running });
+        let waiting = self.emit(Op::WakeAt {
+            deadline,
+            next: running,
+        });
         let running = self.if_set(applies, waiting, running);
         let in_time = self.tick(child, Exits { running, ..exits });
         let unlimited = self.set(applies, 0, in_time);
 
         let halted = self.stop(node, exits.failure);
-        let late = if always_applies { halted } else { self.if_running(child, halted, unlimited) };
-        let checked = self.emit(Op::Due { deadline, yes: late, no: in_time });
+        let late = if always_applies {
+            halted
+        } else {
+            self.if_running(child, halted, unlimited)
+        };
+        let checked = self.emit(Op::Due {
+            deadline,
+            yes: late,
+            no: in_time,
+        });
         let resumed = self.if_set(applies, checked, in_time);
 
         let limited = self.set(applies, 1, in_time);
@@ -48,7 +73,14 @@ impl Lowering<'_> {
     }
 
     /// Sets a deadline, unless the time is zero or less.
-    fn start_timer(&mut self, deadline: Slot, msec: Number, set: Label, no_time: Label, fault: Label) -> Label {
+    fn start_timer(
+        &mut self,
+        deadline: Slot,
+        msec: Number,
+        set: Label,
+        no_time: Label,
+        fault: Label,
+    ) -> Label {
         if let Number::Fixed(..=0) = msec {
             return no_time;
         }

@@ -1,19 +1,30 @@
 //! Writes a graph as a table, joining the ops that most ticks end with.
 
 use super::{FORMAT, NO_CELL, Opcode, TRAILER_WORDS, Table, Trailer, Word};
-use crate::{BuildError, Builder, Change, Label, Lifetime, Mark, NodeId, Op, Point, Sink, Slot, Value};
+use crate::{
+    BuildError, Builder, Change, Label, Lifetime, Mark, NodeId, Op, Point, Sink, Slot, Value,
+};
 
 /// How far back a successor may lie. The margin is for the jumps put in before an op.
 const REACH: u32 = u16::MAX as u32 / Word::BYTES as u32 - 3;
 
-const ROOT: Slot = Slot { cell: 0, wide: false };
+const ROOT: Slot = Slot {
+    cell: 0,
+    wide: false,
+};
 
 /// Builds a tree into the start of `words`.
 ///
 /// If they are too few, the error says how many are needed.
-pub fn build<'words>(builder: &mut Builder, words: &'words mut [Word]) -> Result<Table<'words>, BuildError> {
+pub fn build<'words>(
+    builder: &mut Builder,
+    words: &'words mut [Word],
+) -> Result<Table<'words>, BuildError> {
     let nodes = builder.node_count();
-    let mut encoder = Encoder { words, len: u32::from(nodes).div_ceil(2) };
+    let mut encoder = Encoder {
+        words,
+        len: u32::from(nodes).div_ceil(2),
+    };
     let outline = crate::lower(builder, &mut encoder)?;
     if outline.tick.index + 1 != encoder.len {
         encoder.push(Op::Jump { to: outline.tick });
@@ -31,7 +42,9 @@ pub fn build<'words>(builder: &mut Builder, words: &'words mut [Word]) -> Result
         encoder.append(word);
     }
     let (needed, available) = (encoder.len as usize, words.len());
-    let words = words.get(..needed).ok_or(BuildError::TableFull { needed, available })?;
+    let words = words
+        .get(..needed)
+        .ok_or(BuildError::TableFull { needed, available })?;
     Ok(Table::validate(words).expect("the encoder writes valid tables"))
 }
 
@@ -86,46 +99,129 @@ impl Encoder<'_> {
 
     /// The word at a label, if it has this opcode.
     fn earlier(&self, label: Label, opcode: Opcode) -> Option<Word> {
-        self.words.get(label.index as usize).copied().filter(|word| word.opcode() == Some(opcode))
+        self.words
+            .get(label.index as usize)
+            .copied()
+            .filter(|word| word.opcode() == Some(opcode))
     }
 
     fn encode(&self, op: Op) -> Word {
         let to = |label: Label| ((self.len - label.index) * Word::BYTES as u32) as u16;
         match op {
-            Op::Action { leaf, point, success, failure, running } => {
-                word(Opcode::Action, [to(success), to(failure), to(running)], leaf.0, point)
-            }
-            Op::Condition { leaf, point, yes, no } => word(Opcode::Condition, [to(no), to(yes), 0], leaf.0, point),
+            Op::Action {
+                leaf,
+                point,
+                success,
+                failure,
+                running,
+            } => word(
+                Opcode::Action,
+                [to(success), to(failure), to(running)],
+                leaf.0,
+                point,
+            ),
+            Op::Condition {
+                leaf,
+                point,
+                yes,
+                no,
+            } => word(Opcode::Condition, [to(no), to(yes), 0], leaf.0, point),
             Op::Halt { leaf, next } => word(Opcode::Halt, [to(next), 0, 0], leaf.0, 0),
-            Op::Script { script, into, yes, no, fault } => {
+            Op::Script {
+                script,
+                into,
+                yes,
+                no,
+                fault,
+            } => {
                 let cell = into.map_or(0, |slot| slot.cell);
-                word(Opcode::Script, [to(yes), to(no), to(fault)], script.0, cell).flagged(Word::WIDE, into.is_some())
+                word(Opcode::Script, [to(yes), to(no), to(fault)], script.0, cell)
+                    .flagged(Word::WIDE, into.is_some())
             }
             Op::At { point, next } => word(Opcode::At, [to(next), 0, 0], 0, point),
-            Op::Assign { slot, change, value, next } => self.assign(slot, change, value, next, to(next)),
-            Op::Clear { first, count, next } => word(Opcode::Clear, [to(next), 0, 0], first.cell, count),
-            Op::AtLeast { slot, value, yes, no } => match narrow(slot, value) {
-                Some(low) => self.encode(Op::Between { slot, low, high: u16::MAX, yes, no }),
+            Op::Assign {
+                slot,
+                change,
+                value,
+                next,
+            } => self.assign(slot, change, value, next, to(next)),
+            Op::Clear { first, count, next } => {
+                word(Opcode::Clear, [to(next), 0, 0], first.cell, count)
+            }
+            Op::AtLeast {
+                slot,
+                value,
+                yes,
+                no,
+            } => match narrow(slot, value) {
+                Some(low) => self.encode(Op::Between {
+                    slot,
+                    low,
+                    high: u16::MAX,
+                    yes,
+                    no,
+                }),
                 None => on_slot(Opcode::AtLeast, [to(yes), to(no)], slot, value),
             },
-            Op::Between { slot, low, high, yes, no } => {
-                word(Opcode::Between, [to(yes), to(no), high - low], slot.cell, low)
-            }
-            Op::Passed { cursor, high, yes, no } => match self.earlier(no, Opcode::Finish) {
-                Some(finish) if cursor == ROOT && high == Point::MAX => {
-                    word(Opcode::FinishUnlessPassed, [to(yes), 0, 0], finish.a(), finish.b())
-                }
+            Op::Between {
+                slot,
+                low,
+                high,
+                yes,
+                no,
+            } => word(
+                Opcode::Between,
+                [to(yes), to(no), high - low],
+                slot.cell,
+                low,
+            ),
+            Op::Passed {
+                cursor,
+                high,
+                yes,
+                no,
+            } => match self.earlier(no, Opcode::Finish) {
+                Some(finish) if cursor == ROOT && high == Point::MAX => word(
+                    Opcode::FinishUnlessPassed,
+                    [to(yes), 0, 0],
+                    finish.a(),
+                    finish.b(),
+                ),
                 _ => word(Opcode::Passed, [to(yes), to(no), 0], cursor.cell, high),
             },
-            Op::Dispatch { slot, first, count, cases, otherwise } => {
-                word(Opcode::Dispatch, [to(otherwise), to(cases), count], slot.cell, first)
+            Op::Dispatch {
+                slot,
+                first,
+                count,
+                cases,
+                otherwise,
+            } => word(
+                Opcode::Dispatch,
+                [to(otherwise), to(cases), count],
+                slot.cell,
+                first,
+            ),
+            Op::Due { deadline, yes, no } => {
+                word(Opcode::Due, [to(yes), to(no), 0], deadline.cell, 0)
             }
-            Op::Due { deadline, yes, no } => word(Opcode::Due, [to(yes), to(no), 0], deadline.cell, 0),
-            Op::WakeAt { deadline, next } => word(Opcode::WakeAt, [to(next), 0, 0], deadline.cell, 0),
-            Op::Control { control, children, cases, into, next } => {
-                word(Opcode::Control, [to(next), to(cases), children], control.0, into.cell)
+            Op::WakeAt { deadline, next } => {
+                word(Opcode::WakeAt, [to(next), 0, 0], deadline.cell, 0)
             }
-            Op::HaltControl { control, next } => word(Opcode::HaltControl, [to(next), 0, 0], control.0, 0),
+            Op::Control {
+                control,
+                children,
+                cases,
+                into,
+                next,
+            } => word(
+                Opcode::Control,
+                [to(next), to(cases), children],
+                control.0,
+                into.cell,
+            ),
+            Op::HaltControl { control, next } => {
+                word(Opcode::HaltControl, [to(next), 0, 0], control.0, 0)
+            }
             Op::Call { routine, next } => word(Opcode::Call, [to(next), to(routine), 0], 0, 0),
             Op::Jump { to } => long(Opcode::Jump, self.len - to.index),
             Op::Again { .. } => long(Opcode::Again, 0),
@@ -140,7 +236,9 @@ impl Encoder<'_> {
                 Some(end) if slot == ROOT => word(Opcode::Finish, [0; 3], value, end.b()),
                 _ => word(Opcode::Store, only, slot.cell, value),
             },
-            (Change::Set, None) if value == Value::Point => word(Opcode::StorePoint, only, slot.cell, 0),
+            (Change::Set, None) if value == Value::Point => {
+                word(Opcode::StorePoint, only, slot.cell, 0)
+            }
             (Change::Add, Some(1)) => word(Opcode::Increment, only, slot.cell, 0),
             (Change::Set, _) => on_slot(Opcode::Set, [distance, 0], slot, value),
             (Change::Add, _) => on_slot(Opcode::Add, [distance, 0], slot, value),
@@ -175,9 +273,9 @@ fn narrow(slot: Slot, value: Value) -> Option<u16> {
 fn on_slot(opcode: Opcode, [n1, n2]: [u16; 2], slot: Slot, value: Value) -> Word {
     let operand = match value {
         Value::Const(value) => long(opcode, value as u32),
-        Value::Slot(Slot { cell, wide }) => {
-            long(opcode, cell.into()).flagged(Word::OPERAND_SLOT, true).flagged(Word::OPERAND_WIDE, wide)
-        }
+        Value::Slot(Slot { cell, wide }) => long(opcode, cell.into())
+            .flagged(Word::OPERAND_SLOT, true)
+            .flagged(Word::OPERAND_WIDE, wide),
         Value::Now => long(opcode, 0).flagged(Word::OPERAND_NOW, true),
         Value::Point => unreachable!("the point register is only ever stored in a cursor"),
     };

@@ -59,8 +59,22 @@ impl Trailer {
     const fn pack(self) -> [Word; TRAILER_WORDS] {
         let (words, halt) = (self.words, self.halt);
         [
-            Word([self.format, self.nodes, self.cells, self.wake, self.call_depth, 0]),
-            Word([words as u16, (words >> 16) as u16, halt as u16, (halt >> 16) as u16, 0, 0]),
+            Word([
+                self.format,
+                self.nodes,
+                self.cells,
+                self.wake,
+                self.call_depth,
+                0,
+            ]),
+            Word([
+                words as u16,
+                (words >> 16) as u16,
+                halt as u16,
+                (halt >> 16) as u16,
+                0,
+                0,
+            ]),
         ]
     }
 
@@ -87,7 +101,9 @@ impl<'words> Table<'words> {
     pub const fn words(self) -> &'words [Word] {
         let len = self.trailer().words as usize;
         // SAFETY: `validate` took `tick` from a slice of this length, just before its trailer.
-        unsafe { core::slice::from_raw_parts(self.tick.as_ptr().add(1 + TRAILER_WORDS).sub(len), len) }
+        unsafe {
+            core::slice::from_raw_parts(self.tick.as_ptr().add(1 + TRAILER_WORDS).sub(len), len)
+        }
     }
 
     /// The words that hold ops.
@@ -121,7 +137,10 @@ impl<'words> Table<'words> {
 
     /// How to tell whether a node is running. The cell is not checked.
     pub fn mark(self, node: NodeId) -> Option<Mark> {
-        let Word(fields) = self.words().get(node.index() / 2).filter(|_| node.0 < self.node_count())?;
+        let Word(fields) = self
+            .words()
+            .get(node.index() / 2)
+            .filter(|_| node.0 < self.node_count())?;
         let [cell, low, high] = fields.as_chunks().0[node.index() % 2];
         Some(Mark { cell, low, high })
     }
@@ -136,7 +155,10 @@ impl<'words> Table<'words> {
     pub const fn halt_op(self) -> NonNull<Word> {
         let Trailer { words, halt, .. } = self.trailer();
         // SAFETY: `validate` checked that `halt` is the index of an op.
-        unsafe { self.tick.sub(words as usize - TRAILER_WORDS - 1 - halt as usize) }
+        unsafe {
+            self.tick
+                .sub(words as usize - TRAILER_WORDS - 1 - halt as usize)
+        }
     }
 
     #[inline(always)]

@@ -45,7 +45,11 @@ impl<'words> Table<'words> {
         if trailer.format != FORMAT {
             return Err(TableError::NoTrailer);
         }
-        let check = Check { body, first_op: trailer.first_op(), cells: trailer.cells as usize };
+        let check = Check {
+            body,
+            first_op: trailer.first_op(),
+            cells: trailer.cells as usize,
+        };
         let fits = trailer.words as usize == words.len()
             && check.is_op(trailer.halt as usize)
             && check.has_cells(0, 1)
@@ -63,7 +67,10 @@ impl<'words> Table<'words> {
         }
         // SAFETY: `halt` is an op, so the body is not empty. The pointer comes from all the words.
         let tick = unsafe { NonNull::from_ref(words).cast::<Word>().add(body.len() - 1) };
-        Ok(Self { tick, words: PhantomData })
+        Ok(Self {
+            tick,
+            words: PhantomData,
+        })
     }
 }
 
@@ -76,13 +83,18 @@ struct Check<'words> {
 impl Check<'_> {
     const fn op(&self, index: usize) -> bool {
         let word = &self.body[index];
-        let Some(opcode) = word.opcode() else { return false };
+        let Some(opcode) = word.opcode() else {
+            return false;
+        };
         let is_cell = self.has_cells(word.a(), 1);
         let is_status = word.b() <= Status::Skipped as u16;
         let (successors, operands_fit) = match opcode {
             Opcode::Finish | Opcode::Return => (0, is_status),
             Opcode::FinishUnlessPassed => (1, is_status),
-            Opcode::Jump => (0, word.long() > 0 && self.is_op(index.wrapping_sub(word.long() as usize))),
+            Opcode::Jump => (
+                0,
+                word.long() > 0 && self.is_op(index.wrapping_sub(word.long() as usize)),
+            ),
             Opcode::Again => (0, self.is_op(index.saturating_add(word.long() as usize))),
             Opcode::At | Opcode::Halt | Opcode::HaltControl => (1, true),
             Opcode::Condition | Opcode::Call => (2, true),
@@ -99,7 +111,10 @@ impl Check<'_> {
                 None => (3, true),
             },
             Opcode::Dispatch => (2, is_cell && self.has_cases(index, word.n3() as usize)),
-            Opcode::Control => (2, self.has_cells(word.b(), 1) && self.has_cases(index, 2 * word.n3() as usize)),
+            Opcode::Control => (
+                2,
+                self.has_cells(word.b(), 1) && self.has_cases(index, 2 * word.n3() as usize),
+            ),
         };
         let mut field = 1;
         while field <= successors {
@@ -116,13 +131,19 @@ impl Check<'_> {
         // Divides by 12 without the division routine that a Cortex-M0 would link.
         let words = (bytes * 43_691) >> 19;
         let target = index.wrapping_sub(words);
-        if words > 0 && words * Word::BYTES == bytes && self.is_op(target) { Some(target) } else { None }
+        if words > 0 && words * Word::BYTES == bytes && self.is_op(target) {
+            Some(target)
+        } else {
+            None
+        }
     }
 
     /// The list must lie just before its op, but for one far jump. So no word is read more than a
     /// few times, and the whole check takes time in proportion to the table.
     const fn has_cases(&self, index: usize, count: usize) -> bool {
-        let Some(first) = self.successor(index, 2) else { return false };
+        let Some(first) = self.successor(index, 2) else {
+            return false;
+        };
         if index - first > 2 {
             return false;
         }

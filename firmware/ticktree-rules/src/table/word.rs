@@ -130,14 +130,20 @@ impl Word {
     /// The slot that `Set`, `Add`, `Subtract` or `AtLeast` works on.
     #[inline(always)]
     pub const fn slot(&self) -> Slot {
-        Slot { cell: self.n3(), wide: self.has(Self::WIDE) }
+        Slot {
+            cell: self.n3(),
+            wide: self.has(Self::WIDE),
+        }
     }
 
     /// Their other operand.
     #[inline(always)]
     pub const fn operand(&self) -> Operand {
         if self.has(Self::OPERAND_SLOT) {
-            Operand::Slot(Slot { cell: self.a(), wide: self.has(Self::OPERAND_WIDE) })
+            Operand::Slot(Slot {
+                cell: self.a(),
+                wide: self.has(Self::OPERAND_WIDE),
+            })
         } else if self.has(Self::OPERAND_NOW) {
             Operand::Now
         } else {
@@ -148,7 +154,14 @@ impl Word {
     /// The slot that takes a `Script`'s value.
     #[inline(always)]
     pub const fn script_slot(&self) -> Option<Slot> {
-        if self.has(Self::WIDE) { Some(Slot { cell: self.b(), wide: true }) } else { None }
+        if self.has(Self::WIDE) {
+            Some(Slot {
+                cell: self.b(),
+                wide: true,
+            })
+        } else {
+            None
+        }
     }
 
     #[inline(always)]

@@ -1,0 +1,56 @@
+//! The `tree!` and `table!` macros. Use them through the `ticktree` crate, which has examples.
+
+mod conditional;
+mod expand;
+mod kinds;
+mod syntax;
+
+use proc_macro::TokenStream;
+use quote::quote;
+
+/// Declares a struct that is a tree in the `compiled` form.
+///
+/// ```text
+/// tree! {
+///     pub struct Name for Context {
+///         Control(setting = value) {
+///             condition(function),
+///             action(function, halt = function),
+///             control(Type = first_value) { children },
+///             #[cfg(feature = "optional")]
+///             Decorator { child },
+///         }
+///     }
+/// }
+/// ```
+///
+/// Nodes and their settings have the names that they have in a tree file. The struct gets
+/// `const fn new()`, `NODE_NAMES`, and impls of `Tree<Context>`, `Inspect` and `Default`.
+#[proc_macro]
+pub fn tree(input: TokenStream) -> TokenStream {
+    run(input, quote!(::ticktree::tree), expand::compiled)
+}
+
+/// Declares a `static` that holds a tree in the `table` form, with its leaves, in flash.
+///
+/// The syntax is that of [`tree!`], with `static NAME` for `struct Name` and without `control`.
+/// `NAME.start()` gives an idle tree.
+#[proc_macro]
+pub fn table(input: TokenStream) -> TokenStream {
+    run(input, quote!(::ticktree::table), expand::table)
+}
+
+fn run(
+    input: TokenStream,
+    this_macro: proc_macro2::TokenStream,
+    expand: fn(syntax::Declaration) -> syn::Result<proc_macro2::TokenStream>,
+) -> TokenStream {
+    let input = input.into();
+    conditional::split(&input, &this_macro)
+        .unwrap_or_else(|| {
+            syn::parse2(input)
+                .and_then(expand)
+                .unwrap_or_else(syn::Error::into_compile_error)
+        })
+        .into()
+}

@@ -1,0 +1,86 @@
+//! What the interpreter shares with generated code. It is no part of the API.
+
+use ticktree_rules::NO_WAKE;
+pub use ticktree_rules::stored::status;
+
+use crate::{Children, Control, Instant, Millis, Status};
+
+/// The milliseconds to a deadline: zero or less once it is due.
+#[inline(always)]
+pub const fn time_left(deadline: i32, now: Instant) -> i32 {
+    deadline.wrapping_sub(now.0 as i32)
+}
+
+/// What a tree's wake slot means.
+#[inline]
+pub fn wake_after(status: Status, wake: i32) -> Option<Millis> {
+    (status == Status::Running && wake != NO_WAKE).then_some(Millis(wake.max(0) as u32))
+}
+
+/// A case of a control node's list, below twice its children: even ticks a child, odd halts it.
+pub struct ChildRoutine(pub usize);
+
+/// Ticks a user's control node. Returns its status, and the wake-up that it asked for.
+pub fn tick_control<C>(
+    control: &mut impl Control<C>,
+    context: &mut C,
+    children: u16,
+    was_idle: bool,
+    now: Instant,
+    run: &mut dyn FnMut(ChildRoutine, &mut C) -> Status,
+) -> (Status, i32) {
+    let mut routines = Routines {
+        count: children.into(),
+        was_idle,
+        now,
+        wake: NO_WAKE,
+        run,
+    };
+    (control.tick(context, &mut routines), routines.wake)
+}
+
+struct Routines<'run, C> {
+    count: usize,
+    was_idle: bool,
+    now: Instant,
+    wake: i32,
+    run: &'run mut dyn FnMut(ChildRoutine, &mut C) -> Status,
+}
+
+impl<C> Children<C> for Routines<'_, C> {
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    fn tick(&mut self, child: usize, context: &mut C) -> Status {
+        if child < self.count {
+            (self.run)(ChildRoutine(2 * child), context)
+        } else {
+            Status::Failure
+        }
+    }
+
+    fn halt(&mut self, child: usize, context: &mut C) {
+        if child < self.count {
+            (self.run)(ChildRoutine(2 * child + 1), context);
+        }
+    }
+
+    fn was_idle(&self) -> bool {
+        self.was_idle
+    }
+
+    fn now(&self) -> Instant {
+        self.now
+    }
+
+    fn wake_after(&mut self, time: Millis) {
+        self.wake = self.wake.min(time.0.min(NO_WAKE as u32 - 1) as i32);
+    }
+}
+
+/// Gives a leaf's function its type, so that a closure's argument needs no annotation.
+#[inline(always)]
+pub const fn leaf<C, R, F: FnOnce(&mut C) -> R>(function: F) -> F {
+    function
+}

@@ -1,0 +1,55 @@
+//! What a table's ids stand for.
+
+use crate::{Answer, Control, ControlId, LeafId, ScriptId};
+
+/// Something that a table calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Need {
+    /// An action, and its halt.
+    Action(LeafId),
+    /// A condition.
+    Condition(LeafId),
+    /// A script.
+    Script(ScriptId),
+    /// A control node of the user's.
+    Control(ControlId),
+}
+
+/// Supplies a table's leaves, scripts and control nodes.
+///
+/// For plain functions, use [`Leaves`](super::Leaves), which is also the fastest.
+pub trait Bindings<C> {
+    /// The user's control nodes: an enum if there are several kinds, `Infallible` if none.
+    type Control: Control<C>;
+
+    /// A table that names a leaf id at or above this is refused.
+    const LEAF_COUNT: usize = usize::MAX;
+
+    /// Whether this can be supplied. A table is refused if it needs anything that cannot.
+    fn supplies(&self, _need: Need) -> bool {
+        true
+    }
+
+    /// Calls an action.
+    fn action(&mut self, leaf: LeafId, context: &mut C) -> Answer;
+
+    /// Halts an action that last answered Running.
+    fn halt(&mut self, leaf: LeafId, context: &mut C);
+
+    /// Calls a condition.
+    fn condition(&mut self, leaf: LeafId, context: &mut C) -> bool;
+
+    /// Runs a script. `None` means that it faulted.
+    fn script(&mut self, _script: ScriptId, _context: &mut C) -> Option<i32> {
+        None
+    }
+
+    /// The state of a control node. One that is missing fails.
+    fn control(&mut self, _control: ControlId) -> Option<&mut Self::Control> {
+        None
+    }
+
+    /// Returns the blackboard and the control nodes to their built state.
+    fn reset(&mut self) {}
+}

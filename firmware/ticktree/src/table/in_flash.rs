@@ -1,0 +1,56 @@
+//! A table that is checked when the firmware is compiled.
+
+use super::tree::need_of;
+use super::{Leaves, Table, TableTree, Word};
+
+/// A table and its leaves, both in flash. The `table!` macro makes one.
+pub struct StaticTable<C: 'static, const LEAVES: usize, const CELLS: usize> {
+    table: Table<'static>,
+    leaves: &'static Leaves<C, LEAVES>,
+    /// Each node's name, by [`NodeId`](crate::NodeId).
+    pub node_names: &'static [&'static str],
+}
+
+impl<C, const LEAVES: usize, const CELLS: usize> StaticTable<C, LEAVES, CELLS> {
+    /// Checks a table against its leaves and its number of cells.
+    ///
+    /// # Panics
+    ///
+    /// If they do not fit. In a `static` or a `const`, that is a compile error.
+    pub const fn new(
+        words: &'static [Word],
+        leaves: &'static Leaves<C, LEAVES>,
+        node_names: &'static [&'static str],
+    ) -> Self {
+        let Ok(table) = Table::validate(words) else {
+            panic!("the words are not a table")
+        };
+        assert!(table.cells() <= CELLS, "the table needs more cells");
+        let mut ops = table.ops();
+        while let [word, rest @ ..] = ops {
+            if let Some(need) = need_of(word) {
+                assert!(
+                    leaves.has(need),
+                    "the table calls something that its leaves lack"
+                );
+            }
+            ops = rest;
+        }
+        Self {
+            table,
+            leaves,
+            node_names,
+        }
+    }
+
+    /// The table.
+    pub const fn table(&self) -> Table<'static> {
+        self.table
+    }
+
+    /// A new, idle tree that runs the table.
+    pub const fn start(&self) -> TableTree<'static, C, &'static Leaves<C, LEAVES>, [u16; CELLS]> {
+        // SAFETY: `new` checked the cells and the leaf ids.
+        unsafe { TableTree::new_unchecked(self.table, self.leaves, [0; CELLS]) }
+    }
+}

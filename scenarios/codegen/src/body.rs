@@ -1,0 +1,497 @@
+//! Prints a run of ops as the body of a function.
+//!
+//! Rust has no `goto`. A jump further on is a `break` out of a labelled block that ends where its
+//! target starts, and any other jump goes round a loop that picks its target by number. LLVM sees
+//! the same graph as it would with `goto`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ticktree_rules::{Answer, Change, Label, Op, Slot, Value};
+
+use crate::state::{State, Variable, reads};
+use crate::{Glue, Graph};
+
+/// Where some actions go when they give either of two answers: the same pair of targets.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fork {
+    /// The answer that leads on to the next sibling, and so is not one of the two.
+    passes_on_success: bool,
+    finished: u32,
+    running: u32,
+}
+
+pub(crate) struct Body<'a> {
+    graph: &'a Graph,
+    state: &'a State,
+    glue: &'a Glue,
+    ops: &'a [u32],
+    /// Whether it is one piece of several, and returns a `Result`.
+    is_piece: bool,
+    /// The forks that several actions share, each with the last of those actions.
+    forks: BTreeMap<Fork, u32>,
+    /// The labels that some `break` names.
+    used: BTreeSet<String>,
+    loops: bool,
+    current: u32,
+}
+
+impl<'a> Body<'a> {
+    pub fn new(
+        graph: &'a Graph,
+        state: &'a State,
+        glue: &'a Glue,
+        ops: &'a [u32],
+        is_piece: bool,
+    ) -> Self {
+        let mut sharers: BTreeMap<Fork, Vec<u32>> = BTreeMap::new();
+        for &index in ops {
+            for fork in forks_of(graph, index) {
+                sharers.entry(fork).or_default().push(index);
+            }
+        }
+        let forks = sharers
+            .into_iter()
+            .filter_map(|(fork, actions)| match actions[..] {
+                [_, .., last] => Some((fork, last)),
+                _ => None,
+            });
+        let forks = forks.collect();
+        Self {
+            graph,
+            state,
+            glue,
+            ops,
+            is_piece,
+            forks,
+            used: BTreeSet::new(),
+            loops: false,
+            current: u32::MAX,
+        }
+    }
+
+    /// Statements that start at the op numbered `at`, with `point` set, and end by returning.
+    pub fn print(mut self, entrances: &BTreeSet<u32>) -> String {
+        let (first, last) = (self.ops[0], self.ops[self.ops.len() - 1]);
+        let mut start = String::new();
+        for &entrance in entrances.range(last..first) {
+            start += &format!("{entrance} => {},", self.goto(entrance));
+        }
+        if !start.is_empty() {
+            start = format!("match at {{ {start} _ => {{}} }}\n");
+        }
+
+        let mut blocks = Vec::new();
+        for (position, &index) in self.ops.iter().enumerate() {
+            self.current = index;
+            let forks: Vec<Fork> = forks_of(self.graph, index)
+                .filter(|fork| self.forks.get(fork) == Some(&index))
+                .collect();
+            let falls_to = self
+                .ops
+                .get(position + 1)
+                .copied()
+                .filter(|_| forks.is_empty());
+            blocks.push((
+                format!("'o{index}"),
+                self.op(self.graph.op(index), falls_to),
+            ));
+            blocks.extend(
+                forks
+                    .into_iter()
+                    .map(|fork| (fork_label(fork), self.fork(fork))),
+            );
+        }
+
+        let mut text = self.locals();
+        text += if self.loops {
+            "'again: loop {\n"
+        } else {
+            "{\n"
+        };
+        for (label, _) in blocks
+            .iter()
+            .rev()
+            .filter(|(label, _)| self.used.contains(label))
+        {
+            text += &format!("{label}: {{ ");
+        }
+        text += &start;
+        for (label, code) in &blocks {
+            text += if self.used.contains(label) {
+                "}\n"
+            } else {
+                "\n"
+            };
+            text += code;
+        }
+        text + "\n}\n"
+    }
+
+    fn locals(&self) -> String {
+        let cells = self
+            .ops
+            .iter()
+            .flat_map(|&index| reads(self.graph.op(index)))
+            .map(|slot| slot.cell);
+        let variables = cells
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .filter_map(|cell| self.state.variable(cell));
+        let locals = variables.filter(|variable| variable.is_local);
+        let declarations =
+            locals.map(|local| format!("let mut {}: {} = 0;\n", local.name(), local.ty()));
+        declarations
+            .chain(["let mut answer = ::ticktree::Answer::Success;\n".into()])
+            .collect()
+    }
+
+    fn op(&mut self, op: Op, falls_to: Option<u32>) -> String {
+        let (work, next) = match op {
+            Op::Action {
+                leaf,
+                point,
+                success,
+                failure,
+                running,
+            } => {
+                let call = format!(
+                    "answer = {}; point = {point};",
+                    self.glue.leaves[leaf.index()].call
+                );
+                let shared =
+                    forks_of(self.graph, self.current).find(|fork| self.forks.contains_key(fork));
+                match shared {
+                    Some(fork) => {
+                        let (passing, next) = match fork.passes_on_success {
+                            true => (Answer::Success, success),
+                            false => (Answer::Failure, failure),
+                        };
+                        let leave = self.break_to(fork_label(fork));
+                        (
+                            format!(
+                                "{call} if !matches!(answer, {}) {{ {leave} }}",
+                                answer(passing)
+                            ),
+                            next,
+                        )
+                    }
+                    None => {
+                        let [running, failure] = [running, failure].map(|label| self.follow(label));
+                        let (passing, waiting) = (answer(Answer::Success), answer(Answer::Running));
+                        let other = format!("if let {waiting} = answer {{ {running} }} {failure}");
+                        (
+                            format!("{call} if !matches!(answer, {passing}) {{ {other} }}"),
+                            success,
+                        )
+                    }
+                }
+            }
+            Op::Condition {
+                leaf,
+                point,
+                yes,
+                no,
+            } => {
+                let test = format!(
+                    "{{ point = {point}; {} }}",
+                    self.glue.leaves[leaf.index()].call
+                );
+                self.branch(test, yes, no, falls_to)
+            }
+            Op::Halt { leaf, next } => (
+                self.glue.leaves[leaf.index()]
+                    .halt
+                    .iter()
+                    .map(|halt| format!("{halt};"))
+                    .collect(),
+                next,
+            ),
+            Op::Script {
+                script,
+                into,
+                yes,
+                no,
+                fault,
+            } => {
+                let (script, fault) = (&self.glue.scripts[script.index()], self.follow(fault));
+                let keep = into.map_or(String::new(), |slot| self.write(slot, "value"));
+                let (test, next) = self.branch("value != 0".into(), yes, no, falls_to);
+                let run = format!("let result: ::core::option::Option<i32> = {script};");
+                (
+                    format!(
+                        "{{ {run} let ::core::option::Option::Some(value) = result else {{ {fault} }}; {keep} {test} }}"
+                    ),
+                    next,
+                )
+            }
+            Op::At { point, next } => (format!("point = {point};"), next),
+            Op::Assign {
+                slot,
+                change,
+                value,
+                next,
+            } => {
+                let value = self.value(value);
+                let new = match (change, self.state.variable(slot.cell)) {
+                    (Change::Set, _) | (_, None) => value,
+                    (Change::Add, _) => format!("{}.wrapping_add({value})", self.read(slot)),
+                    (Change::Subtract, _) => format!("{}.wrapping_sub({value})", self.read(slot)),
+                };
+                (self.write(slot, &new), next)
+            }
+            Op::Clear { first, count, next } => {
+                let cells = first.cell..first.cell + count;
+                (
+                    cells
+                        .map(|cell| self.write(Slot { cell, wide: false }, "0"))
+                        .collect(),
+                    next,
+                )
+            }
+            Op::AtLeast {
+                slot,
+                value,
+                yes,
+                no,
+            } => self.branch(
+                format!("{} >= {}", self.read(slot), self.value(value)),
+                yes,
+                no,
+                falls_to,
+            ),
+            Op::Between {
+                slot,
+                low,
+                high,
+                yes,
+                no,
+            } => self.branch(
+                format!("matches!({}, {low}..={high})", self.read(slot)),
+                yes,
+                no,
+                falls_to,
+            ),
+            Op::Passed {
+                cursor,
+                high,
+                yes,
+                no,
+            } => {
+                let (cursor, halt) = (self.read(cursor), self.follow(yes));
+                (
+                    format!("if point < {cursor} && {cursor} <= {high} {{ {halt} }}"),
+                    no,
+                )
+            }
+            Op::Dispatch {
+                slot,
+                first,
+                count,
+                cases,
+                otherwise,
+            } => {
+                let arms = (u32::from(first)..).zip(self.graph.cases(cases, count.into()));
+                let arms: String = arms
+                    .map(|(value, case)| format!("{value} => {},\n", self.goto(case)))
+                    .collect();
+                (
+                    format!("match {} {{\n{arms}_ => {{}} }}", self.read(slot)),
+                    otherwise,
+                )
+            }
+            Op::Due { deadline, yes, no } => self.branch(
+                format!("{} <= 0", self.time_left(deadline)),
+                yes,
+                no,
+                falls_to,
+            ),
+            Op::WakeAt { deadline, next } => (self.wake_within(&self.time_left(deadline)), next),
+            Op::Control {
+                control,
+                children,
+                cases,
+                into,
+                next,
+            } => {
+                let place = &self.glue.controls[control.index()];
+                let routines = self.graph.cases(cases, 2 * u32::from(children)).enumerate();
+                let arms: String = routines
+                    .map(|(case, start)| format!("{case} => {},\n", call(start)))
+                    .collect();
+                let run = format!(
+                    "&mut |routine, context| match routine.0 {{\n{arms}_ => ::ticktree::Status::Failure }}"
+                );
+                let arguments =
+                    format!("context, {children}, {} != 0, now, {run}", self.read(into));
+                let tick = format!("::ticktree::support::tick_control(&mut control, {arguments})");
+                let (keep, wake) = (self.write(into, "status as i32"), self.wake_within("wake"));
+                let take = format!("let mut control = ::core::clone::Clone::clone(&{place});");
+                (
+                    format!(
+                        "{{ {take} let (status, wake) = {tick}; {place} = control; {keep} {wake} }}"
+                    ),
+                    next,
+                )
+            }
+            Op::HaltControl { control, next } => {
+                (self.glue.control_call("halt", control.index()), next)
+            }
+            Op::Call { routine, next } => (format!("{};", call(self.graph.target(routine))), next),
+            Op::Jump { to } | Op::Again { to } => (String::new(), to),
+            Op::Return { status } if self.is_piece => {
+                return format!(
+                    "return ::core::result::Result::Ok(::ticktree::Status::{status:?});"
+                );
+            }
+            Op::Return { status } => return format!("return ::ticktree::Status::{status:?};"),
+        };
+        if falls_to == Some(self.graph.target(next)) {
+            work
+        } else {
+            format!("{work} {};", self.follow(next))
+        }
+    }
+
+    fn fork(&mut self, fork: Fork) -> String {
+        let (running, finished) = (self.goto(fork.running), self.goto(fork.finished));
+        format!(
+            "if let {} = answer {{ {running} }} {finished};",
+            answer(Answer::Running)
+        )
+    }
+
+    /// A test that leaves by one label, and the label that is left over.
+    fn branch(
+        &mut self,
+        test: String,
+        yes: Label,
+        no: Label,
+        falls_to: Option<u32>,
+    ) -> (String, Label) {
+        match falls_to == Some(self.graph.target(yes)) {
+            true => (format!("if !({test}) {{ {} }}", self.follow(no)), yes),
+            false => (format!("if ({test}) {{ {} }}", self.follow(yes)), no),
+        }
+    }
+
+    fn follow(&mut self, label: Label) -> String {
+        self.goto(self.graph.target(label))
+    }
+
+    /// An expression that goes to an op.
+    fn goto(&mut self, target: u32) -> String {
+        if !(self.ops[self.ops.len() - 1]..=self.ops[0]).contains(&target) {
+            format!("return ::core::result::Result::Err(({target}, point))")
+        } else if target < self.current {
+            self.break_to(format!("'o{target}"))
+        } else {
+            self.loops = true;
+            format!("{{ at = {target}; continue 'again }}")
+        }
+    }
+
+    fn break_to(&mut self, label: String) -> String {
+        let text = format!("break {label}");
+        self.used.insert(label);
+        text
+    }
+
+    fn variable(&self, slot: Slot) -> Variable {
+        self.state
+            .variable(slot.cell)
+            .expect("a slot that is read has a variable")
+    }
+
+    /// A slot as an `i32`, which all arithmetic is done in.
+    fn read(&self, slot: Slot) -> String {
+        format!("({} as i32)", self.variable(slot).place())
+    }
+
+    fn write(&self, slot: Slot, value: &str) -> String {
+        let variable = self.state.variable(slot.cell);
+        variable.map_or(String::new(), |variable| {
+            format!("{} = ({value}) as {};", variable.place(), variable.ty())
+        })
+    }
+
+    fn value(&self, value: Value) -> String {
+        match value {
+            Value::Const(value) => format!("{value}i32"),
+            Value::Slot(slot) => self.read(slot),
+            Value::Now => "(now.0 as i32)".into(),
+            Value::Point => "point".into(),
+        }
+    }
+
+    fn time_left(&self, deadline: Slot) -> String {
+        format!(
+            "::ticktree::support::time_left({}, now)",
+            self.read(deadline)
+        )
+    }
+
+    fn wake_within(&self, time: &str) -> String {
+        let wake = self
+            .graph
+            .outline
+            .wake
+            .expect("a tree that asks for ticks has a wake slot");
+        format!(
+            "if {time} < {} {{ {} }}",
+            self.read(wake),
+            self.write(wake, time)
+        )
+    }
+}
+
+impl Glue {
+    /// A statement that calls a method of `Control` that takes no argument.
+    pub(crate) fn control_call(&self, method: &str, control: usize) -> String {
+        format!(
+            "::ticktree::Control::<{}>::{method}(&mut {});",
+            self.context, self.controls[control]
+        )
+    }
+}
+
+/// An expression that runs a routine.
+pub(crate) fn call(start: u32) -> String {
+    format!("self.routine_{start}(context, now)")
+}
+
+fn answer(answer: Answer) -> String {
+    format!("::ticktree::Answer::{answer:?}")
+}
+
+fn fork_label(fork: Fork) -> String {
+    format!(
+        "'f{}_{}_{}",
+        u8::from(fork.passes_on_success),
+        fork.finished,
+        fork.running
+    )
+}
+
+/// The two forks that an action could share: as a child of a sequence, and of a fallback.
+fn forks_of(graph: &Graph, index: u32) -> impl Iterator<Item = Fork> {
+    let Op::Action {
+        success,
+        failure,
+        running,
+        ..
+    } = graph.op(index)
+    else {
+        return [None, None].into_iter().flatten();
+    };
+    let running = graph.target(running);
+    let fork = |passes_on_success, finished| {
+        Some(Fork {
+            passes_on_success,
+            finished: graph.target(finished),
+            running,
+        })
+    };
+    [fork(true, failure), fork(false, success)]
+        .into_iter()
+        .flatten()
+}

@@ -1,0 +1,248 @@
+//! Prints the struct of a compiled tree, its routines and its trait impls.
+
+use ticktree_rules::Mark;
+
+use crate::body::{Body, call};
+use crate::routine::Routine;
+use crate::state::State;
+use crate::{Glue, Graph};
+
+/// Generated code is not the user's to tidy.
+const QUIET: &str =
+    "#[allow(unused, unreachable_code, clippy::all, clippy::pedantic, clippy::nursery)]";
+
+pub(crate) fn print(graph: &Graph, glue: &Glue) -> String {
+    let items = Items {
+        graph,
+        glue,
+        state: State::new(graph),
+    };
+    [
+        items.structs(),
+        items.inherent(),
+        items.tree(),
+        items.inspect(),
+    ]
+    .concat()
+}
+
+struct Items<'a> {
+    graph: &'a Graph,
+    glue: &'a Glue,
+    state: State,
+}
+
+impl Items<'_> {
+    fn structs(&self) -> String {
+        let Glue {
+            header,
+            name,
+            generics,
+            ..
+        } = self.glue;
+        let state = self.state_type();
+        let slots: String = self
+            .state
+            .fields()
+            .map(|field| format!("{}: {},\n", field.name(), field.ty()))
+            .collect();
+        let zeroes: String = self
+            .state
+            .fields()
+            .map(|field| format!("{}: 0, ", field.name()))
+            .collect();
+        let fields = self.glue.fields.iter();
+        let fields: String = fields
+            .map(|field| format!("{} {}: {},\n", field.header, field.name, field.ty))
+            .collect();
+        format!(
+            "#[allow(non_camel_case_types)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct {state} {{\n{slots}}}
+impl {state} {{ const IDLE: Self = Self {{ {zeroes} }}; }}
+{header} struct {name}<{generics}> {{\nstate: {state},\n{fields}}}
+"
+        )
+    }
+
+    fn inherent(&self) -> String {
+        let Glue {
+            generics,
+            node_names,
+            ..
+        } = self.glue;
+        let (tree, state) = (self.tree_type(), self.state_type());
+        let constness = if self.glue.runtime_new { "" } else { "const" };
+        let fields: String = self
+            .glue
+            .fields
+            .iter()
+            .map(|field| format!("{}: {}, ", field.name, field.initial))
+            .collect();
+        let names = match node_names.is_empty() {
+            true => String::new(),
+            false => format!(
+                "/// Each node's name, by `NodeId`.\npub const NODE_NAMES: &'static [&'static str] = &{node_names:?};"
+            ),
+        };
+        let routines: String = self
+            .state
+            .routines
+            .values()
+            .map(|routine| self.routine(routine))
+            .collect();
+        format!(
+            "{QUIET}
+impl<{generics}> {tree} {{
+{names}
+/// A tree that was never ticked.
+pub {constness} fn new() -> Self {{ Self {{ state: {state}::IDLE, {fields} }} }}
+{routines}}}
+impl<{generics}> ::core::default::Default for {tree} {{ fn default() -> Self {{ Self::new() }} }}
+"
+        )
+    }
+
+    fn routine(&self, routine: &Routine) -> String {
+        let Glue {
+            context,
+            context_generics,
+            ..
+        } = self.glue;
+        let start = routine.start;
+        let entrances = routine.entrances(self.graph);
+        let body = |ops| {
+            Body::new(self.graph, &self.state, self.glue, ops, routine.is_split()).print(&entrances)
+        };
+        let parameters = format!("&mut self, context: &mut {context}, now: ::ticktree::Instant");
+
+        let mut pieces = String::new();
+        let work = if routine.is_split() {
+            let mut arms = String::new();
+            for ops in routine.pieces() {
+                let (name, last) = (
+                    format!("routine_{start}_from_{}", ops[0]),
+                    ops[ops.len() - 1],
+                );
+                arms += &format!(
+                    "{last}..={} => self.{name}(context, now, at, point),\n",
+                    ops[0]
+                );
+                pieces += &format!(
+                    "#[inline(never)]
+fn {name}<{context_generics}>({parameters}, mut at: u32, mut point: i32)
+-> ::core::result::Result<::ticktree::Status, (u32, i32)> {{\n{}}}\n",
+                    body(ops)
+                );
+            }
+            format!(
+                "loop {{ match (match at {{\n{arms}_ => return ::ticktree::Status::Failure }}) {{
+::core::result::Result::Ok(status) => return status,
+::core::result::Result::Err(next) => (at, point) = next,
+}} }}"
+            )
+        } else {
+            body(&routine.ops)
+        };
+        // The tick has one caller, which should pay for no second frame even at `opt-level = "z"`.
+        let is_tick = start == self.graph.target(self.graph.outline.tick);
+        let inline = if is_tick { "#[inline(always)]" } else { "" };
+        format!(
+            "{inline}
+fn routine_{start}<{context_generics}>({parameters}) -> ::ticktree::Status {{
+let (mut at, mut point): (u32, i32) = ({start}, 0);
+{work}}}
+{pieces}"
+        )
+    }
+
+    fn tree(&self) -> String {
+        let Glue {
+            generics,
+            context_generics,
+            context,
+            reset,
+            ..
+        } = self.glue;
+        let (tree, state) = (self.tree_type(), self.state_type());
+        let generics = [generics.as_str(), context_generics]
+            .into_iter()
+            .filter(|list| !list.is_empty());
+        let generics = generics.collect::<Vec<_>>().join(", ");
+        let [tick, halt] = [self.graph.outline.tick, self.graph.outline.halt]
+            .map(|label| call(self.graph.target(label)));
+        let controls: String = (0..self.glue.controls.len())
+            .map(|id| self.glue.control_call("reset", id))
+            .collect();
+        let parameters = format!("&mut self, context: &mut {context}, now: ::ticktree::Instant");
+        format!(
+            "{QUIET}
+impl<{generics}> ::ticktree::Tree<{context}> for {tree} {{
+#[inline]
+fn tick({parameters}) -> ::ticktree::Status {{ {tick} }}
+#[inline]
+fn halt({parameters}) {{ {halt}; }}
+fn reset({parameters}) {{ {halt}; self.state = {state}::IDLE; {controls} {reset} }}
+}}
+"
+        )
+    }
+
+    fn inspect(&self) -> String {
+        let (generics, tree) = (&self.glue.generics, self.tree_type());
+        let place = |cell| {
+            self.state
+                .variable(cell)
+                .expect("cursors are always kept")
+                .place()
+        };
+        let wake = self
+            .graph
+            .outline
+            .wake
+            .map_or("::core::option::Option::None".into(), |wake| {
+                format!(
+                    "::ticktree::support::wake_after(::ticktree::Inspect::status(self), {})",
+                    place(wake.cell)
+                )
+            });
+        let marks = self
+            .graph
+            .marks
+            .iter()
+            .enumerate()
+            .filter(|(_, mark)| **mark != Mark::NEVER);
+        let arms: String = marks
+            .map(|(node, Mark { cell, low, high })| {
+                format!("{node} => ({} as u16, {low}, {high}),\n", place(*cell))
+            })
+            .collect();
+        format!(
+            "{QUIET}
+impl<{generics}> ::ticktree::Inspect for {tree} {{
+#[inline]
+fn status(&self) -> ::ticktree::Status {{ ::ticktree::support::status({} as u16) }}
+#[inline]
+fn wake_after(&self) -> ::core::option::Option<::ticktree::Millis> {{ {wake} }}
+#[inline]
+fn node_count(&self) -> u16 {{ {} }}
+#[inline]
+fn is_running(&self, node: ::ticktree::NodeId) -> bool {{
+let (cursor, low, high): (u16, u16, u16) = match node.0 {{\n{arms}_ => return false }};
+low <= cursor && cursor <= high
+}}
+}}
+",
+            place(0),
+            self.graph.marks.len()
+        )
+    }
+
+    fn tree_type(&self) -> String {
+        format!("{}<{}>", self.glue.name, self.glue.generic_arguments)
+    }
+
+    fn state_type(&self) -> String {
+        format!("{}__State", self.glue.name.trim_start_matches("r#"))
+    }
+}
