@@ -45,8 +45,10 @@ macro_rules! commands {
 
 pub mod check;
 mod completions;
+mod report;
 
 commands! {
     Check => check,
+    Report => report,
     Completions => completions,
 }
