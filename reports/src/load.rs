@@ -49,9 +49,11 @@ enum Cause {
     Invalid(String),
 }
 
-impl From<serde_json::Error> for Cause {
-    fn from(error: serde_json::Error) -> Self {
-        if error.is_eof() {
+impl Cause {
+    fn of(error: &serde_json::Error, json: &str) -> Self {
+        // serde_json calls a number that is cut after its point invalid, not unfinished.
+        let at_end = error.line() == json.lines().count() && json.starts_with(['{', '[']);
+        if error.is_eof() || at_end && json.ends_with('.') {
             return Self::CutShort(error.line());
         }
         // The message quotes the offending value, which can be huge.
@@ -124,12 +126,13 @@ fn parse(bytes: &[u8]) -> Result<Vec<Results>, Cause> {
     Ok(runs)
 }
 
-fn one_or_many<T: DeserializeOwned>(json: &str) -> serde_json::Result<Vec<T>> {
-    if json.trim_start().starts_with('[') {
+fn one_or_many<T: DeserializeOwned>(json: &str) -> Result<Vec<T>, Cause> {
+    let parsed = if json.trim_start().starts_with('[') {
         serde_json::from_str(json)
     } else {
         serde_json::from_str(json).map(|one| vec![one])
-    }
+    };
+    parsed.map_err(|error| Cause::of(&error, json))
 }
 
 /// Refuses what the types allow but no run writes, and what would mislead a gate or a merge.

@@ -155,12 +155,17 @@ impl<'a> Measured<'a> {
         ];
         Self::new(subject, &function.call, &others)
     }
+}
 
-    fn against(self, reference: Option<f64>) -> Self {
-        let ratio = reference
-            .filter(|&mean| mean > 0.0)
-            .map(|mean| self.stats.mean / mean);
-        Self { ratio, ..self }
+fn ratio(mean: f64, reference: f64) -> Option<f64> {
+    (reference > 0.0).then(|| mean / reference)
+}
+
+impl Benchmark {
+    /// The mean tick over that of the if-else among `forms`.
+    pub(crate) fn ratio_among(&self, forms: &[&Self]) -> Option<f64> {
+        let if_else = forms.iter().find(|form| form.engine == Engine::IfElse)?;
+        ratio(self.tick.mean, if_else.tick.mean)
     }
 }
 
@@ -178,20 +183,16 @@ impl Results {
     pub(crate) fn measured(&self) -> Vec<Measured<'_>> {
         let mut measured = Vec::new();
         for forms in self.trees() {
-            let if_else = (forms[0].engine == Engine::IfElse).then_some(forms[0].tick.mean);
-            measured.extend(
-                forms
-                    .iter()
-                    .map(|form| Measured::of_tree(form).against(if_else)),
-            );
+            measured.extend(forms.iter().map(|form| Measured {
+                ratio: form.ratio_among(&forms),
+                ..Measured::of_tree(form)
+            }));
         }
         for peers in grouped(&self.functions, |function| &function.name) {
-            let first = (peers.len() > 1).then_some(peers[0].call.mean);
-            measured.extend(
-                peers
-                    .iter()
-                    .map(|peer| Measured::of_function(peer).against(first)),
-            );
+            measured.extend(peers.iter().map(|peer| Measured {
+                ratio: ratio(peer.call.mean, peers[0].call.mean).filter(|_| peers.len() > 1),
+                ..Measured::of_function(peer)
+            }));
         }
         measured
     }

@@ -12,6 +12,7 @@ const RESULTS: &str = "results.json";
 const PREVIOUS: &str = "results.previous.json";
 const REPORTS: &[(&str, Format)] = &[
     ("report.md", Format::Markdown),
+    ("report.html", Format::Html),
     ("junit.xml", Format::Junit),
 ];
 

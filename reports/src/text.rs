@@ -1,11 +1,16 @@
 //! Users' words and our numbers, as people read them.
 
-/// Spells out every character that a terminal, an XML parser or a reader would not take as text.
+/// Whether a terminal, an XML parser or a reader would take `c` for something other than text.
+pub fn is_unprintable(c: char) -> bool {
+    let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    c.is_control() || reorders || matches!(c, '\u{fffe}' | '\u{ffff}')
+}
+
+/// Spells out each unprintable character.
 pub fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if c.is_control() || reorders || matches!(c, '\u{fffe}' | '\u{ffff}') {
+        if is_unprintable(c) {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);
@@ -22,14 +27,14 @@ pub fn clipped(text: &str, most: usize) -> String {
     }
 }
 
-/// A number with at most `decimals` decimals, and no zeros after the last that counts.
+/// `value` to so many decimals. It prints with no trailing zeros.
 pub fn rounded(value: f64, decimals: i32) -> f64 {
     let scale = 10f64.powi(decimals);
     // Adding zero turns -0 into 0.
     (value * scale).round() / scale + 0.0
 }
 
-/// A number of any size, to about three significant digits if it has decimals.
+/// `value` to three significant digits, but with all of its whole part.
 pub fn significant(value: f64) -> f64 {
     let whole_digits = value.abs().log10().floor() + 1.0;
     rounded(value, (3.0 - whole_digits).clamp(0.0, 6.0) as i32)

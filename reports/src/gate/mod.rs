@@ -48,7 +48,8 @@ impl std::str::FromStr for Threshold {
         let (percent, floor) = text.split_once('%').unwrap_or(("0", text));
         let floor = match floor.trim() {
             "" if text.contains('%') => "0",
-            floor => floor.strip_prefix(',').unwrap_or(floor).trim(),
+            floor if text.contains('%') => floor.strip_prefix(',').unwrap_or(floor).trim(),
+            floor => floor,
         };
         match (percent.trim().parse::<f64>(), floor.parse()) {
             (Ok(percent), Ok(floor)) if percent.is_finite() && percent >= 0.0 => {

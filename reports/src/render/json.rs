@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::Results;
+use crate::{Results, text::is_unprintable};
 
 pub fn render(runs: &[Results]) -> String {
     match runs {
@@ -12,5 +12,18 @@ pub fn render(runs: &[Results]) -> String {
 }
 
 pub fn pretty(value: &impl Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("every map has string keys") + "\n"
+    printable(&serde_json::to_string_pretty(value).expect("every map has string keys")) + "\n"
+}
+
+/// The same JSON, with escapes also for the unprintable characters that JSON lets stand.
+pub fn printable(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c > '~' && is_unprintable(c) {
+            escaped += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }

@@ -7,6 +7,7 @@ mod bencher;
 mod csv;
 mod digest;
 mod github_benchmark;
+mod html;
 mod json;
 mod junit;
 mod markdown;
@@ -63,6 +64,8 @@ formats! {
     Json = "json" => json::render,
     /// JUnit XML for a CI server
     Junit = "junit" => junit::render,
+    /// One page that needs no network
+    Html = "html" => html::render,
     /// Bencher Metric Format
     Bencher = "bencher" => bencher::render,
     /// customSmallerIsBetter for github-action-benchmark

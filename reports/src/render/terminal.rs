@@ -16,6 +16,8 @@ use crate::{Results, Verdict};
 
 /// The spaces between two columns.
 const GAP: usize = 2;
+/// No table can be read in fewer columns, so a narrower terminal is left to wrap lines itself.
+const NARROWEST: usize = 32;
 /// Worst paths are long, so they are shown only for a run that is about a few trees.
 const MOST_TREES_WITH_PATHS: usize = 3;
 
@@ -65,6 +67,10 @@ impl Terminal {
         blocks.join("\n\n") + "\n"
     }
 
+    fn columns(self) -> Option<usize> {
+        self.width.map(|width| width.max(NARROWEST))
+    }
+
     fn problem(self, problem: &Problem) -> String {
         let summary = self.labelled(problem.label, Tone::Bad, &problem.summary);
         problem
@@ -107,7 +113,7 @@ impl Terminal {
                 .unwrap_or(0)
         };
         let widths: Vec<usize> = table.columns.iter().enumerate().map(column_width).collect();
-        let width = self.width.unwrap_or(usize::MAX);
+        let width = self.columns().unwrap_or(usize::MAX);
         // Long names are wrapped rather than left to crowd out the figures.
         let key_width = widths[..keys].iter().sum::<usize>().min(width / 3 * 2);
         let fits =
@@ -146,7 +152,7 @@ impl Terminal {
                 }
             }
         }
-        if let Some(width) = self.width {
+        if let Some(width) = self.columns() {
             grid.with(
                 Width::wrap(width)
                     .keep_words(true)
@@ -157,8 +163,15 @@ impl Terminal {
     }
 
     fn wrap(self, text: &str) -> String {
-        match self.width {
-            Some(width) => trim_lines(&Wrap::wrap(text, width, true)),
+        match self.columns() {
+            Some(width) => {
+                let wrapped = Wrap::wrap(text, width, true);
+                wrapped
+                    .lines()
+                    .map(str::trim)
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            }
             None => text.to_owned(),
         }
     }

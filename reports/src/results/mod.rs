@@ -35,7 +35,7 @@ pub struct Results {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partial: Option<Partial>,
     /// What was built, and which part of the suite ran.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Run::is_blank")]
     pub run: Run,
     /// The scenarios, in the order in which they ran.
     pub scenarios: Vec<Scenario>,

@@ -123,6 +123,12 @@ pub struct Run {
     pub retries: Vec<Retry>,
 }
 
+impl Run {
+    pub(super) fn is_blank(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 /// One part of a suite that is split over several runs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shard {

@@ -12,7 +12,7 @@ mod table;
 pub use changes::changes;
 pub use costs::{functions, side_by_side, trees, worst_paths, worst_ticks};
 pub use problem::Problem;
-pub use scenarios::{figures, remark, scenarios};
+pub use scenarios::{budgets, figures, remark, scenarios};
 pub use table::{Cell, Column, Table, Tone};
 
 use crate::{

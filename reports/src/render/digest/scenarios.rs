@@ -2,7 +2,7 @@
 
 use super::{Cell, Column, Table, Tone};
 use crate::{
-    Outcome, Results, Scenario, Verdict,
+    Budget, Outcome, Results, Scenario, Verdict,
     measured::grouped,
     text::{self, count},
 };
@@ -14,7 +14,7 @@ pub(super) fn causes(scenario: &Scenario) -> Vec<String> {
         .iter()
         .map(|failure| failure.message.clone());
     let budgets = scenario.broken_budgets().map(|budget| {
-        let crate::Budget {
+        let Budget {
             name,
             limit,
             actual,
@@ -100,4 +100,32 @@ pub fn figures(scenario: &Scenario) -> Option<Table> {
         });
     let title = format!("Figures of {}", text::clipped(&scenario.name, super::NAME));
     Table::new(&title, columns, rows.collect()).filled()
+}
+
+/// Each budget that a scenario checked, and how much of it was used.
+pub fn budgets(scenario: &Scenario) -> Option<Table> {
+    let row = |budget: &Budget| {
+        let tone = if budget.is_broken() {
+            Tone::Bad
+        } else {
+            Tone::Plain
+        };
+        let amount = |amount| Cell::new(format!("{amount} {}", budget.unit));
+        vec![
+            Cell::name(&budget.name),
+            amount(budget.actual).toned(tone),
+            amount(budget.limit),
+        ]
+    };
+    let columns = vec![
+        Column::key("budget"),
+        Column::number("used"),
+        Column::number("limit"),
+    ];
+    Table::new(
+        "Budgets",
+        columns,
+        scenario.budgets.iter().map(row).collect(),
+    )
+    .filled()
 }

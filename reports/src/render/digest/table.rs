@@ -126,6 +126,11 @@ impl Table {
         self.notes.push(text::clipped(note.as_ref(), LINE));
     }
 
+    /// Whether a row starts with the same cell as the row above it.
+    pub fn continues_group(&self, row: usize) -> bool {
+        row > 0 && self.rows[row][0].text == self.rows[row - 1][0].text
+    }
+
     /// `None` if it has no rows.
     pub fn filled(self) -> Option<Self> {
         (!self.rows.is_empty()).then_some(self)
