@@ -36,7 +36,11 @@ pub struct Project {
     pub baud: Option<u32>,
     /// Built-in nodes that stand in for other people's, such as `Theirs = "Sequence"`.
     #[serde(default, rename = "as")]
-    pub stand_ins: BTreeMap<String, String>,
+    pub stand_ins: BTreeMap<String, Located<String>>,
+    /// The `.xml` file of each tree in the firmware. It gives reports the tree's shape, and
+    /// scenarios its blackboard.
+    #[serde(default)]
+    pub trees: BTreeMap<String, Located<String>>,
 }
 
 impl Project {

@@ -18,7 +18,7 @@ pub struct Scenario {
     /// Which tree of an XML file to run.
     pub tree_id: Option<Located<String>>,
     /// Other people's control nodes, and the built-in node that stands in for each.
-    pub stand_ins: BTreeMap<String, String>,
+    pub stand_ins: BTreeMap<String, Located<String>>,
     /// The form to run. `None` leaves the choice to the runner.
     pub engine: Option<Located<Engine>>,
     /// What is set before the first step.
@@ -85,7 +85,8 @@ pub(crate) struct Written {
     tree_id: Option<Located<String>>,
     /// Built-in nodes that stand in for other people's, such as `Theirs = "Sequence"`.
     #[serde(default, rename = "as")]
-    stand_ins: BTreeMap<String, String>,
+    #[schemars(!default)]
+    stand_ins: BTreeMap<String, Located<String>>,
     /// The form to run. The default is `table` for XML, and every form that the firmware has.
     engine: Option<Located<Engine>>,
     /// What each stand-in leaf answers. A leaf that is not listed succeeds.
@@ -143,6 +144,14 @@ impl Scenario {
         Ok(scenario)
     }
 
+    /// Whether it checks anything besides its budgets.
+    pub fn has_expectations(&self) -> bool {
+        let waits = |step: &Step| matches!(step.action, Action::TickUntil { .. });
+        self.steps
+            .iter()
+            .any(|step| waits(step) || !step.expect.is_empty())
+    }
+
     /// Refuses a scenario that would pass whatever the tree did, or that would run for too long.
     fn check_steps(&self, source: &Source) -> Result<(), Problem> {
         let mut ticks = 0;
@@ -158,10 +167,7 @@ impl Scenario {
             let help = "add a [[step]] table with `do = \"tick\"`";
             return Err(source.problem(0..0, "the scenario never ticks its tree", help));
         }
-        let checks = |step: &Step| {
-            !step.expect.is_empty() || matches!(step.action, Action::TickUntil { .. })
-        };
-        if self.budget == Budget::default() && !self.steps.iter().any(checks) {
+        if self.budget == Budget::default() && !self.has_expectations() {
             let help = "add `expect.status = \"success\"` to a step, or a [budget]";
             let span = self.steps[0].span.clone();
             return Err(source.problem(span, "the scenario expects nothing", help));
