@@ -1,0 +1,45 @@
+//! Five nested sequences round one action.
+
+use tickbench_leaves::Tape;
+use ticktree::Answer;
+
+use crate::HandWritten;
+use crate::leaves::*;
+
+both_forms! {
+    ReactiveSequence { ReactiveSequence { ReactiveSequence { ReactiveSequence { ReactiveSequence {
+        action(a0, halt = h0)
+    } } } } }
+}
+
+/// The if-else.
+#[derive(Default)]
+pub struct ByHand {
+    last: Option<Answer>,
+}
+
+impl HandWritten for ByHand {
+    #[inline(always)]
+    fn tick(&mut self, tape: &mut Tape) -> Answer {
+        *self.last.insert(a0(tape))
+    }
+
+    #[inline(always)]
+    fn halt(&mut self, tape: &mut Tape) {
+        if let Some(Answer::Running) = self.last.take() {
+            h0(tape);
+        }
+    }
+}
+
+/// The twin that resumes.
+pub mod resume {
+    use crate::leaves::*;
+
+    both_forms! {
+        Sequence { Sequence { Sequence { Sequence { Sequence { action(a0, halt = h0) } } } } }
+    }
+
+    /// With one action there is nothing to resume but that action.
+    pub type ByHand = super::ByHand;
+}
