@@ -27,12 +27,15 @@ fn chromium(dir: &Path, page: &str, options: &[&str]) -> String {
             "--no-sandbox",
             "--allow-file-access-from-files",
         ])
-        .args(["--disable-background-networking", "--user-data-dir=profile"])
+        .args([
+            "--host-resolver-rules=MAP * ~NOTFOUND",
+            "--user-data-dir=profile",
+        ])
         .args(options)
         .arg(dir.join(page))
         .current_dir(dir)
         .output()
-        .expect("chromium is on the PATH");
+        .expect("chromium is on the PATH; `cargo xtask test` installs it");
     assert!(
         output.status.success(),
         "{}",
@@ -42,7 +45,6 @@ fn chromium(dir: &Path, page: &str, options: &[&str]) -> String {
 }
 
 #[test]
-#[ignore = "needs Chromium: cargo test -p tickbench-reports -- --ignored"]
 fn the_page_opens_on_the_answer_and_fits_a_phone() {
     let hostile = hostile::NAMES[..4].concat() + &"w".repeat(20);
     for (name, nodes) in [("patrol", 500), (hostile.as_str(), 5000)] {

@@ -54,12 +54,13 @@ fn is_shown(finding: &Finding) -> bool {
 }
 
 /// The chosen findings, with costs that moved alike as one, under all of their names.
+/// The mean comes first.
 pub(super) fn grouped_findings(
     change: &Change,
     chosen: impl Fn(&Finding) -> bool,
 ) -> Vec<(String, &Finding)> {
     let findings = change.findings().iter().filter(|finding| chosen(finding));
-    let groups = grouped(findings, |f| {
+    let mut groups = grouped(findings, |f| {
         let size = (!f.metric.is_cost()).then_some(f.metric);
         (
             size,
@@ -68,6 +69,7 @@ pub(super) fn grouped_findings(
             f.breaks_gate(),
         )
     });
+    groups.sort_by_key(|group| group.iter().all(|finding| finding.metric != Metric::Mean));
     let named = groups.into_iter().map(|group| {
         let mut names: Vec<String> = group.iter().map(|finding| finding.metric.label()).collect();
         // If the least and the greatest tick are the same, so is all that lies between them.

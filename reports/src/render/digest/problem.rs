@@ -4,7 +4,7 @@ use super::{LINE, NAME, changes::growth};
 use crate::{
     Results, Scenario, Stop, Unit, Verdict,
     gate::Change,
-    text::{clipped, rounded},
+    text::{clipped, count, rounded},
 };
 
 pub struct Problem {
@@ -26,6 +26,7 @@ impl Problem {
             let gates = changes
                 .iter()
                 .filter_map(|change| Self::of_change(change, run.board.unit));
+            let gates = gates.map(Self::without_further_figures);
             for mut problem in scenarios.chain(gates).chain(Self::of_run(run)) {
                 if runs.len() > 1 {
                     problem.summary += &format!(" (on {})", clipped(&run.board.name, NAME));
@@ -34,6 +35,17 @@ impl Problem {
             }
         }
         problems
+    }
+
+    /// The table of changes has the rest of a regression, so it is only counted here.
+    fn without_further_figures(mut self) -> Self {
+        if !self.detail.is_empty() {
+            self.summary += &format!(" (and {})", count(self.detail.len(), "more figure"));
+        }
+        Self {
+            detail: Vec::new(),
+            ..self
+        }
     }
 
     /// The first line of `text` sums the problem up, and the rest is detail.

@@ -178,7 +178,7 @@ struct Chips {
 
 impl Chips {
     fn new(calls: &[Call]) -> Self {
-        const MOST: usize = 40;
+        const MOST: usize = 24;
         let shown = calls
             .iter()
             .take(MOST)
