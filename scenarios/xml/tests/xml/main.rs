@@ -1,0 +1,13 @@
+//! Tests of the loader, through its public interface.
+
+mod controls;
+mod errors;
+mod files;
+mod fuzz;
+mod hazards;
+mod limits;
+mod manual;
+mod spellings;
+mod support;
+mod version3;
+mod writing;
