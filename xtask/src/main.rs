@@ -1,6 +1,7 @@
 //! The project's chores. Any other command goes to `tickbench`.
 
 mod lint;
+mod outside_trees;
 mod process;
 mod set_up;
 
@@ -15,6 +16,8 @@ Chores of this checkout:
   cargo xtask test [ARGS…]    Install what the tests need, then run them all
   cargo xtask bench [ARGS…]   Run the criterion benchmarks on this computer
   cargo xtask lint            Check formatting, Clippy, the docs and the licences
+  cargo xtask outside-trees FOLDER [--check-only]
+                              Test other projects' tree files against the folder's SOURCES.tsv
   cargo xtask install-check   Install tickbench from git and from packages, and run each
 ";
 
@@ -29,6 +32,7 @@ fn main() -> ExitCode {
         Some("bench") => {
             hand_over(cargo(["bench", "--package", "tickbench-benchmarks"]).args(rest))
         }
+        Some("outside-trees") => outside_trees::run(rest),
         Some("lint") => lint::all(),
         Some("help" | "--help" | "-h") if rest.is_empty() => {
             println!("{HELP}");

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use ticktree::{Hooks, LeafId, Node, NodeId};
+use ticktree_codegen::Graph;
 
 use crate::diagnostic::Warnings;
 use crate::{CustomControl, Diagnostic, Place, Supply, setting};
@@ -15,6 +16,7 @@ pub struct Definition {
     pub(crate) nodes: Vec<TreeNode>,
     pub(crate) leaves: Vec<Leaf>,
     pub(crate) controls: Vec<CustomControl>,
+    pub(crate) graph: Graph,
     pub(crate) substituted: Vec<(String, String)>,
     pub(crate) unused_trees: Vec<String>,
     pub(crate) warnings: Warnings,
@@ -176,6 +178,11 @@ impl Definition {
         Err(Diagnostic::error(&node.place, message).help(format!(
             "implement `ticktree::Control` in your firmware, or name a stand-in: `--as {theirs}={ours}`"
         )))
+    }
+
+    /// The tree lowered by the engine, from which both forms are made.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
     }
 
     /// The substitutions that were made, as (theirs, ours).

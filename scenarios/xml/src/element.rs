@@ -1,10 +1,10 @@
 //! The first stage: bytes become XML elements that remember their places.
 
-use std::io::{self, Read};
+
 use std::ops::Deref;
 use std::sync::Arc;
 
-use quick_xml::encoding::DecodingReader;
+
 use quick_xml::errors::{Error as XmlError, IllFormedError};
 use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
@@ -107,16 +107,16 @@ impl Element {
     }
 }
 
-/// Reads a file by its byte-order mark or declared encoding. On an error, `text` holds what came
-/// before it.
-pub(crate) fn decode(bytes: &[u8], text: &mut String) -> io::Result<()> {
-    let mut decoder = DecodingReader::new(bytes);
-    if let Ok(Event::Decl(declaration)) = Reader::from_reader(bytes).read_event()
-        && let Some(encoding) = declaration.encoder()
-    {
-        decoder.set_encoding(encoding);
-    }
-    decoder.read_to_string(text).map(drop)
+/// Reads a file by its byte-order mark or declared encoding. What does not fit becomes U+FFFD,
+/// which does no harm in a comment and is refused in a tag.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    let declared = match Reader::from_reader(bytes).read_event() {
+        Ok(Event::Decl(declaration)) => declaration.encoder(),
+        _ => None,
+    };
+    // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+    let encoding = declared.map_or(encoding_rs::UTF_8, |declared| declared.output_encoding());
+    encoding.decode(bytes).0.into_owned()
 }
 
 /// Gives the top element of a file. `parts` counts the elements and attributes of all files.
@@ -161,7 +161,8 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn open(&mut self, start: &BytesStart) -> Result<()> {
-        let tag = self.source.place_of(start.name().0);
+        self.check_encoding(start)?;
+ let tag = self.source.place_of(start.name().0);
         check_name(&tag)?;
         if let Some(top) = &self.top {
             return Err(Diagnostic::error(&tag, "a file holds one top element")
@@ -177,6 +178,17 @@ impl Parser<'_> {
             text: None,
         });
         Ok(())
+    }
+
+    fn check_encoding(&self, tag: &str) -> Result<()> {
+        let Some(undecoded) = tag.matches(char::REPLACEMENT_CHARACTER).next() else {
+            return Ok(());
+        };
+        let message = "this character is not in the file's encoding";
+        Err(Diagnostic::error(&self.source.place_of(undecoded), message).help(concat!(
+            "save the file as UTF-8, or name its encoding in the first line: ",
+            r#"`<?xml version="1.0" encoding="ISO-8859-1"?>`"#
+        )))
     }
 
     /// Stops at a limit, before the rest of the file costs time and memory.
@@ -289,7 +301,8 @@ impl Parser<'_> {
                     "close it with `</{tag}>`, or end its tag with `/>`"
                 ));
         }
-        let cause = clipped(&error.to_string(), 200);
+        let cause = std::error::Error::source(&error).unwrap_or(&error);
+let cause = clipped(&cause.to_string(), 200);
         Diagnostic::error(&place, format!("the XML is malformed: {cause}"))
     }
 }

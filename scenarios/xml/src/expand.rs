@@ -7,31 +7,32 @@ use ticktree::{ControlId, Hooks, LeafId, Node, NodeId};
 
 use crate::element::{Text, value_of};
 use crate::item::{Item, Role};
-use crate::normalise::{Normaliser, UserNode};
+use crate::normalise::UserNode;
 use crate::survey::Surveyed;
-use crate::{CustomControl, Definition, Leaf, LeafKind, Port, Result, Supply, TreeNode};
+use crate::{CustomControl, Leaf, LeafKind, Port, Result, Supply, TreeNode};
 
-pub(crate) fn expand(id: &str, surveyed: &Surveyed, normaliser: Normaliser) -> Result<Definition> {
-    let substituted = normaliser.substituted.iter();
+/// A tree whose structure has not been checked.
+#[derive(Default)]
+pub(crate) struct Expanded<'a> {
+    pub nodes: Vec<TreeNode>,
+    /// What each node was made from.
+    pub items: Vec<&'a Item>,
+    pub leaves: Vec<Leaf>,
+    pub controls: Vec<CustomControl>,
+}
+
+pub(crate) fn expand<'a>(
+    surveyed: &'a Surveyed,
+    user_nodes: &'a HashMap<String, UserNode>,
+) -> Result<Expanded<'a>> {
     let mut expander = Expander {
-        definition: Definition {
-            id: id.to_owned(),
-            files: Vec::new(),
-            nodes: Vec::new(),
-            leaves: Vec::new(),
-            controls: Vec::new(),
-            substituted: substituted
-                .map(|&(theirs, ours)| (theirs.into(), ours.into()))
-                .collect(),
-            unused_trees: Vec::new(),
-            warnings: normaliser.warnings,
-        },
-        user_nodes: &normaliser.user_nodes,
+        tree: Expanded::default(),
+        user_nodes,
         subtrees: surveyed.subtrees.iter(),
         leaf_ids: HashMap::new(),
     };
     expander.node(&surveyed.top, None)?;
-    Ok(expander.definition)
+    Ok(expander.tree)
 }
 
 /// The attributes of a built-in node, each of which is present.
@@ -46,7 +47,7 @@ impl<'a> Settings<'a> {
 }
 
 struct Expander<'a> {
-    definition: Definition,
+    tree: Expanded<'a>,
     user_nodes: &'a HashMap<String, UserNode<'a>>,
     subtrees: std::slice::Iter<'a, Rc<Item>>,
     leaf_ids: HashMap<(&'a str, Vec<(String, String)>), LeafId>,
@@ -54,10 +55,11 @@ struct Expander<'a> {
 
 impl<'a> Expander<'a> {
     fn node(&mut self, item: &'a Item, parent: Option<NodeId>) -> Result<()> {
-        let id = NodeId(self.definition.nodes.len() as u16);
+        let id = NodeId(self.tree.nodes.len() as u16);
         let node = self.kind(item, id)?;
         let attributes = item.attributes.iter().chain(&item.hooks);
-        let nodes = &mut self.definition.nodes;
+        self.tree.items.push(item);
+        let nodes = &mut self.tree.nodes;
         nodes.push(TreeNode {
             node,
             hooks: Hooks::NONE,
@@ -109,7 +111,7 @@ impl<'a> Expander<'a> {
             .iter()
             .map(|port| (port.name.clone(), port.value.clone()))
             .collect();
-        let leaves = &mut self.definition.leaves;
+        let leaves = &mut self.tree.leaves;
         let id = *self
             .leaf_ids
             .entry((&item.type_name, key))
@@ -135,8 +137,8 @@ impl<'a> Expander<'a> {
             ports: self.ports(item),
             supply,
         };
-        self.definition.controls.push(control);
-        Node::Custom(ControlId(self.definition.controls.len() as u16 - 1))
+        self.tree.controls.push(control);
+        Node::Custom(ControlId(self.tree.controls.len() as u16 - 1))
     }
 
     fn ports(&self, item: &Item) -> Vec<Port> {

@@ -127,20 +127,8 @@ impl<'a> Files<'a> {
             })
             .map_err(unreadable)?;
         self.count(path, bytes.len())?;
-        let mut text = String::with_capacity(bytes.len());
-        let decoded = element::decode(&bytes, &mut text);
+        let source = Source::new(path, element::decode(&bytes));
         drop(bytes);
-        let source = Source::new(path, text);
-        if decoded.is_err() {
-            let end = source.text().len();
-            let message = "the text from here on is not in the file's encoding";
-            return Err(
-                Diagnostic::error(&source.place(end..end), message).help(concat!(
-                    "save the file as UTF-8, or name its encoding in the first line: ",
-                    r#"`<?xml version="1.0" encoding="ISO-8859-1"?>`"#
-                )),
-            );
-        }
         let document = Rc::new(Document::parse(&source, &mut self.parts)?);
         self.parsed.insert(identity, Rc::clone(&document));
         Ok(document)

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::diagnostic::{listed, nearest, quoted};
 use crate::document::{Document, TreeElement};
 use crate::element::{Element, SHAPE_OF_A_FILE, Text};
+use crate::normalise::EDITOR_ATTRIBUTES;
 use crate::palette::Declaration;
 use crate::{Diagnostic, Result, version3};
 
@@ -135,7 +136,11 @@ impl<'a> View<'a> {
         };
         let least = all.iter().map(distance).min();
         let mut nearest = all.iter().filter(|found| Some(distance(found)) == least);
-        match (nearest.next(), nearest.next()) {
+        let first = nearest.next();
+        let differs = |other: &&Found| {
+            first.is_some_and(|first| !is_copy(&first.tree.element, &other.tree.element))
+        };
+        match (first, nearest.find(differs)) {
             (Some(first), Some(second)) => {
                 let message = format!("the tree {} is defined twice", quoted(id));
                 Err(Diagnostic::error(&second.tree.id.place, message)
@@ -206,6 +211,21 @@ impl<'a> View<'a> {
         )
         .help(r#"pick one with `--tree ID`, or add `main_tree_to_execute="ID"` to `root`"#)
     }
+}
+
+/// BehaviorTree.CPP writes a running tree with one copy of a subtree for each use.
+fn is_copy(left: &Element, right: &Element) -> bool {
+    fn meant(element: &Element) -> impl Iterator<Item = (&str, &str)> {
+        let attributes = element
+            .attributes
+            .iter()
+            .map(|found| (&*found.name, &*found.value));
+        attributes.filter(|(name, _)| !EDITOR_ATTRIBUTES.contains(name))
+    }
+    left.tag() == right.tag()
+        && meant(left).eq(meant(right))
+        && left.children.len() == right.children.len()
+        && (left.children.iter().zip(&right.children)).all(|(left, right)| is_copy(left, right))
 }
 
 /// The one ID, however often it is repeated.

@@ -1,13 +1,13 @@
 //! Runs the stages that turn files into a [`Definition`].
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{listed, quoted};
 use crate::files::Files;
 use crate::library::{Bundle, Found, Library, View};
 use crate::normalise::Normaliser;
-use crate::{Definition, Diagnostic, Options, Result, expand, hazards, survey, validate};
+use crate::{Definition, Diagnostic, Options, Result, expand, hazards, limits, survey, validate};
 
 impl Definition {
     /// Loads the tree of a file or of a Groot2 project.
@@ -117,51 +117,80 @@ fn load_alone(bundle: &Bundle, options: &Options) -> Result<Definition> {
 
 fn load(view: &View, options: &Options) -> Result<Definition> {
     let main = view.main(options.tree.as_deref())?;
-    let mut normaliser = Normaliser::new(view, options);
+    let (mut definition, used) = build(main, view, options)?;
     for warning in view.bundle.iter().flat_map(|file| file.warnings.as_slice()) {
-        normaliser.warnings.push(warning.clone());
+        definition.warnings.push(warning.clone());
     }
-    let surveyed = survey::survey(main, &mut normaliser)?;
-    let mut definition = expand::expand(&main.tree.id, &surveyed, normaliser)?;
-    validate::validate(&definition)?;
     for hazard in hazards::find(&definition).collect::<Vec<_>>() {
         definition.warnings.push(hazard);
     }
-
-    let lenders = surveyed.used.iter().map(|found| found.document);
-    let mut seen = HashSet::new();
-    let documents = view
-        .bundle
-        .iter()
-        .map(|document| &**document)
-        .chain(lenders);
-    let paths = documents
-        .map(|document| document.path())
-        .filter(|&path| seen.insert(path));
-    definition.files = paths.map(Path::to_owned).collect();
-    note_unused_trees(&mut definition, view, &surveyed.used, options);
+    definition.files = files(view, &used);
+    note_unused_trees(&mut definition, view, &used, options);
     Ok(definition)
 }
 
-/// A fault in a tree that is not run stops nothing, but BehaviorTree.CPP might refuse the file.
-fn note_unused_trees(definition: &mut Definition, view: &View, used: &[Found], options: &Options) {
-    let used: HashSet<_> = used
-        .iter()
-        .map(|found| std::ptr::from_ref(found.tree))
-        .collect();
-    let document = &*view.bundle[0];
+/// Gives a tree, and the trees that it is made of.
+fn build<'a>(
+    main: Found<'a>,
+    view: &'a View,
+    options: &'a Options,
+) -> Result<(Definition, Vec<Found<'a>>)> {
     let mut normaliser = Normaliser::new(view, options);
-    for tree in document
-        .trees
-        .iter()
-        .filter(|&tree| !used.contains(&std::ptr::from_ref(tree)))
-    {
-        definition.unused_trees.push(tree.id.to_string());
-        if !definition.warnings.is_full()
-            && let Err(mut fault) = normaliser.tree(Found { document, tree })
-        {
-            fault.message = format!("in the unused tree {}: {}", quoted(&tree.id), fault.message);
-            definition.warnings.push(fault);
+    let surveyed = survey::survey(main, &mut normaliser)?;
+    let expanded = expand::expand(&surveyed, &normaliser.user_nodes)?;
+    let graph = validate::lower(&expanded)?;
+    let substituted = normaliser.substituted.iter();
+    let definition = Definition {
+        id: main.tree.id.to_string(),
+        files: Vec::new(),
+        nodes: expanded.nodes,
+        leaves: expanded.leaves,
+        controls: expanded.controls,
+        graph,
+        substituted: substituted
+            .map(|&(theirs, ours)| (theirs.into(), ours.into()))
+            .collect(),
+        unused_trees: Vec::new(),
+        warnings: normaliser.warnings,
+    };
+    Ok((definition, surveyed.used))
+}
+
+fn files(view: &View, used: &[Found]) -> Vec<PathBuf> {
+    let own = view.bundle.iter().map(|document| document.path());
+    let paths = own.chain(used.iter().map(|found| found.document.path()));
+    let mut seen = HashSet::new();
+    paths
+        .filter(|&path| seen.insert(path))
+        .map(Path::to_owned)
+        .collect()
+}
+
+/// A fault in a tree that is not run stops nothing, but BehaviorTree.CPP might refuse the file.
+/// The search for one ends early, so that a large library costs no more than one more tree.
+fn note_unused_trees(definition: &mut Definition, view: &View, used: &[Found], options: &Options) {
+    const MOST_TRIED: usize = 100;
+    let document = &*view.bundle[0];
+    let used: HashSet<_> = used.iter().map(|found| found.tree.id.as_str()).collect();
+    let unused = || {
+        document
+            .trees
+            .iter()
+            .filter(|tree| !used.contains(&*tree.id))
+    };
+    definition.unused_trees = unused().map(|tree| tree.id.to_string()).collect();
+    let mut nodes = 0;
+    for tree in unused().take(MOST_TRIED) {
+        match build(Found { document, tree }, view, options) {
+            Ok((other, _)) => nodes += other.nodes.len(),
+            Err(mut fault) => {
+                fault.message =
+                    format!("in the unused tree {}: {}", quoted(&tree.id), fault.message);
+                return definition.warnings.push(fault);
+            }
+        }
+        if nodes > limits::NODES {
+            return;
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::palette::{Category, Declaration};
 use crate::{Diagnostic, LeafKind, Options, Result, Substitution, control, setting, version3};
 
 /// What Groot, MoveIt Pro and BehaviorTree.CPP's own writer keep for themselves.
-const EDITOR_ATTRIBUTES: [&str; 6] = [
+pub(crate) const EDITOR_ATTRIBUTES: [&str; 6] = [
     "_description",
     "_collapsed",
     "_uid",
@@ -63,7 +63,7 @@ impl<'a> Normaliser<'a> {
     pub fn tree(&mut self, found: Found<'a>) -> Result<Item> {
         let (element, id) = (&found.tree.element, quoted(&found.tree.id));
         self.warn_of_text(element);
-        match &element.children[..] {
+        match version3::top_nodes(element) {
             [top] => self.item(top, found),
             [] => Err(
                 Diagnostic::error(&element.tag, format!("the tree {id} holds no node"))
@@ -87,6 +87,7 @@ impl<'a> Normaliser<'a> {
         item.children = children.collect::<Result<_>>()?;
 
         let document = within.document;
+if document.version == Version::Three { version3::drop_dollars(&mut item.attributes); }
         let declaration = self.view.declaration(&item.type_name, document);
         let category = spelt.or(declaration.map(|found| found.category));
         let builtin = builtin::find(version3::tag(&item.type_name));

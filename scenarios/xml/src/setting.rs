@@ -13,15 +13,10 @@ const STATUSES: [(&str, Status); 4] = [
     ("SKIPPED", Status::Skipped),
 ];
 
-/// The `x` of `{x}`, or of `${x}` as the oldest files have it.
+/// The `x` of `{x}`.
 pub(crate) fn entry_name(value: &str) -> Option<&str> {
-    let value = value.trim();
-    let inner = value
-        .strip_prefix('$')
-        .unwrap_or(value)
-        .strip_prefix('{')?
-        .strip_suffix('}')?;
-    Some(inner.trim()).filter(|name| !name.is_empty())
+    let inner = value.trim().strip_prefix('{')?.strip_suffix('}')?;
+    Some(inner).filter(|name| !name.is_empty())
 }
 
 fn expected(value: &Text, what: &str) -> Diagnostic {

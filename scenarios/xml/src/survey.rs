@@ -1,10 +1,10 @@
 //! The fourth stage: finds every subtree, and holds the whole to the limits before it is built.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::rc::Rc;
 
 use crate::diagnostic::{listed, printable, quoted};
-use crate::document::TreeElement;
+use crate::document::{Document, TreeElement};
 use crate::element::{Text, too_deep, too_many_nodes};
 use crate::files::cycle_text;
 use crate::item::{Item, Role};
@@ -24,6 +24,7 @@ pub(crate) struct Surveyed<'a> {
 pub(crate) fn survey<'a>(main: Found<'a>, normaliser: &mut Normaliser<'a>) -> Result<Surveyed<'a>> {
     let mut survey = Survey {
         normaliser,
+        lookups: HashMap::new(),
         tops: HashMap::new(),
         subtrees: Vec::new(),
         used: Vec::new(),
@@ -46,6 +47,8 @@ pub(crate) fn survey<'a>(main: Found<'a>, normaliser: &mut Normaliser<'a>) -> Re
 
 struct Survey<'a, 'n> {
     normaliser: &'n mut Normaliser<'a>,
+    /// What an ID means in a file. A look-up may compare many copies, so each is made once.
+    lookups: HashMap<(String, *const Document), Option<Found<'a>>>,
     tops: HashMap<*const TreeElement, Rc<Item>>,
     subtrees: Vec<Rc<Item>>,
     used: Vec<Found<'a>>,
@@ -106,7 +109,11 @@ impl<'a> Survey<'a, '_> {
     }
 
     fn subtree(&mut self, id: &Text, within: Found<'a>, level: usize) -> Result<()> {
-        let Some(found) = self.normaliser.view.tree(id, within.document)? else {
+        let found = match self.lookups.entry((id.to_string(), within.document)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => *new.insert(self.normaliser.view.tree(id, within.document)?),
+        };
+        let Some(found) = found else {
             self.missing.push(id.clone());
             return Ok(());
         };

@@ -1,47 +1,83 @@
-//! The sixth stage: the engine's own checks, told in the user's terms.
+//! The sixth stage: the engine checks and lowers the tree, and its errors are told in the user's
+//! terms.
 
-use ticktree::{Arity, Node};
+use ticktree::{Arity, BuildError, Builder, Entry, Node};
+use ticktree_codegen::Graph;
 
 use crate::diagnostic::quoted;
-use crate::{Definition, Diagnostic, Result, Supply, TreeNode};
+use crate::element::Attribute;
+use crate::expand::Expanded;
+use crate::{Diagnostic, Result, Supply, TreeNode, setting};
 
-pub(crate) fn validate(definition: &Definition) -> Result<()> {
-    for node in definition.nodes() {
-        let arity = match node.node {
-            Node::Custom(id)
-                if let Supply::Shipped(shipped) = &definition.controls[id.index()].supply =>
-            {
-                shipped.arity()
-            }
-            kind => kind.arity(),
-        };
-        if !(arity.min.into()..=arity.max.into()).contains(&node.children.len()) {
+pub(crate) fn lower(tree: &Expanded) -> Result<Graph> {
+    for control in &tree.controls {
+        let node = &tree.nodes[control.node.index()];
+        if let Supply::Shipped(shipped) = &control.supply
+            && let arity = shipped.arity()
+            && !(arity.min.into()..=arity.max.into()).contains(&node.children.len())
+        {
             return Err(wrong_child_count(node, arity));
         }
     }
-    Ok(())
+    build(&tree.nodes).map_err(|error| {
+        let index = error.node().map_or(0, |node| node.index());
+        let node = &tree.nodes[index];
+        match error {
+            BuildError::ChildCount { allowed, .. } => wrong_child_count(node, allowed),
+            BuildError::Threshold { threshold, .. } => {
+                wrong_threshold(node, &tree.items[index].attributes, threshold)
+            }
+            _ => Diagnostic::error(&node.place, error.to_string()),
+        }
+    })
 }
 
-fn wrong_child_count(node: &TreeNode, arity: Arity) -> Diagnostic {
+fn build(nodes: &[TreeNode]) -> Result<Graph, BuildError> {
+    let mut storage = vec![Entry::EMPTY; nodes.len()];
+    let mut builder = Builder::new(&mut storage);
+    for node in nodes {
+        let id = builder.add(node.parent, node.node)?;
+        builder.set_hooks(id, node.hooks)?;
+    }
+    builder.set_root(crate::Definition::ROOT)?;
+    Graph::lower(&mut builder)
+}
+
+pub(crate) fn wrong_child_count(node: &TreeNode, arity: Arity) -> Diagnostic {
     let takes = match (arity.min, arity.max) {
         (0, 0) => "no child".to_owned(),
         (1, 1) => "exactly one child".to_owned(),
-        (1, u16::MAX) => "at least one child".to_owned(),
-        (min, u16::MAX) => format!("at least {min} children"),
         (min, max) if min == max => format!("exactly {min} children"),
-        (min, max) => format!("{min} or {max} children"),
+        (min, max) if min + 1 == max => format!("{min} or {max} children"),
+        _ => arity.to_string(),
     };
     let (name, count) = (&node.type_name, node.children.len());
-    let help = match arity.max {
-        0 => format!("end its tag with `/>`, and put it in a `<Sequence>` with the others"),
-        _ if count < arity.min.into() => {
-            format!("put its children between `<{name}>` and `</{name}>`")
-        }
-        _ => "put the nodes that belong together in a `<Sequence>`".to_owned(),
+    let help = if arity.max == 0 {
+        "end its tag with `/>`, and put it in a `<Sequence>` with the others".to_owned()
+    } else if count < arity.min.into() {
+        format!("put its children between `<{name}>` and `</{name}>`")
+    } else {
+        "put the nodes that belong together in a `<Sequence>`".to_owned()
     };
-    Diagnostic::error(
-        &node.place,
-        format!("{} takes {takes}, but has {count}", quoted(name)),
-    )
-    .help(help)
+    let message = format!("{} takes {takes}, but has {count}", quoted(name));
+    Diagnostic::error(&node.place, message).help(help)
+}
+
+fn wrong_threshold(node: &TreeNode, attributes: &[Attribute], threshold: i32) -> Diagnostic {
+    let holds_it = |found: &&Attribute| setting::real(&found.value) == Ok(threshold.into());
+    let (place, name) = match attributes.iter().find(holds_it) {
+        Some(found) => (&found.value.place, quoted(&found.name)),
+        None => (&node.place, "threshold".to_owned()),
+    };
+    let children = node.children.len();
+    let kind = quoted(&node.type_name);
+    let noun = if children == 1 { "child" } else { "children" };
+    let message =
+        format!("a {name} of {threshold} does not fit: this {kind} has {children} {noun}");
+    let all = if matches!(node.node, Node::ReactiveParallel { .. }) {
+        ""
+    } else {
+        ", or -1 for all"
+    };
+    Diagnostic::error(place, message).help(format!("write a number from 1 to {children}{all}"))
 }

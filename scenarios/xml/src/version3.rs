@@ -54,6 +54,14 @@ pub(crate) fn tag(name: &str) -> &str {
     }
 }
 
+/// The nodes in a `<BehaviorTree>`. Early versions of Groot wrap them in a `<Root>`.
+pub(crate) fn top_nodes(tree: &Element) -> &[Element] {
+    match &tree.children[..] {
+        [wrapper] if wrapper.tag() == "Root" && !wrapper.children.is_empty() => &wrapper.children,
+        nodes => nodes,
+    }
+}
+
 /// Gives a built-in node's attributes their present names.
 pub(crate) fn rename_attributes(node: &str, attributes: &mut Vec<Attribute>) {
     let mut implied = None;
@@ -72,6 +80,15 @@ pub(crate) fn rename_attributes(node: &str, attributes: &mut Vec<Attribute>) {
         attribute.name = attribute.name.respelt(present);
     }
     attributes.extend(implied.filter(|_| value_of(attributes, "failure_count").is_none()));
+}
+
+/// `${x}` is the older way to write `{x}`.
+pub(crate) fn drop_dollars(attributes: &mut [Attribute]) {
+    for Attribute { value, .. } in attributes {
+        if let Some(entry) = value.strip_prefix('$').filter(|rest| setting::entry_name(rest).is_some()) {
+            *value = value.respelt(entry);
+        }
+    }
 }
 
 /// A plain `SubTree` of version 3 names the outer entry without braces.

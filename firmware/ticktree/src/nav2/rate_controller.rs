@@ -27,7 +27,7 @@ impl RateController {
 impl<C> Control<C> for RateController {
     fn tick(&mut self, context: &mut C, children: &mut dyn Children<C>) -> Status {
         let now = children.now();
-        match self.since {
+        match self.since.filter(|_| !children.was_idle()) {
             None => self.since = Some(now),
             Some(since) if !self.is_child_running && now.since(since) < self.period => {
                 children.wake_after(Millis(self.period.0 - now.since(since).0));

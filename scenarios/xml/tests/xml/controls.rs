@@ -6,7 +6,13 @@ use crate::support::*;
 
 fn substituted(body: &str, substitution: &str) -> Result<Definition, Diagnostic> {
     let substitutions = vec![substitution.parse().unwrap()];
-    Definition::parse(&file(body, ""), &Options { substitutions, ..Options::default() })
+    Definition::parse(
+        &file(body, ""),
+        &Options {
+            substitutions,
+            ..Options::default()
+        },
+    )
 }
 
 fn shipped(tree: &Definition) -> &Shipped {
@@ -19,25 +25,64 @@ fn shipped(tree: &Definition) -> &Shipped {
 #[test]
 fn unknown_controls_load_and_are_listed_once() {
     let tree = load(r#"<Mine><Theirs n="3"><A/></Theirs><Mine><B/></Mine></Mine>"#);
-    let missing: Vec<_> = tree.missing_controls().iter().map(|control| &*control.name).collect();
-    assert_eq!((missing, tree.controls().len()), (vec!["Mine", "Theirs"], 3));
-    assert_points(&tree.require_controls().unwrap_err(), "Mine", "`Mine`, `Theirs`");
+    let missing: Vec<_> = tree
+        .missing_controls()
+        .iter()
+        .map(|control| &*control.name)
+        .collect();
+    assert_eq!(
+        (missing, tree.controls().len()),
+        (vec!["Mine", "Theirs"], 3)
+    );
+    assert_points(
+        &tree.require_controls().unwrap_err(),
+        "Mine",
+        "`Mine`, `Theirs`",
+    );
 }
 
 #[test]
 fn shipped_controls_take_their_settings() {
     let rate = |period| Nav2::RateController(RateController::new(Millis(period)));
     for (tag, children, value, rust) in [
-        ("RateController", 1, rate(100), "RateController::new(::ticktree::Millis(100))"),
-        ("RateController hz='0.333'", 1, rate(3004), "RateController::new(::ticktree::Millis(3004))"),
-        ("RecoveryNode", 2, Nav2::RecoveryNode(RecoveryNode::new(1)), "RecoveryNode::new(1)"),
-        ("RecoveryNode number_of_retries='6'", 2, Nav2::RecoveryNode(RecoveryNode::new(6)), "RecoveryNode::new(6)"),
-        ("RoundRobin wrap_around='true'", 3, Nav2::RoundRobin(RoundRobin::new(true)), "RoundRobin::new(true)"),
+        (
+            "RateController",
+            1,
+            rate(100),
+            "RateController::new(::ticktree::Millis(100))",
+        ),
+        (
+            "RateController hz='0.333'",
+            1,
+            rate(3004),
+            "RateController::new(::ticktree::Millis(3004))",
+        ),
+        (
+            "RecoveryNode",
+            2,
+            Nav2::RecoveryNode(RecoveryNode::new(1)),
+            "RecoveryNode::new(1)",
+        ),
+        (
+            "RecoveryNode number_of_retries='6'",
+            2,
+            Nav2::RecoveryNode(RecoveryNode::new(6)),
+            "RecoveryNode::new(6)",
+        ),
+        (
+            "RoundRobin wrap_around='true'",
+            3,
+            Nav2::RoundRobin(RoundRobin::new(true)),
+            "RoundRobin::new(true)",
+        ),
     ] {
         let name = tag.split(' ').next().unwrap();
         let tree = load(&format!("<{tag}>{}</{name}>", "<A/>".repeat(children)));
         assert_eq!(shipped(&tree).value(), value);
-        assert_eq!(shipped(&tree).rust_value(), format!("::ticktree::nav2::{rust}"));
+        assert_eq!(
+            shipped(&tree).rust_value(),
+            format!("::ticktree::nav2::{rust}")
+        );
         tree.require_controls().unwrap();
     }
 }
@@ -45,9 +90,21 @@ fn shipped_controls_take_their_settings() {
 #[test]
 fn shipped_controls_are_checked() {
     let error = |body| parse(&file(body, "")).unwrap_err();
-    assert_points(&error("<RecoveryNode><A/></RecoveryNode>"), "RecoveryNode", "exactly 2 children");
-    assert_points(&error("<RateController hz='0'><A/></RateController>"), "0", "above zero");
-    assert_warns_once(&load("<RateController hertz='1'><A/></RateController>"), "hertz", "ignored");
+    assert_points(
+        &error("<RecoveryNode><A/></RecoveryNode>"),
+        "RecoveryNode",
+        "exactly 2 children",
+    );
+    assert_points(
+        &error("<RateController hz='0'><A/></RateController>"),
+        "0",
+        "above zero",
+    );
+    assert_warns_once(
+        &load("<RateController hertz='1'><A/></RateController>"),
+        "hertz",
+        "ignored",
+    );
 }
 
 #[test]
@@ -56,13 +113,25 @@ fn a_shipped_control_that_reads_an_entry_is_missing() {
     assert_warns_once(&load(body), "{rate}", "must supply");
     assert_eq!(load(body).missing_controls().len(), 1);
     let fixed = substituted(body, "RateController=RateController,hz=2").unwrap();
-    assert_eq!(shipped(&fixed).value(), Nav2::RateController(RateController::new(Millis(500))));
+    assert_eq!(
+        shipped(&fixed).value(),
+        Nav2::RateController(RateController::new(Millis(500)))
+    );
 }
 
 #[test]
 fn a_substitution_keeps_the_name_and_the_settings_that_fit() {
-    let tree = substituted(r#"<Again num_cycles="4" pause="1"><A/></Again>"#, "Again=Repeat").unwrap();
-    assert_eq!(tree.nodes()[0].node, Node::Repeat { num_cycles: 4.into() });
+    let tree = substituted(
+        r#"<Again num_cycles="4" pause="1"><A/></Again>"#,
+        "Again=Repeat",
+    )
+    .unwrap();
+    assert_eq!(
+        tree.nodes()[0].node,
+        Node::Repeat {
+            num_cycles: 4.into()
+        }
+    );
     assert_eq!(tree.nodes()[0].name, "Again");
     assert_eq!(tree.substituted(), [("Again".into(), "Repeat".into())]);
     assert_warns_once(&tree, "pause", "ignored");

@@ -4,31 +4,99 @@ use crate::support::*;
 fn a_faulty_node_is_pointed_at() {
     for (body, at, says) in [
         ("<Sequence/>", "Sequence", "at least one child"),
-        ("<Inverter><A/><B/></Inverter>", "Inverter", "exactly one child, but has 2"),
-        ("<IfThenElse><A/></IfThenElse>", "IfThenElse", "2 or 3 children"),
-        ("<TryCatch><A/></TryCatch>", "TryCatch", "at least 2 children"),
-        ("<AlwaysSuccess><A/></AlwaysSuccess>", "AlwaysSuccess", "no child"),
+        (
+            "<Inverter><A/><B/></Inverter>",
+            "Inverter",
+            "exactly one child, but has 2",
+        ),
+        (
+            "<IfThenElse><A/></IfThenElse>",
+            "IfThenElse",
+            "2 or 3 children",
+        ),
+        (
+            "<TryCatch><A/></TryCatch>",
+            "TryCatch",
+            "at least 2 children",
+        ),
+        (
+            "<AlwaysSuccess><A/></AlwaysSuccess>",
+            "AlwaysSuccess",
+            "no child",
+        ),
         (r#"<Action ID="Go"><A/></Action>"#, "Go", "no child"),
         (r#"<Decorator ID="Mine"/>"#, "Mine", "exactly one child"),
         (r#"<Control ID="Mine"/>"#, "Mine", "at least one child"),
         (r#"<SubTree ID="Main"><A/></SubTree>"#, "A", "no child"),
         ("<Action/>", "Action", r#"<Action ID="Name"/>"#),
         ("<A/><B/>", "B", "more than one top node"),
-        ("<Repeat><A/></Repeat>", "Repeat", r#"<Repeat num_cycles="3">"#),
-        (r#"<Repeat num_cycle="3"><A/></Repeat>"#, "num_cycle", "did you mean `num_cycles`?"),
-        (r#"<Delay msec="3"><A/></Delay>"#, "msec", r#"<Delay delay_msec="500">"#),
-        (r#"<Inverter _whlie="x"><A/></Inverter>"#, "_whlie", "did you mean `_while`?"),
-        (r#"<Repeat num_cycles="many"><A/></Repeat>"#, "many", "whole number"),
-        (r#"<Repeat num_cycles="2.5"><A/></Repeat>"#, "2.5", "whole number"),
+        (
+            "<Repeat><A/></Repeat>",
+            "Repeat",
+            r#"<Repeat num_cycles="3">"#,
+        ),
+        (
+            r#"<Repeat num_cycle="3"><A/></Repeat>"#,
+            "num_cycle",
+            "did you mean `num_cycles`?",
+        ),
+        (
+            r#"<Delay msec="3"><A/></Delay>"#,
+            "msec",
+            r#"<Delay delay_msec="500">"#,
+        ),
+        (
+            r#"<Inverter _whlie="x"><A/></Inverter>"#,
+            "_whlie",
+            "did you mean `_while`?",
+        ),
+        (
+            r#"<Repeat num_cycles="many"><A/></Repeat>"#,
+            "many",
+            "whole number",
+        ),
+        (
+            r#"<Repeat num_cycles="2.5"><A/></Repeat>"#,
+            "2.5",
+            "whole number",
+        ),
         (r#"<Sleep msec="-1"/>"#, "-1", "from 0 to 2147483647"),
-        (r#"<Sleep msec="99999999999999999999"/>"#, "99999999999999999999", "from 0 to"),
-        (r#"<RunOnce then_skip="yes"><A/></RunOnce>"#, "yes", "`true` or `false`"),
-        (r#"<ReactiveParallel threshold="0"><A/></ReactiveParallel>"#, "0", "from 1 to 1"),
-        (r#"<ReactiveParallel threshold="3"><A/><B/></ReactiveParallel>"#, "3", "from 1 to 2"),
-        (r#"<Parallel failure_count="3"><A/><B/></Parallel>"#, "3", "`failure_count`"),
-        (r#"<ParallelAll max_failures="2"><A/></ParallelAll>"#, "2", "`max_failures`"),
+        (
+            r#"<Sleep msec="99999999999999999999"/>"#,
+            "99999999999999999999",
+            "from 0 to",
+        ),
+        (
+            r#"<RunOnce then_skip="yes"><A/></RunOnce>"#,
+            "yes",
+            "`true` or `false`",
+        ),
+        (
+            r#"<ReactiveParallel threshold="0"><A/></ReactiveParallel>"#,
+            "0",
+            "from 1 to 1",
+        ),
+        (
+            r#"<ReactiveParallel threshold="3"><A/><B/></ReactiveParallel>"#,
+            "3",
+            "from 1 to 2",
+        ),
+        (
+            r#"<Parallel failure_count="3"><A/><B/></Parallel>"#,
+            "3",
+            "`failure_count`",
+        ),
+        (
+            r#"<ParallelAll max_failures="2"><A/></ParallelAll>"#,
+            "2",
+            "`max_failures`",
+        ),
         (r#"<SubTree ID="Mian"/>"#, "Mian", "did you mean `Main`?"),
-        (r#"<Sequence><SubTree ID="B b"/><SubTree ID="A"/></Sequence>"#, "B b", "`A`, `B b`"),
+        (
+            r#"<Sequence><SubTree ID="B b"/><SubTree ID="A"/></Sequence>"#,
+            "B b",
+            "`A`, `B b`",
+        ),
     ] {
         let error = parse(&file(body, "")).unwrap_err();
         assert_points(&error, at, says);
@@ -45,9 +113,17 @@ fn malformed_xml_gives_its_line_and_cause() {
         ("<root/>".into(), 1, "no `BehaviorTree`"),
         ("<root/>\n<root/>".into(), 2, "one top element"),
         ("<root BTCPP_format='5'/>".into(), 1, "3 or 4"),
-        ("<root>\n<BehaviorTree>\n<Sequence>\n<A/>".into(), 3, "ends before `<Sequence>`"),
+        (
+            "<root>\n<BehaviorTree>\n<Sequence>\n<A/>".into(),
+            3,
+            "ends before `<Sequence>`",
+        ),
         (file("", ""), 1, "holds no node"),
-        (file("<Sequence><A/></Fallback>", ""), 2, "`</Fallback>` does not close `<Sequence>`"),
+        (
+            file("<Sequence><A/></Fallback>", ""),
+            2,
+            "`</Fallback>` does not close `<Sequence>`",
+        ),
         (file("<A x=1/>", ""), 2, "not in quotes"),
         (file("<A x/>", ""), 2, "no `=`"),
         (file("<A x='1' x='2'/>", ""), 2, "`x` is given twice"),
@@ -58,7 +134,10 @@ fn malformed_xml_gives_its_line_and_cause() {
         (file("<A/>", &tree("Main", "<B/>")), 4, "defined twice"),
     ] {
         let error = parse(&xml).unwrap_err().to_string();
-        assert!(error.contains(says) && error.contains(&format!("tree.xml:{line}:")), "{xml}\n{error}");
+        assert!(
+            error.contains(says) && error.contains(&format!("tree.xml:{line}:")),
+            "{xml}\n{error}"
+        );
     }
 }
 
@@ -88,7 +167,11 @@ fn a_huge_line_gives_a_short_message() {
         format!("<A/></BehaviorTree></root></{long}>"),
     ] {
         let error = parse(&file(&body, "")).unwrap_err().to_string();
-        assert!(error.len() < 2000 && error.contains("tree.xml:2:"), "{}", error.len());
+        assert!(
+            error.len() < 2000 && error.contains("tree.xml:2:"),
+            "{}",
+            error.len()
+        );
     }
 }
 
@@ -108,7 +191,8 @@ fn a_name_cannot_drive_the_terminal() {
 fn a_cycle_of_subtrees_is_printed() {
     let direct = parse(&file(r#"<SubTree ID="Main"/>"#, "")).unwrap_err();
     assert_points(&direct, "Main", "Main -> Main");
-    let others = tree("A", r#"<SubTree ID="B"/>"#) + &tree("B", r#"<Inverter><SubTree ID="A"/></Inverter>"#);
+    let others =
+        tree("A", r#"<SubTree ID="B"/>"#) + &tree("B", r#"<Inverter><SubTree ID="A"/></Inverter>"#);
     let mutual = parse(&file(r#"<SubTree ID="A"/>"#, &others)).unwrap_err();
     assert_points(&mutual, "A", ": A -> B -> A");
 }

@@ -25,12 +25,32 @@ fn a_dead_branch_is_pointed_at() {
 fn a_parallel_that_cannot_do_its_job_is_pointed_at() {
     let skipping = "<RunOnce><A/></RunOnce>";
     for (tag, children, says) in [
-        ("Parallel", format!("{FOR_EVER}<AlwaysSuccess/>"), "can never finish"),
+        (
+            "Parallel",
+            format!("{FOR_EVER}<AlwaysSuccess/>"),
+            "can never finish",
+        ),
         ("ParallelAll", format!("{FOR_EVER}<A/>"), "can never finish"),
-        (r#"ReactiveParallel threshold="1""#, format!("{FOR_EVER}<AlwaysFailure/>"), "can never finish"),
-        (r#"Parallel success_count="2""#, format!("{skipping}<B/>"), "while a child is skipped"),
-        (r#"Parallel failure_count="0""#, "<A/><B/>".into(), "allows 0 failures"),
-        (r#"ParallelAll max_failures="0""#, "<A/><B/>".into(), "always fails"),
+        (
+            r#"ReactiveParallel threshold="1""#,
+            format!("{FOR_EVER}<AlwaysFailure/>"),
+            "can never finish",
+        ),
+        (
+            r#"Parallel success_count="2""#,
+            format!("{skipping}<B/>"),
+            "while a child is skipped",
+        ),
+        (
+            r#"Parallel failure_count="0""#,
+            "<A/><B/>".into(),
+            "allows 0 failures",
+        ),
+        (
+            r#"ParallelAll max_failures="0""#,
+            "<A/><B/>".into(),
+            "always fails",
+        ),
     ] {
         let name = tag.split(' ').next().unwrap();
         assert_warns_once(&load(&format!("<{tag}>{children}</{name}>")), name, says);
@@ -39,8 +59,16 @@ fn a_parallel_that_cannot_do_its_job_is_pointed_at() {
 
 #[test]
 fn an_action_that_is_not_asked_again_is_pointed_at() {
-    assert_warns_once(&load("<WhileDoElse><Test/><A/><B/></WhileDoElse>"), "Test", "not called again");
-    assert_warns_once(&load("<IfThenElse><Test/><A/></IfThenElse>"), "Test", "once it fails");
+    assert_warns_once(
+        &load("<WhileDoElse><Test/><A/><B/></WhileDoElse>"),
+        "Test",
+        "not called again",
+    );
+    assert_warns_once(
+        &load("<IfThenElse><Test/><A/></IfThenElse>"),
+        "Test",
+        "once it fails",
+    );
 }
 
 #[test]
@@ -76,8 +104,17 @@ fn a_subtree_used_twice_warns_once() {
 
 #[test]
 fn surprising_rules_are_noted() {
-    let tree = load("<ReactiveFallback><A/><SequenceWithMemory><B/></SequenceWithMemory></ReactiveFallback>");
-    assert_points(&tree.notes()[0], "ReactiveFallback", "before the one that it interrupts");
+    let tree = load(
+        "<ReactiveFallback><A/><SequenceWithMemory><B/></SequenceWithMemory></ReactiveFallback>",
+    );
+    assert_points(
+        &tree.notes()[0],
+        "ReactiveFallback",
+        "before the one that it interrupts",
+    );
     assert_points(&tree.notes()[1], "SequenceWithMemory", "through a halt");
-    assert_eq!(load(r#"<ReactiveSequence><Condition ID="C"/><A/></ReactiveSequence>"#).notes(), []);
+    assert_eq!(
+        load(r#"<ReactiveSequence><Condition ID="C"/><A/></ReactiveSequence>"#).notes(),
+        []
+    );
 }

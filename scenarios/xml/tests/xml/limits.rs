@@ -3,7 +3,11 @@ use ticktree_xml::{Definition, Options, limits};
 use crate::support::*;
 
 fn nested(levels: usize) -> String {
-    format!("{}<A/>{}", "<Inverter>".repeat(levels - 1), "</Inverter>".repeat(levels - 1))
+    format!(
+        "{}<A/>{}",
+        "<Inverter>".repeat(levels - 1),
+        "</Inverter>".repeat(levels - 1)
+    )
 }
 
 fn wide(nodes: usize) -> String {
@@ -12,15 +16,28 @@ fn wide(nodes: usize) -> String {
 
 /// Trees `T0` to `T{count}`, each of which uses the next in `body`, where it is called `NEXT`.
 fn chain(count: usize, body: &str, last: &str) -> String {
-    let link = |n: usize| tree(&format!("T{n}"), &body.replace("NEXT", &format!("T{}", n + 1)));
+    let link = |n: usize| {
+        tree(
+            &format!("T{n}"),
+            &body.replace("NEXT", &format!("T{}", n + 1)),
+        )
+    };
     let trees: String = (0..count).map(link).collect();
-    file(r#"<SubTree ID="T0"/>"#, &(trees + &tree(&format!("T{count}"), last)))
+    file(
+        r#"<SubTree ID="T0"/>"#,
+        &(trees + &tree(&format!("T{count}"), last)),
+    )
 }
 
 #[track_caller]
 fn assert_refused(xml: &str, says: &str) {
-    let Err(error) = parse(xml) else { panic!("it loads") };
-    assert!(error.message.contains(says) && error.place().is_some(), "{error}");
+    let Err(error) = parse(xml) else {
+        panic!("it loads")
+    };
+    assert!(
+        error.message.contains(says) && error.place().is_some(),
+        "{error}"
+    );
 }
 
 #[test]
@@ -39,7 +56,12 @@ fn nodes_are_limited() {
 #[test]
 fn limits_hold_after_subtrees_are_expanded() {
     let next = r#"<SubTree ID="NEXT"/>"#;
-    assert_eq!(parse(&chain(limits::LEVELS - 2, next, "<A/>")).unwrap().depth(), 200);
+    assert_eq!(
+        parse(&chain(limits::LEVELS - 2, next, "<A/>"))
+            .unwrap()
+            .depth(),
+        200
+    );
     assert_refused(&chain(limits::LEVELS - 1, next, "<A/>"), "200 levels");
     assert_refused(&chain(10_000, next, "<A/>"), "200 levels");
 
@@ -51,7 +73,9 @@ fn limits_hold_after_subtrees_are_expanded() {
 
 #[test]
 fn attributes_are_limited() {
-    let attributes: String = (0..=limits::ATTRIBUTES_PER_ELEMENT).map(|n| format!(" a{n}=''")).collect();
+    let attributes: String = (0..=limits::ATTRIBUTES_PER_ELEMENT)
+        .map(|n| format!(" a{n}=''"))
+        .collect();
     assert_refused(&file(&format!("<A{attributes}/>"), ""), "1000 attributes");
 }
 
@@ -60,14 +84,24 @@ fn a_file_is_limited() {
     let (folder, mut xml) = (Folder::new(), file("<A/>", ""));
     xml += &" ".repeat(limits::FILE_BYTES + 1 - xml.len());
     let error = Definition::load(folder.write("big.xml", &xml), &Options::default()).unwrap_err();
-    assert!(error.message.contains("big.xml passes the limit of 16 MB"), "{error}");
+    assert!(
+        error.message.contains("big.xml passes the limit of 16 MB"),
+        "{error}"
+    );
     xml.pop();
     Definition::load(folder.write("big.xml", &xml), &Options::default()).unwrap();
 }
 
 #[test]
 fn warnings_are_limited() {
-    let tree = load(&format!("<Sequence>{}</Sequence>", "<A _odd='1'/>".repeat(500)));
+    let tree = load(&format!(
+        "<Sequence>{}</Sequence>",
+        "<A _odd='1'/>".repeat(500)
+    ));
     assert_eq!(tree.warnings().len(), limits::WARNINGS + 1);
-    assert!(tree.warnings()[limits::WARNINGS].message.contains("not shown"));
+    assert!(
+        tree.warnings()[limits::WARNINGS]
+            .message
+            .contains("not shown")
+    );
 }

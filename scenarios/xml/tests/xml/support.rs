@@ -40,7 +40,11 @@ pub fn shape(tree: &Definition) -> String {
 #[track_caller]
 pub fn assert_points(diagnostic: &Diagnostic, at: &str, says: &str) {
     assert_eq!(diagnostic.place().unwrap().text(), at, "{diagnostic}");
-    let said = format!("{} {}", diagnostic.message, diagnostic.help.as_deref().unwrap_or(""));
+    let said = format!(
+        "{} {}",
+        diagnostic.message,
+        diagnostic.help.as_deref().unwrap_or("")
+    );
     assert!(said.contains(says), "{says:?} is not in\n{diagnostic}");
 }
 

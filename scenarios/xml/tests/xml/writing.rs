@@ -6,8 +6,19 @@ use crate::support::*;
 #[test]
 fn a_tree_built_in_code_equals_one_from_xml() {
     let go = Sketch::node(Node::Action(LeafId(7)), []);
-    let delay = Sketch::node(Node::Delay { delay_msec: 20.into() }, [go]);
-    let sketch = Sketch::node(Node::Fallback, [Sketch::condition("Done"), Sketch::node(Node::SubTree, [delay])]);
+    let delay = Sketch::node(
+        Node::Delay {
+            delay_msec: 20.into(),
+        },
+        [go],
+    );
+    let sketch = Sketch::node(
+        Node::Fallback,
+        [
+            Sketch::condition("Done"),
+            Sketch::node(Node::SubTree, [delay]),
+        ],
+    );
     let expected = r#"<root BTCPP_format="4" main_tree_to_execute="Main">
   <BehaviorTree ID="Main">
     <Fallback>
@@ -29,7 +40,9 @@ fn a_tree_built_in_code_equals_one_from_xml() {
 #[test]
 fn different_subtrees_of_one_name_stay_apart() {
     let sub = |leaf| Sketch::node(Node::SubTree, [Sketch::action(leaf)]).with("ID", "Main");
-    let tree = Sketch::node(Node::Sequence, [sub("A"), sub("B"), sub("A")]).load().unwrap();
+    let tree = Sketch::node(Node::Sequence, [sub("A"), sub("B"), sub("A")])
+        .load()
+        .unwrap();
     assert_eq!(shape(&tree), "Sequence(Main_1(A) Main_2(B) Main_1(A))");
 }
 
@@ -37,8 +50,13 @@ fn different_subtrees_of_one_name_stay_apart() {
 fn any_name_stays_text() {
     let name = "a\"/><Evil/> &amp; 'b'\r\n\t]]> é";
     let tree = Sketch::action(name).with("say", name).load().unwrap();
-    assert_eq!((&*tree.leaves()[0].name, &*tree.leaves()[0].ports[0].value), (name, name));
-    let palette = tree.to_tree_nodes_model().replace("</root>", &crate::support::tree("Main", "<A/>"));
+    assert_eq!(
+        (&*tree.leaves()[0].name, &*tree.leaves()[0].ports[0].value),
+        (name, name)
+    );
+    let palette = tree
+        .to_tree_nodes_model()
+        .replace("</root>", &crate::support::tree("Main", "<A/>"));
     assert_eq!(parse(&(palette + "</root>")).unwrap().warnings(), []);
 }
 
@@ -60,5 +78,8 @@ fn the_palette_lists_the_users_nodes_with_all_their_ports() {
   </TreeNodesModel>
 </root>
 "#;
-    assert_eq!(parse(&file(body, model)).unwrap().to_tree_nodes_model(), expected);
+    assert_eq!(
+        parse(&file(body, model)).unwrap().to_tree_nodes_model(),
+        expected
+    );
 }
