@@ -57,7 +57,10 @@ impl Cause {
             return Self::CutShort(error.line());
         }
         // The message quotes the offending value, which can be huge.
-        let message = error.to_string();
+        let message = error
+            .to_string()
+            .replace("expected u64", "expected a whole number");
+        let message = message.replace("expected f64", "expected a number");
         let (what, _) = message.rsplit_once(" at line ").unwrap_or((&message, ""));
         let (what, line, column) = (text::clipped(what, 160), error.line(), error.column());
         Self::Invalid(format!("{what} at line {line}, column {column}"))

@@ -157,10 +157,11 @@ fn join(mut whole: Results, mut part: Results) -> Results {
     }
     whole.run.images.extend(part.run.images);
     whole.run.retries.extend(part.run.retries);
-    for filter in part.run.filters {
-        if !whole.run.filters.contains(&filter) {
-            whole.run.filters.push(filter);
-        }
+    // If either part is unfiltered, the whole suite has run.
+    if whole.run.filters.is_empty() || part.run.filters.is_empty() {
+        whole.run.filters.clear();
+    } else if whole.run.filters != part.run.filters {
+        whole.run.filters.extend(part.run.filters);
     }
     whole.scenarios.extend(part.scenarios);
     whole.benchmarks.extend(part.benchmarks);

@@ -1,5 +1,7 @@
 //! JUnit XML. A CI server that reads only this file comes to the same verdict as the exit code.
 
+use std::collections::HashMap;
+
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::digest::{self, Problem};
@@ -20,8 +22,18 @@ fn suite(run: &Results) -> TestSuite {
             .iter()
             .map(|(name, value)| (name.as_str(), value.as_str())),
     );
-    let mut add = |group: &str, name: &str, status| {
-        let mut case = TestCase::new(visible(name), status);
+    let mut uses = HashMap::new();
+    let mut add = |group: &'static str, name: &str, status| {
+        // GitLab keeps only the first of two cases with one name, which could hide a failure.
+        let name = match *uses
+            .entry((group, visible(name)))
+            .and_modify(|n| *n += 1)
+            .or_insert(1)
+        {
+            1 => visible(name),
+            n => format!("{} #{n}", visible(name)),
+        };
+        let mut case = TestCase::new(name, status);
         case.set_classname(format!("{board}.{group}"));
         suite.add_test_case(case);
     };
@@ -78,7 +90,9 @@ fn scenario_status(scenario: &Scenario) -> TestCaseStatus {
 fn unsuccessful(kind: NonSuccessKind, problem: &Problem) -> TestCaseStatus {
     let mut status = TestCaseStatus::non_success(kind);
     status.set_type(problem.label).set_message(&problem.summary);
-    status.set_description(problem.detail.join("\n"));
+    // Some servers show only the body, so it repeats the message.
+    let lines = [std::slice::from_ref(&problem.summary), &problem.detail].concat();
+    status.set_description(lines.join("\n"));
     status
 }
 

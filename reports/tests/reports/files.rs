@@ -128,3 +128,28 @@ fn an_output_folder_that_is_a_file_is_refused() {
         "choose another folder with --out",
     );
 }
+
+#[test]
+fn the_manual_is_true() {
+    let page = include_str!("../../../docs/results.md");
+    let example = page
+        .split("```")
+        .nth(1)
+        .unwrap()
+        .strip_prefix("json")
+        .unwrap();
+    assert_eq!(Verdict::of(&open(example).unwrap()), Verdict::Passed);
+
+    let slower = text(&gated(run_of("flat", 150), &run_of("flat", 100)));
+    let regression = slower
+        .lines()
+        .find(|line| line.starts_with("Regressed"))
+        .unwrap();
+    assert_says(include_str!("../../../docs/gates.md"), regression);
+    for format in Format::ALL {
+        assert_says(
+            include_str!("../../../docs/reports.md"),
+            &format!("| `{}`", format.name()),
+        );
+    }
+}

@@ -190,3 +190,13 @@ fn extreme_figures_render() {
         );
     }
 }
+
+#[test]
+fn junit_cases_never_share_a_name() {
+    let scenarios = [Outcome::Passed, Outcome::Failed].map(|outcome| Scenario::new("s", outcome));
+    let results = Results {
+        scenarios: scenarios.into(),
+        ..Results::new(pico())
+    };
+    assert_says(render(Format::Junit, &results), r#"<testcase name="s #2""#);
+}
