@@ -6,7 +6,7 @@ use std::process::Command;
 use tickbench_rig::Board;
 
 use crate::board::BoardFiles;
-use crate::toolchain::{Libraries, Toolchain};
+use crate::toolchain::Toolchain;
 use crate::{BuildError, OptLevel, Progress, cache, cache_dir, process};
 
 /// All that shapes the code, so that no setting of the user's moves a figure. With no LTO the
@@ -70,9 +70,8 @@ impl Build<'_> {
 
     fn command(&self, progress: Progress<'_>) -> Result<Command, BuildError> {
         let mut rustflags = Vec::new();
-        if let Some((board, _)) = self.chip
-            && let Libraries::Sysroot(sysroot) = self.toolchain.install(&board.target, progress)?
-        {
+        if let Some((board, _)) = self.chip {
+            let sysroot = self.toolchain.install(&board.target, progress)?;
             rustflags.push(format!("--sysroot={}", sysroot.display()));
         }
         let mut command = command(self.dir, &rustflags);

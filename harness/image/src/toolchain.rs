@@ -8,15 +8,6 @@ use crate::error::At;
 use crate::process::output;
 use crate::{BuildError, Progress, cache, cache_dir, cargo};
 
-/// Where a target's libraries are.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Libraries {
-    /// In the toolchain.
-    Toolchain,
-    /// In this sysroot in the cache, which rustc needs as `--sysroot`.
-    Sysroot(PathBuf),
-}
-
 /// The compiler that cargo uses in one folder.
 #[derive(Clone, Debug)]
 pub struct Toolchain {
@@ -39,35 +30,29 @@ impl Toolchain {
         &self.version
     }
 
-    /// The target's libraries, if they are installed.
-    pub fn find(&self, target: &str) -> Result<Option<Libraries>, BuildError> {
-        let sysroot = output(
-            rustc(&self.dir).arg("--print=sysroot"),
-            "asking rustc its sysroot",
-        )?;
-        let has_target = |sysroot: &Path| sysroot.join("lib/rustlib").join(target).is_dir();
-        Ok(if has_target(Path::new(&sysroot)) {
-            Some(Libraries::Toolchain)
-        } else {
-            Some(self.own_sysroot())
-                .filter(|own| has_target(own))
-                .map(Libraries::Sysroot)
-        })
+    /// The sysroot that has the target's libraries, if they are installed.
+    pub fn find(&self, target: &str) -> Result<Option<PathBuf>, BuildError> {
+        let sysroots = [self.default_sysroot()?, self.own_sysroot()];
+        Ok(sysroots
+            .into_iter()
+            .find(|sysroot| sysroot.join("lib/rustlib").join(target).is_dir()))
     }
 
-    /// The target's libraries. Where `micromamba` is on the PATH, missing ones are built from
+    /// The sysroot that has the target's libraries.
+    ///
+    /// Where `micromamba` is on the PATH, missing ones are built from
     /// conda-forge's `rust-src`, and the toolchain is left alone. Elsewhere rustup adds them.
-    pub fn install(&self, target: &str, progress: Progress<'_>) -> Result<Libraries, BuildError> {
-        if let Some(libraries) = self.find(target)? {
-            return Ok(libraries);
+    pub fn install(&self, target: &str, progress: Progress<'_>) -> Result<PathBuf, BuildError> {
+        if let Some(sysroot) = self.find(target)? {
+            return Ok(sysroot);
         }
         let _lock = cache::lock("toolchain", progress)?;
-        if let Some(libraries) = self.find(target)? {
-            return Ok(libraries);
+        if let Some(sysroot) = self.find(target)? {
+            return Ok(sysroot);
         }
         if is_on_path("micromamba") {
             self.build_core(target, progress)?;
-            return Ok(Libraries::Sysroot(self.own_sysroot()));
+            return Ok(self.own_sysroot());
         }
         progress(&format!(
             "installing the {target} target with `rustup target add`"
@@ -77,7 +62,15 @@ impl Toolchain {
             .current_dir(&self.dir)
             .args(["target", "add", target]);
         output(&mut rustup, &format!("`rustup target add {target}`"))?;
-        Ok(Libraries::Toolchain)
+        self.default_sysroot()
+    }
+
+    fn default_sysroot(&self) -> Result<PathBuf, BuildError> {
+        output(
+            rustc(&self.dir).arg("--print=sysroot"),
+            "asking rustc its sysroot",
+        )
+        .map(PathBuf::from)
     }
 
     fn own_sysroot(&self) -> PathBuf {

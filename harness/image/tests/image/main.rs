@@ -1,0 +1,7 @@
+//! Builds real images, and runs them on the virtual Pico, on QEMU and on the host.
+
+mod boards;
+mod building;
+mod client;
+mod counting;
+mod faults;
