@@ -46,9 +46,11 @@ macro_rules! commands {
 pub mod check;
 mod completions;
 mod report;
+mod sysroot;
 
 commands! {
     Check => check,
     Report => report,
     Completions => completions,
+    Sysroot => sysroot,
 }
