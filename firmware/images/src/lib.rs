@@ -55,6 +55,7 @@ macro_rules! main {
 }
 
 /// The bundled benchmarks.
-pub const BENCHMARKS: &[&dyn agent::Subject] = &[];
+#[cfg(feature = "benchmarks")]
+pub use tickbench_benchmarks::SUBJECTS as BENCHMARKS;
 /// The bundled case studies.
 pub const STUDIES: &[&dyn agent::Subject] = &[];
