@@ -36,6 +36,7 @@ pub struct Faults {
 pub(crate) struct Board {
     pub(crate) chip: Chip,
     pub(crate) faults: Faults,
+    pub(crate) core1_is_halted: bool,
     pty: Option<Pty>,
 }
 

@@ -4,8 +4,9 @@
 use super::bus::{FLASH_BYTES, RAM, RAM_BYTES, Width};
 use super::{Chip, LR, PC};
 
-const STACK_TOP: u32 = RAM + RAM_BYTES as u32;
 const BOOT2_BYTES: usize = 256;
+/// The second stage runs from here up, and the stack grows from here down.
+const STACK_TOP: u32 = RAM + (RAM_BYTES - BOOT2_BYTES) as u32;
 
 const BOOT: u32 = 0x20;
 /// Where the real ROM would serve USB.
@@ -72,7 +73,7 @@ impl Chip {
         let (code, checksum) = boot2.split_at(BOOT2_BYTES - 4);
         if !std::mem::take(&mut self.rescued) && CRC.checksum(code).to_le_bytes() == checksum {
             self.bus.ram[RAM_BYTES - BOOT2_BYTES..].copy_from_slice(boot2);
-            self.core.regs.r[PC] = STACK_TOP - BOOT2_BYTES as u32;
+            self.core.regs.r[PC] = STACK_TOP;
             self.core.regs.r[LR] = 0;
         }
     }

@@ -12,6 +12,7 @@ const AP_IDR: u32 = 0x0477_0031;
 const POWER_REQUESTS: u32 = 0x5000_0000;
 const DEVICE_ENABLED: u32 = 1 << 6;
 const PRIVATE_BUS: u32 = 0xe000_0000;
+const DHCSR: u32 = 0xe000_edf0;
 
 // Registers of a debug port, and of a memory port.
 const IDR_OR_ABORT: u8 = 0x0;
@@ -157,9 +158,10 @@ fn load(
     width: Width,
 ) -> Result<u32, DapError> {
     match (instance, address) {
-        // Core 1 has its number, and sleeps in the boot ROM with debugging on.
+        // Core 1 has its number, and sleeps in the boot ROM unless it is halted.
         (Instance::Core1, 0xd000_0000) => Ok(1),
-        (Instance::Core1, 0xe000_edf0) => Ok(0x0005_0001),
+        (Instance::Core1, DHCSR) if board.core1_is_halted => Ok(0x0003_0003),
+        (Instance::Core1, DHCSR) => Ok(0x0005_0001),
         (Instance::Core1, PRIVATE_BUS..) => Ok(0),
         _ if is_dark(board, address)? => Ok(0),
         _ => board
@@ -176,6 +178,10 @@ fn store(
     width: Width,
     value: u32,
 ) -> Result<(), DapError> {
+    if (instance, address) == (Instance::Core1, DHCSR) {
+        // C_HALT, or C_STEP, which halts again.
+        board.core1_is_halted = value & 0b110 != 0;
+    }
     if instance == Instance::Core1 && address >= PRIVATE_BUS || is_dark(board, address)? {
         return Ok(());
     }
