@@ -1,9 +1,7 @@
 //! The first stage: bytes become XML elements that remember their places.
 
-
 use std::ops::Deref;
 use std::sync::Arc;
-
 
 use quick_xml::errors::{Error as XmlError, IllFormedError};
 use quick_xml::events::attributes::AttrError;
@@ -162,7 +160,7 @@ struct Parser<'a> {
 impl Parser<'_> {
     fn open(&mut self, start: &BytesStart) -> Result<()> {
         self.check_encoding(start)?;
- let tag = self.source.place_of(start.name().0);
+        let tag = self.source.place_of(start.name().0);
         check_name(&tag)?;
         if let Some(top) = &self.top {
             return Err(Diagnostic::error(&tag, "a file holds one top element")
@@ -185,10 +183,12 @@ impl Parser<'_> {
             return Ok(());
         };
         let message = "this character is not in the file's encoding";
-        Err(Diagnostic::error(&self.source.place_of(undecoded), message).help(concat!(
-            "save the file as UTF-8, or name its encoding in the first line: ",
-            r#"`<?xml version="1.0" encoding="ISO-8859-1"?>`"#
-        )))
+        Err(
+            Diagnostic::error(&self.source.place_of(undecoded), message).help(concat!(
+                "save the file as UTF-8, or name its encoding in the first line: ",
+                r#"`<?xml version="1.0" encoding="ISO-8859-1"?>`"#
+            )),
+        )
     }
 
     /// Stops at a limit, before the rest of the file costs time and memory.
@@ -302,7 +302,7 @@ impl Parser<'_> {
                 ));
         }
         let cause = std::error::Error::source(&error).unwrap_or(&error);
-let cause = clipped(&cause.to_string(), 200);
+        let cause = clipped(&cause.to_string(), 200);
         Diagnostic::error(&place, format!("the XML is malformed: {cause}"))
     }
 }

@@ -87,7 +87,9 @@ impl<'a> Normaliser<'a> {
         item.children = children.collect::<Result<_>>()?;
 
         let document = within.document;
-if document.version == Version::Three { version3::drop_dollars(&mut item.attributes); }
+        if document.version == Version::Three {
+            version3::drop_dollars(&mut item.attributes);
+        }
         let declaration = self.view.declaration(&item.type_name, document);
         let category = spelt.or(declaration.map(|found| found.category));
         let builtin = builtin::find(version3::tag(&item.type_name));

@@ -85,7 +85,10 @@ pub(crate) fn rename_attributes(node: &str, attributes: &mut Vec<Attribute>) {
 /// `${x}` is the older way to write `{x}`.
 pub(crate) fn drop_dollars(attributes: &mut [Attribute]) {
     for Attribute { value, .. } in attributes {
-        if let Some(entry) = value.strip_prefix('$').filter(|rest| setting::entry_name(rest).is_some()) {
+        if let Some(entry) = value
+            .strip_prefix('$')
+            .filter(|rest| setting::entry_name(rest).is_some())
+        {
             *value = value.respelt(entry);
         }
     }

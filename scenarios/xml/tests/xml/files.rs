@@ -61,7 +61,10 @@ fn every_way_of_saving_gives_one_tree() {
 #[test]
 fn a_comment_may_be_in_any_encoding() {
     let folder = Folder::new();
-    let latin: Vec<u8> = file("<!-- Tür--><A/>", "").chars().map(|letter| letter as u8).collect();
+    let latin: Vec<u8> = file("<!-- Tür--><A/>", "")
+        .chars()
+        .map(|letter| letter as u8)
+        .collect();
     assert_eq!(shape(&open(&folder.write("a.xml", latin)).unwrap()), "A");
 }
 
