@@ -16,7 +16,7 @@ pub(super) enum Stop {
     Breakpoint,
     /// The firmware asked for a reset, which QEMU is told to take as a shutdown.
     Shutdown,
-    Other,
+    Interrupted,
 }
 
 impl Gdb {
@@ -33,24 +33,15 @@ impl Gdb {
         self.send("c")
     }
 
+    /// Stops the machine. If it had stopped by itself, the answer says why.
     pub(super) fn interrupt(&mut self) -> io::Result<Stop> {
         self.0.get_mut().write_all(&[3])?;
-        self.await_stop()
-    }
-
-    /// Whether the running machine has stopped, without waiting for it.
-    pub(super) fn stopped(&mut self) -> io::Result<Option<Stop>> {
-        self.0.get_ref().set_nonblocking(true)?;
-        let waiting = loop {
-            match self.0.fill_buf() {
-                Ok([b'+', ..]) => self.0.consume(1),
-                other => break other.map(drop),
-            }
-        };
-        self.0.get_ref().set_nonblocking(false)?;
-        match waiting {
-            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
-            _ => self.await_stop().map(Some),
+        let packet = self.receive()?;
+        match packet.get(..3) {
+            Some("T05") => Ok(Stop::Breakpoint),
+            Some("T03") => Ok(Stop::Shutdown),
+            _ if packet.starts_with('T') => Ok(Stop::Interrupted),
+            _ => Err(ErrorKind::UnexpectedEof.into()),
         }
     }
 
@@ -74,16 +65,6 @@ impl Gdb {
             chunk.copy_from_slice(bytes.get(..chunk.len()).ok_or(ErrorKind::UnexpectedEof)?);
         }
         Ok(())
-    }
-
-    fn await_stop(&mut self) -> io::Result<Stop> {
-        let packet = self.receive()?;
-        match packet.get(..3) {
-            Some("T05") => Ok(Stop::Breakpoint),
-            Some("T03") => Ok(Stop::Shutdown),
-            _ if packet.starts_with('T') => Ok(Stop::Other),
-            _ => Err(ErrorKind::UnexpectedEof.into()),
-        }
     }
 
     fn request(&mut self, command: &str) -> io::Result<String> {

@@ -57,18 +57,35 @@ impl Qemu {
         Ok(())
     }
 
-    fn examine(&mut self, stop: Stop) -> io::Result<CoreState> {
+    /// Stops the machine, and says why it stands.
+    fn stop(&mut self) -> io::Result<CoreState> {
         let gdb = &mut self.streams()?.gdb;
+        let stop = gdb.interrupt()?;
         let [.., sp, lr, pc] = gdb.registers()?;
         Ok(match stop {
             Stop::Shutdown => CoreState::Reset,
-            Stop::Other => CoreState::Halted(Registers { pc, lr, sp }),
+            Stop::Interrupted => CoreState::Halted(Registers { pc, lr, sp }),
             Stop::Breakpoint => {
                 // The stub shows only the main stack pointer.
                 let frame = (lr & 4 == 0).then(|| gdb.read_words(sp).ok()).flatten();
                 CoreState::HardFault(Registers::unstacked(lr, sp, frame))
             }
         })
+    }
+
+    /// Does `action` on a stopped machine, and lets it run on if it was running. Its clock counts
+    /// instructions, so the firmware cannot tell.
+    fn while_stopped(&mut self, action: impl FnOnce(&mut Self) -> io::Result<()>) -> Result<()> {
+        let was_running = self.state.is_alive();
+        self.halt()?;
+        let result = action(self);
+        if was_running && matches!(self.state, CoreState::Halted(_)) {
+            self.streams()
+                .and_then(|streams| streams.gdb.resume())
+                .map_err(failed)?;
+            self.state = CoreState::Running;
+        }
+        result.map_err(failed)
     }
 
     /// Finds out why a socket failed. QEMU ends when the core locks up, and prints the registers.
@@ -86,12 +103,6 @@ impl Qemu {
         let register = |name| u32::from_str_radix(printed.split_once(name)?.1.get(..8)?, 16).ok();
         let [sp, lr, pc] = ["R13=", "R14=", "R15="].map(|name| register(name).unwrap_or(0));
         Ok(CoreState::Lockup(Registers { pc, lr, sp }))
-    }
-
-    fn update(&mut self, stop: io::Result<Option<Stop>>) -> Result<CoreState> {
-        let state = stop.and_then(|stop| stop.map_or(Ok(self.state), |stop| self.examine(stop)));
-        self.state = state.or_else(|error| self.ended(error))?;
-        Ok(self.state)
     }
 
     fn over_uart(
@@ -115,7 +126,10 @@ impl Qemu {
             {
                 Ok(0)
             }
-            Err(error) => self.update(Err(error)).map(|_| 0),
+            Err(error) => {
+                self.state = self.ended(error)?;
+                Ok(0)
+            }
         }
     }
 }
@@ -148,13 +162,18 @@ impl Connection for Qemu {
     }
 
     fn receive(&mut self, buffer: &mut [u8], timeout: Duration) -> Result<usize> {
-        self.over_uart(timeout, |Streams { uart, .. }, timeout| {
+        let count = self.over_uart(timeout, |Streams { uart, .. }, timeout| {
             uart.set_read_timeout(Some(timeout))?;
             match uart.read(buffer)? {
                 0 if !buffer.is_empty() => Err(ErrorKind::UnexpectedEof.into()),
                 count => Ok(count),
             }
-        })
+        })?;
+        if count == 0 {
+            // QEMU's UARTs do not tell its event loop when they are enabled. Any request wakes it.
+            self.state()?;
+        }
+        Ok(count)
     }
 
     fn stay_quiet(&mut self, _duration: Duration) {}
@@ -166,34 +185,18 @@ impl Connection for Qemu {
     }
 
     fn state(&mut self) -> Result<CoreState> {
-        if !self.state.is_alive() {
-            return Ok(self.state);
-        }
-        let stop = self.streams().and_then(|streams| streams.gdb.stopped());
-        self.update(stop)
+        self.while_stopped(|_| Ok(()))?;
+        Ok(self.state)
     }
 
     fn halt(&mut self) -> Result<Registers> {
-        if self.state()?.is_alive() {
-            let stop = self.streams().and_then(|streams| streams.gdb.interrupt());
-            self.update(stop.map(Some))?;
+        if self.state.is_alive() {
+            self.state = self.stop().or_else(|error| self.ended(error))?;
         }
         Ok(self.state.registers().unwrap_or_default())
     }
 
     fn read_memory(&mut self, address: u32, buffer: &mut [u8]) -> Result<()> {
-        // Any request would stop a running machine for good.
-        let was_running = self.state()?.is_alive();
-        self.halt()?;
-        let read = self
-            .streams()
-            .and_then(|streams| streams.gdb.read(address, buffer));
-        if was_running && matches!(self.state, CoreState::Halted(_)) {
-            self.streams()
-                .and_then(|streams| streams.gdb.resume())
-                .map_err(failed)?;
-            self.state = CoreState::Running;
-        }
-        read.map_err(failed)
+        self.while_stopped(|this| this.streams()?.gdb.read(address, buffer))
     }
 }

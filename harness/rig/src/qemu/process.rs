@@ -41,11 +41,13 @@ impl Process {
             "reboot=shutdown,shutdown=pause",
         ]);
         command.args(["-icount", &format!("shift={QEMU_ICOUNT_SHIFT},sleep=off")]);
-        for (option, listener) in [("-serial", &uart), ("-gdb", &gdb)] {
+        for (id, option, listener) in [("uart", "-serial", &uart), ("stub", "-gdb", &gdb)] {
+            let port = listener.local_addr()?.port();
             command.args([
-                option,
-                &format!("tcp:{},server=off,nodelay=on", listener.local_addr()?),
+                "-chardev",
+                &format!("socket,id={id},host=127.0.0.1,port={port},nodelay=on"),
             ]);
+            command.args([option, &format!("chardev:{id}")]);
         }
         command
             .stdin(Stdio::null())

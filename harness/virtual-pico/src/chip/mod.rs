@@ -31,6 +31,9 @@ const WFE: u16 = 0xbf20;
 const WFI: u16 = 0xbf30;
 const SEV: u16 = 0xbf40;
 const BRANCH_TO_SELF: u16 = 0xe7fe;
+/// The first halfword of `DMB`, `DSB` and `ISB`, and the second of `ISB`.
+const BARRIER: u16 = 0xf3bf;
+const ISB: u32 = 0x8f6f;
 
 /// The cycles of each opcode that [`Chip::sprint`] may run, and 0 for those after which it would
 /// have to look at interrupts, sleep or the debugger.
@@ -39,7 +42,7 @@ static SPRINT_CYCLES: [u8; 1 << 16] = {
     let mut index = 0;
     while index < table.len() {
         table[index] = match index as u16 {
-            CPSIE | WFE | WFI | SEV | BRANCH_TO_SELF => 0,
+            CPSIE | WFE | WFI | SEV | BRANCH_TO_SELF | BARRIER => 0,
             0xbe00..=0xbeff | 0xf380..=0xf39f => 0, // BKPT, MSR
             opcode => timing::cycles(opcode),
         };
@@ -332,6 +335,11 @@ impl Chip {
                     _ => *event = opcode == SEV,
                 }
                 self.core.regs.r[PC] += 2;
+                self.bus.cycles += u64::from(cycles);
+            }
+            // The emulator would wipe its whole decode cache, and firmware has an ISB in every count.
+            BARRIER if matches!(self.bus.load(pc + 2, Width::Half), Ok(ISB)) => {
+                self.core.regs.r[PC] += 4;
                 self.bus.cycles += u64::from(cycles);
             }
             BRANCH_TO_SELF => {

@@ -1,0 +1,6 @@
+//! The rig, driven as the runner drives it, against firmware that only echoes.
+
+mod boards;
+mod connections;
+mod echo;
+mod field_faults;
