@@ -67,7 +67,7 @@ impl Stamp {
     }
 }
 
-/// The clock. It starts at zero, and is used from thread mode with interrupts enabled.
+/// The clock. It is used from thread mode, with interrupts enabled.
 pub struct SysTickClock {
     cycles_per_ms: u32,
     /// 2³² / `cycles_per_ms`, rounded down.
@@ -77,14 +77,14 @@ pub struct SysTickClock {
 }
 
 impl SysTickClock {
-    /// Starts the clock on a core that runs at a whole number of kilohertz, from 1 MHz.
-    pub fn start(mut timer: SYST, core_hz: u32) -> Self {
+    /// Starts the clock at `now`, on a core that runs at a whole number of kilohertz, from 1 MHz.
+    pub fn start(mut timer: SYST, core_hz: u32, now: Instant) -> Self {
         let cycles_per_ms = (core_hz / 1000).max(1000);
         // The counter has 24 bits, and `whole_ms` has eight for its result.
         let longest_span = ((1 << 24) / cycles_per_ms).min(255);
         timer.disable_counter();
         SCB::clear_pendst();
-        END.store(longest_span, Relaxed);
+        END.store((now + Millis(longest_span)).0, Relaxed);
         NEXT_SPAN.store(longest_span, Relaxed);
         timer.set_clock_source(SystClkSource::Core);
         timer.set_reload(longest_span * cycles_per_ms - 1);

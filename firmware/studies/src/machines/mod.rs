@@ -1,0 +1,104 @@
+//! One chart, written for Ticktree, for statig and as a `match`, with the same actions.
+//!
+//! ```text
+//! On                  answers Status; Power leads to Off
+//!   Regulating
+//!     Heating         answers Sample; Swap leads to Cooling     (initial)
+//!     Cooling         answers Sample; Swap leads to Heating
+//! Off                 Power leads to Heating
+//! ```
+//!
+//! Every state has an entry and an exit action.
+
+mod by_hand;
+mod with_statig;
+mod with_ticktree;
+
+use tickbench_agent::{Output, Study};
+
+use crate::bench::{Done, Report};
+pub use by_hand::ByHand;
+pub use with_statig::WithStatig;
+pub use with_ticktree::WithTicktree;
+
+/// An event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// Answered by the active state.
+    Sample,
+    /// Answered two levels up.
+    Status,
+    /// A transition between siblings.
+    Swap,
+    /// A transition across three levels.
+    Power,
+}
+
+/// The chart, in any of its three forms.
+pub trait Thermostat {
+    /// Enters the initial state.
+    fn start(trace: &mut Trace) -> Self;
+
+    /// Hands one event straight to the machine.
+    fn dispatch(&mut self, input: Input, trace: &mut Trace);
+}
+
+/// A digest of every action so far, in order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Trace(u32);
+
+#[derive(Clone, Copy)]
+enum Action {
+    EnterOn = 1,
+    ExitOn,
+    EnterRegulating,
+    ExitRegulating,
+    EnterHeating,
+    ExitHeating,
+    EnterCooling,
+    ExitCooling,
+    EnterOff,
+    ExitOff,
+    Heat,
+    Cool,
+    Answer,
+}
+
+impl Trace {
+    #[inline(never)]
+    fn act(&mut self, action: Action) {
+        self.0 = self.0.wrapping_mul(31).wrapping_add(action as u32);
+    }
+}
+
+/// Counts one event in each form.
+pub(crate) struct Comparison;
+
+impl Study for Comparison {
+    fn command(&mut self, name: &str, text: &str, _: &[i32], output: &mut Output) -> Done {
+        let input = match (name, text) {
+            ("post", "sample") => Input::Sample,
+            ("post", "status") => Input::Status,
+            ("post", "swap") => Input::Swap,
+            ("post", "power") => Input::Power,
+            _ => return Err("this study posts sample, status, swap and power"),
+        };
+        let report = &mut Report::new(output);
+        let ours = count::<WithTicktree>("ticktree_cost", input, report);
+        let statig = count::<WithStatig>("statig_cost", input, report);
+        let by_hand = count::<ByHand>("match_cost", input, report);
+        report.flag("same_actions", ours == statig && ours == by_hand);
+        Ok(())
+    }
+}
+
+fn count<T: Thermostat>(name: &str, input: Input, report: &mut Report) -> Trace {
+    let mut trace = Trace::default();
+    let mut parts = (T::start(&mut trace), input, trace);
+    // The compiler must know neither the state nor the event.
+    let hidden = core::hint::black_box(&mut parts);
+    report.cost(name, hidden, |(machine, input, trace)| {
+        machine.dispatch(*input, trace);
+    });
+    parts.2
+}
