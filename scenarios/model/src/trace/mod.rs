@@ -11,7 +11,7 @@ mod value;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use ticktree::{Answer, Instant, Millis, Status};
+use ticktree::{Answer, Instant, Millis, Status, Tree};
 
 pub use call::{Call, Event, answer_letter, spell_calls, status_letter};
 pub use compare::{Difference, Mismatch};
@@ -73,6 +73,18 @@ pub struct Outcome {
     pub status: Option<Status>,
     /// Every root entry that has a value afterwards. Where none is expected, none is compared.
     pub blackboard: Option<Entries>,
+}
+
+impl Act {
+    /// Does it to a tree. Only a tick has an answer.
+    pub fn apply<C>(self, tree: &mut dyn Tree<C>, context: &mut C, now: Instant) -> Option<Status> {
+        match self {
+            Self::Tick => return Some(tree.tick(context, now)),
+            Self::Halt => tree.halt(context, now),
+            Self::Reset => tree.reset(context, now),
+        }
+        None
+    }
 }
 
 impl Case {

@@ -1,0 +1,105 @@
+//! The user's own control nodes.
+
+use ticktree::Status::{Failure, Idle, Running, Skipped};
+use ticktree::table::Bindings;
+use ticktree::{Children, Control, ControlId, Instant, Millis, Node, NodeId, Status};
+
+use super::State;
+use super::walk::{Walk, is_finished};
+use crate::Shape;
+
+impl<C, B: Bindings<C>> Walk<'_, C, B> {
+    pub fn custom(&mut self, id: NodeId, which: ControlId) -> Status {
+        let Some(mut control) = self.bindings.control(which).cloned() else {
+            return Failure;
+        };
+        let was_idle = self.memory(id).state == Idle;
+        let mut children = Family {
+            was_idle,
+            ids: self.children(id),
+            shape: self.shape,
+            bindings: self.bindings,
+            state: self.state,
+            now: self.now,
+        };
+        let status = control.tick(self.context, &mut children);
+        if let Some(stored) = self.bindings.control(which) {
+            *stored = control;
+        }
+        match status {
+            Running => Running,
+            Idle => self.finish(id, Failure),
+            Skipped => {
+                self.memory(id).state = Idle;
+                self.finish(id, Skipped)
+            }
+            status => self.finish(id, status),
+        }
+    }
+
+    pub fn halt_custom(&mut self, which: ControlId) {
+        if let Some(control) = self.bindings.control(which) {
+            control.halt();
+        }
+    }
+}
+
+/// A walk without its context, which the control holds while it ticks.
+struct Family<'w, B> {
+    was_idle: bool,
+    ids: &'w [NodeId],
+    shape: &'w Shape,
+    bindings: &'w mut B,
+    state: &'w mut State,
+    now: Instant,
+}
+
+impl<B> Family<'_, B> {
+    fn walk<'w, C>(&'w mut self, context: &'w mut C) -> Walk<'w, C, B> {
+        Walk {
+            shape: self.shape,
+            bindings: self.bindings,
+            state: self.state,
+            context,
+            now: self.now,
+        }
+    }
+}
+
+impl<C, B: Bindings<C>> Children<C> for Family<'_, B> {
+    fn count(&self) -> usize {
+        self.ids.len()
+    }
+
+    fn tick(&mut self, child: usize, context: &mut C) -> Status {
+        let Some(&child) = self.ids.get(child) else {
+            return Failure;
+        };
+        let mut walk = self.walk(context);
+        // A custom child is left to see for itself that it has finished.
+        if is_finished(walk.memory(child).state)
+            && !matches!(walk.shape[child].node, Node::Custom(_))
+        {
+            walk.reset(child);
+        }
+        walk.tick(child)
+    }
+
+    fn halt(&mut self, child: usize, context: &mut C) {
+        if let Some(&child) = self.ids.get(child) {
+            self.walk(context).reset(child);
+        }
+    }
+
+    fn was_idle(&self) -> bool {
+        self.was_idle
+    }
+
+    fn now(&self) -> Instant {
+        self.now
+    }
+
+    fn wake_after(&mut self, time: Millis) {
+        self.state.wake_after(time);
+    }
+}

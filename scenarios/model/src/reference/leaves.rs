@@ -1,0 +1,38 @@
+//! The leaves that keep a state.
+
+use ticktree::Status::{Idle, Running, Success};
+use ticktree::table::Bindings;
+use ticktree::{LeafId, Millis, NodeId, Number, Status};
+
+use super::walk::{Walk, is_finished};
+use super::{Fault, Timer};
+
+impl<C, B: Bindings<C>> Walk<'_, C, B> {
+    pub fn action(&mut self, id: NodeId, leaf: LeafId) -> Status {
+        match self.memory(id).state {
+            state if is_finished(state) => state,
+            _ => self.bindings.action(leaf, self.context).into(),
+        }
+    }
+
+    pub fn sleep(&mut self, id: NodeId, msec: Number) -> Result<Status, Fault> {
+        let state = self.memory(id).state;
+        if is_finished(state) {
+            return Ok(state);
+        }
+        if state == Idle {
+            self.memory(id).timer = Timer::Until(self.now + self.time(msec)?);
+        }
+        Ok(match self.time_left(id) {
+            Some(time) => {
+                self.state.wake_after(time);
+                Running
+            }
+            None => self.finish(id, Success),
+        })
+    }
+
+    pub fn time_left(&self, id: NodeId) -> Option<Millis> {
+        self.state.memory[id.index()].timer.left(self.now)
+    }
+}

@@ -1,0 +1,235 @@
+//! The reference model: the second statement of every node's rule.
+//!
+//! It is naive on purpose. It walks the tree by recursion and stores one state for each node, as
+//! BehaviorTree.CPP does, and shares no logic with the engine that it is compared with.
+
+mod controls;
+mod custom;
+mod decorators;
+mod leaves;
+mod parallels;
+mod walk;
+
+use ticktree::table::Bindings;
+use ticktree::{Inspect, Instant, Millis, NodeId, Status, Tree};
+
+use crate::Shape;
+use walk::Walk;
+
+/// A tree run by the reference model, on the same [`Bindings`] that a table takes.
+#[derive(Clone, Debug)]
+pub struct Model<'a, B> {
+    shape: &'a Shape,
+    bindings: B,
+    state: State,
+}
+
+#[derive(Clone, Debug)]
+struct State {
+    memory: Vec<Memory>,
+    status: Status,
+    wake: Option<Millis>,
+    visits: Vec<Visit>,
+}
+
+/// One tick of one node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Visit {
+    /// The node.
+    pub node: NodeId,
+    /// Its answer.
+    pub status: Status,
+}
+
+/// What one node keeps between ticks. Each kind uses only a few of the fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Memory {
+    /// Never `Skipped`: most nodes that answer so stay `Running`, until their parent resets them.
+    state: Status,
+    /// Whether its last answer really was `Running`.
+    answered_running: bool,
+    /// The child to resume at.
+    position: usize,
+    /// Children skipped in this run.
+    skips: usize,
+    /// Rounds done in this run.
+    rounds: i64,
+    /// How it finished, for a parent that ticks only unfinished children.
+    tallied: Option<Status>,
+    /// The result that a `RunOnce` keeps.
+    kept: Option<Status>,
+    /// Whether a `Precondition` has passed its test and its child has not finished since.
+    admitted: bool,
+    timer: Timer,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Timer {
+    #[default]
+    Off,
+    Until(Instant),
+    Over,
+}
+
+impl Timer {
+    /// The time to the deadline, if there is one that still lies ahead.
+    fn left(self, now: Instant) -> Option<Millis> {
+        let Self::Until(deadline) = self else {
+            return None;
+        };
+        // Deadlines lie within 2³¹ ms of the clock, which may have wrapped in between.
+        let left = deadline.0.wrapping_sub(now.0);
+        (1..=1 << 31).contains(&left).then_some(Millis(left))
+    }
+}
+
+/// A script had no value to give.
+struct Fault;
+
+impl State {
+    fn new(shape: &Shape) -> Self {
+        Self {
+            memory: vec![Memory::default(); shape.places().len()],
+            status: Status::Idle,
+            wake: None,
+            visits: Vec::new(),
+        }
+    }
+
+    fn wake_after(&mut self, time: Millis) {
+        self.wake = Some(self.wake.map_or(time, |other| other.min(time)));
+    }
+}
+
+impl<'a, B> Model<'a, B> {
+    /// A tree that was never ticked. The shape must be one that the engine's builder accepts.
+    pub fn new(shape: &'a Shape, bindings: B) -> Self {
+        Self {
+            shape,
+            bindings,
+            state: State::new(shape),
+        }
+    }
+
+    /// The nodes that the last tick, halt or reset ticked, in order, once for each time.
+    pub fn visits(&self) -> &[Visit] {
+        &self.state.visits
+    }
+
+    /// Each node that keeps anything, with a number that tells apart the things that it may keep.
+    /// Deadlines are left out, and counts of rounds stop at `most_rounds`.
+    pub fn progress(&self, most_rounds: u16) -> impl Iterator<Item = (NodeId, u64)> {
+        let code = |status: Option<Status>| status.unwrap_or_default() as u64;
+        let progress = self.state.memory.iter().map(move |memory| {
+            let timer = match memory.timer {
+                Timer::Off => 0,
+                Timer::Until(_) => 1,
+                Timer::Over => 2,
+            };
+            let flags = [
+                code(Some(memory.state)),
+                code(memory.tallied),
+                code(memory.kept),
+                memory.admitted.into(),
+                timer,
+            ];
+            let counts = [
+                memory.position as u64,
+                memory.rounds.min(most_rounds.into()) as u64,
+            ];
+            let flags = flags.into_iter().fold(0, |all, flag| all << 4 | flag);
+            counts
+                .into_iter()
+                .fold(flags, |all, count| all << 16 | count)
+        });
+        self.shape
+            .ids()
+            .zip(progress)
+            .filter(|&(_, progress)| progress != 0)
+    }
+
+    /// Whether the two keep the same things, and so will do the same.
+    pub fn is_in_the_state_of(&self, other: &Self) -> bool
+    where
+        B: PartialEq,
+    {
+        self.state.memory == other.state.memory && self.bindings == other.bindings
+    }
+
+    /// Each timer whose deadline lies ahead of `now`, with the time that it has left.
+    pub fn deadlines(&self, now: Instant) -> impl Iterator<Item = (NodeId, Millis)> {
+        let timers = self.shape.ids().zip(&self.state.memory);
+        timers.filter_map(move |(id, memory)| Some((id, memory.timer.left(now)?)))
+    }
+
+    /// The leaves, scripts and controls.
+    pub fn bindings(&self) -> &B {
+        &self.bindings
+    }
+
+    /// The leaves, scripts and controls, to write the blackboard through.
+    pub fn bindings_mut(&mut self) -> &mut B {
+        &mut self.bindings
+    }
+
+    fn walk<'w, C>(&'w mut self, context: &'w mut C, now: Instant) -> Walk<'w, C, B> {
+        self.state.wake = None;
+        self.state.visits.clear();
+        Walk {
+            shape: self.shape,
+            bindings: &mut self.bindings,
+            state: &mut self.state,
+            context,
+            now,
+        }
+    }
+}
+
+impl<C, B: Bindings<C>> Tree<C> for Model<'_, B> {
+    fn tick(&mut self, context: &mut C, now: Instant) -> Status {
+        let status = self.walk(context, now).tick(Shape::ROOT);
+        if matches!(status, Status::Success | Status::Failure) {
+            self.state.memory[Shape::ROOT.index()].state = Status::Idle;
+        }
+        self.state.status = status;
+        status
+    }
+
+    fn halt(&mut self, context: &mut C, now: Instant) {
+        let mut walk = self.walk(context, now);
+        walk.halt(Shape::ROOT);
+        for id in walk.shape.ids() {
+            walk.halt(id);
+        }
+        self.state.status = Status::Idle;
+    }
+
+    fn reset(&mut self, context: &mut C, now: Instant) {
+        self.halt(context, now);
+        self.state.memory.fill(Memory::default());
+        self.bindings.reset();
+    }
+}
+
+impl<B> Inspect for Model<'_, B> {
+    fn status(&self) -> Status {
+        self.state.status
+    }
+
+    fn wake_after(&self) -> Option<Millis> {
+        self.state
+            .wake
+            .filter(|_| self.state.status == Status::Running)
+    }
+
+    fn node_count(&self) -> u16 {
+        self.state.memory.len() as u16
+    }
+
+    fn is_running(&self, node: NodeId) -> bool {
+        self.state
+            .memory
+            .get(node.index())
+            .is_some_and(|memory| memory.answered_running)
+    }
+}

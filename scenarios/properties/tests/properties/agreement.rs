@@ -1,0 +1,67 @@
+//! Model = table = compiled, in calls, halts, scripts, status, running nodes and wake-up.
+
+#[path = "../../batch.rs"]
+mod batch;
+
+#[allow(clippy::all, reason = "generated")]
+mod compiled {
+    use tickbench_model::random::Scripted;
+
+    include!(concat!(env!("OUT_DIR"), "/compiled.rs"));
+}
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use tickbench_model::random::{Outline, Recipe, Trial};
+
+use crate::strategy::{check, config, trials};
+use crate::{on_table, same};
+
+fn table_is_model(trial: &Trial) -> Result<(), String> {
+    same(&trial.expected(), &on_table(trial))
+}
+
+#[test]
+fn small_tables_do_what_the_model_does() {
+    check(
+        6000,
+        trials((1..12usize).prop_map(Recipe::of)),
+        table_is_model,
+    );
+}
+
+#[test]
+fn medium_tables_do_what_the_model_does() {
+    check(
+        1000,
+        trials((12..80usize).prop_map(Recipe::of)),
+        table_is_model,
+    );
+}
+
+#[test]
+fn large_tables_do_what_the_model_does() {
+    for (nodes, cases) in [(100, 30), (1000, 4), (5000, 1)] {
+        for outline in [Outline::Bushy, Outline::Wide, Outline::Deep] {
+            check(
+                cases,
+                trials(Just(Recipe {
+                    outline,
+                    ..Recipe::of(nodes)
+                })),
+                table_is_model,
+            );
+        }
+    }
+}
+
+#[test]
+fn compiled_trees_do_what_the_model_does() {
+    let trees = batch::batch(compiled::SEED, compiled::TREES.len() as u64);
+    let all = select(Vec::from_iter(0..trees.len())).no_shrink();
+    proptest!(config(3000), |(at in all, steps in 1..60usize, seed in any::<u64>().no_shrink())| {
+        let trial = Trial::random(trees[at].clone(), steps, seed);
+        let result = same(&trial.expected(), &trial.run(&mut *compiled::TREES[at]()));
+        prop_assert!(result.is_ok(), "{trial}{}", result.unwrap_err());
+    });
+}

@@ -1,0 +1,41 @@
+//! Properties that hold for every tree, tried on seeded random ones.
+//!
+//! `PROPERTY_SCALE=100` runs a hundred times as many cases, and `PROPERTY_SEED` picks others.
+
+mod agreement;
+mod contracts;
+mod parallels;
+mod strategy;
+mod timers;
+mod validator;
+
+use tickbench_model::Shape;
+use tickbench_model::random::{Scripted, ScriptedBindings, Seen, Trial};
+use ticktree::Tree;
+use ticktree::table::{Table, TableTree};
+
+/// Hands over a fresh table of the trial's tree.
+fn with_table<T>(trial: &Trial, work: impl FnOnce(&mut dyn Tree<Scripted>) -> T) -> T {
+    let shape = Shape::from(&trial.tree);
+    let words = shape.graph().expect("the tree is valid").table();
+    let table = Table::validate(&words).expect("the validator accepts what the builder made");
+    let mut tree =
+        TableTree::new(table, ScriptedBindings::new(&shape), vec![0; table.cells()]).unwrap();
+    work(&mut tree)
+}
+
+fn on_table(trial: &Trial) -> Vec<Seen> {
+    with_table(trial, |tree| trial.run(tree))
+}
+
+/// Says where two runs part, if they do.
+fn same(expected: &[Seen], actual: &[Seen]) -> Result<(), String> {
+    assert_eq!(expected.len(), actual.len());
+    match (0..expected.len()).find(|&at| expected[at] != actual[at]) {
+        Some(at) => Err(format!(
+            "step {at}\n expected {:?}\n      got {:?}",
+            expected[at], actual[at]
+        )),
+        None => Ok(()),
+    }
+}
