@@ -98,7 +98,9 @@ impl Document {
                 let element = section;
                 self.trees.push(TreeElement { id, element });
             }
-            "TreeNodesModel" => palette::read(&section, &mut self.declarations, &mut self.warnings),
+            "TreeNodesModel" => {
+                palette::read(&section, &mut self.declarations, &mut self.warnings)?
+            }
             "include" => {
                 let path = section.get("path").filter(|path| !path.is_empty());
                 let path = path.cloned().ok_or_else(|| {

@@ -252,7 +252,10 @@ impl Parser<'_> {
     }
 
     fn close(&mut self) {
-        let closed = self.open.pop();
+        let mut closed = self.open.pop();
+        if let Some(closed) = &mut closed {
+            closed.children.shrink_to_fit();
+        }
         match self.open.last_mut() {
             Some(parent) => parent.children.extend(closed),
             None => self.top = closed,
@@ -326,6 +329,12 @@ pub(crate) fn too_many_nodes(place: &Place) -> Diagnostic {
         limits::NODES
     );
     Diagnostic::error(place, message).help("a subtree's nodes count once for each use")
+}
+
+pub(crate) fn too_many_attributes(place: &Place) -> Diagnostic {
+    let (count, size) = (limits::ATTRIBUTES, limits::FILE_BYTES >> 20);
+    let message = format!("the tree passes the limit of {count} attributes or {size} MB");
+    Diagnostic::error(place, message).help("a subtree counts once for each use")
 }
 
 /// quick-xml takes anything for a name, so a forgotten `>` would swallow the next tag.

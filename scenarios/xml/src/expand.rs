@@ -147,7 +147,7 @@ impl<'a> Expander<'a> {
             .get(&*item.type_name)
             .and_then(|known| known.declaration);
         let ports = item.attributes.iter().map(|attribute| {
-            let declared = declaration.and_then(|found| found.ports.get(&*attribute.name));
+            let declared = declaration.and_then(|found| found.port(&attribute.name));
             let text = |text: &Option<Text>| text.as_deref().map(str::to_owned);
             Port {
                 name: attribute.name.to_string(),

@@ -14,6 +14,7 @@
 //! `load.rs` runs the stages: `element`, `document`, `normalise`, `survey`, `expand`, `validate`
 //! and `hazards`. This crate is a build dependency of firmware, so it knows nothing of the harness.
 
+mod attributes;
 mod builtin;
 mod control;
 mod definition;

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use crate::attributes::EDITOR_ATTRIBUTES;
 use crate::diagnostic::{listed, nearest, quoted};
 use crate::document::{Document, TreeElement};
 use crate::element::{Element, SHAPE_OF_A_FILE, Text};
-use crate::normalise::EDITOR_ATTRIBUTES;
 use crate::palette::Declaration;
 use crate::{Diagnostic, Result, version3};
 

@@ -9,11 +9,11 @@ pub const LEVELS: usize = 200;
 /// Bytes in one file, and in the attributes of a tree after its subtrees are expanded.
 pub const FILE_BYTES: usize = 16 << 20;
 
-/// Attributes on one element.
+/// Attributes on one element, and ports that `TreeNodesModel` gives one node.
 pub const ATTRIBUTES_PER_ELEMENT: usize = 1_000;
 
 /// Attributes in a tree, after its subtrees are expanded.
-pub const ATTRIBUTES: usize = 400_000;
+pub const ATTRIBUTES: usize = 300_000;
 
 /// Files that are loaded together.
 pub const FILES: usize = 2_000;
@@ -22,7 +22,7 @@ pub const FILES: usize = 2_000;
 pub const TOTAL_BYTES: usize = 64 << 20;
 
 /// Elements and attributes in all the files that are loaded together.
-pub const TOTAL_PARTS: usize = 1_000_000;
+pub const TOTAL_PARTS: usize = 600_000;
 
 /// Warnings that are kept for one tree. A last one says that there are more.
 pub const WARNINGS: usize = 100;

@@ -2,24 +2,20 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use crate::attributes::{
+    add_defaults, drop_underscored, drop_unknown, fill_in, sorted, warn_of_undeclared_ports,
+};
 use crate::builtin::{self, Spec};
-use crate::diagnostic::{Warnings, listed, nearest, quoted};
+use crate::diagnostic::{Warnings, nearest, quoted};
 use crate::document::{Document, Version, stray_text};
-use crate::element::{Attribute, Element, Text, value_of};
-use crate::item::{HOOKS, Item, Role, is_hook};
+use crate::element::{Attribute, Element, Text, too_many_attributes, value_of};
+use crate::item::{Item, Role};
 use crate::library::{Found, View};
 use crate::palette::{Category, Declaration};
-use crate::{Diagnostic, LeafKind, Options, Result, Substitution, control, setting, version3};
+use crate::{
+    Diagnostic, LeafKind, Options, Result, Substitution, control, limits, setting, version3,
+};
 
-/// What Groot, MoveIt Pro and BehaviorTree.CPP's own writer keep for themselves.
-pub(crate) const EDITOR_ATTRIBUTES: [&str; 6] = [
-    "_description",
-    "_collapsed",
-    "_uid",
-    "_fullpath",
-    "_favorite",
-    "_hardcoded",
-];
 pub(crate) const AUTOREMAP: &str = "_autoremap";
 
 /// What is known of one of the user's nodes, from all its uses.
@@ -46,6 +42,7 @@ pub(crate) struct Normaliser<'a> {
     /// The substitutions that were made, as (theirs, ours).
     pub substituted: BTreeSet<(&'a str, &'a str)>,
     pub warnings: Warnings,
+    attributes: usize,
 }
 
 impl<'a> Normaliser<'a> {
@@ -56,6 +53,7 @@ impl<'a> Normaliser<'a> {
             user_nodes: HashMap::new(),
             substituted: BTreeSet::new(),
             warnings: Warnings::default(),
+            attributes: 0,
         }
     }
 
@@ -77,6 +75,16 @@ impl<'a> Normaliser<'a> {
     }
 
     fn item(&mut self, element: &'a Element, within: Found<'a>) -> Result<Item> {
+        let item = self.resolve(element, within)?;
+        // Defaults multiply, so the survey's count would come too late.
+        self.attributes += item.attributes.len();
+        if self.attributes > limits::ATTRIBUTES {
+            return Err(too_many_attributes(&element.tag));
+        }
+        Ok(item)
+    }
+
+    fn resolve(&mut self, element: &'a Element, within: Found<'a>) -> Result<Item> {
         self.warn_of_text(element);
         let spelt = Category::of_tag(version3::tag(element.tag()));
         let mut item = sorted(element, spelt)?;
@@ -144,7 +152,10 @@ impl<'a> Normaliser<'a> {
         if document.version == Version::Three {
             item.attributes.retain(|attribute| &*attribute.name != "ID");
         }
-        if let Some(slip) = self.drop_underscored(&mut item, &[]).into_iter().next() {
+        if let Some(slip) = drop_underscored(&mut item, &[], &mut self.warnings)
+            .into_iter()
+            .next()
+        {
             return Err(slip);
         }
         if let Some(unknown) = drop_unknown(&mut item, specs).into_iter().next() {
@@ -188,7 +199,7 @@ impl<'a> Normaliser<'a> {
 
     /// For a node that is the user's, though ours does its work.
     fn lenient_settings(&mut self, item: &mut Item, specs: &[Spec]) -> Result<()> {
-        let slips = self.drop_underscored(item, &[]);
+        let slips = drop_underscored(item, &[], &mut self.warnings);
         for mut ignored in slips.into_iter().chain(drop_unknown(item, specs)) {
             ignored.message += ", so it is ignored";
             self.warnings.push(ignored);
@@ -210,7 +221,10 @@ impl<'a> Normaliser<'a> {
         }
         version3::rename_attributes("SubTree", &mut item.attributes);
         let flags = [AUTOREMAP, version3::SHARED_BLACKBOARD];
-        if let Some(slip) = self.drop_underscored(&mut item, &flags).into_iter().next() {
+        if let Some(slip) = drop_underscored(&mut item, &flags, &mut self.warnings)
+            .into_iter()
+            .next()
+        {
             return Err(slip);
         }
         if document.version == Version::Three && element.tag() != "SubTreePlus" {
@@ -224,7 +238,7 @@ impl<'a> Normaliser<'a> {
             inherits |= !flag.is_empty() && setting::boolean(flag)?;
         }
         if let Some(declaration) = declaration.filter(|found| found.category == Category::SubTree) {
-            self.warn_of_undeclared_ports(&item, declaration);
+            warn_of_undeclared_ports(&item, declaration, &mut self.warnings);
             if !inherits {
                 add_defaults(&mut item, declaration);
             }
@@ -254,7 +268,7 @@ impl<'a> Normaliser<'a> {
         } else {
             Role::Custom
         };
-        for slip in self.drop_underscored(&mut item, &[]) {
+        for slip in drop_underscored(&mut item, &[], &mut self.warnings) {
             self.warnings.push(slip);
         }
         if !self.user_nodes.contains_key(&*item.type_name) {
@@ -282,7 +296,7 @@ impl<'a> Normaliser<'a> {
             }
         }
         if let Some(declaration) = declaration {
-            self.warn_of_undeclared_ports(&item, declaration);
+            warn_of_undeclared_ports(&item, declaration, &mut self.warnings);
             add_defaults(&mut item, declaration);
         }
         Ok(item)
@@ -318,88 +332,6 @@ impl<'a> Normaliser<'a> {
                 .push(warning.help(format!("did you mean `{meant}`?")));
         }
     }
-
-    fn warn_of_undeclared_ports(&mut self, item: &Item, declaration: &Declaration) {
-        for name in item.attributes.iter().map(|attribute| &attribute.name) {
-            if declaration.ports.contains_key(&**name)
-                || name.starts_with('_')
-                || self.warnings.is_full()
-            {
-                continue;
-            }
-            let node = quoted(&item.type_name);
-            let message = format!("`TreeNodesModel` gives {node} no port {}", quoted(name));
-            let ports = || declaration.ports.keys().map(String::as_str);
-            let help = match nearest(name, ports()) {
-                Some(meant) => format!("did you mean {}?", quoted(meant)),
-                None => "declare the port there, or remove it here".to_owned(),
-            };
-            self.warnings
-                .push(Diagnostic::warning(&name.place, message).help(help));
-        }
-    }
-
-    /// No port starts with `_`. Warns of such attributes, and gives back those that look like a
-    /// misspelt script, since losing a guard changes what the tree does.
-    fn drop_underscored(&mut self, item: &mut Item, flags: &[&'static str]) -> Vec<Diagnostic> {
-        let is_unknown =
-            |found: &mut Attribute| found.name.starts_with('_') && !flags.contains(&&*found.name);
-        let mut slips = Vec::new();
-        for Attribute { name, .. } in item.attributes.extract_if(.., is_unknown) {
-            let message = format!(
-                "{} has no attribute {}",
-                quoted(&item.type_name),
-                quoted(&name)
-            );
-            let known = HOOKS.iter().map(|hook| hook.0).chain(flags.iter().copied());
-            match nearest(&name, known) {
-                Some(meant) => slips.push(
-                    Diagnostic::error(&name.place, message)
-                        .help(format!("did you mean `{meant}`?")),
-                ),
-                None => self.warnings.push(Diagnostic::warning(
-                    &name.place,
-                    message + ", so it is ignored",
-                )),
-            }
-        }
-        slips
-    }
-}
-
-/// Sorts an element's attributes into its ID, its name, its hooks and the rest.
-fn sorted(element: &Element, spelt: Option<Category>) -> Result<Item> {
-    let type_name = match (spelt, element.get("ID")) {
-        (None, _) => element.tag.clone().into(),
-        (Some(_), Some(id)) if !id.trim().is_empty() => id.clone(),
-        (Some(_), _) => {
-            let tag = element.tag();
-            return Err(
-                Diagnostic::error(&element.tag, format!("this `{tag}` has no `ID`"))
-                    .help(format!(r#"write `<{tag} ID="Name"/>`"#)),
-            );
-        }
-    };
-    let mut item = Item {
-        role: Role::Leaf,
-        type_name,
-        name: None,
-        attributes: Vec::new(),
-        hooks: Vec::new(),
-        children: Vec::new(),
-    };
-    for attribute in &element.attributes {
-        let is_blank = attribute.value.trim().is_empty();
-        match attribute.name.as_str() {
-            "ID" if spelt.is_some() => {}
-            "name" => item.name = (!is_blank).then(|| attribute.value.clone()),
-            name if !name.starts_with('_') => item.attributes.push(attribute.clone()),
-            name if is_hook(name) => item.hooks.extend((!is_blank).then(|| attribute.clone())),
-            name if EDITOR_ATTRIBUTES.contains(&name) => {}
-            _ => item.attributes.push(attribute.clone()),
-        }
-    }
-    Ok(item)
 }
 
 /// Whether a node with a built-in's name is the user's own, as `Sleep` often was before version 4
@@ -421,79 +353,8 @@ fn is_users_own(
     item.children.is_empty()
         && names.any(|name| {
             !is_ours(name)
-                && (is_old_leaf || declaration.is_some_and(|found| found.ports.contains_key(name)))
+                && (is_old_leaf || declaration.is_some_and(|found| found.port(name).is_some()))
         })
-}
-
-/// Removes the attributes that a node of ours lacks, and says what is wrong with each.
-fn drop_unknown(item: &mut Item, specs: &[Spec]) -> Vec<Diagnostic> {
-    let names = || specs.iter().map(|spec| spec.name);
-    let is_unknown = |found: &mut Attribute| !names().any(|name| name == &*found.name);
-    let node = &*item.type_name;
-    let unknown = item
-        .attributes
-        .extract_if(.., is_unknown)
-        .map(|Attribute { name, .. }| {
-            let known = names()
-                .chain(HOOKS.iter().map(|hook| hook.0))
-                .chain(["name"]);
-            let help = match nearest(&name, known) {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None if specs.is_empty() => format!("write `<{node}>`, or `<{node} name=\"…\">`"),
-                None => format!(
-                    "it takes {}, as in `{}`",
-                    listed(names()),
-                    builtin::form(node, specs)
-                ),
-            };
-            Diagnostic::error(
-                &name.place,
-                format!("`{node}` has no attribute {}", quoted(&name)),
-            )
-            .help(help)
-        });
-    unknown.collect()
-}
-
-/// Leaves exactly one attribute for each of `specs`. Groot saves an unset one as empty.
-fn fill_in(item: &mut Item, specs: &[Spec]) -> Result<()> {
-    for spec in specs {
-        let node = &item.type_name;
-        let mut given = item
-            .attributes
-            .iter_mut()
-            .filter(|found| &*found.name == spec.name);
-        match (given.next(), given.next()) {
-            (Some(_), Some(second)) => {
-                let message = format!("`{}` is given twice, under two names", spec.name);
-                return Err(Diagnostic::error(&second.name.place, message).help("remove one"));
-            }
-            (Some(found), None) if found.value.is_empty() && !spec.is_required => {
-                found.value = found.value.respelt(spec.value);
-            }
-            (Some(_), None) => {}
-            (None, _) if spec.is_required => {
-                let message = format!("`{}` needs the attribute `{}`", &**node, spec.name);
-                let help = format!("write `{}`", builtin::form(node, specs));
-                return Err(Diagnostic::error(&node.place, message).help(help));
-            }
-            (None, _) => item
-                .attributes
-                .push(Attribute::implied(node, spec.name, spec.value)),
-        }
-    }
-    Ok(())
-}
-
-fn add_defaults(item: &mut Item, declaration: &Declaration) {
-    for port in declaration.ports.values() {
-        if let Some(default) = &port.default
-            && value_of(&item.attributes, &port.name).is_none()
-        {
-            let (name, value) = (port.name.clone(), default.clone());
-            item.attributes.push(Attribute { name, value });
-        }
-    }
 }
 
 /// Holds one of the user's nodes to what the file says that it is.

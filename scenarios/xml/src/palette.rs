@@ -7,7 +7,7 @@ use std::fmt::Write;
 use crate::diagnostic::{Warnings, quoted};
 use crate::element::{Element, Text};
 use crate::sketch::start_tag;
-use crate::{Definition, Diagnostic, Direction, LeafKind, Port, Supply};
+use crate::{Definition, Diagnostic, Direction, LeafKind, Port, Result, Supply, limits};
 
 /// The five kinds of node that BehaviorTree.CPP tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +50,15 @@ const PORT_TAGS: [(&str, Direction); 4] = [
 pub(crate) struct Declaration {
     pub id: Text,
     pub category: Category,
-    pub ports: BTreeMap<String, DeclaredPort>,
+    /// Sorted by name, each once.
+    pub ports: Box<[DeclaredPort]>,
+}
+
+impl Declaration {
+    pub fn port(&self, name: &str) -> Option<&DeclaredPort> {
+        let found = self.ports.binary_search_by_key(&name, |port| &port.name);
+        found.ok().map(|position| &self.ports[position])
+    }
 }
 
 pub(crate) struct DeclaredPort {
@@ -65,11 +73,11 @@ pub(crate) fn read(
     model: &Element,
     declarations: &mut HashMap<String, Declaration>,
     warnings: &mut Warnings,
-) {
+) -> Result<()> {
     for element in &model.children {
         let category = Category::of_tag(crate::version3::tag(element.tag()));
         if let (Some(category), Some(id)) = (category, element.get("ID")) {
-            let ports = element.children.iter().filter_map(port).collect();
+            let ports = ports(element)?;
             let declaration = Declaration {
                 id: id.clone(),
                 category,
@@ -82,21 +90,33 @@ pub(crate) fn read(
             warnings.push(Diagnostic::warning(&element.tag, message).help(help));
         }
     }
+    Ok(())
+}
+
+fn ports(node: &Element) -> Result<Box<[DeclaredPort]>> {
+    let mut ports: Vec<_> = node.children.iter().filter_map(port).collect();
+    if let Some(excess) = ports.get(limits::ATTRIBUTES_PER_ELEMENT) {
+        let message = format!(
+            "this node passes the limit of {} ports",
+            limits::ATTRIBUTES_PER_ELEMENT
+        );
+        return Err(Diagnostic::error(&excess.name.place, message));
+    }
+    ports.sort_by(|left, right| left.name.cmp(&right.name));
+    ports.dedup_by(|left, right| *left.name == *right.name);
+    Ok(ports.into())
 }
 
 /// `None` for what editors keep beside the ports, such as `<description>` and `<MetadataFields>`.
-fn port(element: &Element) -> Option<(String, DeclaredPort)> {
+fn port(element: &Element) -> Option<DeclaredPort> {
     let &(_, direction) = PORT_TAGS.iter().find(|(tag, _)| *tag == element.tag())?;
     let filled = |name| element.get(name).filter(|value| !value.is_empty()).cloned();
-    let name = filled("name")?;
-    let key = name.to_string();
-    let port = DeclaredPort {
-        name,
+    Some(DeclaredPort {
+        name: filled("name")?,
         direction,
         type_name: filled("type"),
         default: filled("default"),
-    };
-    Some((key, port))
+    })
 }
 
 impl Definition {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::diagnostic::{listed, printable, quoted};
 use crate::document::{Document, TreeElement};
-use crate::element::{Text, too_deep, too_many_nodes};
+use crate::element::{Text, too_deep, too_many_attributes, too_many_nodes};
 use crate::files::cycle_text;
 use crate::item::{Item, Role};
 use crate::library::Found;
@@ -100,9 +100,7 @@ impl<'a> Survey<'a, '_> {
         } else if self.nodes > limits::NODES {
             Err(too_many_nodes(place))
         } else if self.attributes > limits::ATTRIBUTES || self.bytes > limits::FILE_BYTES {
-            let (count, size) = (limits::ATTRIBUTES, limits::FILE_BYTES >> 20);
-            let message = format!("the tree passes the limit of {count} attributes or {size} MB");
-            Err(Diagnostic::error(place, message).help("a subtree counts once for each use"))
+            Err(too_many_attributes(place))
         } else {
             Ok(())
         }

@@ -80,6 +80,21 @@ fn attributes_are_limited() {
 }
 
 #[test]
+fn defaults_count_as_attributes() {
+    let model = |ports: usize| {
+        let ports: String = (0..ports)
+            .map(|n| format!("<input_port name='p{n}' default='1'/>"))
+            .collect();
+        format!("<TreeNodesModel><Action ID='A'>{ports}</Action></TreeNodesModel>")
+    };
+    assert_refused(&file("<A/>", &model(1001)), "1000 ports");
+    assert_refused(
+        &file(&wide(limits::NODES), &model(1000)),
+        "300000 attributes",
+    );
+}
+
+#[test]
 fn a_file_is_limited() {
     let (folder, mut xml) = (Folder::new(), file("<A/>", ""));
     xml += &" ".repeat(limits::FILE_BYTES + 1 - xml.len());

@@ -1,0 +1,183 @@
+//! Sorts a node's attributes, and holds them to those that it takes.
+
+use std::collections::HashSet;
+
+use crate::builtin::{self, Spec};
+use crate::diagnostic::{Warnings, listed, nearest, quoted};
+use crate::element::{Attribute, Element};
+use crate::item::{HOOKS, Item, Role, is_hook};
+use crate::palette::{Category, Declaration};
+use crate::{Diagnostic, Result};
+
+/// What Groot, MoveIt Pro and BehaviorTree.CPP's own writer keep for themselves.
+pub(crate) const EDITOR_ATTRIBUTES: [&str; 6] = [
+    "_description",
+    "_collapsed",
+    "_uid",
+    "_fullpath",
+    "_favorite",
+    "_hardcoded",
+];
+
+/// Sorts an element's attributes into its ID, its name, its hooks and the rest.
+pub(crate) fn sorted(element: &Element, spelt: Option<Category>) -> Result<Item> {
+    let type_name = match (spelt, element.get("ID")) {
+        (None, _) => element.tag.clone().into(),
+        (Some(_), Some(id)) if !id.trim().is_empty() => id.clone(),
+        (Some(_), _) => {
+            let tag = element.tag();
+            return Err(
+                Diagnostic::error(&element.tag, format!("this `{tag}` has no `ID`"))
+                    .help(format!(r#"write `<{tag} ID="Name"/>`"#)),
+            );
+        }
+    };
+    let mut item = Item {
+        role: Role::Leaf,
+        type_name,
+        name: None,
+        attributes: Vec::new(),
+        hooks: Vec::new(),
+        children: Vec::new(),
+    };
+    for attribute in &element.attributes {
+        let is_blank = attribute.value.trim().is_empty();
+        match attribute.name.as_str() {
+            "ID" if spelt.is_some() => {}
+            "name" => item.name = (!is_blank).then(|| attribute.value.clone()),
+            name if !name.starts_with('_') => item.attributes.push(attribute.clone()),
+            name if is_hook(name) => item.hooks.extend((!is_blank).then(|| attribute.clone())),
+            name if EDITOR_ATTRIBUTES.contains(&name) => {}
+            _ => item.attributes.push(attribute.clone()),
+        }
+    }
+    Ok(item)
+}
+
+/// Removes the attributes that a node of ours lacks, and says what is wrong with each.
+pub(crate) fn drop_unknown(item: &mut Item, specs: &[Spec]) -> Vec<Diagnostic> {
+    let names = || specs.iter().map(|spec| spec.name);
+    let is_unknown = |found: &mut Attribute| !names().any(|name| name == &*found.name);
+    let node = &*item.type_name;
+    let unknown = item
+        .attributes
+        .extract_if(.., is_unknown)
+        .map(|Attribute { name, .. }| {
+            let known = names()
+                .chain(HOOKS.iter().map(|hook| hook.0))
+                .chain(["name"]);
+            let help = match nearest(&name, known) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None if specs.is_empty() => format!("write `<{node}>`, or `<{node} name=\"…\">`"),
+                None => format!(
+                    "it takes {}, as in `{}`",
+                    listed(names()),
+                    builtin::form(node, specs)
+                ),
+            };
+            Diagnostic::error(
+                &name.place,
+                format!("`{node}` has no attribute {}", quoted(&name)),
+            )
+            .help(help)
+        });
+    unknown.collect()
+}
+
+/// Leaves exactly one attribute for each of `specs`. Groot saves an unset one as empty.
+pub(crate) fn fill_in(item: &mut Item, specs: &[Spec]) -> Result<()> {
+    for spec in specs {
+        let node = &item.type_name;
+        let mut given = item
+            .attributes
+            .iter_mut()
+            .filter(|found| &*found.name == spec.name);
+        match (given.next(), given.next()) {
+            (Some(_), Some(second)) => {
+                let message = format!("`{}` is given twice, under two names", spec.name);
+                return Err(Diagnostic::error(&second.name.place, message).help("remove one"));
+            }
+            (Some(found), None) if found.value.is_empty() && !spec.is_required => {
+                found.value = found.value.respelt(spec.value);
+            }
+            (Some(_), None) => {}
+            (None, _) if spec.is_required => {
+                let message = format!("`{}` needs the attribute `{}`", &**node, spec.name);
+                let help = format!("write `{}`", builtin::form(node, specs));
+                return Err(Diagnostic::error(&node.place, message).help(help));
+            }
+            (None, _) => item
+                .attributes
+                .push(Attribute::implied(node, spec.name, spec.value)),
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn add_defaults(item: &mut Item, declaration: &Declaration) {
+    let given: HashSet<_> = item
+        .attributes
+        .iter()
+        .map(|given| given.name.as_str())
+        .collect();
+    let absent = declaration
+        .ports
+        .iter()
+        .filter(|port| !given.contains(&*port.name));
+    let defaults = absent.filter_map(|port| {
+        let (name, value) = (port.name.clone(), port.default.clone()?);
+        Some(Attribute { name, value })
+    });
+    let defaults: Vec<_> = defaults.collect();
+    item.attributes.extend(defaults);
+}
+
+pub(crate) fn warn_of_undeclared_ports(
+    item: &Item,
+    declaration: &Declaration,
+    warnings: &mut Warnings,
+) {
+    for name in item.attributes.iter().map(|attribute| &attribute.name) {
+        if declaration.port(name).is_some() || name.starts_with('_') || warnings.is_full() {
+            continue;
+        }
+        let node = quoted(&item.type_name);
+        let message = format!("`TreeNodesModel` gives {node} no port {}", quoted(name));
+        let ports = || declaration.ports.iter().map(|port| port.name.as_str());
+        let help = match nearest(name, ports()) {
+            Some(meant) => format!("did you mean {}?", quoted(meant)),
+            None => "declare the port there, or remove it here".to_owned(),
+        };
+        warnings.push(Diagnostic::warning(&name.place, message).help(help));
+    }
+}
+
+/// No port starts with `_`. Warns of such attributes, and gives back those that look like a
+/// misspelt script, since losing a guard changes what the tree does.
+pub(crate) fn drop_underscored(
+    item: &mut Item,
+    flags: &[&'static str],
+    warnings: &mut Warnings,
+) -> Vec<Diagnostic> {
+    let is_unknown =
+        |found: &mut Attribute| found.name.starts_with('_') && !flags.contains(&&*found.name);
+    let mut slips = Vec::new();
+    for Attribute { name, .. } in item.attributes.extract_if(.., is_unknown) {
+        let message = format!(
+            "{} has no attribute {}",
+            quoted(&item.type_name),
+            quoted(&name)
+        );
+        let known = HOOKS.iter().map(|hook| hook.0).chain(flags.iter().copied());
+        match nearest(&name, known) {
+            Some(meant) => slips.push(
+                Diagnostic::error(&name.place, message).help(format!("did you mean `{meant}`?")),
+            ),
+            None => warnings.push(Diagnostic::warning(
+                &name.place,
+                message + ", so it is ignored",
+            )),
+        }
+    }
+    slips
+}
