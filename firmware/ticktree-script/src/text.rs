@@ -1,0 +1,189 @@
+//! Texts of fixed capacity.
+//!
+//! A text lies in a *cell* of words: a length byte, the UTF-8 bytes, then zeros to the end of the
+//! last word in use. So `state == 'idle'` is two word comparisons, with no call to `memcmp`.
+
+use core::fmt;
+use core::hash::{Hash, Hasher};
+use core::ops::Deref;
+
+use bytemuck::{must_cast_slice, must_cast_slice_mut};
+
+use crate::Fault;
+
+/// The most bytes that a text holds.
+pub const MAX_BYTES: usize = u8::MAX as usize;
+
+/// The size of the smallest cell for so many bytes.
+pub const fn words_for(bytes: usize) -> usize {
+    bytes / 4 + 1
+}
+
+/// How many bytes fit in a cell of so many words.
+pub const fn capacity(words: usize) -> usize {
+    (words * 4).saturating_sub(1)
+}
+
+#[inline(always)]
+fn length(cell: &[u32]) -> usize {
+    cell.first().map_or(0, |word| word.to_ne_bytes()[0].into())
+}
+
+/// The bytes of the text in a cell.
+#[inline]
+pub fn bytes(cell: &[u32]) -> &[u8] {
+    let all: &[u8] = must_cast_slice(cell);
+    all.get(1..1 + length(cell)).unwrap_or_default()
+}
+
+/// Whether two cells hold the same text.
+#[inline(always)]
+pub fn equal(a: &[u32], b: &[u32]) -> bool {
+    // The first word holds the length, so a constant on the right fixes the number of rounds.
+    let used = words_for(length(b));
+    let mut at = 0;
+    while at < used {
+        if a.get(at) != b.get(at) {
+            return false;
+        }
+        at += 1;
+    }
+    true
+}
+
+/// Copies the text of one cell to another.
+#[inline(always)]
+pub fn copy(to: &mut [u32], from: &[u32]) -> Result<(), Fault> {
+    let used = words_for(length(from));
+    match (to.get_mut(..used), from.get(..used)) {
+        (Some(to), Some(from)) => {
+            to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
+            Ok(())
+        }
+        _ => Err(Fault::TooLong),
+    }
+}
+
+/// Adds bytes to the text in a cell: all of them, or none.
+#[inline]
+pub fn push(cell: &mut [u32], more: &[u8]) -> Result<(), Fault> {
+    write_at(cell, length(cell), more)
+}
+
+/// Replaces the text in a cell, or leaves it if the new one does not fit.
+pub fn set(cell: &mut [u32], text: &str) -> Result<(), Fault> {
+    write_at(cell, 0, text.as_bytes())
+}
+
+fn write_at(cell: &mut [u32], start: usize, more: &[u8]) -> Result<(), Fault> {
+    let total = u8::try_from(start + more.len()).map_err(|_| Fault::TooLong)?;
+    let used = cell.get_mut(..words_for(total.into()));
+    let Some([length, text @ ..]) = used.map(must_cast_slice_mut::<u32, u8>) else {
+        return Err(Fault::TooLong);
+    };
+    *length = total;
+    let mut more = more.iter();
+    for byte in text.iter_mut().skip(start) {
+        *byte = more.next().copied().unwrap_or(0);
+    }
+    Ok(())
+}
+
+/// A text of up to `4 × WORDS − 1` bytes, and at most [`MAX_BYTES`]. It reads as a `str`.
+#[derive(Clone, Copy)]
+pub struct Text<const WORDS: usize = 16>([u32; WORDS]);
+
+impl<const WORDS: usize> Text<WORDS> {
+    /// The empty text.
+    pub const EMPTY: Self = Self([0; WORDS]);
+
+    /// A text for a constant.
+    ///
+    /// # Panics
+    /// If it does not fit. In a `const`, that is a build error. Use [`set`](Self::set) elsewhere.
+    pub const fn new(text: &str) -> Self {
+        assert!(text.len() <= capacity(WORDS) && text.len() <= MAX_BYTES);
+        let mut cell = [0; WORDS];
+        let mut at = 0;
+        while at <= text.len() {
+            let mut word = u32::to_ne_bytes(cell[at / 4]);
+            word[at % 4] = match at {
+                0 => text.len() as u8,
+                _ => text.as_bytes()[at - 1],
+            };
+            cell[at / 4] = u32::from_ne_bytes(word);
+            at += 1;
+        }
+        Self(cell)
+    }
+
+    /// Replaces the text, or leaves it if the new one does not fit.
+    pub fn set(&mut self, text: &str) -> Result<(), Fault> {
+        set(&mut self.0, text)
+    }
+
+    /// The text. Empty if a write through [`cell_mut`](Self::cell_mut) left anything but UTF-8.
+    #[inline]
+    pub fn as_str(&self) -> &str {
+        as_str(&self.0)
+    }
+
+    /// The cell, for this module's functions.
+    #[inline(always)]
+    pub const fn cell(&self) -> &[u32] {
+        &self.0
+    }
+
+    /// The cell, for this module's functions.
+    #[inline(always)]
+    pub const fn cell_mut(&mut self) -> &mut [u32] {
+        &mut self.0
+    }
+}
+
+/// The text in a cell, or the empty text if it is not UTF-8.
+pub fn as_str(cell: &[u32]) -> &str {
+    str::from_utf8(bytes(cell)).unwrap_or_default()
+}
+
+impl<const WORDS: usize> Default for Text<WORDS> {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+impl<const WORDS: usize> Deref for Text<WORDS> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        self.as_str()
+    }
+}
+
+impl<const WORDS: usize, const OTHER: usize> PartialEq<Text<OTHER>> for Text<WORDS> {
+    #[inline]
+    fn eq(&self, other: &Text<OTHER>) -> bool {
+        equal(&self.0, &other.0)
+    }
+}
+
+impl<const WORDS: usize> Eq for Text<WORDS> {}
+
+impl<const WORDS: usize> Hash for Text<WORDS> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        bytes(&self.0).hash(state);
+    }
+}
+
+impl<const WORDS: usize> fmt::Debug for Text<WORDS> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl<const WORDS: usize> defmt::Format for Text<WORDS> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        self.as_str().format(f);
+    }
+}
