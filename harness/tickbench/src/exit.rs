@@ -23,6 +23,11 @@ impl Error {
         Self::new(Exit::BadInput, message)
     }
 
+    /// The user pressed Ctrl-C.
+    pub fn interrupted() -> Self {
+        Self::new(Exit::Interrupted, "interrupted")
+    }
+
     /// The code to exit with.
     pub fn exit(&self) -> Exit {
         self.exit

@@ -3,9 +3,21 @@
 //! This crate is the `tickbench` command and the runner behind it. It alone knows every part:
 //! scenario → image or table → board → frames → results → report.
 
+mod board;
 mod commands;
+mod drive;
 mod exit;
+mod interrupt;
+mod measure;
 mod output;
+mod progress;
+mod provenance;
+mod run;
+mod scenario;
+mod suite;
+mod tree;
+mod verdicts;
+mod workshop;
 
 pub use exit::{Error, Exit, OrExit};
 

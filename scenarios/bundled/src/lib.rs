@@ -15,6 +15,8 @@ pub struct Tree {
     /// Whether each action answers Running, Running, Success, round and round, with a halt of the
     /// root after every [`HALT_EVERY`] ticks. If not, each action succeeds.
     pub resumes: bool,
+    /// Whether the firmware has its compiled and table forms too. If not, they are made from `xml`.
+    pub is_in_firmware: bool,
 }
 
 /// The one condition that fails. Every other holds.
@@ -24,28 +26,29 @@ pub const FAILING_CONDITION: &str = "Fails";
 pub const HALT_EVERY: usize = 37;
 
 macro_rules! trees {
-    ($($name:literal resumes: $resumes:literal,)*) => {
+    ($($name:literal resumes: $resumes:literal in_firmware: $in_firmware:literal,)*) => {
         &[$(Tree {
             name: $name,
             xml: include_str!(concat!("../trees/", $name, ".xml")),
             resumes: $resumes,
+            is_in_firmware: $in_firmware,
         }),*]
     };
 }
 
 /// The benchmark trees, in the order of the report.
 pub const TREES: &[Tree] = trees! {
-    "flat" resumes: false,
-    "deep" resumes: false,
-    "parallel" resumes: false,
-    "selector" resumes: false,
-    "mixed" resumes: false,
-    "flat-resume" resumes: true,
-    "deep-resume" resumes: true,
-    "parallel-resume" resumes: true,
-    "selector-resume" resumes: true,
-    "mixed-resume" resumes: true,
-    "ports" resumes: false,
+    "flat" resumes: false in_firmware: true,
+    "deep" resumes: false in_firmware: true,
+    "parallel" resumes: false in_firmware: true,
+    "selector" resumes: false in_firmware: true,
+    "mixed" resumes: false in_firmware: true,
+    "flat-resume" resumes: true in_firmware: true,
+    "deep-resume" resumes: true in_firmware: true,
+    "parallel-resume" resumes: true in_firmware: true,
+    "selector-resume" resumes: true in_firmware: true,
+    "mixed-resume" resumes: true in_firmware: true,
+    "ports" resumes: false in_firmware: false,
 };
 
 /// Each scenario's file name and text, in the order of their names.

@@ -27,7 +27,7 @@ pub struct Project {
     /// A probe-rs chip name, for a board that is not built in.
     pub chip: Option<String>,
     /// The probe, as `VID:PID` or `VID:PID:SERIAL`.
-    pub probe: Option<String>,
+    pub probe: Option<Located<String>>,
     /// `rtt` or `serial`.
     pub link: Option<Located<String>>,
     /// The serial port.

@@ -142,9 +142,18 @@ fn summary(tree: &Definition) -> String {
     let substituted = tree.substituted().iter();
     let (graph, words) = (tree.graph(), tree.graph().table());
     let table_bytes = usize::from(graph.outline.cells) * size_of::<u16>();
-    let (compiled, table) = (counted(graph.state_bytes(), "byte"), counted(table_bytes, "byte"));
-    row("RAM for node state", format!("{compiled} compiled, {table} as a table"));
-    row("size of the table", counted(size_of_val(&words[..]), "byte"));
+    let (compiled, table) = (
+        counted(graph.state_bytes(), "byte"),
+        counted(table_bytes, "byte"),
+    );
+    row(
+        "RAM for node state",
+        format!("{compiled} compiled, {table} as a table"),
+    );
+    row(
+        "size of the table",
+        counted(size_of_val(&words[..]), "byte"),
+    );
     row("actions", leaves(LeafKind::Action));
     row("conditions", leaves(LeafKind::Condition));
     row(

@@ -45,10 +45,15 @@ macro_rules! commands {
 
 pub mod check;
 mod completions;
+mod hil;
+mod replay;
 mod report;
+mod rig_args;
 mod sysroot;
 
 commands! {
+    Hil => hil,
+    Replay => replay,
     Check => check,
     Report => report,
     Completions => completions,

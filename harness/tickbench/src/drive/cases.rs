@@ -1,0 +1,80 @@
+//! Runs the cases of a trace file on the board.
+
+use tickbench_model::trace::{Act, Call, Case, Outcome};
+use tickbench_wire::{Count, Observe};
+
+use super::{Beat, Form, Move, Observed, Slot, count};
+use crate::board::{Client, Trouble};
+use crate::tree::Tree;
+
+/// What each step of a case does, on a fresh tree with stand-in leaves.
+pub fn run_case(client: &mut Client, form: Form<'_>, case: &Case) -> Result<Vec<Outcome>, Trouble> {
+    let observe = Observe {
+        entries: case
+            .steps
+            .iter()
+            .any(|step| step.expected.blackboard.is_some()),
+        ..Observe::default()
+    };
+    let observed = form.trace(client, &case.leaves, &moves(form.tree, case)?, observe)?;
+    let steps = case.steps.iter().zip(observed);
+    Ok(steps
+        .map(|(step, observed)| outcome(form.tree, step.act, observed, observe))
+        .collect())
+}
+
+/// What each tick of a case costs, on a fresh tree with the benchmark leaves. These answer as the
+/// case expects them to.
+pub fn time_case(client: &mut Client, form: Form<'_>, case: &Case) -> Result<Vec<Count>, Trouble> {
+    let expected = case.steps.iter().map(|step| &step.expected);
+    let beats: Vec<Beat> = (moves(form.tree, case)?.into_iter().zip(expected))
+        .map(|(made, expected)| {
+            Beat::new(
+                made,
+                expected.calls.iter().map(|call| call.event),
+                expected.status,
+            )
+        })
+        .collect();
+    Ok(count(client, form.subject, &beats)?.ticks)
+}
+
+fn moves(tree: &Tree, case: &Case) -> Result<Vec<Move>, Trouble> {
+    let slot = |name: &str| match tree.outline().entry(name) {
+        Some(index) => Ok(Slot::Entry(index)),
+        None => Err(Trouble::Wrong(format!(
+            "the tree has no entry {name:?} to set"
+        ))),
+    };
+    case.timed_steps()
+        .map(|(at, step)| {
+            let sets = step
+                .set
+                .iter()
+                .map(|(name, value)| Ok((slot(name)?, value.clone())));
+            Ok(Move {
+                at,
+                sets: sets.collect::<Result<_, Trouble>>()?,
+                act: step.act,
+            })
+        })
+        .collect()
+}
+
+fn outcome(tree: &Tree, act: Act, observed: Observed, observe: Observe) -> Outcome {
+    let outline = tree.outline();
+    let calls = observed.calls.into_iter();
+    let entries = observed.entries.into_iter();
+    let root_entries = entries
+        .filter_map(|(index, value)| Some((outline.root_entry_name(index)?.to_owned(), value)));
+    Outcome {
+        calls: calls
+            .map(|(leaf, event)| Call {
+                leaf: outline.leaf_name(leaf).to_owned(),
+                event,
+            })
+            .collect(),
+        status: (act == Act::Tick).then_some(observed.status),
+        blackboard: observe.entries.then(|| root_entries.collect()),
+    }
+}

@@ -1,0 +1,133 @@
+//! Measures what trees and functions cost. `docs/measuring.md` gives the method.
+
+mod figures;
+mod profile;
+mod registered;
+mod workload;
+
+use tickbench_reports::{self as reports, Engine, Results};
+use tickbench_rig::Machine;
+
+pub use registered::{Registered, measure_registered};
+
+use crate::board::{Firmware, Session, Setback};
+use crate::drive::{Form, Subject};
+use crate::tree::{Tree, engine_name};
+use crate::verdicts;
+
+/// Ticks on a board whose timing varies. A deterministic one repeats itself, and needs few.
+const SAMPLES_ON_HARDWARE: u64 = 100_000;
+
+/// How to measure.
+#[derive(Clone, Debug)]
+pub struct Method {
+    /// The fewest ticks to count, if the user has said.
+    pub samples: Option<u64>,
+    /// The only form to measure, if the user has said.
+    pub engine: Option<Engine>,
+    /// Whether to make the extra runs: the profile and the worst tick.
+    pub in_depth: bool,
+}
+
+impl Method {
+    fn samples(&self, machine: &Machine) -> u64 {
+        self.samples.unwrap_or(match machine {
+            Machine::Silicon | Machine::Host => SAMPLES_ON_HARDWARE,
+            Machine::VirtualPico | Machine::Qemu(_) => 0,
+        })
+    }
+
+    fn includes(&self, engine: Engine) -> bool {
+        engine == Engine::IfElse || self.engine.is_none_or(|only| only == engine)
+    }
+}
+
+/// Where measuring is done, and where its figures go.
+pub struct Bench<'a> {
+    /// The board.
+    pub session: &'a mut Session,
+    /// What it runs.
+    pub firmware: &'a Firmware,
+    /// How to measure.
+    pub method: &'a Method,
+    /// The run so far.
+    pub results: &'a mut Results,
+}
+
+/// A tree to measure with the benchmark leaves.
+pub struct Benchmark {
+    /// Its name in results.
+    pub name: String,
+    /// The tree.
+    pub tree: Tree,
+    /// What else is known of it, if it is one of ours.
+    pub bundled: Option<tickbench_bundled::Tree>,
+}
+
+impl Benchmark {
+    /// Whether its compiled form has to be generated into the image.
+    pub fn needs_generating(&self, method: &Method) -> bool {
+        method.includes(Engine::Compiled) && self.bundled.is_none_or(|ours| !ours.is_in_firmware)
+    }
+
+    /// Measures each form. One that fails is recorded as failed, and the others go on.
+    pub fn measure(&self, bench: &mut Bench<'_>) -> Result<(), Setback> {
+        let workload = workload::of(self)?;
+        for engine in [Engine::IfElse, Engine::Compiled, Engine::Table] {
+            let Some(subject) = self
+                .subject(engine)
+                .filter(|_| bench.method.includes(engine))
+            else {
+                continue;
+            };
+            let label = format!("{} ({engine})", self.name);
+            let form = Form {
+                tree: &self.tree,
+                subject,
+            };
+            let measured = self.measure_form(bench, &label, engine, form, &workload);
+            verdicts::keep(bench.results, &label, measured, |results, it| {
+                results.benchmarks.push(it)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn subject(&self, engine: Engine) -> Option<Subject<'_>> {
+        match self.bundled {
+            Some(ours) if ours.is_in_firmware || engine == Engine::IfElse => Some(Subject::Built {
+                name: ours.name,
+                engine: engine_name(engine),
+            }),
+            _ => (engine != Engine::IfElse).then(|| Form::of(&self.tree, engine).subject),
+        }
+    }
+
+    fn measure_form(
+        &self,
+        bench: &mut Bench<'_>,
+        label: &str,
+        engine: Engine,
+        form: Form<'_>,
+        workload: &workload::Workload,
+    ) -> Result<reports::Benchmark, Setback> {
+        let figures = figures::take(
+            bench,
+            label,
+            form.subject,
+            std::slice::from_ref(&workload.beats),
+        )?;
+        let mut benchmark = figures.benchmark(&self.name, engine, bench.firmware);
+        if engine == Engine::IfElse {
+            return Ok(benchmark);
+        }
+        benchmark.nodes = profile::shape(self.tree.outline());
+        benchmark.inputs = self.tree.inputs();
+        if bench.method.in_depth && engine == Engine::Table {
+            bench.session.attempt(label, bench.firmware, |client| {
+                profile::of_table(client, &self.tree, workload, &mut benchmark)
+            })?;
+        }
+        Ok(benchmark)
+    }
+}

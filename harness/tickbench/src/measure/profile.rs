@@ -1,0 +1,153 @@
+//! Where the cycles go, from a run of its own in which the board times each call.
+//!
+//! A node leaves no trace in the lowered tree, so the engine's time between two calls is charged
+//! to the lowest node above both: the one that chose the second.
+
+use tickbench_model::trace::{Act, Event};
+use tickbench_reports::{Benchmark, Node, Profile};
+use tickbench_wire::{Observe, Refusal};
+use ticktree::LeafId;
+
+use super::workload::Workload;
+use crate::board::{Client, Trouble};
+use crate::drive::{Aim, Move, Observed, Subject, script_leaf};
+use crate::tree::{Outline, OutlineNode, Tree, leaf_of};
+
+/// Each call costs two reports, so a profile takes only the start of a history.
+const MOST_CALLS: usize = 600;
+
+/// The tree's nodes, with no figures yet.
+pub fn shape(outline: &Outline) -> Vec<Node> {
+    let node = |node: &OutlineNode| Node {
+        name: node.name.clone(),
+        kind: node.kind.clone(),
+        depth: node.depth as u32,
+        ..Node::default()
+    };
+    outline.nodes.iter().map(node).collect()
+}
+
+/// Profiles the table form. It is sent again with a leaf of its own for each node, so that two
+/// uses of one action can be told apart.
+pub fn of_table(
+    client: &mut Client,
+    tree: &Tree,
+    workload: &Workload,
+    benchmark: &mut Benchmark,
+) -> Result<(), Trouble> {
+    let nodes = tree.definition().nodes().iter().enumerate();
+    let leaf_nodes: Vec<usize> = nodes
+        .filter_map(|(index, node)| leaf_of(&node.node).map(|_| index))
+        .collect();
+    let upload = tree.upload_with_distinct_leaves();
+    let observe = Observe {
+        timing: true,
+        ..Observe::default()
+    };
+    let mut batch =
+        Subject::Sent(&upload).selecting(client, Aim::Trace, leaf_nodes.len(), observe)?;
+    for (name, answers) in &workload.scripts {
+        let uses = (0..).map(LeafId).zip(&leaf_nodes);
+        let named = uses.filter(|&(_, &node)| tree.outline().nodes[node].type_name == *name);
+        script_leaf(
+            &mut batch,
+            &named.map(|it| it.0).collect::<Vec<_>>(),
+            answers,
+        );
+    }
+    let mut calls = 0;
+    let moves: Vec<&Move> = (workload.beats.iter())
+        .take_while(|beat| {
+            let has_room = calls < MOST_CALLS;
+            calls += beat.answers.len().max(4);
+            has_room
+        })
+        .map(|beat| &beat.made)
+        .collect();
+    for step in moves.iter().flat_map(|made| made.steps()) {
+        batch.step(step);
+    }
+    let observed = match client.exchange(&batch) {
+        // Stand-ins need more room than the headline run did. Its figures stand without a profile.
+        Err(Trouble::Refused(Refusal::NoRoom { .. })) => return Ok(()),
+        replies => Observed::all(replies?, moves.len())?,
+    };
+    let ticks = moves
+        .iter()
+        .zip(&observed)
+        .filter(|(made, _)| made.act == Act::Tick);
+    charge(benchmark, ticks.map(|it| it.1), |leaf| {
+        leaf_nodes.get(leaf.index()).copied()
+    });
+    Ok(())
+}
+
+/// Fills in the profile of `benchmark`, and the calls and cycles of its nodes.
+pub fn charge<'a>(
+    benchmark: &mut Benchmark,
+    ticks: impl Iterator<Item = &'a Observed>,
+    node_of: impl Fn(LeafId) -> Option<usize>,
+) {
+    let mut profile = Profile {
+        ticks: 0,
+        engine_cycles: 0,
+        leaf_cycles: 0,
+    };
+    let nodes = &mut benchmark.nodes;
+    let parents = parents(nodes);
+    let lineage = |node: Option<usize>| {
+        let mut lineage: Vec<usize> = std::iter::successors(node, |&node| parents[node]).collect();
+        lineage.reverse();
+        lineage
+    };
+    let mut add = |node: Option<&usize>, calls: u64, cycles: u32| {
+        if let Some(node) = nodes.get_mut(node.copied().unwrap_or(0)) {
+            *node.calls.get_or_insert(0) += calls;
+            *node.cycles.get_or_insert(0) += u64::from(cycles);
+        }
+    };
+    for tick in ticks {
+        profile.ticks += 1;
+        profile.engine_cycles += tick
+            .timings
+            .iter()
+            .map(|it| u64::from(it.engine))
+            .sum::<u64>();
+        profile.leaf_cycles += tick
+            .timings
+            .iter()
+            .map(|it| u64::from(it.leaf))
+            .sum::<u64>();
+        add(None, 1, tick.timings.last().map_or(0, |end| end.engine));
+        let (mut previous, mut last_ticked) = (vec![0], vec![0]);
+        for (&(leaf, event), timing) in tick.calls.iter().zip(&tick.timings) {
+            let here = lineage(node_of(leaf));
+            let above = &here[..here.len().saturating_sub(1)];
+            add(above[..shared(above, &previous)].last(), 0, timing.engine);
+            add(here.last(), 0, timing.leaf);
+            if event != Event::Halted {
+                let entered = here.iter().skip(shared(above, &last_ticked).max(1));
+                entered.for_each(|node| add(Some(node), 1, 0));
+                last_ticked = here.clone();
+            }
+            previous = here;
+        }
+    }
+    benchmark.profile = Some(profile);
+}
+
+fn shared(a: &[usize], b: &[usize]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}
+
+fn parents(nodes: &[Node]) -> Vec<Option<usize>> {
+    let mut open: Vec<usize> = Vec::new();
+    (nodes.iter().enumerate())
+        .map(|(index, node)| {
+            open.truncate(node.depth as usize);
+            let parent = open.last().copied();
+            open.push(index);
+            parent
+        })
+        .collect()
+}

@@ -1,0 +1,239 @@
+//! Runs a suite on a board, and fills in the results.
+
+use std::collections::BTreeMap;
+
+use tickbench_reports::{Outcome, Results, Scenario, Spread};
+
+use crate::board::{Firmware, Session, Setback};
+use crate::measure::{Bench, Method, Registered, measure_registered};
+use crate::progress::Progress;
+use crate::suite::{Filters, Item, OwnImage, Work};
+use crate::tree::Tree;
+use crate::workshop::{Needs, Workshop};
+use crate::{Error, Exit, provenance, verdicts};
+
+/// Each further link moves the code by this much: every place in a flash line gets its turn.
+const OFFSET_STEP_BYTES: u32 = 4;
+
+/// What is to be run.
+pub struct Plan<'a> {
+    /// The whole suite.
+    pub suite: &'a [Item],
+    /// The items that the filters and the shard leave.
+    pub chosen: Vec<&'a Item>,
+    /// For the subjects that only the image can name.
+    pub filters: &'a Filters,
+    /// Whether images are built for the whole suite, so that every part of it shares one build.
+    pub builds_whole: bool,
+    /// The user's own image.
+    pub own_image: Option<OwnImage>,
+    /// The XML of its trees, by name.
+    pub own_trees: &'a BTreeMap<String, Tree>,
+}
+
+/// One pass over a plan.
+pub struct Run<'a> {
+    /// What to run.
+    pub plan: &'a Plan<'a>,
+    /// How to measure.
+    pub method: Method,
+    /// Builds the images.
+    pub workshop: Workshop,
+    /// The board.
+    pub session: &'a mut Session,
+    /// Counts the items.
+    pub progress: &'a Progress,
+    /// What has come of it so far.
+    pub results: &'a mut Results,
+}
+
+impl Run<'_> {
+    /// Runs every chosen item. An error ends the run; what was done before it stays in the results.
+    pub fn all(&mut self) -> Result<(), Error> {
+        self.pass(&self.plan.chosen)
+    }
+
+    /// Measures again with the code at further offsets, `links` in all, and records the range.
+    pub fn at_offsets(&mut self, links: u32) -> Result<(), Error> {
+        let mut measured = self.plan.chosen.clone();
+        measured.retain(|item| matches!(item.work, Work::Benchmark(_) | Work::Registered));
+        for link in 1..links {
+            let mut shifted = Results::new(self.results.board.clone());
+            let mut run = Run {
+                method: Method {
+                    in_depth: false,
+                    ..self.method.clone()
+                },
+                workshop: self.workshop.clone(),
+                session: self.session,
+                results: &mut shifted,
+                ..*self
+            };
+            run.workshop.padding = link * OFFSET_STEP_BYTES;
+            run.pass(&measured)?;
+            for benchmark in &mut self.results.benchmarks {
+                let mut again = shifted.benchmarks.iter();
+                let Some(again) =
+                    again.find(|it| it.tree == benchmark.tree && it.engine == benchmark.engine)
+                else {
+                    let (tree, bytes) = (&benchmark.tree, link * OFFSET_STEP_BYTES);
+                    return Err(Error::new(
+                        Exit::RigFault,
+                        format_args!(
+                            "{tree} could not be measured again with its code {bytes} bytes on"
+                        ),
+                    ));
+                };
+                let mean = benchmark.tick.mean;
+                let spread = benchmark.spread.get_or_insert(Spread {
+                    offsets: 1,
+                    lowest: mean,
+                    highest: mean,
+                });
+                spread.offsets += 1;
+                spread.lowest = spread.lowest.min(again.tick.mean);
+                spread.highest = spread.highest.max(again.tick.mean);
+            }
+        }
+        Ok(())
+    }
+
+    fn pass(&mut self, chosen: &[&Item]) -> Result<(), Error> {
+        let mut left = chosen.to_vec();
+        if let Some(image) = &self.plan.own_image {
+            left = self.on_own_image(image, left)?;
+        }
+        let is_left = |item: &Item| left.iter().any(|&other| std::ptr::eq(item, other));
+        let jobs = match self.plan.builds_whole && !left.is_empty() {
+            true => self.plan.suite.iter().collect(),
+            false => left.clone(),
+        };
+        let (workshop, method) = (self.workshop.clone(), self.method.clone());
+        workshop.for_each(
+            &jobs,
+            |item| needs(item, &method),
+            |item, firmware| {
+                if is_left(item) {
+                    self.item(item, firmware)
+                } else {
+                    Ok(())
+                }
+            },
+        )
+    }
+
+    /// Runs what belongs to the user's image, and gives back the rest. Tables run there too if
+    /// they can, which saves a reflash.
+    fn on_own_image<'i>(
+        &mut self,
+        image: &OwnImage,
+        items: Vec<&'i Item>,
+    ) -> Result<Vec<&'i Item>, Error> {
+        let is_own = |item: &Item| match &item.work {
+            Work::Scenario(scenario) => scenario.firmware_tree().is_some(),
+            Work::Benchmark(_) => false,
+            _ => true,
+        };
+        if !items.iter().any(|item| is_own(item)) {
+            return Ok(items);
+        }
+        let firmware = self.workshop.own(image)?;
+        let runs_tables = match self.session.attempt("the handshake", &firmware, |client| {
+            Ok(client.hello().tables)
+        }) {
+            Err(Setback::Stop(error)) => return Err(error),
+            // Firmware that fails as it starts fails each of its items in turn.
+            answer => answer.unwrap_or(false),
+        };
+        let (here, elsewhere): (Vec<_>, _) = items.into_iter().partition(|item| {
+            is_own(item) || (runs_tables && needs(item, &self.method).only_tables())
+        });
+        here.into_iter()
+            .try_for_each(|item| self.item(item, Ok(&firmware)))?;
+        Ok(elsewhere)
+    }
+
+    fn item(&mut self, item: &Item, firmware: Result<&Firmware, Setback>) -> Result<(), Error> {
+        let known = self.results.scenarios.len();
+        let outcome = firmware.and_then(|firmware| {
+            provenance::add_image(self.results, firmware);
+            self.work(item, firmware)
+        });
+        let kept =
+            verdicts::keep(self.results, &item.name, outcome, |_, ()| {}).map_err(Error::from);
+        if let Some(error) = kept
+            .as_ref()
+            .err()
+            .filter(|error| error.exit() == Exit::RigFault)
+        {
+            let reason = Some(error.to_string());
+            self.results.scenarios.push(Scenario {
+                reason,
+                ..Scenario::new(&item.name, Outcome::Error)
+            });
+        }
+        for result in &mut self.results.scenarios[known..] {
+            result.file = item.file.as_ref().map(|file| file.display().to_string());
+        }
+        self.progress.advance();
+        kept
+    }
+
+    fn work(&mut self, item: &Item, firmware: &Firmware) -> Result<(), Setback> {
+        let plan = self.plan;
+        let mut bench = Bench {
+            session: self.session,
+            firmware,
+            method: &self.method,
+            results: self.results,
+        };
+        match &item.work {
+            Work::Scenario(scenario) => {
+                let file = scenario
+                    .firmware_tree()
+                    .and_then(|name| plan.own_trees.get(name));
+                let result = scenario.run(bench.session, firmware, file)?;
+                bench.results.scenarios.push(result);
+                Ok(())
+            }
+            Work::Benchmark(benchmark) => benchmark.measure(&mut bench),
+            Work::Registered => {
+                let scenarios = plan.suite.iter().filter_map(|item| match &item.work {
+                    Work::Scenario(scenario) => Some(&**scenario),
+                    _ => None,
+                });
+                let is_wanted =
+                    |name: &str| plan.filters.allow(name) || plan.filters.allow(&item.name);
+                let project = Registered {
+                    scenarios: scenarios.collect(),
+                    files: plan.own_trees,
+                    is_wanted: &is_wanted,
+                };
+                measure_registered(&mut bench, &project)
+            }
+        }
+    }
+}
+
+/// What an item needs in an image of ours.
+fn needs<'a>(item: &'a Item, method: &Method) -> Needs<'a> {
+    match &item.work {
+        Work::Scenario(scenario) => Needs {
+            traced: scenario.tree_to_compile(),
+            counted: scenario.tree_to_compile().filter(|_| scenario.has_budget()),
+            ..Needs::default()
+        },
+        Work::Benchmark(benchmark) => Needs {
+            counted: benchmark
+                .needs_generating(method)
+                .then_some(&benchmark.tree),
+            benchmarks: benchmark.bundled.is_some(),
+            speed: true,
+            ..Needs::default()
+        },
+        Work::Registered => Needs {
+            benchmarks: true,
+            ..Needs::default()
+        },
+    }
+}

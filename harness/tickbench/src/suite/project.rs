@@ -1,0 +1,131 @@
+//! A user's project, as its `tickbench.toml` describes it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use tickbench_rig::{BoardOptions, Link};
+use tickbench_scenario::{self as file, Located, Source};
+use ticktree_xml::{Definition, Options};
+
+use crate::tree::{self, Tree};
+use crate::{Error, Exit, OrExit};
+
+/// An image of the user's own.
+#[derive(Clone, Debug)]
+pub enum OwnImage {
+    /// The crate in this folder, which Tickbench builds.
+    Crate(PathBuf),
+    /// A file that the user has built.
+    Elf(PathBuf),
+}
+
+/// A project file that has been read.
+pub struct Project {
+    source: Source,
+    file: file::Project,
+}
+
+impl Project {
+    /// Takes a project file, or a folder that has one, out of `paths`, and reads it. Failing that,
+    /// reads the current folder's, if there is one.
+    pub fn find(paths: &mut Vec<PathBuf>) -> Result<Option<Self>, Error> {
+        let name = file::Project::FILE_NAME;
+        let named = match &paths[..] {
+            [path] if path.ends_with(name) => paths.pop(),
+            [folder] if folder.join(name).is_file() => paths.pop().map(|folder| folder.join(name)),
+            _ => None,
+        };
+        let path = named.or_else(|| Path::new(name).exists().then(|| name.into()));
+        path.map(|path| Self::read(&path)).transpose()
+    }
+
+    /// Reads the current folder's project file, if there is one.
+    pub fn here() -> Result<Option<Self>, Error> {
+        Self::find(&mut Vec::new())
+    }
+
+    fn read(path: &Path) -> Result<Self, Error> {
+        let source = Source::read(path).or_exit(Exit::BadInput)?;
+        let file = file::Project::parse(&source).or_exit(Exit::BadInput)?;
+        Ok(Self { source, file })
+    }
+
+    /// The paths of its suite.
+    pub fn suite(&self) -> Result<Vec<PathBuf>, Error> {
+        self.file
+            .suite
+            .iter()
+            .map(|path| self.existing(path))
+            .collect()
+    }
+
+    /// Its image, if it has one.
+    pub fn image(&self) -> Result<Option<OwnImage>, Error> {
+        Ok(match (&self.file.firmware, &self.file.elf) {
+            (Some(folder), _) => Some(OwnImage::Crate(self.existing(folder)?)),
+            (None, Some(elf)) => Some(OwnImage::Elf(self.existing(elf)?)),
+            (None, None) => None,
+        })
+    }
+
+    /// Adds its stand-ins for other people's nodes, after those of the command line.
+    pub fn extend(&self, options: &mut Options) -> Result<(), Error> {
+        options
+            .substitutions
+            .extend(tree::substitutions(&self.source, &self.file.stand_ins)?);
+        Ok(())
+    }
+
+    /// The XML of the firmware's trees, by their names there.
+    pub fn trees(&self, options: &Options) -> Result<BTreeMap<String, Tree>, Error> {
+        let load = |(name, path): (&String, &Located<String>)| {
+            let definition =
+                Definition::load(self.existing(path)?, options).or_exit(Exit::BadInput)?;
+            Ok((name.clone(), Tree::in_firmware(definition)?))
+        };
+        self.file.trees.iter().map(load).collect()
+    }
+
+    /// Fills in what the command line leaves open about the board.
+    pub fn board(&self, given: BoardOptions) -> Result<BoardOptions, Error> {
+        let file = &self.file;
+        let link = file.link.as_ref().map(|link| {
+            let unknown = |_| {
+                self.source
+                    .unknown(link, "there is no such link", ["rtt", "serial"])
+            };
+            Link::from_str(link, true).map_err(unknown)
+        });
+        let probe = file.probe.as_ref().map(|probe| {
+            let help = "write `VID:PID` or `VID:PID:SERIAL`, as `tickbench boards` prints it";
+            probe.parse().map_err(|_| {
+                self.source
+                    .problem(probe.span(), "this names no probe", help)
+            })
+        });
+        Ok(given.or(BoardOptions {
+            board: file.board.clone(),
+            chip: file.chip.clone(),
+            probe: probe.transpose().or_exit(Exit::BadInput)?,
+            link: link.transpose().or_exit(Exit::BadInput)?,
+            port: file.port.clone(),
+            baud: file.baud,
+            ..BoardOptions::default()
+        }))
+    }
+
+    fn existing(&self, written: &Located<String>) -> Result<PathBuf, Error> {
+        let path = self.source.resolve(written);
+        if !path.exists() {
+            let cause = format!("there is no {}", path.display());
+            let help = "the path is relative to the project file";
+            return Err(Error::bad_input(self.source.problem(
+                written.span(),
+                &cause,
+                help,
+            )));
+        }
+        Ok(path)
+    }
+}

@@ -1,0 +1,168 @@
+//! Gets the firmware that a run needs, in as few builds as will fit the board.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use tickbench_image::{BuildError, Image, OptLevel, Platform, Recipe};
+use tickbench_rig::Selection;
+
+use crate::board::{Firmware, Setback};
+use crate::progress::Progress;
+use crate::suite::OwnImage;
+use crate::tree::Tree;
+use crate::{Error, Exit, interrupt};
+
+/// Generated trees go into one image up to this many nodes. Builds then take seconds, and the
+/// image fits most chips.
+const NODES_PER_IMAGE: usize = 3000;
+
+/// What a piece of work needs in the image, besides the agent.
+#[derive(Clone, Copy, Default)]
+pub struct Needs<'a> {
+    /// A tree to compile with stand-in leaves.
+    pub traced: Option<&'a Tree>,
+    /// A tree to compile with the benchmark leaves.
+    pub counted: Option<&'a Tree>,
+    /// The bundled benchmarks.
+    pub benchmarks: bool,
+    /// The bundled case studies.
+    pub studies: bool,
+    /// An optimised build, because ticks are timed.
+    pub speed: bool,
+}
+
+impl Needs<'_> {
+    /// Whether any image that runs tables will do.
+    pub fn only_tables(&self) -> bool {
+        self.traced.is_none() && self.counted.is_none() && !self.benchmarks && !self.studies
+    }
+
+    fn nodes(&self) -> usize {
+        let trees = self.traced.into_iter().chain(self.counted);
+        trees.map(|tree| tree.definition().nodes().len()).sum()
+    }
+}
+
+/// Builds images for one board.
+#[derive(Clone)]
+pub struct Workshop {
+    platform: Platform,
+    board_name: String,
+    opt_level: OptLevel,
+    /// Bytes left empty before the code.
+    pub padding: u32,
+    progress: Progress,
+}
+
+impl Workshop {
+    /// For this board. Ctrl-C ends a build that is under way.
+    pub fn new(selection: &Selection, opt_level: OptLevel, progress: Progress) -> Self {
+        tickbench_image::stop_when(interrupt::requested);
+        Self {
+            platform: Platform::of(&selection.board, selection.baud),
+            board_name: selection.board.name.clone(),
+            opt_level,
+            padding: 0,
+            progress,
+        }
+    }
+
+    /// Calls `visit` for each job, in order, with firmware that meets its needs. Jobs share
+    /// images. One that does not fit the board even alone gets a setback in place of firmware.
+    pub fn for_each<'a, J>(
+        &self,
+        jobs: &'a [J],
+        needs: impl Fn(&'a J) -> Needs<'a>,
+        mut visit: impl FnMut(&'a J, Result<&Firmware, Setback>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut nodes = 0;
+        let mut groups: VecDeque<&[J]> = VecDeque::new();
+        let mut start = 0;
+        for (index, job) in jobs.iter().enumerate() {
+            let own = needs(job).nodes();
+            if nodes > 0 && own > 0 && nodes + own > NODES_PER_IMAGE {
+                groups.push_back(&jobs[start..index]);
+                (start, nodes) = (index, 0);
+            }
+            nodes += own;
+        }
+        groups.extend(Some(&jobs[start..]).filter(|rest| !rest.is_empty()));
+        while let Some(group) = groups.pop_front() {
+            match (self.build(group.iter().map(&needs)), group) {
+                (Ok(firmware), _) => group.iter().try_for_each(|job| visit(job, Ok(&firmware)))?,
+                (Err(Setback::Unfit(reason)), [job]) => visit(job, Err(Setback::Unfit(reason)))?,
+                (Err(Setback::Unfit(_)), _) => {
+                    let (first, second) = group.split_at(group.len() / 2);
+                    groups.push_front(second);
+                    groups.push_front(first);
+                }
+                (Err(setback), _) => return Err(setback.into()),
+            }
+        }
+        Ok(())
+    }
+
+    /// Builds or opens the user's own image.
+    pub fn own(&self, image: &OwnImage) -> Result<Firmware, Error> {
+        let image = match image {
+            OwnImage::Elf(_) if self.platform == Platform::Host => {
+                return Err(Error::bad_input(
+                    "an ELF needs a chip to run on, and `host` has none; name another --board",
+                ));
+            }
+            OwnImage::Elf(path) => Image::open(path),
+            OwnImage::Crate(folder) => tickbench_image::build_padded_project(
+                folder,
+                &self.platform,
+                self.opt_level,
+                self.padding,
+                &mut self.teller(),
+            ),
+        };
+        Ok(image.map_err(|error| self.setback(error))?.into())
+    }
+
+    fn build<'a>(&self, needs: impl Iterator<Item = Needs<'a>>) -> Result<Firmware, Setback> {
+        let mut recipe = Recipe {
+            opt_level: self.opt_level,
+            padding: self.padding,
+            ..Recipe::new(self.platform.clone())
+        };
+        let mut needs_image = self.platform != Platform::Host;
+        // Equal trees are compiled once.
+        let mut generated = BTreeMap::new();
+        for needs in needs {
+            needs_image |= needs.speed || !needs.only_tables();
+            recipe.benchmarks |= needs.benchmarks;
+            recipe.studies |= needs.studies;
+            let traced = needs.traced.map(Tree::rust_with_stand_ins);
+            for rust in traced
+                .into_iter()
+                .chain(needs.counted.map(Tree::rust_on_tape))
+            {
+                generated.insert(rust.subject, rust.items);
+            }
+        }
+        if !needs_image {
+            return Ok(Firmware::IN_PROCESS);
+        }
+        (recipe.subjects, recipe.items) = generated.into_iter().unzip();
+        let image = tickbench_image::build(&recipe, &mut self.teller());
+        Ok(image.map_err(|error| self.setback(error))?.into())
+    }
+
+    fn teller(&self) -> impl FnMut(&str) {
+        |line| self.progress.note(line)
+    }
+
+    fn setback(&self, error: BuildError) -> Setback {
+        let exit = match error {
+            BuildError::TooLarge { .. } => {
+                return Setback::Unfit(format!("too large for {}: {error}", self.board_name));
+            }
+            _ if interrupt::requested() => return Error::interrupted().into(),
+            BuildError::NotAnImage { .. } => Exit::BadInput,
+            _ => Exit::BuildFailed,
+        };
+        Error::new(exit, error).into()
+    }
+}
