@@ -18,7 +18,7 @@ use crate::{Closed, Link, Subject, panic};
 )]
 static TICKBENCH_BUILD_ID: [u8; 8] = [0; 8];
 
-type ServeTable = fn(&Upload<'_>, Choice, Session<'_, '_>) -> Result<(), Refusal>;
+type ServeTable = fn(&mut Upload<'_>, Choice, Session<'_, '_>) -> Result<(), Refusal>;
 
 /// Serves the host over a link.
 pub struct Agent<'a> {
@@ -108,7 +108,7 @@ fn serve_with_one_table(
                             subject.map_or(Err(Refusal::NoSubject), |it| it.serve(session))
                         }
                         _ => serve_table.map_or(Err(Refusal::Unsupported), |serve| {
-                            serve(&upload, choice, session)
+                            serve(&mut upload, choice, session)
                         }),
                     }
                     .map(|()| 0)

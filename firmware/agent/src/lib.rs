@@ -9,6 +9,7 @@ mod agent;
 mod arena;
 mod context;
 mod counter;
+mod entries;
 #[cfg(not(target_os = "none"))]
 pub mod host;
 mod inbox;

@@ -1,9 +1,10 @@
 //! Takes steps on the selected subject, and reports what they did.
 
-use tickbench_wire::{Count, Key, Observe, Refusal, Reply, Step};
+use tickbench_wire::{Count, Key, Observe, Refusal, Reply, Step, Value};
 use ticktree::{Instant, Millis};
 
 use crate::counter::{Meter, PaintedStack, undisturbed};
+use crate::entries;
 use crate::outbox::Outbox;
 use crate::store::Store;
 use crate::target::Target;
@@ -63,7 +64,10 @@ impl Run<'_, '_> {
                 .ok_or(Refusal::Unsupported)?
                 .seek(answer as usize),
             Step::Set(Key::Named(name), value) => self.target.set(name, value)?,
-            Step::Set(Key::Entry(_), _) => return Err(Refusal::Unknown),
+            Step::Set(Key::Entry(index), value) => {
+                let (blackboard, _) = self.target.blackboard().ok_or(Refusal::Unknown)?;
+                entries::set(blackboard, index, value)?;
+            }
         }
         self.check_tape(answers)
     }
@@ -102,6 +106,17 @@ impl Run<'_, '_> {
             self.target
                 .active_nodes(&mut |node| self.outbox.send(&Reply::Active(node)));
         }
+        if let Some((blackboard, count)) = self.target.blackboard() {
+            if let Some(incident) = blackboard.take_fault() {
+                self.outbox.send(&Reply::ScriptFault(incident));
+            }
+            for index in 0..if self.observe.entries { count } else { 0 } {
+                let value = entries::get(blackboard, index);
+                if !matches!(value, Value::Unset) {
+                    self.outbox.send(&Reply::Entry { index, value });
+                }
+            }
+        }
         let (status, wake_after) = self.target.progress();
         self.outbox.send(&Reply::Stepped {
             status,
@@ -111,8 +126,11 @@ impl Run<'_, '_> {
         });
     }
 
-    pub fn send_entry(&mut self, _index: u16) -> Result<(), Refusal> {
-        Err(Refusal::Unknown)
+    pub fn send_entry(&mut self, index: u16) -> Result<(), Refusal> {
+        let blackboard = self.target.blackboard().filter(|(_, count)| index < *count);
+        let value = entries::get(blackboard.ok_or(Refusal::Unknown)?.0, index);
+        self.outbox.send(&Reply::Entry { index, value });
+        Ok(())
     }
 
     /// Sends the context's value of this name, or else all of them.

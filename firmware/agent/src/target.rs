@@ -3,6 +3,7 @@
 use tickbench_leaves::Tape;
 use tickbench_wire::{Refusal, Selected, Status, Value};
 use ticktree::{Instant, Millis, NodeId};
+use ticktree_script::Blackboard;
 
 use crate::Output;
 use crate::counter::Call;
@@ -41,6 +42,11 @@ pub trait Target {
     }
 
     fn values(&self, _each: &mut dyn FnMut(&str, Value<&str>)) {}
+
+    /// Its blackboard, and how many entries that has.
+    fn blackboard(&mut self) -> Option<(&mut dyn Blackboard, u16)> {
+        None
+    }
 
     fn tape(&mut self) -> Option<&mut Tape> {
         None

@@ -1,6 +1,7 @@
 //! Packs requests into as few frames as hold them.
 
 use serde::Serialize;
+use ticktree_rules::table::Word;
 
 use crate::frame::MAX_REQUEST_PAYLOAD;
 use crate::{Answer, Request, Segment, Step};
@@ -41,8 +42,8 @@ impl Batch {
     }
 
     /// Adds a table. Its program and controls follow it, and then `Select`.
-    pub fn table(&mut self, words: &[[u16; 6]]) -> &mut Self {
-        let halves = words.as_flattened().iter();
+    pub fn table(&mut self, words: &[Word]) -> &mut Self {
+        let halves = words.iter().flat_map(|word| word.0);
         let bytes: Vec<u8> = halves.flat_map(|half| half.to_le_bytes()).collect();
         self.segment(Segment::Table, &bytes)
     }

@@ -27,7 +27,3 @@ pub struct LeafId(pub u16);
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "ticktree_rules::NodeId")]
 pub struct NodeId(pub u16);
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "ticktree_rules::ScriptId")]
-pub struct ScriptId(pub u16);

@@ -25,7 +25,8 @@ pub use reply::{
     BuildId, Count, Counter, Hello, Kind, Leaves, Measured, Reply, Selected, SubjectInfo, Timing,
 };
 pub use request::{Choice, Observe, Request, Segment, Step};
-pub use ticktree_rules::{Answer, LeafId, NodeId, ScriptId, Status};
+pub use ticktree_rules::{Answer, LeafId, NodeId, Status};
+pub use ticktree_script::Incident;
 pub use value::{Key, Value};
 
 /// Changes whenever a message does. Both ends must have the same.

@@ -4,7 +4,7 @@ use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, LeafId, NodeId, Refusal, ScriptId, Status, Value, engine_types};
+use crate::{Answer, Incident, LeafId, NodeId, Refusal, Status, Value, engine_types};
 
 /// A length of time, in the unit of the board's [`Counter`].
 pub type Count = u32;
@@ -59,14 +59,8 @@ pub enum Reply<S> {
         /// Its value.
         value: Value<S>,
     },
-    /// A script faulted during the step.
-    ScriptFault {
-        /// The script.
-        #[serde(with = "engine_types::ScriptId")]
-        script: ScriptId,
-        /// The cause, as `ticktree-script` numbers it.
-        code: u8,
-    },
+    /// The first fault of a script during the step.
+    ScriptFault(Incident),
     /// A tick, halt or reset has ended.
     Stepped {
         /// The tree's status.

@@ -11,7 +11,7 @@ use crate::{BuildError, OptLevel, Progress, cache, cache_dir, process};
 
 /// All that shapes the code, so that no setting of the user's moves a figure. With no LTO the
 /// dependencies are compiled once. Line tables give a fault its place.
-const PROFILE: [&str; 9] = [
+const PROFILE: [&str; 11] = [
     "codegen-units=1",
     "debug='line-tables-only'",
     "debug-assertions=false",
@@ -20,6 +20,9 @@ const PROFILE: [&str; 9] = [
     "overflow-checks=false",
     "panic='abort'",
     "strip=false",
+    // What is counted is generic or inline, so it is compiled with the image's own crate.
+    "package.tickbench-agent.opt-level='s'",
+    "package.tickbench-wire.opt-level='s'",
     "build-override.codegen-units=256",
 ];
 

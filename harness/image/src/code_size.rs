@@ -28,7 +28,7 @@ impl Image {
         let roots = [selected.tick_address, selected.halt_address];
         let all = reachable_bytes(&items, roots, |_| true);
         let is_interpreter = |name: &str| {
-            name.contains("ticktree_script::interpreter") || name.contains("run_script")
+            name.contains("ticktree_script::interpreter")
         };
         let tree = reachable_bytes(&items, roots, |name| !is_interpreter(name));
         Some(CodeBytes {

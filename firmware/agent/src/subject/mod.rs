@@ -7,6 +7,7 @@ mod tree;
 pub use function::{FunctionSubject, function, raw_function};
 pub use study::{Output, Study, study};
 use tickbench_wire::{Refusal, SubjectInfo};
+pub(crate) use tree::BuiltTree;
 pub use tree::{TreeSubject, tree, tree_on_tape};
 
 use crate::Session;

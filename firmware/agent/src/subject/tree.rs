@@ -3,6 +3,7 @@
 use tickbench_leaves::Tape;
 use tickbench_wire::{Kind, Refusal, Selected, Status, SubjectInfo, Value};
 use ticktree::{Instant, Millis, NodeId, Tree};
+use ticktree_script::Blackboard;
 
 use crate::counter::{Call, address_on_chip};
 use crate::session::tape_over;
@@ -37,7 +38,11 @@ pub struct TreeSubject<T, C> {
     build: Build<T, C>,
     node_names: &'static [&'static str],
     table_bytes: u32,
+    entries: Option<Entries<T>>,
 }
+
+/// The way to a tree's blackboard, and how many entries that has.
+pub(crate) type Entries<T> = (fn(&mut T) -> &mut dyn Blackboard, u16);
 
 enum Build<T, C> {
     WithContext(fn() -> (T, C)),
@@ -52,12 +57,22 @@ impl<T, C> TreeSubject<T, C> {
             build,
             node_names: &[],
             table_bytes: 0,
+entries: None,
         }
     }
 
     /// Gives the nodes' names, in the order of their ids, for scenarios and reports.
     pub const fn node_names(mut self, names: &'static [&'static str]) -> Self {
         self.node_names = names;
+        self
+    }
+
+    /// Lets scenarios set and expect the entries of its blackboard, of which there are `count`.
+    pub const fn with_entries(mut self, count: u16) -> Self
+    where
+        T: Blackboard,
+    {
+        self.entries = Some((|tree| tree, count));
         self
     }
 
@@ -89,6 +104,7 @@ impl<T: Tree<C>, C: Context> Subject for TreeSubject<T, C> {
             node_names: self.node_names,
             ram_bytes: size_of::<T>() as u32,
             table_bytes: self.table_bytes,
+entries: self.entries,
         })
     }
 }
@@ -99,6 +115,7 @@ pub(crate) struct BuiltTree<'t, T, C> {
     pub node_names: &'static [&'static str],
     pub ram_bytes: u32,
     pub table_bytes: u32,
+    pub entries: Option<Entries<T>>,
 }
 
 /// The function that is counted: the tree's own tick, and nothing else.
@@ -157,6 +174,10 @@ impl<T: Tree<C>, C: Context> Target for BuiltTree<'_, T, C> {
 
     fn values(&self, each: &mut dyn FnMut(&str, Value<&str>)) {
         self.context.values(each);
+    }
+
+    fn blackboard(&mut self) -> Option<(&mut dyn Blackboard, u16)> {
+        self.entries.map(|(reach, count)| (reach(self.tree), count))
     }
 
     fn tape(&mut self) -> Option<&mut Tape> {

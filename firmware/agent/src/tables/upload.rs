@@ -1,16 +1,8 @@
-//! Tables that arrive over the link.
+//! Gathers the segments of a table.
 
-use tickbench_wire::{Choice, Refusal, Request, Segment};
+use tickbench_wire::{Refusal, Request, Segment};
 
-use crate::Session;
 use crate::arena::Arena;
-
-// A table calls its leaves through pointers, so one function of each kind costs what many would.
-tickbench_leaves::leaves! {
-    action 0 tape_action;
-    halt 0 tape_halt;
-    condition 0 tape_condition;
-}
 
 /// A table with its program and controls, as far as they have come.
 #[derive(Default)]
@@ -60,23 +52,16 @@ impl<'a> Upload<'a> {
         Ok(())
     }
 
+    /// The table, its program and its controls. Each is aligned for any type, and may be empty.
+    pub fn parts(&mut self) -> Result<[&mut [u8]; 3], Refusal> {
+        self.ensure_whole()?;
+        Ok(self.parts.each_mut().map(|part| part.as_deref_mut().unwrap_or_default()))
+    }
+
     fn ensure_whole(&self) -> Result<(), Refusal> {
         let (part, filled) = self.filling;
-        (self.part(part).len() == filled)
+        (self.parts[part].as_deref().unwrap_or_default().len() == filled)
             .then_some(())
             .ok_or(Refusal::BadSegment)
     }
-
-    fn part(&self, part: usize) -> &[u8] {
-        self.parts[part].as_deref().unwrap_or_default()
-    }
-}
-
-pub fn serve(
-    upload: &Upload<'_>,
-    _choice: Choice,
-    _session: Session<'_, '_>,
-) -> Result<(), Refusal> {
-    upload.ensure_whole()?;
-    Err(Refusal::Unsupported)
 }

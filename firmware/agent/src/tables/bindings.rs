@@ -1,0 +1,145 @@
+//! The leaves, scripts and control nodes of a table that was sent.
+
+use core::convert::Infallible;
+
+use tickbench_wire::Refusal;
+use ticktree::nav2::{Nav2, PipelineSequence};
+use ticktree::table::{Bindings, Need};
+use ticktree::{Answer, Control, ControlId, LeafId, ScriptId};
+use ticktree_script::bytecode::Header;
+use ticktree_script::{Blackboard, Bytecode, Interpreter};
+
+use crate::StandIns;
+use crate::arena::Arena;
+
+pub struct StandInLeaves;
+
+impl Bindings<StandIns> for StandInLeaves {
+    type Control = Infallible;
+
+    fn action(&mut self, leaf: LeafId, context: &mut StandIns) -> Answer {
+        context.action(leaf.0)
+    }
+
+    fn halt(&mut self, leaf: LeafId, context: &mut StandIns) {
+        if !(cfg!(feature = "planted-fault") && leaf == LeafId(2)) {
+            context.halt(leaf.0);
+        }
+    }
+
+    fn condition(&mut self, leaf: LeafId, context: &mut StandIns) -> bool {
+        context.condition(leaf.0)
+    }
+}
+
+/// Leaves, with scripts and Nav2's nodes beside them.
+pub struct Full<'a, L> {
+    leaves: L,
+    interpreter: Interpreter<&'a [u32], &'a mut [u32]>,
+    controls: &'a mut [Nav2],
+    header: Header,
+}
+
+/// The program of a table that has no scripts.
+static NO_PROGRAM: [u32; 5] = {
+    let header = Header {
+        state_words: 0,
+        memory_words: 0,
+        entries: 0,
+        scripts: 0,
+        constant_words: 0,
+    };
+    let [a, b, c, d] = header.encode();
+    [a, b, c, d, 0]
+};
+
+impl<'a, L> Full<'a, L> {
+    pub fn new<'m: 'a>(leaves: L, program: &'a [u8], controls: &[u8], arena: &mut Arena<'m>) -> Result<Self, Refusal> {
+        let words = match program {
+            [] => &NO_PROGRAM,
+            _ => bytemuck::try_cast_slice(program).map_err(|_| Refusal::BadProgram)?,
+        };
+        let bytecode = Bytecode::validate(words).map_err(|_| Refusal::BadProgram)?;
+        let header = bytecode.header();
+        let memory = arena.slice(header.memory_words.into(), 0)?;
+        Ok(Self {
+            leaves,
+            interpreter: Interpreter::new(bytecode, memory).map_err(|_| Refusal::BadProgram)?,
+            controls: decode_controls(controls, arena)?,
+            header,
+        })
+    }
+
+    /// The state that lies outside this value.
+    pub fn state_bytes(&self) -> usize {
+        usize::from(self.header.memory_words) * size_of::<u32>() + size_of_val(self.controls)
+    }
+
+    pub fn entries(&self) -> u16 {
+        self.header.entries
+    }
+
+    pub fn blackboard(&mut self) -> &mut dyn Blackboard {
+        &mut self.interpreter
+    }
+}
+
+fn decode_controls<'a>(bytes: &[u8], arena: &mut Arena<'a>) -> Result<&'a mut [Nav2], Refusal> {
+    let decoded = || {
+        let mut rest = bytes;
+        core::iter::from_fn(move || {
+            (!rest.is_empty()).then(|| {
+                let (kind, setting);
+                ((kind, setting), rest) = postcard::take_from_bytes(core::mem::take(&mut rest)).ok()?;
+                Nav2::decode(kind, setting)
+            })
+        })
+    };
+    let controls = arena.slice(decoded().count(), Nav2::PipelineSequence(PipelineSequence::new()))?;
+    for (slot, control) in controls.iter_mut().zip(decoded()) {
+        *slot = control.ok_or(Refusal::BadSegment)?;
+    }
+    Ok(controls)
+}
+
+impl<C, L: Bindings<C>> Bindings<C> for Full<'_, L> {
+    type Control = Nav2;
+
+    const LEAF_COUNT: usize = L::LEAF_COUNT;
+
+    fn supplies(&self, need: Need) -> bool {
+        match need {
+            Need::Script(script) => script.0 < self.header.scripts,
+            Need::Control(control) => control.index() < self.controls.len(),
+            _ => self.leaves.supplies(need),
+        }
+    }
+
+    #[inline(always)]
+    fn action(&mut self, leaf: LeafId, context: &mut C) -> Answer {
+        self.leaves.action(leaf, context)
+    }
+
+    #[inline(always)]
+    fn halt(&mut self, leaf: LeafId, context: &mut C) {
+        self.leaves.halt(leaf, context);
+    }
+
+    #[inline(always)]
+    fn condition(&mut self, leaf: LeafId, context: &mut C) -> bool {
+        self.leaves.condition(leaf, context)
+    }
+
+    fn script(&mut self, script: ScriptId, _: &mut C) -> Option<i32> {
+        self.interpreter.run(script)
+    }
+
+    fn control(&mut self, control: ControlId) -> Option<&mut Nav2> {
+        self.controls.get_mut(control.index())
+    }
+
+    fn reset(&mut self) {
+        self.interpreter.reset();
+        self.controls.iter_mut().for_each(Control::<C>::reset);
+    }
+}

@@ -1,0 +1,92 @@
+//! Runs tables that arrive over the link.
+//!
+//! All that a tick runs is generic or inline, so it takes the image's optimisation level.
+
+mod bindings;
+mod renumber;
+mod upload;
+
+use tickbench_leaves::Tape;
+use tickbench_wire::{Choice, Refusal};
+use ticktree::table::{Bindings, Table, TableTree, Word};
+
+use crate::session::tape_over;
+use crate::store::NO_TAPE;
+use crate::subject::BuiltTree;
+use crate::{Context, Session, StandIns};
+use bindings::{Full, StandInLeaves};
+use renumber::{LEAVES, with_shared_leaves};
+pub use renumber::{tape_action, tape_halt};
+pub use upload::Upload;
+
+/// State of up to this many cells lies in the tree itself, as that of a table in flash does.
+/// Beyond it, each use of a cell costs one more load.
+const INLINE_CELLS: usize = 256;
+
+#[inline]
+pub fn serve(upload: &mut Upload<'_>, choice: Choice, session: Session<'_, '_>) -> Result<(), Refusal> {
+    let [table, program, controls] = upload.parts()?;
+    let words = words(table)?;
+    if choice == Choice::TableOnStandIns {
+        return serve_full(validate(words)?, [program, controls], StandInLeaves, StandIns, session);
+    }
+    with_shared_leaves(words, session, |words, session| {
+        let table = validate(words)?;
+        if program.is_empty() && controls.is_empty() && table.cells() <= INLINE_CELLS {
+            serve_plain(table, session)
+        } else {
+            serve_full(table, [program, controls], &LEAVES, tape_over(NO_TAPE), session)
+        }
+    })
+}
+
+/// Runs a table with the very code that runs one in flash.
+#[inline]
+fn serve_plain(table: Table<'_>, session: Session<'_, '_>) -> Result<(), Refusal> {
+    let tree = TableTree::<Tape, _, _>::new(table, &LEAVES, [0; INLINE_CELLS]);
+    let tree = &mut tree.map_err(|_| Refusal::BadTable)?;
+    let unused = (INLINE_CELLS - table.cells()) * size_of::<u16>();
+    let ram_bytes = (size_of_val(tree) - unused).next_multiple_of(align_of_val(tree));
+    session.serve(&mut BuiltTree {
+        tree,
+        context: tape_over(NO_TAPE),
+        node_names: &[],
+        ram_bytes: ram_bytes as u32,
+        table_bytes: size_of_val(table.words()) as u32,
+        entries: None,
+    })
+}
+
+fn serve_full<C: Context, L: Bindings<C>>(
+    table: Table<'_>,
+    [program, controls]: [&[u8]; 2],
+    leaves: L,
+    context: C,
+    mut session: Session<'_, '_>,
+) -> Result<(), Refusal> {
+    let cells = session.arena.slice(table.cells(), 0)?;
+    let bindings = Full::new(leaves, program, controls, &mut session.arena)?;
+    let (state_bytes, entries) = (size_of_val(cells) + bindings.state_bytes(), bindings.entries());
+    let tree = &mut TableTree::new(table, bindings, cells).map_err(|_| Refusal::BadTable)?;
+    session.serve(&mut BuiltTree {
+        ram_bytes: (size_of_val(tree) + state_bytes) as u32,
+        tree,
+        context,
+        node_names: &[],
+        table_bytes: (size_of_val(table.words()) + program.len()) as u32,
+        entries: Some((|tree| tree.bindings_mut().blackboard(), entries)),
+    })
+}
+
+fn validate(words: &[Word]) -> Result<Table<'_>, Refusal> {
+    Table::validate(words).map_err(|_| Refusal::BadTable)
+}
+
+fn words(bytes: &mut [u8]) -> Result<&mut [Word], Refusal> {
+    const { assert!(cfg!(target_endian = "little")) };
+    // SAFETY: a word is six `u16`s with no padding, so any bytes are one.
+    match unsafe { bytes.align_to_mut() } {
+        ([], words, []) => Ok(words),
+        _ => Err(Refusal::BadTable),
+    }
+}

@@ -1,0 +1,48 @@
+//! Lets a table with any number of leaves run on two.
+//!
+//! A table calls its leaves through pointers, so one function of each kind costs what many would.
+
+use tickbench_leaves::Tape;
+use tickbench_wire::Refusal;
+use ticktree::table::{Leaf, Leaves, Table, Word};
+use ticktree_rules::table::Opcode;
+
+use crate::Session;
+
+tickbench_leaves::leaves! {
+    action 0 tape_action;
+    halt 0 tape_halt;
+    condition 1 tape_condition;
+}
+
+pub static LEAVES: Leaves<Tape, 2> =
+    Leaves::new([Leaf::haltable(tape_action, tape_halt), Leaf::condition(tape_condition)]);
+
+/// Where a word keeps its field `a`, which is a call's leaf.
+const LEAF_FIELD: usize = 4;
+const _: () = assert!(Word([0, 1, 2, 3, 4, 5]).a() as usize == LEAF_FIELD);
+
+/// Points a table's calls at [`LEAVES`] while `serve` runs.
+pub fn with_shared_leaves<'s, 'a>(
+    words: &mut [Word],
+    mut session: Session<'s, 'a>,
+    serve: impl FnOnce(&[Word], Session<'s, 'a>) -> Result<(), Refusal>,
+) -> Result<(), Refusal> {
+    let ops = Table::validate(words).map_err(|_| Refusal::BadTable)?.ops();
+    let first = (ops.as_ptr().addr() - words.as_ptr().addr()) / size_of::<Word>();
+    let ops = first..first + ops.len();
+    let originals = session.arena.slice(ops.len(), 0)?;
+    for (word, original) in words[ops.clone()].iter_mut().zip(&mut *originals) {
+        *original = word.a();
+        match word.opcode() {
+            Some(Opcode::Action | Opcode::Halt) => word.0[LEAF_FIELD] = 0,
+            Some(Opcode::Condition) => word.0[LEAF_FIELD] = 1,
+            _ => {}
+        }
+    }
+    let served = serve(words, session);
+    for (word, original) in words[ops].iter_mut().zip(originals) {
+        word.0[LEAF_FIELD] = *original;
+    }
+    served
+}
