@@ -21,8 +21,10 @@ pub fn set(blackboard: &mut dyn Blackboard, index: u16, value: Value<&str>) -> R
         Value::Real(value) => script::Value::Real(value),
         Value::Text(value) => script::Value::Text(value),
     };
-    blackboard.set(EntryId(index), value).map_err(|fault| match fault {
-        Fault::NoSuchEntry => Refusal::Unknown,
-        _ => Refusal::BadValue,
-    })
+    blackboard
+        .set(EntryId(index), value)
+        .map_err(|fault| match fault {
+            Fault::NoSuchEntry => Refusal::Unknown,
+            _ => Refusal::BadValue,
+        })
 }

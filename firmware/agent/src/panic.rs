@@ -43,7 +43,9 @@ pub unsafe fn report(message: fmt::Arguments<'_>, location: Option<&Location<'_>
         slot.lend(core::ptr::null_mut(), || {
             outbox.send(&Reply::Panicked {
                 message: Line::<TEXT_BYTES>::new(message).as_str(),
-                file: &file[file.ceil_char_boundary(file.len().saturating_sub(TEXT_BYTES))..],
+                file: file
+                    .get(file.ceil_char_boundary(file.len().saturating_sub(TEXT_BYTES))..)
+                    .unwrap_or_default(),
                 line: location.map_or(0, Location::line),
             });
             outbox.flush();

@@ -57,7 +57,7 @@ impl<T, C> TreeSubject<T, C> {
             build,
             node_names: &[],
             table_bytes: 0,
-entries: None,
+            entries: None,
         }
     }
 
@@ -104,7 +104,7 @@ impl<T: Tree<C>, C: Context> Subject for TreeSubject<T, C> {
             node_names: self.node_names,
             ram_bytes: size_of::<T>() as u32,
             table_bytes: self.table_bytes,
-entries: self.entries,
+            entries: self.entries,
         })
     }
 }

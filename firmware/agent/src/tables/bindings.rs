@@ -35,38 +35,34 @@ impl Bindings<StandIns> for StandInLeaves {
 /// Leaves, with scripts and Nav2's nodes beside them.
 pub struct Full<'a, L> {
     leaves: L,
-    interpreter: Interpreter<&'a [u32], &'a mut [u32]>,
+    interpreter: Option<Interpreter<&'a [u32], &'a mut [u32]>>,
     controls: &'a mut [Nav2],
     header: Header,
+    no_blackboard: (),
 }
 
-/// The program of a table that has no scripts.
-static NO_PROGRAM: [u32; 5] = {
-    let header = Header {
-        state_words: 0,
-        memory_words: 0,
-        entries: 0,
-        scripts: 0,
-        constant_words: 0,
-    };
-    let [a, b, c, d] = header.encode();
-    [a, b, c, d, 0]
-};
-
 impl<'a, L> Full<'a, L> {
-    pub fn new<'m: 'a>(leaves: L, program: &'a [u8], controls: &[u8], arena: &mut Arena<'m>) -> Result<Self, Refusal> {
-        let words = match program {
-            [] => &NO_PROGRAM,
-            _ => bytemuck::try_cast_slice(program).map_err(|_| Refusal::BadProgram)?,
-        };
-        let bytecode = Bytecode::validate(words).map_err(|_| Refusal::BadProgram)?;
-        let header = bytecode.header();
-        let memory = arena.slice(header.memory_words.into(), 0)?;
+    pub fn new<'m: 'a>(
+        leaves: L,
+        program: &'a [u8],
+        controls: &[u8],
+        arena: &mut Arena<'m>,
+    ) -> Result<Self, Refusal> {
+        let (mut interpreter, mut header) = (None, Header::default());
+        if !program.is_empty() {
+            let words = bytemuck::try_cast_slice(program).map_err(|_| Refusal::BadProgram)?;
+            let bytecode = Bytecode::validate(words).map_err(|_| Refusal::BadProgram)?;
+            header = bytecode.header();
+            let memory = arena.slice(header.memory_words.into(), 0)?;
+            interpreter =
+                Some(Interpreter::new(bytecode, memory).map_err(|_| Refusal::BadProgram)?);
+        }
         Ok(Self {
             leaves,
-            interpreter: Interpreter::new(bytecode, memory).map_err(|_| Refusal::BadProgram)?,
+            interpreter,
             controls: decode_controls(controls, arena)?,
             header,
+            no_blackboard: (),
         })
     }
 
@@ -80,7 +76,10 @@ impl<'a, L> Full<'a, L> {
     }
 
     pub fn blackboard(&mut self) -> &mut dyn Blackboard {
-        &mut self.interpreter
+        match &mut self.interpreter {
+            Some(interpreter) => interpreter,
+            None => &mut self.no_blackboard,
+        }
     }
 }
 
@@ -90,12 +89,16 @@ fn decode_controls<'a>(bytes: &[u8], arena: &mut Arena<'a>) -> Result<&'a mut [N
         core::iter::from_fn(move || {
             (!rest.is_empty()).then(|| {
                 let (kind, setting);
-                ((kind, setting), rest) = postcard::take_from_bytes(core::mem::take(&mut rest)).ok()?;
+                ((kind, setting), rest) =
+                    postcard::take_from_bytes(core::mem::take(&mut rest)).ok()?;
                 Nav2::decode(kind, setting)
             })
         })
     };
-    let controls = arena.slice(decoded().count(), Nav2::PipelineSequence(PipelineSequence::new()))?;
+    let controls = arena.slice(
+        decoded().count(),
+        Nav2::PipelineSequence(PipelineSequence::new()),
+    )?;
     for (slot, control) in controls.iter_mut().zip(decoded()) {
         *slot = control.ok_or(Refusal::BadSegment)?;
     }
@@ -131,7 +134,7 @@ impl<C, L: Bindings<C>> Bindings<C> for Full<'_, L> {
     }
 
     fn script(&mut self, script: ScriptId, _: &mut C) -> Option<i32> {
-        self.interpreter.run(script)
+        self.interpreter.as_mut()?.run(script)
     }
 
     fn control(&mut self, control: ControlId) -> Option<&mut Nav2> {
@@ -139,7 +142,7 @@ impl<C, L: Bindings<C>> Bindings<C> for Full<'_, L> {
     }
 
     fn reset(&mut self) {
-        self.interpreter.reset();
+        self.interpreter.iter_mut().for_each(Interpreter::reset);
         self.controls.iter_mut().for_each(Control::<C>::reset);
     }
 }

@@ -24,18 +24,34 @@ pub use upload::Upload;
 const INLINE_CELLS: usize = 256;
 
 #[inline]
-pub fn serve(upload: &mut Upload<'_>, choice: Choice, session: Session<'_, '_>) -> Result<(), Refusal> {
+pub fn serve(
+    upload: &mut Upload<'_>,
+    choice: Choice,
+    session: Session<'_, '_>,
+) -> Result<(), Refusal> {
     let [table, program, controls] = upload.parts()?;
     let words = words(table)?;
     if choice == Choice::TableOnStandIns {
-        return serve_full(validate(words)?, [program, controls], StandInLeaves, StandIns, session);
+        return serve_full(
+            validate(words)?,
+            [program, controls],
+            StandInLeaves,
+            StandIns,
+            session,
+        );
     }
     with_shared_leaves(words, session, |words, session| {
         let table = validate(words)?;
         if program.is_empty() && controls.is_empty() && table.cells() <= INLINE_CELLS {
             serve_plain(table, session)
         } else {
-            serve_full(table, [program, controls], &LEAVES, tape_over(NO_TAPE), session)
+            serve_full(
+                table,
+                [program, controls],
+                &LEAVES,
+                tape_over(NO_TAPE),
+                session,
+            )
         }
     })
 }
@@ -66,7 +82,10 @@ fn serve_full<C: Context, L: Bindings<C>>(
 ) -> Result<(), Refusal> {
     let cells = session.arena.slice(table.cells(), 0)?;
     let bindings = Full::new(leaves, program, controls, &mut session.arena)?;
-    let (state_bytes, entries) = (size_of_val(cells) + bindings.state_bytes(), bindings.entries());
+    let (state_bytes, entries) = (
+        size_of_val(cells) + bindings.state_bytes(),
+        bindings.entries(),
+    );
     let tree = &mut TableTree::new(table, bindings, cells).map_err(|_| Refusal::BadTable)?;
     session.serve(&mut BuiltTree {
         ram_bytes: (size_of_val(tree) + state_bytes) as u32,

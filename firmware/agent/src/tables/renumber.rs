@@ -15,8 +15,10 @@ tickbench_leaves::leaves! {
     condition 1 tape_condition;
 }
 
-pub static LEAVES: Leaves<Tape, 2> =
-    Leaves::new([Leaf::haltable(tape_action, tape_halt), Leaf::condition(tape_condition)]);
+pub static LEAVES: Leaves<Tape, 2> = Leaves::new([
+    Leaf::haltable(tape_action, tape_halt),
+    Leaf::condition(tape_condition),
+]);
 
 /// Where a word keeps its field `a`, which is a call's leaf.
 const LEAF_FIELD: usize = 4;

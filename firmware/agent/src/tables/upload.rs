@@ -55,7 +55,10 @@ impl<'a> Upload<'a> {
     /// The table, its program and its controls. Each is aligned for any type, and may be empty.
     pub fn parts(&mut self) -> Result<[&mut [u8]; 3], Refusal> {
         self.ensure_whole()?;
-        Ok(self.parts.each_mut().map(|part| part.as_deref_mut().unwrap_or_default()))
+        Ok(self
+            .parts
+            .each_mut()
+            .map(|part| part.as_deref_mut().unwrap_or_default()))
     }
 
     fn ensure_whole(&self) -> Result<(), Refusal> {

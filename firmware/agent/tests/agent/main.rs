@@ -29,7 +29,13 @@ static ROBOT_LEAVES: Pointers<Robot, 2> = Pointers::new([
 struct Echo;
 
 impl Study for Echo {
-    fn command(&mut self, name: &str, text: &str, numbers: &[i32], output: &mut Output) -> Result<(), &'static str> {
+    fn command(
+        &mut self,
+        name: &str,
+        text: &str,
+        numbers: &[i32],
+        output: &mut Output,
+    ) -> Result<(), &'static str> {
         output.log(format_args!("{text} {numbers:?}"));
         (name == "echo").then_some(()).ok_or("no such command")
     }
@@ -38,12 +44,19 @@ impl Study for Echo {
 const SUBJECTS: &[&dyn Subject] = &[
     &tree("robot", "table", || {
         let table = Table::validate(guarded(Node::Sequence).leak()).unwrap();
-        (TableTree::new(table, &ROBOT_LEAVES, [0; 4]).unwrap(), Robot { battery: 30 })
+        (
+            TableTree::new(table, &ROBOT_LEAVES, [0; 4]).unwrap(),
+            Robot { battery: 30 },
+        )
     }),
-    &function("spin", || 0_u32, |n| {
-        *n += 1;
-        (0..*n % 100).map(std::hint::black_box).sum::<u32>()
-    }),
+    &function(
+        "spin",
+        || 0_u32,
+        |n| {
+            *n += 1;
+            (0..*n % 100).map(std::hint::black_box).sum::<u32>()
+        },
+    ),
     &study("echo", || Echo),
 ];
 
@@ -55,7 +68,10 @@ fn guarded(parent: Node) -> Vec<Word> {
     builder.add(Some(root), Node::Condition(LeafId(0))).unwrap();
     builder.add(Some(root), Node::Action(LeafId(1))).unwrap();
     builder.set_root(root).unwrap();
-    table::build(&mut builder, &mut [Word::default(); 128]).unwrap().words().to_vec()
+    table::build(&mut builder, &mut [Word::default(); 128])
+        .unwrap()
+        .words()
+        .to_vec()
 }
 
 struct Client(HostAgent, Conversation);
@@ -85,13 +101,22 @@ impl Client {
     }
 
     fn send(&mut self, batch: &Batch) -> Vec<Reply<String>> {
-        batch.payloads().unwrap().iter().flat_map(|payload| self.send_payload(payload)).collect()
+        batch
+            .payloads()
+            .unwrap()
+            .iter()
+            .flat_map(|payload| self.send_payload(payload))
+            .collect()
     }
 }
 
 fn select(choice: Choice) -> Request<'static> {
     let (leaves, scripts) = (2, 2);
-    Request::Select { choice, leaves, scripts }
+    Request::Select {
+        choice,
+        leaves,
+        scripts,
+    }
 }
 
 fn bind(leaf: u16, script: u16) -> Request<'static> {
@@ -109,7 +134,9 @@ fn brief(replies: &[Reply<String>]) -> String {
             Reply::Stepped { status, .. } => format!("={status:?}"),
             Reply::Timing(_) => "timing".into(),
             Reply::Value { name, value } => format!("{name}={value:?}"),
-            Reply::Measured(it) => format!("ticks:{} calls:{} halts:{}", it.ticks, it.calls, it.halts),
+            Reply::Measured(it) => {
+                format!("ticks:{} calls:{} halts:{}", it.ticks, it.calls, it.halts)
+            }
             other => format!("{other:?}"),
         })
     });
@@ -125,12 +152,18 @@ fn check(batch: &Batch, expected: &str) {
 }
 
 fn on(choice: Choice) -> Batch {
-    Batch::new().table(&guarded(Node::ReactiveSequence)).push(&select(choice)).clone()
+    Batch::new()
+        .table(&guarded(Node::ReactiveSequence))
+        .push(&select(choice))
+        .clone()
 }
 
 #[test]
 fn stand_ins_wrap_and_report_calls_halts_and_active_nodes() {
-    let active = Observe { active: true, ..Observe::default() };
+    let active = Observe {
+        active: true,
+        ..Observe::default()
+    };
     check(
         on(Choice::TableOnStandIns)
             .script(0, &[Success, Failure])
@@ -163,9 +196,14 @@ fn leaves_that_share_a_script_share_its_position() {
 
 #[test]
 fn a_profile_times_each_call_and_the_end() {
-    let timing = Observe { timing: true, ..Observe::default() };
+    let timing = Observe {
+        timing: true,
+        ..Observe::default()
+    };
     check(
-        on(Choice::TableOnStandIns).push(&Request::Observe(timing)).step(Step::Tick),
+        on(Choice::TableOnStandIns)
+            .push(&Request::Observe(timing))
+            .step(Step::Tick),
         "timing 0:Success timing 1:Success timing =Success",
     );
 }
@@ -176,7 +214,14 @@ fn a_plan_plays_the_tape_and_leaves_the_table_as_it_was() {
     check(
         on(Choice::TableOnTape)
             .tape(&[Success, Running, Failure])
-            .plan(&[Step::Tick, Step::Advance(5), Step::Tick, Step::Seek(0), Step::Tick, Step::Halt])
+            .plan(&[
+                Step::Tick,
+                Step::Advance(5),
+                Step::Tick,
+                Step::Seek(0),
+                Step::Tick,
+                Step::Halt,
+            ])
             .push(&Request::Measure { rounds, each })
             .push(&select(Choice::TableOnStandIns))
             .step(Step::Tick),
@@ -187,7 +232,10 @@ fn a_plan_plays_the_tape_and_leaves_the_table_as_it_was() {
 #[test]
 fn a_short_tape_is_refused_and_ends_its_frame() {
     check(
-        on(Choice::TableOnTape).tape(&[Success]).step(Step::Tick).push(&Request::List),
+        on(Choice::TableOnTape)
+            .tape(&[Success])
+            .step(Step::Tick)
+            .push(&Request::List),
         "Refused(TapeOverrun)",
     );
 }
@@ -196,9 +244,21 @@ fn a_short_tape_is_refused_and_ends_its_frame() {
 fn bins_hold_every_tick_but_the_first() {
     let (rounds, each) = (5000, false);
     let mut batch = Batch::new();
-    batch.push(&select(Choice::Listed(1))).plan(&[Step::Tick]).push(&Request::Measure { rounds, each });
-    let ticks = |reply: &Reply<String>| if let Reply::Bin { ticks, .. } = reply { *ticks } else { 0 };
-    assert_eq!(Client::new().send(&batch).iter().map(ticks).sum::<u32>(), rounds - 1);
+    batch
+        .push(&select(Choice::Listed(1)))
+        .plan(&[Step::Tick])
+        .push(&Request::Measure { rounds, each });
+    let ticks = |reply: &Reply<String>| {
+        if let Reply::Bin { ticks, .. } = reply {
+            *ticks
+        } else {
+            0
+        }
+    };
+    assert_eq!(
+        Client::new().send(&batch).iter().map(ticks).sum::<u32>(),
+        rounds - 1
+    );
 }
 
 #[test]
@@ -221,9 +281,16 @@ fn context_values_are_set_read_and_checked() {
 
 #[test]
 fn a_study_takes_commands() {
-    let command = |name| Request::Command { name, text: "hi", numbers: [Some(1), Some(-2), None, None] };
+    let command = |name| Request::Command {
+        name,
+        text: "hi",
+        numbers: [Some(1), Some(-2), None, None],
+    };
     check(
-        Batch::new().push(&select(Choice::Listed(2))).push(&command("echo")).push(&command("x")),
+        Batch::new()
+            .push(&select(Choice::Listed(2)))
+            .push(&command("echo"))
+            .push(&command("x")),
         r#"Log("hi [1, -2]") Completed(Ok(())) Log("hi [1, -2]") Completed(Err("no such command"))"#,
     );
 }
@@ -232,27 +299,49 @@ fn a_study_takes_commands() {
 fn a_table_gets_the_control_nodes_that_are_sent_and_no_others() {
     let table = guarded(Node::Custom(ControlId(0)));
     let select = select(Choice::TableOnStandIns);
-    check(Batch::new().table(&table).push(&select), "Refused(BadTable)");
     check(
-        Batch::new().table(&table).controls(&[(0, 0)]).push(&select).step(Step::Tick),
+        Batch::new().table(&table).push(&select),
+        "Refused(BadTable)",
+    );
+    check(
+        Batch::new()
+            .table(&table)
+            .controls(&[(0, 0)])
+            .push(&select)
+            .step(Step::Tick),
         "0:Success 1:Success =Success",
     );
 }
 
 #[test]
 fn what_does_not_fit_or_is_incomplete_is_refused() {
-    let begin = |bytes| Request::Begin { segment: Segment::Table, bytes };
+    let begin = |bytes| Request::Begin {
+        segment: Segment::Table,
+        bytes,
+    };
     let replies = Client::new().send(Batch::new().push(&begin(1 << 30)));
-    assert!(matches!(replies[..], [Reply::Refused(Refusal::NoRoom { needed, available })] if needed >= 1 << 30 && available < needed));
-    check(Batch::new().push(&begin(24)).push(&select(Choice::TableOnTape)), "Refused(BadSegment)");
-    check(Batch::new().push(&select(Choice::Listed(9))), "Refused(NoSubject)");
+    assert!(
+        matches!(replies[..], [Reply::Refused(Refusal::NoRoom { needed, available })] if needed >= 1 << 30 && available < needed)
+    );
+    check(
+        Batch::new()
+            .push(&begin(24))
+            .push(&select(Choice::TableOnTape)),
+        "Refused(BadSegment)",
+    );
+    check(
+        Batch::new().push(&select(Choice::Listed(9))),
+        "Refused(NoSubject)",
+    );
     check(Batch::new().step(Step::Tick), "Refused(NoSubject)");
 }
 
 #[test]
 fn a_damaged_or_repeated_request_is_refused() {
     let mut client = Client::new();
-    let mut frame = client.1.frame(&Batch::new().push(&Request::List).payloads().unwrap()[0]);
+    let mut frame = client
+        .1
+        .frame(&Batch::new().push(&Request::List).payloads().unwrap()[0]);
     assert_eq!(client.exchange(&frame).len(), SUBJECTS.len());
     assert_eq!(brief(&client.exchange(&frame)), "Refused(DamagedRequest)");
     frame[3] ^= 0x40;
