@@ -38,7 +38,7 @@ pub use panic::report_panic;
 pub use rtt::Rtt;
 pub use session::Session;
 pub use subject::{
-    FunctionSubject, Output, Study, Subject, TreeSubject, function, raw_function, study, tree,
-    tree_on_tape,
+    FunctionSubject, IfElse, Output, Plain, Study, Subject, TreeSubject, function, raw_function,
+    study, tree, tree_on_tape,
 };
 pub use tickbench_wire::{self as wire, Refusal, Value};

@@ -4,10 +4,12 @@
 //! because the firmware may own cortex-m's peripherals.
 
 use core::arch::naked_asm;
+use core::mem::MaybeUninit;
 
-use tickbench_wire::{Count, Counter, Refusal};
+use tickbench_wire::{Count, Counter, Refusal, Status};
 
-use super::{Call, Clock, Erased, PaintedStack};
+use super::call::Erased;
+use super::{Call, Clock, PaintedStack};
 
 const CPUID: Register = Register(0xe000_ed00);
 const DEMCR: Register = Register(0xe000_edfc);
@@ -89,14 +91,17 @@ impl Meter {
     /// Counts a call from its first instruction through its return.
     #[inline(never)]
     pub fn count(&self, call: Call<'_>, stack: Option<&PaintedStack>) -> Result<Count, Refusal> {
-        let setup = Setup {
+        let mut setup = Setup {
             function: call.function,
             register: self.register,
             stack: stack.map_or(0, |stack| stack.top),
+            result: MaybeUninit::uninit(),
         };
         // SAFETY: a `Call`'s arguments suit its function, and a painted stack is unused memory.
-        let run = || unsafe { counted_call(call.first, call.second, call.third, &setup) };
+        let run = || unsafe { counted_call(call.first, call.second, call.third, &mut setup) };
         let difference = undisturbed(|| self.while_running(run))?;
+        // SAFETY: `counted_call` has stored the result.
+        unsafe { call.finish(setup.result) };
         Ok(self.to_count(difference).saturating_sub(self.overhead))
     }
 
@@ -183,6 +188,7 @@ struct Setup {
     register: Register,
     /// The stack pointer for the call, or 0 to stay on this stack.
     stack: usize,
+    result: MaybeUninit<Status>,
 }
 
 /// Returns the register's reading after the call less the one before it.
@@ -194,10 +200,10 @@ unsafe extern "C" fn counted_call(
     first: *mut (),
     second: *mut (),
     third: u32,
-    setup: &Setup,
+    setup: &mut Setup,
 ) -> u32 {
     naked_asm!(
-        "push {{r4, r5, r6, lr}}",
+        "push {{r3, r4, r5, r6, r7, lr}}",
         "mov r6, sp",
         "ldr r4, [r3, 4]",
         "ldr r5, [r3, 8]",
@@ -208,10 +214,12 @@ unsafe extern "C" fn counted_call(
         "2: isb",
         "ldr r5, [r4]",
         "blx r3",
-        "ldr r0, [r4]",
-        "subs r0, r0, r5",
+        "ldr r1, [r4]",
         "mov sp, r6",
-        "pop {{r4, r5, r6, pc}}",
+        "ldr r3, [sp]",
+        "strb r0, [r3, 12]",
+        "subs r0, r1, r5",
+        "pop {{r3, r4, r5, r6, r7, pc}}",
     )
 }
 

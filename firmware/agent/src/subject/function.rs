@@ -97,13 +97,12 @@ impl<S, R, F: Fn(&mut S) -> R> Target for Built<'_, S, F> {
             counted::<S, R, F>,
             &mut self.state,
             &mut self.call,
-            0,
         ))
     }
 }
 
 #[inline(never)]
-pub(super) extern "C" fn counted<S, R, F: Fn(&mut S) -> R>(state: &mut S, call: &mut &F, _: u32) {
+pub(super) extern "C" fn counted<S, R, F: Fn(&mut S) -> R>(state: &mut S, call: &mut &F) {
     let result = call(state);
     // An unused result would let the compiler drop the work.
     if size_of::<R>() > 0 {

@@ -1,10 +1,12 @@
 //! The things that firmware offers to the host.
 
 mod function;
+mod if_else;
 mod study;
 mod tree;
 
 pub use function::{FunctionSubject, function, raw_function};
+pub use if_else::{IfElse, Plain};
 pub use study::{Output, Study, study};
 use tickbench_wire::{Refusal, SubjectInfo};
 pub(crate) use tree::BuiltTree;

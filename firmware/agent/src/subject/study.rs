@@ -65,7 +65,7 @@ impl Output<'_, '_> {
     pub fn count<S, F: Fn(&mut S)>(&mut self, call: F, state: &mut S) -> Option<Count> {
         let call = &mut &call;
         self.meter?
-            .count(Call::new(counted::<S, (), F>, state, call, 0), None)
+            .count(Call::new(counted::<S, (), F>, state, call), None)
             .ok()
     }
 }

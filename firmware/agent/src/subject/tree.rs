@@ -101,6 +101,7 @@ impl<T: Tree<C>, C: Context> Subject for TreeSubject<T, C> {
         session.serve(&mut BuiltTree {
             tree: &mut tree,
             context,
+            status: Status::Idle,
             node_names: self.node_names,
             ram_bytes: size_of::<T>() as u32,
             table_bytes: self.table_bytes,
@@ -112,6 +113,8 @@ impl<T: Tree<C>, C: Context> Subject for TreeSubject<T, C> {
 pub(crate) struct BuiltTree<'t, T, C> {
     pub tree: &'t mut T,
     pub context: C,
+    /// What the last tick returned, which an if-else need not remember.
+    pub status: Status,
     pub node_names: &'static [&'static str],
     pub ram_bytes: u32,
     pub table_bytes: u32,
@@ -141,15 +144,21 @@ impl<T: Tree<C>, C: Context> Target for BuiltTree<'_, T, C> {
     }
 
     fn tick(&mut self, now: Instant) -> Option<Call<'_>> {
-        Some(Call::new(tick::<T, C>, self.tree, &mut self.context, now.0))
+        Some(Call::tick(
+            tick::<T, C>,
+            (self.tree, &mut self.context, now.0),
+            &mut self.status,
+        ))
     }
 
     fn halt(&mut self, now: Instant) {
         halt(self.tree, &mut self.context, now);
+        self.status = self.tree.status();
     }
 
     fn reset(&mut self, now: Instant) {
         self.tree.reset(&mut self.context, now);
+        self.status = self.tree.status();
     }
 
     fn is_traced(&self) -> bool {
@@ -157,7 +166,7 @@ impl<T: Tree<C>, C: Context> Target for BuiltTree<'_, T, C> {
     }
 
     fn progress(&self) -> (Status, Option<Millis>) {
-        (self.tree.status(), self.tree.wake_after())
+        (self.status, self.tree.wake_after())
     }
 
     fn active_nodes(&self, each: &mut dyn FnMut(NodeId)) {

@@ -7,7 +7,7 @@ mod renumber;
 mod upload;
 
 use tickbench_leaves::Tape;
-use tickbench_wire::{Choice, Refusal};
+use tickbench_wire::{Choice, Refusal, Status};
 use ticktree::table::{Bindings, Table, TableTree, Word};
 
 use crate::session::tape_over;
@@ -66,6 +66,7 @@ fn serve_plain(table: Table<'_>, session: Session<'_, '_>) -> Result<(), Refusal
     session.serve(&mut BuiltTree {
         tree,
         context: tape_over(NO_TAPE),
+        status: Status::Idle,
         node_names: &[],
         ram_bytes: ram_bytes as u32,
         table_bytes: size_of_val(table.words()) as u32,
@@ -91,6 +92,7 @@ fn serve_full<C: Context, L: Bindings<C>>(
         ram_bytes: (size_of_val(tree) + state_bytes) as u32,
         tree,
         context,
+        status: Status::Idle,
         node_names: &[],
         table_bytes: (size_of_val(table.words()) + program.len()) as u32,
         entries: Some((|tree| tree.bindings_mut().blackboard(), entries)),

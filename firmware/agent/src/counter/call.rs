@@ -1,0 +1,131 @@
+//! A call with its types erased, so that one piece of assembly can count any.
+
+use core::marker::PhantomData;
+use core::mem::{MaybeUninit, transmute};
+use core::ptr;
+
+use tickbench_leaves::Tape;
+use tickbench_wire::Status;
+
+/// In the C ABI a reference is passed as a pointer is, a callee may ignore arguments in registers,
+/// and a caller may ignore the result register. So every function below can be called as this.
+pub(super) type Erased = unsafe extern "C" fn(*mut (), *mut (), u32) -> MaybeUninit<Status>;
+
+/// A function with its arguments, ready to be counted.
+pub struct Call<'a> {
+    pub(super) function: Erased,
+    pub(super) first: *mut (),
+    pub(super) second: *mut (),
+    pub(super) third: u32,
+    /// Where the result goes, if the function has one.
+    status: Option<&'a mut Status>,
+    borrows: PhantomData<&'a mut ()>,
+}
+
+impl<'a> Call<'a> {
+    /// A tick, whose answer goes to `status`.
+    pub fn tick<T, C>(
+        function: extern "C" fn(&mut T, &mut C, u32) -> Status,
+        (tree, context, now): (&'a mut T, &'a mut C, u32),
+        status: &'a mut Status,
+    ) -> Self {
+        // SAFETY: the arguments are the function's, and it returns a status.
+        let call = unsafe {
+            Self::erase(
+                function as _,
+                ptr::from_mut(tree).cast(),
+                ptr::from_mut(context).cast(),
+            )
+        };
+        Self {
+            third: now,
+            status: Some(status),
+            ..call
+        }
+    }
+
+    /// A call of a function with no result.
+    pub fn new<A, B>(
+        function: extern "C" fn(&mut A, &mut B),
+        first: &'a mut A,
+        second: &'a mut B,
+    ) -> Self {
+        // SAFETY: the arguments are the function's.
+        unsafe {
+            Self::erase(
+                function as _,
+                ptr::from_mut(first).cast(),
+                ptr::from_mut(second).cast(),
+            )
+        }
+    }
+
+    /// A call of a function that takes nothing.
+    pub fn bare(function: extern "C" fn()) -> Self {
+        // SAFETY: it takes no arguments.
+        unsafe { Self::erase(function as _, ptr::null_mut(), ptr::null_mut()) }
+    }
+
+    /// A call of a benchmark leaf.
+    #[cfg(target_os = "none")]
+    pub fn leaf<R>(leaf: fn(&mut Tape) -> R, tape: &'a mut Tape) -> Self {
+        // SAFETY: on a chip these leaves are assembly, which keeps to the C ABI as well.
+        unsafe { Self::erase(leaf as _, ptr::from_mut(tape).cast(), ptr::null_mut()) }
+    }
+
+    /// A call of a benchmark leaf.
+    #[cfg(not(target_os = "none"))]
+    pub fn leaf<R>(leaf: fn(&mut Tape) -> R, tape: &'a mut Tape) -> Self {
+        extern "C" fn call<R>(tape: &mut Tape, leaf: *mut ()) {
+            // SAFETY: this is the leaf that was given above.
+            (unsafe { transmute::<*mut (), fn(&mut Tape) -> R>(leaf) })(tape);
+        }
+        // SAFETY: the arguments are the function's.
+        unsafe { Self::erase(call::<R> as _, ptr::from_mut(tape).cast(), leaf as _) }
+    }
+
+    /// # Safety
+    /// It must be a function of the C ABI, which can be called with these arguments for `'a`.
+    unsafe fn erase(function: *const (), first: *mut (), second: *mut ()) -> Self {
+        Self {
+            // SAFETY: see `Erased`.
+            function: unsafe { transmute::<*const (), Erased>(function) },
+            first,
+            second,
+            third: 0,
+            status: None,
+            borrows: PhantomData,
+        }
+    }
+
+    pub fn address(&self) -> u32 {
+        address_on_chip(self.function as _)
+    }
+
+    /// Makes the call without counting it.
+    pub fn run(self) {
+        // SAFETY: the constructors match the arguments to the function, and the result is its own.
+        unsafe {
+            let result = (self.function)(self.first, self.second, self.third);
+            self.finish(result);
+        }
+    }
+
+    /// # Safety
+    /// `result` must be what the function returned.
+    pub(super) unsafe fn finish(self, result: MaybeUninit<Status>) {
+        if let Some(status) = self.status {
+            // SAFETY: only `tick` gives a place for the status, and its function returns one.
+            *status = unsafe { result.assume_init() };
+        }
+    }
+}
+
+/// A function's address without its Thumb bit, or 0 on a host.
+pub fn address_on_chip(function: *const ()) -> u32 {
+    if cfg!(target_os = "none") {
+        function.addr() as u32 & !1
+    } else {
+        0
+    }
+}
