@@ -1,5 +1,6 @@
 //! The project's chores. Any other command goes to `tickbench`.
 
+mod install;
 mod lint;
 mod outside_trees;
 mod process;
@@ -33,6 +34,7 @@ fn main() -> ExitCode {
             hand_over(cargo(["bench", "--package", "tickbench-benchmarks"]).args(rest))
         }
         Some("outside-trees") => outside_trees::run(rest),
+        Some("install-check") => install::check(),
         Some("lint") => lint::all(),
         Some("help" | "--help" | "-h") if rest.is_empty() => {
             println!("{HELP}");

@@ -67,9 +67,10 @@ fn a_hard_fault_names_its_function() {
 fn a_stack_overflow_names_its_function() {
     for board in BOARDS {
         let (mut client, _) = provoke(board, "stack-overflow");
-        let state = client.connection.state().unwrap();
-        let (CoreState::HardFault(registers) | CoreState::Lockup(registers)) = state else {
-            panic!("{board}: {state}")
+        let registers = match client.connection.state().unwrap() {
+            CoreState::HardFault(registers) | CoreState::Lockup(registers) => registers,
+            // QEMU's MPS2 ignores writes below its RAM, so there the overflow looks like a hang.
+            _ => client.connection.halt().unwrap(),
         };
         let stop = explain(&client, registers);
         assert!(matches!(stop, Stop::StackOverflow(_)), "{board}: {stop}");
