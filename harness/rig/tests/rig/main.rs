@@ -2,5 +2,6 @@
 
 mod boards;
 mod connections;
+mod dwt;
 mod echo;
 mod field_faults;
