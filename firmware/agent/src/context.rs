@@ -1,7 +1,7 @@
 //! What the agent asks of a tree's context.
 
 use tickbench_leaves::Tape;
-use tickbench_wire::{Answer, LeafId, Leaves, Refusal, Value};
+use tickbench_wire::{Answer, Leaves, Refusal, Value};
 
 use crate::trace;
 
@@ -50,7 +50,7 @@ impl StandIns {
     /// Calls the action with this `LeafId`.
     #[inline]
     pub fn action(&mut self, leaf: u16) -> Answer {
-        trace::stand_in(LeafId(leaf))
+        trace::stand_in(leaf)
     }
 
     /// Calls the condition with this `LeafId`.
@@ -62,7 +62,7 @@ impl StandIns {
     /// Halts the action with this `LeafId`.
     #[inline]
     pub fn halt(&mut self, leaf: u16) {
-        trace::halt_stand_in(LeafId(leaf));
+        trace::halt_stand_in(leaf);
     }
 }
 

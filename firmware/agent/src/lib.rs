@@ -17,6 +17,7 @@ mod link;
 mod measure;
 mod outbox;
 mod panic;
+mod profile;
 #[cfg(target_os = "none")]
 mod rtt;
 mod run;

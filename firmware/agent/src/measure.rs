@@ -40,7 +40,7 @@ impl Run<'_, '_> {
         each: bool,
         store: &mut Store<'_>,
     ) -> Result<(), Refusal> {
-        if self.target.is_traced() {
+        if self.is_traced() {
             return Err(Refusal::Unsupported);
         }
         let answers = store.tape().1;

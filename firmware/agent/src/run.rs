@@ -1,14 +1,15 @@
 //! Takes steps on the selected subject, and reports what they did.
 
-use tickbench_wire::{Count, Key, Observe, Refusal, Reply, Step, Value};
+use tickbench_wire::{Count, Key, Leaves, Observe, Refusal, Reply, Step, Value};
 use ticktree::{Instant, Millis};
 
 use crate::counter::{Meter, PaintedStack, undisturbed};
 use crate::entries;
 use crate::outbox::Outbox;
+use crate::profile::{Profile, Rehearsal};
 use crate::store::Store;
 use crate::target::Target;
-use crate::trace::{LeafCosts, Recorder};
+use crate::trace::Recorder;
 
 pub struct Run<'r, 'a> {
     pub target: &'r mut dyn Target,
@@ -23,7 +24,7 @@ impl Run<'_, '_> {
         let answers = store.tape().1;
         let (mut count, mut stack_bytes) = (None, None);
         match step {
-            Step::Tick | Step::Halt | Step::Reset if self.target.is_traced() => {
+            Step::Tick | Step::Halt | Step::Reset if self.is_traced() => {
                 self.traced_step(step, store);
             }
             Step::Tick => {
@@ -74,20 +75,35 @@ impl Run<'_, '_> {
 
     fn traced_step(&mut self, step: Step<'_>, store: &mut Store<'_>) {
         let meter = self.meter.filter(|_| self.observe.timing);
-        let leaf_costs = meter.as_ref().map(LeafCosts::measure).unwrap_or_default();
-        let mut record = |stopwatch| {
-            let recorder = Recorder {
-                outbox: self.outbox,
-                store,
-                stopwatch,
-                leaf_costs,
-            };
-            recorder.record(&mut || drive(self.target, step, *self.now));
+        let mut recorder = Recorder {
+            outbox: self.outbox,
+            store,
+            profile: meter.as_ref().map(Profile::new),
+        };
+        let now = *self.now;
+        let record = |recorder: &mut Recorder<'_, '_, '_>, target: &mut dyn Target, step| {
+            recorder.record(&mut || drive(target, step, now));
         };
         undisturbed(|| match meter {
-            Some(meter) => meter.with_stopwatch(|stopwatch| record(Some(stopwatch))),
-            None => record(None),
+            None => record(&mut recorder, self.target, step),
+            Some(meter) => meter.keep_running(|| {
+                let stand_ins = self.target.leaves() == Leaves::StandIns;
+                // The first rehearsal only warms the caches.
+                for _ in 0..2 {
+                    record(&mut recorder, &mut Rehearsal { stand_ins }, Step::Tick);
+                }
+                recorder
+                    .profile
+                    .iter_mut()
+                    .for_each(|profile| profile.rehearsing = false);
+                record(&mut recorder, self.target, step);
+            }),
         });
+    }
+
+    /// Whether the subject's leaves report their calls.
+    pub fn is_traced(&self) -> bool {
+        matches!(self.target.leaves(), Leaves::StandIns | Leaves::OwnTraced)
     }
 
     fn check_tape(&mut self, answers: usize) -> Result<(), Refusal> {
@@ -146,6 +162,8 @@ impl Run<'_, '_> {
     }
 }
 
+/// Not inlined, so that a rehearsal and the step that follows it run the same code.
+#[inline(never)]
 fn drive(target: &mut dyn Target, step: Step<'_>, now: Instant) {
     match step {
         Step::Halt => target.halt(now),

@@ -1,7 +1,7 @@
 //! A subject that has been built, with its type erased, so that one copy of the agent serves all.
 
 use tickbench_leaves::Tape;
-use tickbench_wire::{Refusal, Selected, Status, Value};
+use tickbench_wire::{Leaves, Refusal, Selected, Status, Value};
 use ticktree::{Instant, Millis, NodeId};
 use ticktree_script::Blackboard;
 
@@ -21,9 +21,8 @@ pub trait Target {
 
     fn reset(&mut self, _now: Instant) {}
 
-    /// Whether its leaves report their calls.
-    fn is_traced(&self) -> bool {
-        false
+    fn leaves(&self) -> Leaves {
+        Leaves::Own
     }
 
     fn progress(&self) -> (Status, Option<Millis>) {

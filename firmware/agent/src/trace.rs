@@ -5,22 +5,20 @@
 //!
 //! [`Context::TRACED`]: crate::Context::TRACED
 
-use tickbench_leaves::Tape;
-use tickbench_wire::{Answer, Count, LeafId, Reply, Timing};
+use tickbench_wire::{Answer, Count, LeafId, Reply};
 
-use crate::counter::{Call, Meter, Stopwatch};
 use crate::outbox::Outbox;
-use crate::session::tape_over;
-use crate::store::{NO_TAPE, Store};
-use crate::tables::{tape_action, tape_halt};
+use crate::profile::{LapEnd, Profile};
+use crate::store::Store;
 
 crate::scoped::slot!(RECORDER);
 
 /// Calls an action and reports its answer. `leaf` is its place in the context's `LEAF_NAMES`.
 pub fn action(leaf: u16, call: impl FnOnce() -> Answer) -> Answer {
-    let (answer, timing) = timed(call);
-    let leaf = LeafId(leaf);
-    report(&Reply::Called { leaf, answer }, timing);
+    let engine = lap();
+    restart();
+    let answer = call();
+    report(leaf, Some(answer), engine, LapEnd::Leaf(lap()));
     answer
 }
 
@@ -31,129 +29,78 @@ pub fn condition(leaf: u16, call: impl FnOnce() -> bool) -> bool {
 
 /// Halts an action and reports it.
 pub fn halt(leaf: u16, call: impl FnOnce()) {
-    let ((), timing) = timed(call);
-    report(&Reply::Halted(LeafId(leaf)), timing);
+    let engine = lap();
+    restart();
+    call();
+    report(leaf, None, engine, LapEnd::Leaf(lap()));
 }
 
 /// Answers for a stand-in from its script, and reports it.
 #[inline(never)]
-pub(crate) fn stand_in(leaf: LeafId) -> Answer {
+pub(crate) fn stand_in(leaf: u16) -> Answer {
     let engine = lap();
-    let next =
-        with_recorder(|recorder| (recorder.store.next_answer(leaf), recorder.leaf_costs.call));
-    let (answer, cost) = next.unwrap_or((Answer::Success, 0));
-    report(
-        &Reply::Called { leaf, answer },
-        Timing { engine, leaf: cost },
-    );
+    let answer = with_recorder(|recorder| recorder.store.next_answer(LeafId(leaf)));
+    let answer = answer.unwrap_or(Answer::Success);
+    report(leaf, Some(answer), engine, LapEnd::StandIn);
     answer
 }
 
 #[inline(never)]
-pub(crate) fn halt_stand_in(leaf: LeafId) {
-    let engine = lap();
-    let cost = with_recorder(|recorder| recorder.leaf_costs.halt).unwrap_or(0);
-    report(&Reply::Halted(leaf), Timing { engine, leaf: cost });
+pub(crate) fn halt_stand_in(leaf: u16) {
+    report(leaf, None, lap(), LapEnd::StandInHalt);
 }
 
 /// Where calls go during one step.
 pub(crate) struct Recorder<'r, 'a, 's> {
     pub outbox: &'r mut Outbox<'a>,
     pub store: &'r mut Store<'s>,
-    /// Present in a profiling run.
-    pub stopwatch: Option<Stopwatch>,
-    pub leaf_costs: LeafCosts,
-}
-
-/// What benchmark leaves cost on this board. A profile charges it to stand-ins.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct LeafCosts {
-    call: Count,
-    halt: Count,
-}
-
-impl LeafCosts {
-    pub fn measure(meter: &Meter) -> Self {
-        let tape = &mut tape_over(NO_TAPE);
-        let mut least = |call: fn(&mut Tape) -> Call<'_>| {
-            (0..3)
-                .filter_map(|_| meter.count(call(tape), None).ok())
-                .min()
-                .unwrap_or(0)
-        };
-        Self {
-            call: least(|tape| Call::leaf(tape_action, tape)),
-            halt: least(|tape| Call::leaf(tape_halt, tape)),
-        }
-    }
+    pub profile: Option<Profile>,
 }
 
 impl Recorder<'_, '_, '_> {
     /// Runs a step, and reports the calls that it makes.
-    pub fn record(mut self, step: &mut dyn FnMut()) {
-        let timed = self.stopwatch.is_some();
+    #[inline(never)]
+    pub fn record(&mut self, step: &mut dyn FnMut()) {
         let engine = RECORDER.with(|slot| {
-            slot.lend((&raw mut self).cast(), || {
-                if timed {
-                    calibrate();
-                }
+            slot.lend((&raw mut *self).cast(), || {
                 restart();
                 step();
                 lap()
             })
         });
-        if timed {
-            self.outbox.send(&Reply::Timing(Timing { engine, leaf: 0 }));
+        self.send_timing(engine, LapEnd::Step);
+    }
+
+    fn send_timing(&mut self, lap: Count, end: LapEnd) {
+        if let Some(timing) = self.profile.as_mut().and_then(|it| it.timing(lap, end)) {
+            self.outbox.send(&Reply::Timing(timing));
         }
     }
 }
 
-/// Takes the cost of the stopwatch itself out of later laps.
-fn calibrate() {
-    let empty_laps = [(); 4].map(|()| {
-        restart();
-        lap()
-    });
-    let overhead = empty_laps.into_iter().min().unwrap_or(0);
-    with_stopwatch(|stopwatch| stopwatch.overhead = overhead);
-}
-
-fn timed<R>(call: impl FnOnce() -> R) -> (R, Timing) {
-    let engine = lap();
-    restart();
-    let result = call();
-    (
-        result,
-        Timing {
-            engine,
-            leaf: lap(),
-        },
-    )
-}
-
+/// Reports a call's answer, or else a halt, and starts the next lap.
 #[inline(never)]
-fn report(event: &Reply<&str>, timing: Timing) {
+fn report(leaf: u16, answer: Option<Answer>, lap: Count, end: LapEnd) {
+    let leaf = LeafId(leaf);
     with_recorder(|recorder| {
-        if recorder.stopwatch.is_some() {
-            recorder.outbox.send(&Reply::Timing(timing));
+        recorder.send_timing(lap, end);
+        if recorder.profile.as_ref().is_none_or(|it| !it.rehearsing) {
+            let event = answer.map_or(Reply::Halted(leaf), |answer| Reply::Called { leaf, answer });
+            recorder.outbox.send(&event);
         }
-        recorder.outbox.send(event);
     });
     restart();
 }
 
 #[inline(never)]
 fn lap() -> Count {
-    with_stopwatch(|stopwatch| stopwatch.elapsed()).unwrap_or(0)
+    let lap = with_recorder(|recorder| Some(recorder.profile.as_ref()?.stopwatch.elapsed()));
+    lap.flatten().unwrap_or(0)
 }
 
 #[inline(never)]
 fn restart() {
-    with_stopwatch(Stopwatch::restart);
-}
-
-fn with_stopwatch<R>(work: impl FnOnce(&mut Stopwatch) -> R) -> Option<R> {
-    with_recorder(|recorder| recorder.stopwatch.as_mut().map(work)).flatten()
+    with_recorder(|recorder| recorder.profile.as_mut().map(|it| it.stopwatch.restart()));
 }
 
 fn with_recorder<R>(work: impl FnOnce(&mut Recorder<'_, '_, '_>) -> R) -> Option<R> {

@@ -106,13 +106,16 @@ impl Meter {
     }
 
     /// Keeps the counter running for `work`. SysTick may wrap in it, but not within one lap.
-    pub fn with_stopwatch(&self, work: impl FnOnce(Stopwatch)) {
-        let stopwatch = Stopwatch {
+    pub fn keep_running(&self, work: impl FnOnce()) {
+        let _wrapped = self.while_running(work);
+    }
+
+    /// A stopwatch, for use within [`keep_running`](Self::keep_running).
+    pub fn stopwatch(&self) -> Stopwatch {
+        Stopwatch {
             meter: *self,
             started: 0,
-            overhead: 0,
-        };
-        let _wrapped = self.while_running(|| work(stopwatch));
+        }
     }
 
     /// Runs `work` with SysTick started from its top, so that any wrap means too long a time.
@@ -231,7 +234,6 @@ extern "C" fn empty() {
 pub struct Stopwatch {
     meter: Meter,
     started: u32,
-    pub overhead: Count,
 }
 
 impl Stopwatch {
@@ -243,8 +245,6 @@ impl Stopwatch {
     #[inline(always)]
     pub fn elapsed(&self) -> Count {
         let difference = self.meter.register.read().wrapping_sub(self.started);
-        self.meter
-            .to_count(difference)
-            .saturating_sub(self.overhead)
+        self.meter.to_count(difference)
     }
 }

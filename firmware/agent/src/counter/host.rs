@@ -34,17 +34,19 @@ impl Meter {
             .saturating_sub(self.overhead))
     }
 
-    pub fn with_stopwatch(&self, work: impl FnOnce(Stopwatch)) {
-        work(Stopwatch {
+    pub fn keep_running(&self, work: impl FnOnce()) {
+        work();
+    }
+
+    pub fn stopwatch(&self) -> Stopwatch {
+        Stopwatch {
             started: Instant::now(),
-            overhead: 0,
-        });
+        }
     }
 }
 
 pub struct Stopwatch {
     started: Instant,
-    pub overhead: Count,
 }
 
 impl Stopwatch {
@@ -53,8 +55,7 @@ impl Stopwatch {
     }
 
     pub fn elapsed(&self) -> Count {
-        let count = Count::try_from(self.started.elapsed().as_nanos()).unwrap_or(Count::MAX);
-        count.saturating_sub(self.overhead)
+        Count::try_from(self.started.elapsed().as_nanos()).unwrap_or(Count::MAX)
     }
 }
 

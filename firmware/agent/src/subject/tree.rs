@@ -1,7 +1,7 @@
 //! A tree, in any form, as a subject.
 
 use tickbench_leaves::Tape;
-use tickbench_wire::{Kind, Refusal, Selected, Status, SubjectInfo, Value};
+use tickbench_wire::{Kind, Leaves, Refusal, Selected, Status, SubjectInfo, Value};
 use ticktree::{Instant, Millis, NodeId, Tree};
 use ticktree_script::Blackboard;
 
@@ -161,8 +161,8 @@ impl<T: Tree<C>, C: Context> Target for BuiltTree<'_, T, C> {
         self.status = self.tree.status();
     }
 
-    fn is_traced(&self) -> bool {
-        C::TRACED
+    fn leaves(&self) -> Leaves {
+        C::LEAVES
     }
 
     fn progress(&self) -> (Status, Option<Millis>) {

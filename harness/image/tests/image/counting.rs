@@ -1,6 +1,8 @@
 //! Functions of known cost read exactly that.
 
-use tickbench_wire::{Batch, Counter, Refusal, Reply, Step};
+use tickbench_wire::{
+    Answer, Batch, Choice, Counter, Observe, Refusal, Reply, Request, Step, Timing,
+};
 
 use crate::client::Client;
 
@@ -60,4 +62,69 @@ fn flash_is_read_from_the_image() {
     let mut client = Client::start("virtual-pico");
     let selected = client.select("known-cost", "function");
     assert_eq!(client.image.code_bytes(&selected).unwrap().tree, 14);
+}
+
+#[test]
+fn a_table_that_is_sent_costs_what_it_costs_in_flash() {
+    let mut client = Client::start("virtual-pico");
+    let measure = |client: &mut Client| {
+        client.send(Batch::new().tape(&[
+            Answer::Success,
+            Answer::Success,
+            Answer::Success,
+            Answer::Failure,
+            Answer::Success,
+        ]));
+        client.measure(3)
+    };
+    let in_flash = (client.select("mixed", "table"), measure(&mut client));
+    let words = tickbench_benchmarks::mixed::TABLE.table().words();
+    let sent = (
+        client.select_by(Batch::new().table(words), Choice::TableOnTape),
+        measure(&mut client),
+    );
+    assert_eq!(sent.1, in_flash.1);
+    assert_eq!(sent.1.1.calls, 3 * 5);
+    assert_eq!(
+        (sent.0.ram_bytes, sent.0.table_bytes),
+        (in_flash.0.ram_bytes, in_flash.0.table_bytes)
+    );
+}
+
+#[test]
+fn a_profile_adds_up_to_about_the_headline() {
+    let mut client = Client::start("virtual-pico");
+    let words = tickbench_benchmarks::flat::TABLE.table().words();
+    client.select_by(Batch::new().table(words), Choice::TableOnStandIns);
+    let timing = Observe {
+        timing: true,
+        ..Observe::default()
+    };
+    let replies = client.send(
+        Batch::new()
+            .push(&Request::Observe(timing))
+            .step(Step::Tick),
+    );
+    let timings: Vec<Timing> = replies
+        .iter()
+        .filter_map(|reply| match reply {
+            Reply::Timing(timing) => Some(*timing),
+            _ => None,
+        })
+        .collect();
+    assert_eq!(
+        timings.iter().map(|timing| timing.leaf).collect::<Vec<_>>(),
+        [9, 9, 9, 9, 9, 9, 9, 9, 0]
+    );
+    client.select("flat", "table");
+    client.send(Batch::new().tape(&[Answer::Success; 8]));
+    let headline = client.measure(1).1.first;
+    let total: u32 = timings
+        .iter()
+        .map(|timing| timing.engine + timing.leaf)
+        .sum();
+    assert!(
+        total.abs_diff(headline) * 5 <= headline,
+        "{total} against {headline}"
+    );
 }
