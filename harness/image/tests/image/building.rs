@@ -1,5 +1,6 @@
 //! The builder's cache, options and errors.
 
+use std::path::Path;
 use std::time::Duration;
 
 use tickbench_agent::host::HostAgent;
@@ -122,4 +123,17 @@ fn a_host_image_speaks_on_its_streams_and_reports_a_panic() {
         matches!(replies.last(), Some(Reply::Panicked { message, .. }) if message == "planted"),
         "{replies:?}"
     );
+}
+
+#[test]
+fn a_package_carries_every_source_file() {
+    let mirror = Path::new(env!("CARGO_MANIFEST_DIR")).join("packaged");
+    for (name, contents) in tickbench_image::sources::FILES {
+        let path = mirror.join(name.replace("Cargo.toml", "Cargo.toml.in"));
+        assert!(
+            std::fs::read(&path).is_ok_and(|mirrored| mirrored == *contents),
+            "{} must be a link to {name}, or lie in a link to its folder",
+            path.display()
+        );
+    }
 }

@@ -1,0 +1,1 @@
+../../../../../firmware/studies/build.rs
