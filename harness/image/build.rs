@@ -11,10 +11,11 @@ use std::{env, fs};
 use walkdir::WalkDir;
 
 /// The crates for the chip, and those that their macros and a user's build script need.
-const ROOTS: [&str; 5] = [
+const ROOTS: [&str; 6] = [
     "Cargo.toml",
     "firmware",
     "scenarios/blackboard",
+    "scenarios/chart",
     "scenarios/codegen",
     "scenarios/xml",
 ];

@@ -58,4 +58,5 @@ macro_rules! main {
 #[cfg(feature = "benchmarks")]
 pub use tickbench_benchmarks::SUBJECTS as BENCHMARKS;
 /// The bundled case studies.
-pub const STUDIES: &[&dyn agent::Subject] = &[];
+#[cfg(feature = "studies")]
+pub use tickbench_studies::SUBJECTS as STUDIES;
