@@ -7,6 +7,7 @@ mod project;
 mod scenario;
 mod source;
 mod step;
+pub mod study;
 mod words;
 
 pub use project::Project;
@@ -20,16 +21,30 @@ pub use words::{Answers, StatusWord};
 pub enum File {
     /// One that ticks a tree.
     Tree(Box<Scenario>),
+    /// One that commands a study.
+    Study(study::Scenario),
 }
 
 /// Reads a scenario file.
 pub fn load(source: &Source) -> Result<File, Problem> {
+    if source.has_key("study") {
+        return study::Scenario::parse(source).map(File::Study);
+    }
     Ok(File::Tree(Box::new(Scenario::parse(source)?)))
 }
 
 /// The JSON Schema of a scenario file.
 pub fn scenario_schema() -> schemars::Schema {
-    schemars::schema_for!(scenario::Written)
+    /// A Tickbench scenario.
+    #[derive(schemars::JsonSchema)]
+    #[schemars(untagged)]
+    #[expect(dead_code, reason = "only its schema is used")]
+    enum Scenario {
+        Tree(Box<scenario::Written>),
+        Study(study::Written),
+    }
+
+    schemars::schema_for!(Scenario)
 }
 
 /// The JSON Schema of a project file.

@@ -9,6 +9,7 @@ use ticktree_xml::{
     Definition, Diagnostic, LeafKind, Options, Severity, Substitution, Supply, printable,
 };
 
+use super::check_chart;
 use crate::{Error, Exit, output};
 
 /// Validate and lint tree files, with no board and no firmware build
@@ -20,10 +21,11 @@ Warnings leave the exit code 0.
 Examples:
   tickbench check patrol.xml
   tickbench check main.xml subtrees/*.xml
+  tickbench check drive_assist.json
   tickbench check robot.btproj --tree Docking
   tickbench check patrol.xml --tree-nodes-model > leaves.xml")]
 pub struct Args {
-    /// BehaviorTree.CPP files or Groot2 projects
+    /// BehaviorTree.CPP files, Groot2 projects, or state machines in JSON
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -69,8 +71,13 @@ fn package(text: &str) -> Result<(String, PathBuf), &'static str> {
     Ok((name.to_owned(), folder.into()))
 }
 
-pub fn run(args: Args) -> Result<Exit, Error> {
+pub fn run(mut args: Args) -> Result<Exit, Error> {
     let mut exit = Exit::Passed;
+    for chart in (args.files).extract_if(.., |file| check_chart::is_chart(file)) {
+        if check_chart::run(&chart, args.tree.tree.as_deref())? != Exit::Passed {
+            exit = Exit::BadInput;
+        }
+    }
     let mut trees = Vec::new();
     let mut printed = Ok(());
     Definition::visit_each(&args.files, &args.tree.options(), |loaded| match loaded {
@@ -169,7 +176,7 @@ fn summary(tree: &Definition) -> String {
     text
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

@@ -3,6 +3,8 @@
 //! A file has a `clap::Args` struct called `Args`, whose doc comment is the command's help, and
 //! `pub fn run(args: Args) -> Result<Exit, Error>`. Register it with one line at the bottom.
 
+mod check_chart;
+
 use clap::{Parser, Subcommand};
 
 use crate::{Error, Exit};
