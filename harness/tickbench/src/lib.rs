@@ -14,6 +14,7 @@ mod progress;
 mod provenance;
 mod run;
 mod scenario;
+mod study;
 mod suite;
 mod tree;
 mod verdicts;

@@ -196,6 +196,11 @@ impl Run<'_> {
                 bench.results.scenarios.push(result);
                 Ok(())
             }
+            Work::Study(study) => {
+                let result = study.run(bench.session, firmware)?;
+                bench.results.scenarios.push(result);
+                Ok(())
+            }
             Work::Benchmark(benchmark) => benchmark.measure(&mut bench),
             Work::Registered => {
                 let scenarios = plan.suite.iter().filter_map(|item| match &item.work {
@@ -229,6 +234,10 @@ fn needs<'a>(item: &'a Item, method: &Method) -> Needs<'a> {
                 .then_some(&benchmark.tree),
             benchmarks: benchmark.bundled.is_some(),
             speed: true,
+            ..Needs::default()
+        },
+        Work::Study(_) => Needs {
+            studies: true,
             ..Needs::default()
         },
         Work::Registered => Needs {

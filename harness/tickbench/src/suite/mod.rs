@@ -15,6 +15,7 @@ pub use select::{Filters, Shard};
 
 use crate::measure::Benchmark;
 use crate::scenario::Prepared;
+use crate::study::Study;
 use crate::tree::{self, Tree};
 use crate::{Error, Exit, OrExit};
 
@@ -32,6 +33,8 @@ pub struct Item {
 pub enum Work {
     /// Run a scenario that ticks a tree.
     Scenario(Box<Prepared>),
+    /// Run a scenario that commands a study.
+    Study(Box<Study>),
     /// Measure a tree with the benchmark leaves.
     Benchmark(Box<Benchmark>),
     /// Measure whatever the image registers: a user's trees, and timed functions.
@@ -59,6 +62,10 @@ impl Item {
 
     fn scenario(source: Source, file: Option<PathBuf>, options: &Options) -> Result<Self, Error> {
         let (name, work) = match tickbench_scenario::load(&source).or_exit(Exit::BadInput)? {
+            File::Study(scenario) => (
+                scenario.name.clone(),
+                Work::Study(Box::new(Study { source, scenario })),
+            ),
             File::Tree(scenario) => {
                 let prepared = Prepared::new(source, *scenario, options)?;
                 (
