@@ -1,10 +1,12 @@
 //! Every built-in node: its name, its attributes and the [`Node`] that they make.
 //!
-//! A new kind of node needs one line in the table below, and nothing else in this crate.
+//! A new kind of node needs one line in the table below. `outcomes.rs` may know it too, for sharper
+//! warnings.
 
-use ticktree::{Node, Number};
+use ticktree::{Node, Number, Status};
+use ticktree_blackboard::Type;
 
-use crate::expand::Settings;
+use crate::scripting::Settings;
 use crate::sketch::start_tag;
 use crate::{Result, setting};
 
@@ -107,6 +109,51 @@ builtins! {
         Delay { delay_msec: required "500" }
     }
     scripted {
+        "Script" { "code": required "speed := 2" }
+            |node| node.effect(node.get("code")).map(Node::Script);
+        "ScriptCondition" { "code": required "speed == 2" }
+            |node| node.test(node.get("code")).map(Node::ScriptCondition);
+        "Precondition" { "if": required "speed == 2", "else": default "FAILURE" }
+            |node| node.precondition();
+        "SetBlackboard" { "output_key": required "speed", "value": required "2" }
+            |node| node.set_blackboard();
+        "UnsetBlackboard" { "key": required "speed" }
+            |node| node.unset_blackboard();
+        "WasEntryUpdated" { "entry": required "goal" }
+            |node| node.updated().map(Node::ScriptCondition);
+        "SkipUnlessUpdated" { "entry": required "goal" }
+            |node| node.when_updated(Status::Skipped);
+        "WaitValueUpdate" { "entry": required "goal" }
+            |node| node.when_updated(Status::Running);
+
+        "Switch2" { "variable": required "{mode}", "case_1": required "1", "case_2": required "2" }
+            |node| node.switch();
+        "Switch3" { "variable": required "{mode}", "case_1": required "1", "case_2": required "2", "case_3": required "3" }
+            |node| node.switch();
+        "Switch4" { "variable": required "{mode}", "case_1": required "1", "case_2": required "2", "case_3": required "3", "case_4": required "4" }
+            |node| node.switch();
+        "Switch5" { "variable": required "{mode}", "case_1": required "1", "case_2": required "2", "case_3": required "3", "case_4": required "4", "case_5": required "5" }
+            |node| node.switch();
+        "Switch6" { "variable": required "{mode}", "case_1": required "1", "case_2": required "2", "case_3": required "3", "case_4": required "4", "case_5": required "5", "case_6": required "6" }
+            |node| node.switch();
+
+        "LoopInt" { "queue": required "1;2", "value": default "", "if_empty": default "SUCCESS" }
+            |node| node.loop_over(Type::Int);
+        "LoopBool" { "queue": required "true;false", "value": default "", "if_empty": default "SUCCESS" }
+            |node| node.loop_over(Type::Bool);
+        "LoopDouble" { "queue": required "0.5;1", "value": default "", "if_empty": default "SUCCESS" }
+            |node| node.loop_over(Type::Real);
+        "LoopString" { "queue": required "a;b", "value": default "", "if_empty": default "SUCCESS" }
+            |node| node.loop_over(Type::Text);
+
+        "BlackboardCheckInt" { "value_A": required "{a}", "value_B": required "{b}" }
+            |node| node.check_equal(Type::Int);
+        "BlackboardCheckBool" { "value_A": required "{a}", "value_B": required "{b}" }
+            |node| node.check_equal(Type::Bool);
+        "BlackboardCheckDouble" { "value_A": required "{a}", "value_B": required "{b}" }
+            |node| node.check_equal(Type::Real);
+        "BlackboardCheckString" { "value_A": required "{a}", "value_B": required "{b}" }
+            |node| node.check_equal(Type::Text);
     }
 }
 
@@ -127,12 +174,7 @@ trait Field: Sized {
 
 impl Field for Number {
     fn read(settings: &mut Settings, attribute: &str) -> Result<Self> {
-        let least = if attribute.ends_with("msec") {
-            0
-        } else {
-            i32::MIN
-        };
-        setting::whole(settings.get(attribute), least, i32::MAX).map(Self::Fixed)
+        settings.number(attribute)
     }
 
     fn spell(self) -> Option<String> {

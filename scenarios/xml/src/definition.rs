@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use ticktree::{Hooks, LeafId, Node, NodeId};
+use ticktree_blackboard::{Origin, Program};
 use ticktree_codegen::Graph;
 
 use crate::diagnostic::Warnings;
-use crate::{CustomControl, Diagnostic, Place, Supply, setting};
+use crate::scripting::Origins;
+use crate::{CustomControl, Diagnostic, Place, Supply};
 
 /// A valid tree: every node has the children and settings that its kind needs.
 #[derive(Clone)]
@@ -17,6 +19,8 @@ pub struct Definition {
     pub(crate) leaves: Vec<Leaf>,
     pub(crate) controls: Vec<CustomControl>,
     pub(crate) graph: Graph,
+pub(crate) blackboard: Program,
+pub(crate) origins: Origins,
     pub(crate) substituted: Vec<(String, String)>,
     pub(crate) unused_trees: Vec<String>,
     pub(crate) warnings: Warnings,
@@ -69,39 +73,13 @@ pub struct Leaf {
     pub place: Place,
 }
 
-/// Which way a value passes through a port.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Direction {
-    /// The node reads it.
-    Input,
-    /// The node writes it.
-    Output,
-    /// Both.
-    InOut,
-}
-
 /// A port of one of the user's nodes.
 #[derive(Clone, Debug)]
 pub struct Port {
-    /// The attribute's name.
-    pub name: String,
-    /// The attribute's value: a literal or `{entry}`.
-    pub value: String,
-    /// Its direction, if `TreeNodesModel` declares it.
-    pub direction: Option<Direction>,
-    /// Its C++ type, if `TreeNodesModel` gives one.
-    pub type_name: Option<String>,
+    /// Its name, direction and type, and the literal or entry that it is bound to.
+    pub resolved: ticktree_blackboard::Port,
     /// Its default, if `TreeNodesModel` gives one.
     pub default: Option<String>,
-    /// Where the value is written.
-    pub place: Place,
-}
-
-impl Port {
-    /// What stands between the braces, unless the value is a literal.
-    pub fn entry_name(&self) -> Option<&str> {
-        setting::entry_name(&self.value)
-    }
 }
 
 impl Definition {
@@ -183,6 +161,16 @@ impl Definition {
     /// The tree lowered by the engine, from which both forms are made.
     pub fn graph(&self) -> &Graph {
         &self.graph
+    }
+
+    /// Its entries and scripts, compiled.
+    pub fn blackboard(&self) -> &Program {
+        &self.blackboard
+    }
+
+    /// Where a port, an entry or a script of [`Definition::blackboard`] is written.
+    pub fn place_of(&self, origin: Origin) -> &Place {
+        self.origins.place(origin)
     }
 
     /// The substitutions that were made, as (theirs, ours).

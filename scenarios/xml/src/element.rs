@@ -34,12 +34,21 @@ impl Text {
         }
     }
 
-    /// The place of a range of this text, or of all of it if the file spells it otherwise.
+    /// The place of a range of this text, or of all of it if the file does not spell it.
     pub fn place_of(&self, range: std::ops::Range<usize>) -> Place {
-        match self.replaced {
-            None => self.place.part(range),
-            Some(_) => self.place.clone(),
+        let raw = self.place.text();
+        if self.replaced.is_some() && self.replaced != unescaped(raw) {
+            return self.place.clone();
         }
+        let raw_offset = |offset: usize| {
+            let mut length = 0;
+            let mut characters = characters(raw).skip_while(|(_, character)| {
+                length += character.len_utf8();
+                length <= offset
+            });
+            characters.next().map_or(raw.len(), |(at, _)| at)
+        };
+        self.place.part(raw_offset(range.start)..raw_offset(range.end))
     }
 
     pub fn as_str(&self) -> &str {
@@ -355,28 +364,30 @@ fn check_name(name: &Place) -> Result<()> {
     )))
 }
 
-/// Resolves references. Any other `&` stands for itself, as BehaviorTree.CPP has it.
+/// An attribute's value, if it is not what stands in the file.
 fn unescaped(raw: &str) -> Option<Box<str>> {
-    if !raw.bytes().any(|byte| byte == b'&' || byte == b'\r') {
-        return None;
-    }
-    let raw = raw.replace("\r\n", "\n");
-    let mut pieces = raw.split('&');
-    let mut value = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let resolved = piece
-            .split_once(';')
-            .filter(|(name, _)| name.len() < LONGEST_REFERENCE)
-            .and_then(|(name, rest)| {
-                Some((
-                    escape::unescape(&format!("&{name};")).ok()?.into_owned(),
-                    rest,
-                ))
-            });
-        match &resolved {
-            Some((character, rest)) => value.extend([character, *rest]),
-            None => value.extend(["&", piece]),
-        }
-    }
-    (value != raw || raw.contains('\n')).then(|| value.into())
+    let may_differ = raw.bytes().any(|byte| byte == b'&' || byte == b'\r');
+    may_differ.then(|| characters(raw).map(|(_, character)| character).collect())
+}
+
+/// The characters of a value, each with its offset in the file. An `&` that starts no reference
+/// stands for itself, as BehaviorTree.CPP has it.
+fn characters(raw: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut rest = raw;
+    std::iter::from_fn(move || {
+        let at = raw.len() - rest.len();
+        let (character, length) = match rest.chars().next()? {
+            '&' => reference(rest).unwrap_or(('&', 1)),
+            '\r' if rest.starts_with("\r\n") => ('\n', 2),
+            plain => (plain, plain.len_utf8()),
+        };
+        rest = &rest[length..];
+        Some((at, character))
+    })
+}
+
+/// The character that a text's leading reference stands for, and the reference's length.
+fn reference(text: &str) -> Option<(char, usize)> {
+    let length = text.bytes().take(LONGEST_REFERENCE).position(|byte| byte == b';')? + 1;
+    Some((escape::unescape(&text[..length]).ok()?.chars().next()?, length))
 }

@@ -4,7 +4,8 @@ use ticktree::{Hooks, ScriptId};
 
 use crate::builtin::Builtin;
 use crate::control::ShippedKind;
-use crate::element::{Attribute, Text};
+use crate::element::{Attribute, Text, value_of};
+use crate::{Result, setting};
 
 /// One element of a tree. A subtree is still only a name.
 pub(crate) struct Item {
@@ -16,6 +17,24 @@ pub(crate) struct Item {
     pub attributes: Vec<Attribute>,
     pub hooks: Vec<Attribute>,
     pub children: Vec<Item>,
+}
+
+/// The subtree attribute that remaps every name to the same name outside.
+pub(crate) const AUTOREMAP: &str = "_autoremap";
+/// Version 3's attribute for a subtree that has no scope of its own.
+pub(crate) const SHARED_BLACKBOARD: &str = "__shared_blackboard";
+
+impl Item {
+    /// Whether a subtree has [`AUTOREMAP`] or [`SHARED_BLACKBOARD`] set.
+    pub fn flag(&self, name: &str) -> Result<bool> {
+        let value = value_of(&self.attributes, name).filter(|value| !value.is_empty());
+        value.map_or(Ok(false), setting::boolean)
+    }
+
+    /// A subtree's attributes, without its flags.
+    pub fn subtree_ports(&self) -> impl Iterator<Item = &Attribute> {
+        self.attributes.iter().filter(|port| !port.name.starts_with('_'))
+    }
 }
 
 #[derive(Clone, Copy)]

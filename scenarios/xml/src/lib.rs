@@ -32,6 +32,7 @@ mod normalise;
 mod options;
 mod outcomes;
 mod palette;
+mod scripting;
 mod setting;
 mod sketch;
 mod source;
@@ -40,7 +41,7 @@ mod validate;
 mod version3;
 
 pub use control::{CustomControl, Shipped, Supply};
-pub use definition::{Definition, Direction, Leaf, LeafKind, Port, TreeNode};
+pub use definition::{Definition, Leaf, LeafKind, Port, TreeNode};
 pub use diagnostic::{Diagnostic, Severity, listed, nearest, printable, quoted};
 pub use options::{Options, Substitution};
 pub use palette::tree_nodes_model;

@@ -137,8 +137,9 @@ fn build<'a>(
 ) -> Result<(Definition, Vec<Found<'a>>)> {
     let mut normaliser = Normaliser::new(view, options);
     let surveyed = survey::survey(main, &mut normaliser)?;
-    let expanded = expand::expand(&surveyed, &normaliser.user_nodes)?;
+    let mut expanded = expand::expand(&surveyed, &normaliser.user_nodes, &options.outside)?;
     let graph = validate::lower(&expanded)?;
+let blackboard = expanded.compile_scripts()?;
     let substituted = normaliser.substituted.iter();
     let definition = Definition {
         id: main.tree.id.to_string(),
@@ -146,6 +147,8 @@ fn build<'a>(
         nodes: expanded.nodes,
         leaves: expanded.leaves,
         controls: expanded.controls,
+origins: expanded.origins,
+blackboard,
         graph,
         substituted: substituted
             .map(|&(theirs, ours)| (theirs.into(), ours.into()))

@@ -8,15 +8,15 @@ use crate::attributes::{
 use crate::builtin::{self, Spec};
 use crate::diagnostic::{Warnings, nearest, quoted};
 use crate::document::{Document, Version, stray_text};
-use crate::element::{Attribute, Element, Text, too_many_attributes, value_of};
-use crate::item::{Item, Role};
+use crate::element::{Attribute, Element, Text, too_many_attributes};
+use crate::item::{AUTOREMAP, Item, Role, SHARED_BLACKBOARD};
 use crate::library::{Found, View};
 use crate::palette::{Category, Declaration};
 use crate::{
     Diagnostic, LeafKind, Options, Result, Substitution, control, limits, setting, version3,
 };
 
-pub(crate) const AUTOREMAP: &str = "_autoremap";
+
 
 /// What is known of one of the user's nodes, from all its uses.
 #[derive(Default)]
@@ -103,8 +103,9 @@ impl<'a> Normaliser<'a> {
         let builtin = builtin::find(version3::tag(&item.type_name));
         if spelt == Some(Category::SubTree) {
             self.subtree(item, element, declaration, document)
-        } else if let Some(builtin) = builtin
-            && !is_users_own(&item, builtin.attributes, spelt, declaration, document)
+        } else if version3::is_check(&item) {
+            version3::rewrite_check(item, |test, specs| self.builtin(test, specs, document))
+        } else if let Some(builtin) = builtin && !is_users_own(&item, builtin.attributes, spelt, declaration, document)
         {
             item.type_name = item.type_name.respelt(builtin.name);
             item.role = Role::Builtin(builtin);
@@ -112,8 +113,6 @@ impl<'a> Normaliser<'a> {
             self.builtin(item, builtin.attributes, document)
         } else if let Some(substitution) = self.substitution(&item.type_name) {
             self.substitute(item, substitution)
-        } else if version3::is_check(&item.type_name) {
-            version3::rewrite_check(item)
         } else if self.is_short_subtree(&item, category, within) {
             self.subtree(item, element, declaration, document)
         } else {
@@ -220,7 +219,7 @@ impl<'a> Normaliser<'a> {
                 .help("put these nodes in a `<BehaviorTree>` of the same ID"));
         }
         version3::rename_attributes("SubTree", &mut item.attributes);
-        let flags = [AUTOREMAP, version3::SHARED_BLACKBOARD];
+        let flags = [AUTOREMAP, SHARED_BLACKBOARD];
         if let Some(slip) = drop_underscored(&mut item, &flags, &mut self.warnings)
             .into_iter()
             .next()
@@ -230,13 +229,15 @@ impl<'a> Normaliser<'a> {
         if document.version == Version::Three && element.tag() != "SubTreePlus" {
             version3::brace_remappings(&mut item.attributes, &mut self.warnings);
         }
-        let mut inherits = false;
-        for flag in flags
-            .iter()
-            .filter_map(|flag| value_of(&item.attributes, flag))
-        {
-            inherits |= !flag.is_empty() && setting::boolean(flag)?;
+        if item.flag(SHARED_BLACKBOARD)? {
+            // As in version 3. Groot saves each port as its own name, which loses nothing.
+            let is_lost = |port: &&Attribute| !port.value.is_empty() && setting::entry_name(&port.value) != Some(&port.name);
+            for port in item.subtree_ports().filter(is_lost) {
+                let message = format!("this port is ignored, as `{SHARED_BLACKBOARD}` is set");
+                self.warnings.push(Diagnostic::warning(&port.name.place, message));
+            }
         }
+        let inherits = item.flag(AUTOREMAP)? || item.flag(SHARED_BLACKBOARD)?;
         if let Some(declaration) = declaration.filter(|found| found.category == Category::SubTree) {
             warn_of_undeclared_ports(&item, declaration, &mut self.warnings);
             if !inherits {

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use ticktree_blackboard::Outside;
+
 use crate::diagnostic::{nearest, quoted};
 use crate::{builtin, control};
 
 /// How to load a tree.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     /// The ID of the tree to load. Without it, the file must say which, or hold only one.
     pub tree: Option<String>,
@@ -16,6 +18,8 @@ pub struct Options {
     pub substitutions: Vec<Substitution>,
     /// The folder of each ROS package that an `<include ros_pkg="…">` names.
     pub packages: BTreeMap<String, PathBuf>,
+/// What the tree is compiled for, and the entries and constants that it is given.
+pub outside: Outside,
 }
 
 impl Options {

@@ -4,10 +4,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
+use ticktree_blackboard::{Binding, Direction};
+
 use crate::diagnostic::{Warnings, quoted};
 use crate::element::{Element, Text};
 use crate::sketch::start_tag;
-use crate::{Definition, Diagnostic, Direction, LeafKind, Port, Result, Supply, limits};
+use crate::{Definition, Diagnostic, LeafKind, Port, Result, Supply, limits};
 
 /// The five kinds of node that BehaviorTree.CPP tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,7 +142,7 @@ pub(crate) fn of_declared_ports(tree: &Definition) -> String {
     let mut nodes = Nodes::new();
     collect(tree, &mut nodes);
     nodes.retain(|_, (_, ports)| {
-        ports.retain(|_, port| port.direction.is_some());
+        ports.retain(|_, port| port.resolved.direction != Direction::Undeclared);
         !ports.is_empty()
     });
     if nodes.is_empty() {
@@ -158,7 +160,13 @@ fn collect<'a>(tree: &'a Definition, nodes: &mut Nodes<'a>) {
         if category == Category::Control {
             known.0 = category;
         }
-        known.1.extend(ports.iter().map(|port| (&*port.name, port)));
+        for port in ports {
+            // An undeclared port may be an output if any use binds it to an entry.
+            let kept = known.1.entry(&port.resolved.name).or_insert(port);
+            if let Binding::Entry(_) = port.resolved.binding {
+                *kept = port;
+            }
+        }
     };
     for leaf in tree.leaves() {
         add(&leaf.name, Category::Leaf(leaf.kind), &leaf.ports);
@@ -186,16 +194,17 @@ fn write(nodes: &Nodes) -> String {
             continue;
         }
         let _ = writeln!(xml, "    {start}>");
-        for port in ports.values() {
-            let direction = port.direction.unwrap_or(match port.entry_name() {
-                Some(_) => Direction::InOut,
-                None => Direction::Input,
-            });
+        for Port { resolved: port, default } in ports.values() {
+            let direction = match (port.direction, &port.binding) {
+                (Direction::Undeclared, Binding::Entry(_)) => Direction::InOut,
+                (Direction::Undeclared, Binding::Literal(_)) => Direction::Input,
+                (declared, _) => declared,
+            };
             let tag = PORT_TAGS.iter().find(|(_, known)| *known == direction);
             let attributes = [
                 ("name", Some(&port.name)),
-                ("type", port.type_name.as_ref()),
-                ("default", port.default.as_ref()),
+                ("type", port.declared.as_ref().map(|declared| &declared.name)),
+                ("default", default.as_ref()),
             ];
             let attributes = attributes.into_iter();
             let attributes = attributes.filter_map(|(name, value)| Some((name, value?.as_str())));

@@ -6,12 +6,13 @@ use ticktree_codegen::Graph;
 
 use crate::diagnostic::quoted;
 use crate::element::Attribute;
+use crate::item::Item;
 use crate::expand::Expanded;
 use crate::{Diagnostic, Result, Supply, TreeNode, setting};
 
 pub(crate) fn lower(tree: &Expanded) -> Result<Graph> {
     for control in &tree.controls {
-        let node = &tree.nodes[control.node.index()];
+        let node = tree.items[control.node.index()];
         if let Supply::Shipped(shipped) = &control.supply
             && let arity = shipped.arity()
             && !(arity.min.into()..=arity.max.into()).contains(&node.children.len())
@@ -23,7 +24,7 @@ pub(crate) fn lower(tree: &Expanded) -> Result<Graph> {
         let index = error.node().map_or(0, |node| node.index());
         let node = &tree.nodes[index];
         match error {
-            BuildError::ChildCount { allowed, .. } => wrong_child_count(node, allowed),
+            BuildError::ChildCount { allowed, .. } => wrong_child_count(tree.items[index], allowed),
             BuildError::Threshold { threshold, .. } => {
                 wrong_threshold(node, &tree.items[index].attributes, threshold)
             }
@@ -43,7 +44,7 @@ fn build(nodes: &[TreeNode]) -> Result<Graph, BuildError> {
     Graph::lower(&mut builder)
 }
 
-pub(crate) fn wrong_child_count(node: &TreeNode, arity: Arity) -> Diagnostic {
+pub(crate) fn wrong_child_count(node: &Item, arity: Arity) -> Diagnostic {
     let takes = match (arity.min, arity.max) {
         (0, 0) => "no child".to_owned(),
         (1, 1) => "exactly one child".to_owned(),
@@ -51,7 +52,7 @@ pub(crate) fn wrong_child_count(node: &TreeNode, arity: Arity) -> Diagnostic {
         (min, max) if min + 1 == max => format!("{min} or {max} children"),
         _ => arity.to_string(),
     };
-    let (name, count) = (&node.type_name, node.children.len());
+    let (name, count) = (&*node.type_name, node.children.len());
     let help = if arity.max == 0 {
         "end its tag with `/>`, and put it in a `<Sequence>` with the others".to_owned()
     } else if count < arity.min.into() {
@@ -60,7 +61,7 @@ pub(crate) fn wrong_child_count(node: &TreeNode, arity: Arity) -> Diagnostic {
         "put the nodes that belong together in a `<Sequence>`".to_owned()
     };
     let message = format!("{} takes {takes}, but has {count}", quoted(name));
-    Diagnostic::error(&node.place, message).help(help)
+    Diagnostic::error(&node.type_name.place, message).help(help)
 }
 
 fn wrong_threshold(node: &TreeNode, attributes: &[Attribute], threshold: i32) -> Diagnostic {

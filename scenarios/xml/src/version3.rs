@@ -1,9 +1,12 @@
 //! The spellings of BehaviorTree.CPP 3, and what each is in version 4.
 
-use crate::diagnostic::{Warnings, listed, quoted};
+use ticktree::{Node, Status};
+
+use crate::builtin::Spec;
+use crate::diagnostic::{Warnings, quoted};
 use crate::document::Version;
-use crate::element::{Attribute, Element, Text, value_of};
-use crate::item::{Item, Role};
+use crate::element::{Attribute, Element, value_of};
+use crate::item::{AUTOREMAP, Item, Role, is_hook};
 use crate::{Diagnostic, Result, builtin, setting};
 
 /// Nodes that mark a file as version 4.
@@ -14,19 +17,10 @@ const NEW_NODES: [&str; 5] = [
     "SequenceWithMemory",
     "RunOnce",
 ];
-const CHECKS: [&str; 4] = [
-    "BlackboardCheckInt",
-    "BlackboardCheckDouble",
-    "BlackboardCheckString",
-    "BlackboardCheckBool",
-];
-
-/// The subtree attribute that gives it its parent's scope, which version 4 cannot say.
-pub(crate) const SHARED_BLACKBOARD: &str = "__shared_blackboard";
 
 /// Version 4 takes a file with no `BTCPP_format` too, so look for what only it has.
 pub(crate) fn guess(element: &Element) -> Version {
-    let is_new = |name: &str| name == "_autoremap" || crate::item::is_hook(name);
+    let is_new = |name: &str| name == AUTOREMAP || is_hook(name);
     let uses_four = NEW_NODES.contains(&element.tag())
         || element
             .attributes
@@ -74,7 +68,7 @@ pub(crate) fn rename_attributes(node: &str, attributes: &mut Vec<Attribute>) {
                 implied = Some(Attribute::implied(&attribute.name, "failure_count", "-1"));
                 "success_count"
             }
-            ("SubTree", "__autoremap") => "_autoremap",
+            ("SubTree", "__autoremap") => AUTOREMAP,
             _ => continue,
         };
         attribute.name = attribute.name.respelt(present);
@@ -115,81 +109,50 @@ pub(crate) fn brace_remappings(ports: &mut [Attribute], warnings: &mut Warnings)
     }
 }
 
-pub(crate) fn is_check(name: &str) -> bool {
-    CHECKS.contains(&name)
+/// Whether it is a `BlackboardCheck…` over a child. Without one, it is only the comparison.
+pub(crate) fn is_check(item: &Item) -> bool {
+    let name = &item.type_name;
+    name.starts_with("BlackboardCheck") && builtin::find(name).is_some() && !item.children.is_empty()
 }
 
-/// `BlackboardCheck…` compares on every tick and halts its child on a mismatch, as a
-/// `WhileDoElse` over a `ScriptCondition` does.
-pub(crate) fn rewrite_check(mut check: Item) -> Result<Item> {
-    const ATTRIBUTES: [&str; 3] = ["value_A", "value_B", "return_on_mismatch"];
-    let name = check.type_name.clone();
-    let form = format!(
-        r#"write `<{} value_A="{{entry}}" value_B="…">` around one node"#,
-        &*name
-    );
-    let attributes = std::mem::take(&mut check.attributes);
-    if let Some(unknown) = attributes
-        .iter()
-        .find(|found| !ATTRIBUTES.contains(&&*found.name))
-    {
-        let message = format!("`{}` has no attribute {}", &*name, quoted(&unknown.name));
-        let help = format!("it takes {}", listed(ATTRIBUTES));
-        return Err(Diagnostic::error(&unknown.name.place, message).help(help));
-    }
-    let [Some(left), Some(right), mismatch] = ATTRIBUTES.map(|name| value_of(&attributes, name))
-    else {
-        let message = format!("`{}` needs `value_A` and `value_B`", &*name);
-        return Err(Diagnostic::error(&name.place, message).help(form));
-    };
+/// A check compares on every tick and halts its child on a mismatch, as a `WhileDoElse` over the
+/// comparison does. `verify` holds the comparison to its attributes.
+pub(crate) fn rewrite_check(
+    mut check: Item,
+    verify: impl FnOnce(Item, &[Spec]) -> Result<Item>,
+) -> Result<Item> {
+    let name = &check.type_name.clone();
     if check.children.len() != 1 {
-        let message = format!(
-            "`{}` takes exactly one child, not {}",
-            &*name,
-            check.children.len()
-        );
-        return Err(Diagnostic::error(&name.place, message).help(form));
+        return Err(crate::validate::wrong_child_count(&check, Node::Inverter.arity()));
     }
-    let code = format!("{} == {}", operand(&name, left)?, operand(&name, right)?);
-    let implied = |node: &str, attributes: &[(&str, &str)], children| Item {
-        role: builtin::find(node).map_or(Role::Custom, Role::Builtin),
+    let find = |node: &str| builtin::find(node).expect("the node is built in");
+    let implied = |node: &str, attributes, children| Item {
+        role: Role::Builtin(find(node)),
         type_name: name.respelt(node),
         name: None,
-        attributes: (attributes.iter())
-            .map(|(attribute, value)| Attribute::implied(left, attribute, value))
-            .collect(),
+        attributes,
         hooks: Vec::new(),
         children,
     };
-    let mut children = vec![implied("ScriptCondition", &[("code", &code)], Vec::new())];
+    let is_answer = |found: &mut Attribute| &*found.name == "return_on_mismatch";
+    let mismatch = check.attributes.extract_if(.., is_answer).next();
+    let mut children = vec![verify(implied(name, check.attributes, Vec::new()), find(name).attributes)?];
     children.append(&mut check.children);
-    if let Some(answer) = mismatch.filter(|answer| !answer.is_empty()) {
-        let success = implied("AlwaysSuccess", &[], Vec::new());
-        match setting::status(answer)? {
-            ticktree::Status::Failure => {}
-            ticktree::Status::Success => children.push(success),
+    if let Some(Attribute { value, .. }) = mismatch.filter(|answer| !answer.value.is_empty()) {
+        let success = implied("AlwaysSuccess", Vec::new(), Vec::new());
+        match setting::status(&value)? {
+            Status::Failure => {}
+            Status::Success => children.push(success),
             _ => {
-                let settings = [("if", "false"), ("else", answer.as_str())];
-                children.push(implied("Precondition", &settings, vec![success]));
+                let never = Attribute::implied(&value, "if", "false");
+                let answer = Attribute::implied(&value, "else", &value);
+                children.push(implied("Precondition", vec![never, answer], vec![success]));
             }
         }
     }
     Ok(Item {
         name: check.name.or_else(|| Some(name.clone())),
         hooks: check.hooks,
-        ..implied("WhileDoElse", &[], children)
+        ..implied("WhileDoElse", Vec::new(), children)
     })
-}
-
-/// One side of a check, as script text.
-fn operand(check: &str, value: &Text) -> Result<String> {
-    if let Some(entry) = setting::entry_name(value) {
-        return Ok(entry.to_owned());
-    }
-    match check {
-        "BlackboardCheckString" if !value.contains('\'') => Ok(format!("'{}'", &**value)),
-        "BlackboardCheckString" => Ok(format!("\"{}\"", &**value)),
-        "BlackboardCheckBool" => Ok(setting::boolean(value)?.to_string()),
-        _ => Ok(setting::real(value)?.to_string()),
-    }
 }

@@ -60,6 +60,7 @@ impl TreeArgs {
             tree: self.tree.clone(),
             substitutions: self.substitutions.clone(),
             packages: self.packages.iter().cloned().collect(),
+..Options::default()
         }
     }
 }

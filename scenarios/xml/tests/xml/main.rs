@@ -7,6 +7,7 @@ mod fuzz;
 mod hazards;
 mod limits;
 mod manual;
+mod scripts;
 mod spellings;
 mod support;
 mod version3;

@@ -1,5 +1,6 @@
 use ticktree::{Node, Number};
-use ticktree_xml::{Definition, Direction, Options};
+use ticktree_blackboard::{Binding, Direction};
+use ticktree_xml::{Definition, Options};
 
 use crate::support::*;
 
@@ -179,19 +180,13 @@ fn ports_take_their_defaults_and_directions() {
     ))
     .unwrap();
     let ports = |leaf: usize| -> Vec<_> {
-        let ports = tree.leaves()[leaf].ports.iter();
-        ports
-            .map(|port| (&*port.name, &*port.value, port.direction.unwrap()))
-            .collect()
+        let ports = tree.leaves()[leaf].ports.iter().map(|port| &port.resolved);
+        ports.map(|port| (&*port.name, port.binding.clone(), port.direction)).collect()
     };
-    assert_eq!(
-        ports(0),
-        [
-            ("gone", "{far}", Direction::Output),
-            ("speed", "0.5", Direction::Input)
-        ]
-    );
-    assert_eq!(ports(1)[1], ("speed", "2", Direction::Input));
+    let far = Binding::Entry(tree.blackboard().find("far").unwrap().id);
+    let speed = |value: &str| ("speed", Binding::Literal(value.into()), Direction::Input);
+    assert_eq!(ports(0), [("gone", far, Direction::Output), speed("0.5")]);
+    assert_eq!(ports(1)[1], speed("2"));
     assert_eq!((tree.leaves().len(), tree.warnings().len()), (2, 0));
 }
 
@@ -281,7 +276,7 @@ fn a_dump_of_a_running_tree_repeats_its_subtrees() {
 fn values_keep_raw_signs_and_lose_their_references() {
     let tree = load(r#"<Say text = 'a && b < c > "d" &amp;&lt;&#65;&#x42; &nbsp; & &'more="1"/>"#);
     assert_eq!(
-        tree.leaves()[0].ports[1].value,
+        tree.nodes()[0].attributes[0].1,
         r#"a && b < c > "d" &<AB &nbsp; & &"#
     );
 }

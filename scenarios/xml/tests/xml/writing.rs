@@ -51,7 +51,7 @@ fn any_name_stays_text() {
     let name = "a\"/><Evil/> &amp; 'b'\r\n\t]]> é";
     let tree = Sketch::action(name).with("say", name).load().unwrap();
     assert_eq!(
-        (&*tree.leaves()[0].name, &*tree.leaves()[0].ports[0].value),
+        (&*tree.leaves()[0].name, &*tree.nodes()[0].attributes[0].1),
         (name, name)
     );
     let palette = tree
