@@ -48,7 +48,8 @@ impl Text {
             });
             characters.next().map_or(raw.len(), |(at, _)| at)
         };
-        self.place.part(raw_offset(range.start)..raw_offset(range.end))
+        self.place
+            .part(raw_offset(range.start)..raw_offset(range.end))
     }
 
     pub fn as_str(&self) -> &str {
@@ -346,15 +347,16 @@ pub(crate) fn too_many_attributes(place: &Place) -> Diagnostic {
     Diagnostic::error(place, message).help("a subtree counts once for each use")
 }
 
+pub(crate) fn is_name(text: &str) -> bool {
+    let is_allowed =
+        |byte: u8| !byte.is_ascii() || byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte);
+    !text.is_empty() && text.bytes().all(is_allowed)
+}
+
 /// quick-xml takes anything for a name, so a forgotten `>` would swallow the next tag.
 fn check_name(name: &Place) -> Result<()> {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte);
     let text = name.text();
-    if !text.is_empty()
-        && text
-            .bytes()
-            .all(|byte| !byte.is_ascii() || is_allowed(byte))
-    {
+    if is_name(text) {
         return Ok(());
     }
     let message = format!("{} is not an XML name", quoted(text));
@@ -388,6 +390,13 @@ fn characters(raw: &str) -> impl Iterator<Item = (usize, char)> {
 
 /// The character that a text's leading reference stands for, and the reference's length.
 fn reference(text: &str) -> Option<(char, usize)> {
-    let length = text.bytes().take(LONGEST_REFERENCE).position(|byte| byte == b';')? + 1;
-    Some((escape::unescape(&text[..length]).ok()?.chars().next()?, length))
+    let length = text
+        .bytes()
+        .take(LONGEST_REFERENCE)
+        .position(|byte| byte == b';')?
+        + 1;
+    Some((
+        escape::unescape(&text[..length]).ok()?.chars().next()?,
+        length,
+    ))
 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use ticktree::{ControlId, Hooks, LeafId, Node, NodeId};
-use ticktree_blackboard::{self as blackboard, Builder, Direction, Outline, Outside, Program, Scope};
+use ticktree_blackboard::{
+    self as blackboard, Builder, Direction, Outline, Outside, Program, Scope,
+};
 
 use crate::element::value_of;
 use crate::item::{AUTOREMAP, CONDITIONS, HOOKS, Item, Role, SHARED_BLACKBOARD};
@@ -32,7 +34,10 @@ pub(crate) fn expand<'a>(
     outside: &Outside,
 ) -> Result<Expanded<'a>> {
     let mut expander = Expander {
-        tree: Expanded { builder: Builder::new(outside), ..Expanded::default() },
+        tree: Expanded {
+            builder: Builder::new(outside),
+            ..Expanded::default()
+        },
         user_nodes,
         subtrees: surveyed.subtrees.iter(),
         leaf_ids: HashMap::new(),
@@ -44,8 +49,16 @@ pub(crate) fn expand<'a>(
 impl Expanded<'_> {
     /// Types the entries and compiles the scripts. The structure must have been checked.
     pub fn compile_scripts(&mut self) -> Result<Program> {
-        let of_leaves: Vec<_> = self.leaves.iter().map(|leaf| resolved(&leaf.ports)).collect();
-        let of_controls: Vec<_> = self.controls.iter().map(|control| resolved(&control.ports)).collect();
+        let of_leaves: Vec<_> = self
+            .leaves
+            .iter()
+            .map(|leaf| resolved(&leaf.ports))
+            .collect();
+        let of_controls: Vec<_> = self
+            .controls
+            .iter()
+            .map(|control| resolved(&control.ports))
+            .collect();
         let outlines = self.nodes.iter().map(|node| Outline {
             node: node.node,
             hooks: node.hooks,
@@ -81,7 +94,10 @@ impl<'a> Expander<'a> {
         let node = self.kind(item, id, scope)?;
         self.add(item, node, parent);
         if let Role::SubTree = item.role {
-            let top = self.subtrees.next().expect("the survey found every subtree");
+            let top = self
+                .subtrees
+                .next()
+                .expect("the survey found every subtree");
             let inner = self.scope_of_subtree(item, scope)?;
             self.node(top, Some(id), inner)?;
         }
@@ -102,7 +118,9 @@ impl<'a> Expander<'a> {
             hooks: Hooks::NONE,
             name: item.name.as_ref().unwrap_or(&item.type_name).to_string(),
             type_name: item.type_name.to_string(),
-            attributes: attributes.map(|given| (given.name.to_string(), given.value.to_string())).collect(),
+            attributes: attributes
+                .map(|given| (given.name.to_string(), given.value.to_string()))
+                .collect(),
             parent,
             children: Vec::with_capacity(item.children.len()),
             level: parent.map_or(1, |parent| nodes[parent.index()].level + 1),
@@ -123,12 +141,22 @@ impl<'a> Expander<'a> {
         }
     }
 
-    fn hooks(&mut self, item: &'a Item, scope: Scope, which: Range<usize>, hooks: &mut Hooks) -> Result<()> {
+    fn hooks(
+        &mut self,
+        item: &'a Item,
+        scope: Scope,
+        which: Range<usize>,
+        hooks: &mut Hooks,
+    ) -> Result<()> {
         let mut settings = self.settings(item, scope);
         for position in which {
             let (name, field) = HOOKS[position];
             if let Some(code) = value_of(&item.hooks, name) {
-                let script = if position < CONDITIONS { settings.test(code) } else { settings.effect(code) };
+                let script = if position < CONDITIONS {
+                    settings.test(code)
+                } else {
+                    settings.effect(code)
+                };
                 *field(hooks) = Some(script?);
             }
         }
@@ -141,10 +169,11 @@ impl<'a> Expander<'a> {
         }
         let autoremap = item.flag(AUTOREMAP)?;
         let values = item.subtree_ports().map(|port| &port.value);
-        self.settings(item, outer).call(values, |builder, outer, values| {
-            let names = item.subtree_ports().map(|port| port.name.as_str());
-            builder.subtree(outer, autoremap, names.zip(values.iter().copied()))
-        })
+        self.settings(item, outer)
+            .call(values, |builder, outer, values| {
+                let names = item.subtree_ports().map(|port| port.name.as_str());
+                builder.subtree(outer, autoremap, names.zip(values.iter().copied()))
+            })
     }
 
     fn kind(&mut self, item: &'a Item, id: NodeId, scope: Scope) -> Result<Node> {
@@ -154,7 +183,10 @@ impl<'a> Expander<'a> {
             Role::Leaf => return self.leaf(item, scope),
             Role::Custom => Supply::Missing,
             Role::Shipped(kind) => {
-                let setting = item.attributes.first().map_or(&item.type_name, |only| &only.value);
+                let setting = item
+                    .attributes
+                    .first()
+                    .map_or(&item.type_name, |only| &only.value);
                 Supply::Shipped(kind.read(setting)?)
             }
         };
@@ -172,15 +204,18 @@ impl<'a> Expander<'a> {
         let kind = self.user_nodes[&*item.type_name].leaf_kind();
         let ports = self.ports(item, scope)?;
         let leaves = &mut self.tree.leaves;
-        let id = *self.leaf_ids.entry((&item.type_name, resolved(&ports))).or_insert_with(|| {
-            leaves.push(Leaf {
-                name: item.type_name.to_string(),
-                kind,
-                ports,
-                place: item.type_name.place.clone(),
+        let id = *self
+            .leaf_ids
+            .entry((&item.type_name, resolved(&ports)))
+            .or_insert_with(|| {
+                leaves.push(Leaf {
+                    name: item.type_name.to_string(),
+                    kind,
+                    ports,
+                    place: item.type_name.place.clone(),
+                });
+                LeafId(leaves.len() as u16 - 1)
             });
-            LeafId(leaves.len() as u16 - 1)
-        });
         Ok(match kind {
             LeafKind::Action => Node::Action(id),
             LeafKind::Condition => Node::Condition(id),
@@ -188,7 +223,10 @@ impl<'a> Expander<'a> {
     }
 
     fn ports(&mut self, item: &'a Item, scope: Scope) -> Result<Vec<Port>> {
-        let declaration = self.user_nodes.get(&*item.type_name).and_then(|known| known.declaration);
+        let declaration = self
+            .user_nodes
+            .get(&*item.type_name)
+            .and_then(|known| known.declaration);
         let mut settings = self.settings(item, scope);
         let mut ports = Vec::with_capacity(item.attributes.len());
         for attribute in &item.attributes {
@@ -200,7 +238,9 @@ impl<'a> Expander<'a> {
             })?;
             ports.push(Port {
                 resolved,
-                default: declared.and_then(|port| port.default.as_deref()).map(str::to_owned),
+                default: declared
+                    .and_then(|port| port.default.as_deref())
+                    .map(str::to_owned),
             });
         }
         ports.sort_by(|left, right| left.resolved.name.cmp(&right.resolved.name));

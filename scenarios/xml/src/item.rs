@@ -33,7 +33,9 @@ impl Item {
 
     /// A subtree's attributes, without its flags.
     pub fn subtree_ports(&self) -> impl Iterator<Item = &Attribute> {
-        self.attributes.iter().filter(|port| !port.name.starts_with('_'))
+        self.attributes
+            .iter()
+            .filter(|port| !port.name.starts_with('_'))
     }
 }
 

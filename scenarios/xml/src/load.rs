@@ -139,7 +139,7 @@ fn build<'a>(
     let surveyed = survey::survey(main, &mut normaliser)?;
     let mut expanded = expand::expand(&surveyed, &normaliser.user_nodes, &options.outside)?;
     let graph = validate::lower(&expanded)?;
-let blackboard = expanded.compile_scripts()?;
+    let blackboard = expanded.compile_scripts()?;
     let substituted = normaliser.substituted.iter();
     let definition = Definition {
         id: main.tree.id.to_string(),
@@ -147,8 +147,8 @@ let blackboard = expanded.compile_scripts()?;
         nodes: expanded.nodes,
         leaves: expanded.leaves,
         controls: expanded.controls,
-origins: expanded.origins,
-blackboard,
+        origins: expanded.origins,
+        blackboard,
         graph,
         substituted: substituted
             .map(|&(theirs, ours)| (theirs.into(), ours.into()))

@@ -16,8 +16,6 @@ use crate::{
     Diagnostic, LeafKind, Options, Result, Substitution, control, limits, setting, version3,
 };
 
-
-
 /// What is known of one of the user's nodes, from all its uses.
 #[derive(Default)]
 pub(crate) struct UserNode<'a> {
@@ -105,7 +103,8 @@ impl<'a> Normaliser<'a> {
             self.subtree(item, element, declaration, document)
         } else if version3::is_check(&item) {
             version3::rewrite_check(item, |test, specs| self.builtin(test, specs, document))
-        } else if let Some(builtin) = builtin && !is_users_own(&item, builtin.attributes, spelt, declaration, document)
+        } else if let Some(builtin) = builtin
+            && !is_users_own(&item, builtin.attributes, spelt, declaration, document)
         {
             item.type_name = item.type_name.respelt(builtin.name);
             item.role = Role::Builtin(builtin);
@@ -231,10 +230,13 @@ impl<'a> Normaliser<'a> {
         }
         if item.flag(SHARED_BLACKBOARD)? {
             // As in version 3. Groot saves each port as its own name, which loses nothing.
-            let is_lost = |port: &&Attribute| !port.value.is_empty() && setting::entry_name(&port.value) != Some(&port.name);
+            let is_lost = |port: &&Attribute| {
+                !port.value.is_empty() && setting::entry_name(&port.value) != Some(&port.name)
+            };
             for port in item.subtree_ports().filter(is_lost) {
                 let message = format!("this port is ignored, as `{SHARED_BLACKBOARD}` is set");
-                self.warnings.push(Diagnostic::warning(&port.name.place, message));
+                self.warnings
+                    .push(Diagnostic::warning(&port.name.place, message));
             }
         }
         let inherits = item.flag(AUTOREMAP)? || item.flag(SHARED_BLACKBOARD)?;

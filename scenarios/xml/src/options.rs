@@ -18,8 +18,8 @@ pub struct Options {
     pub substitutions: Vec<Substitution>,
     /// The folder of each ROS package that an `<include ros_pkg="…">` names.
     pub packages: BTreeMap<String, PathBuf>,
-/// What the tree is compiled for, and the entries and constants that it is given.
-pub outside: Outside,
+    /// What the tree is compiled for, and the entries and constants that it is given.
+    pub outside: Outside,
 }
 
 impl Options {

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use ticktree_blackboard::{Binding, Direction};
 
 use crate::diagnostic::{Warnings, quoted};
-use crate::element::{Element, Text};
+use crate::element::{Element, Text, is_name};
 use crate::sketch::start_tag;
 use crate::{Definition, Diagnostic, LeafKind, Port, Result, Supply, limits};
 
@@ -79,7 +79,7 @@ pub(crate) fn read(
     for element in &model.children {
         let category = Category::of_tag(crate::version3::tag(element.tag()));
         if let (Some(category), Some(id)) = (category, element.get("ID")) {
-            let ports = ports(element)?;
+            let ports = ports(element, warnings)?;
             let declaration = Declaration {
                 id: id.clone(),
                 category,
@@ -95,7 +95,7 @@ pub(crate) fn read(
     Ok(())
 }
 
-fn ports(node: &Element) -> Result<Box<[DeclaredPort]>> {
+fn ports(node: &Element, warnings: &mut Warnings) -> Result<Box<[DeclaredPort]>> {
     let mut ports: Vec<_> = node.children.iter().filter_map(port).collect();
     if let Some(excess) = ports.get(limits::ATTRIBUTES_PER_ELEMENT) {
         let message = format!(
@@ -103,6 +103,17 @@ fn ports(node: &Element) -> Result<Box<[DeclaredPort]>> {
             limits::ATTRIBUTES_PER_ELEMENT
         );
         return Err(Diagnostic::error(&excess.name.place, message));
+    }
+    // Groot lists a subtree's flags among its ports.
+    ports.retain(|port| !port.name.starts_with('_'));
+    let is_unusable =
+        |port: &mut DeclaredPort| !is_name(&port.name) || matches!(&*port.name, "name" | "ID");
+    for DeclaredPort { name, .. } in ports.extract_if(.., is_unusable) {
+        let message = format!(
+            "no port can be named {}, so this one is ignored",
+            quoted(&name)
+        );
+        warnings.push(Diagnostic::warning(&name.place, message));
     }
     ports.sort_by(|left, right| left.name.cmp(&right.name));
     ports.dedup_by(|left, right| *left.name == *right.name);
@@ -194,7 +205,11 @@ fn write(nodes: &Nodes) -> String {
             continue;
         }
         let _ = writeln!(xml, "    {start}>");
-        for Port { resolved: port, default } in ports.values() {
+        for Port {
+            resolved: port,
+            default,
+        } in ports.values()
+        {
             let direction = match (port.direction, &port.binding) {
                 (Direction::Undeclared, Binding::Entry(_)) => Direction::InOut,
                 (Direction::Undeclared, Binding::Literal(_)) => Direction::Input,
@@ -203,7 +218,10 @@ fn write(nodes: &Nodes) -> String {
             let tag = PORT_TAGS.iter().find(|(_, known)| *known == direction);
             let attributes = [
                 ("name", Some(&port.name)),
-                ("type", port.declared.as_ref().map(|declared| &declared.name)),
+                (
+                    "type",
+                    port.declared.as_ref().map(|declared| &declared.name),
+                ),
                 ("default", default.as_ref()),
             ];
             let attributes = attributes.into_iter();

@@ -29,7 +29,9 @@ impl Origins {
         diagnostic.help = error.help;
         for label in error.labels {
             let text = &self.0[label.origin.0 as usize];
-            let place = label.range.map_or(text.place.clone(), |range| text.place_of(range));
+            let place = label
+                .range
+                .map_or(text.place.clone(), |range| text.place_of(range));
             diagnostic.places.push((place, label.text));
         }
         if diagnostic.places.is_empty() {
@@ -60,25 +62,38 @@ impl<'a> Settings<'a> {
     pub fn call<'t, T>(
         &mut self,
         values: impl IntoIterator<Item = &'t Text>,
-        call: impl FnOnce(&mut Builder, Scope, &[blackboard::Attribute<'t>]) -> Result<T, blackboard::Error>,
+        call: impl FnOnce(
+            &mut Builder,
+            Scope,
+            &[blackboard::Attribute<'t>],
+        ) -> Result<T, blackboard::Error>,
     ) -> Result<T> {
-        let values: Vec<_> = values.into_iter().map(|value| self.origins.add(value)).collect();
+        let values: Vec<_> = values
+            .into_iter()
+            .map(|value| self.origins.add(value))
+            .collect();
         call(self.builder, self.scope, &values)
             .map_err(|error| self.origins.diagnostic(error, &self.item.type_name.place))
     }
 
     pub fn test(&mut self, code: &Text) -> Result<ScriptId> {
-        self.call([code], |builder, scope, values| builder.test(scope, values[0]))
+        self.call([code], |builder, scope, values| {
+            builder.test(scope, values[0])
+        })
     }
 
     pub fn effect(&mut self, code: &Text) -> Result<ScriptId> {
-        self.call([code], |builder, scope, values| builder.effect(scope, values[0]))
+        self.call([code], |builder, scope, values| {
+            builder.effect(scope, values[0])
+        })
     }
 
     pub fn number(&mut self, name: &str) -> Result<Number> {
         let value = self.get(name);
         if setting::real(value).is_err() {
-            return self.call([value], |builder, scope, values| builder.number(scope, name, values[0]));
+            return self.call([value], |builder, scope, values| {
+                builder.number(scope, name, values[0])
+            });
         }
         let least = if name.ends_with("msec") { 0 } else { i32::MIN };
         setting::whole(value, least, i32::MAX).map(Number::Fixed)
@@ -91,15 +106,21 @@ impl<'a> Settings<'a> {
 
     pub fn set_blackboard(&mut self) -> Result<Node> {
         let values = [self.get("output_key"), self.get("value")];
-        self.call(values, |builder, scope, values| builder.set_blackboard(scope, values[0], values[1]))
+        self.call(values, |builder, scope, values| {
+            builder.set_blackboard(scope, values[0], values[1])
+        })
     }
 
     pub fn unset_blackboard(&mut self) -> Result<Node> {
-        self.call([self.get("key")], |builder, scope, values| builder.unset_blackboard(scope, values[0]))
+        self.call([self.get("key")], |builder, scope, values| {
+            builder.unset_blackboard(scope, values[0])
+        })
     }
 
     pub fn updated(&mut self) -> Result<ScriptId> {
-        self.call([self.get("entry")], |builder, scope, values| builder.updated(scope, values[0]))
+        self.call([self.get("entry")], |builder, scope, values| {
+            builder.updated(scope, values[0])
+        })
     }
 
     pub fn when_updated(&mut self, otherwise: Status) -> Result<Node> {
@@ -113,26 +134,36 @@ impl<'a> Settings<'a> {
         if item.children.len() != cases + 1 {
             let (min, max) = (cases as u16 + 1, cases as u16 + 1);
             let error = wrong_child_count(item, ticktree::Arity { min, max });
-            return Err(error.help("give it one child for each case, and a last for any other value"));
+            return Err(
+                error.help("give it one child for each case, and a last for any other value")
+            );
         }
         let cases = (1..=cases).map(|case| self.get(&format!("case_{case}")));
         let values: Vec<_> = std::iter::once(self.get("variable")).chain(cases).collect();
-        let select = self.call(values, |builder, scope, values| builder.switch(scope, values[0], &values[1..]))?;
+        let select = self.call(values, |builder, scope, values| {
+            builder.switch(scope, values[0], &values[1..])
+        })?;
         Ok(Node::Switch { select })
     }
 
     pub fn loop_over(&mut self, items: Type) -> Result<Node> {
-        let (start, pop) = self.call([self.get("queue"), self.get("value")], |builder, scope, values| {
-            builder.queue(scope, items, values[0], Some(values[1]))
-        })?;
+        let (start, pop) = self.call(
+            [self.get("queue"), self.get("value")],
+            |builder, scope, values| builder.queue(scope, items, values[0], Some(values[1])),
+        )?;
         let if_empty = self.status("if_empty")?;
-        Ok(Node::Loop { start, pop, if_empty })
+        Ok(Node::Loop {
+            start,
+            pop,
+            if_empty,
+        })
     }
 
     pub fn check_equal(&mut self, stored: Type) -> Result<Node> {
-        let test = self.call([self.get("value_A"), self.get("value_B")], |builder, scope, values| {
-            builder.check_equal(scope, stored, values[0], values[1])
-        });
+        let test = self.call(
+            [self.get("value_A"), self.get("value_B")],
+            |builder, scope, values| builder.check_equal(scope, stored, values[0], values[1]),
+        );
         test.map(Node::ScriptCondition)
     }
 }

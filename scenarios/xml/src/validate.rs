@@ -6,8 +6,8 @@ use ticktree_codegen::Graph;
 
 use crate::diagnostic::quoted;
 use crate::element::Attribute;
-use crate::item::Item;
 use crate::expand::Expanded;
+use crate::item::Item;
 use crate::{Diagnostic, Result, Supply, TreeNode, setting};
 
 pub(crate) fn lower(tree: &Expanded) -> Result<Graph> {

@@ -112,7 +112,9 @@ pub(crate) fn brace_remappings(ports: &mut [Attribute], warnings: &mut Warnings)
 /// Whether it is a `BlackboardCheck…` over a child. Without one, it is only the comparison.
 pub(crate) fn is_check(item: &Item) -> bool {
     let name = &item.type_name;
-    name.starts_with("BlackboardCheck") && builtin::find(name).is_some() && !item.children.is_empty()
+    name.starts_with("BlackboardCheck")
+        && builtin::find(name).is_some()
+        && !item.children.is_empty()
 }
 
 /// A check compares on every tick and halts its child on a mismatch, as a `WhileDoElse` over the
@@ -123,7 +125,10 @@ pub(crate) fn rewrite_check(
 ) -> Result<Item> {
     let name = &check.type_name.clone();
     if check.children.len() != 1 {
-        return Err(crate::validate::wrong_child_count(&check, Node::Inverter.arity()));
+        return Err(crate::validate::wrong_child_count(
+            &check,
+            Node::Inverter.arity(),
+        ));
     }
     let find = |node: &str| builtin::find(node).expect("the node is built in");
     let implied = |node: &str, attributes, children| Item {
@@ -136,7 +141,10 @@ pub(crate) fn rewrite_check(
     };
     let is_answer = |found: &mut Attribute| &*found.name == "return_on_mismatch";
     let mismatch = check.attributes.extract_if(.., is_answer).next();
-    let mut children = vec![verify(implied(name, check.attributes, Vec::new()), find(name).attributes)?];
+    let mut children = vec![verify(
+        implied(name, check.attributes, Vec::new()),
+        find(name).attributes,
+    )?];
     children.append(&mut check.children);
     if let Some(Attribute { value, .. }) = mismatch.filter(|answer| !answer.value.is_empty()) {
         let success = implied("AlwaysSuccess", Vec::new(), Vec::new());

@@ -60,7 +60,7 @@ impl TreeArgs {
             tree: self.tree.clone(),
             substitutions: self.substitutions.clone(),
             packages: self.packages.iter().cloned().collect(),
-..Options::default()
+            ..Options::default()
         }
     }
 }
@@ -81,7 +81,11 @@ pub fn run(mut args: Args) -> Result<Exit, Error> {
     }
     let mut trees = Vec::new();
     let mut printed = Ok(());
-    Definition::visit_each(&args.files, &args.tree.options(), |loaded| match loaded {
+    let options = Options {
+        outside: Outside::new(Purpose::Ship),
+        ..args.tree.options()
+    };
+    Definition::visit_each(&args.files, &options, |loaded| match loaded {
         Ok(tree) => {
             tree.warnings().iter().chain(&tree.notes()).for_each(report);
             if args.tree_nodes_model {

@@ -13,7 +13,9 @@ fn bound(tree: &Definition) -> Vec<String> {
         _ => None,
     });
     let name = |binding: &Binding| {
-        let Binding::Entry(id) = binding else { panic!("{binding:?}") };
+        let Binding::Entry(id) = binding else {
+            panic!("{binding:?}")
+        };
         let entry = &tree.blackboard().entries()[id.index()];
         format!("{}{}", if entry.root { "@" } else { "" }, entry.name)
     };
@@ -35,34 +37,65 @@ fn a_subtrees_port_follows_its_remapping() {
         ("goal='{dock}'", model, "@dock"),
         ("_autoremap='true'", model, "@goal"),
     ] {
-        let tree = parse(&file(&format!("<SubTree ID='Sub' {attributes}/>"), &(sub.clone() + model))).unwrap();
+        let tree = parse(&file(
+            &format!("<SubTree ID='Sub' {attributes}/>"),
+            &(sub.clone() + model),
+        ))
+        .unwrap();
         assert_eq!(bound(&tree), [entry], "{attributes}");
-        assert_eq!(bound(&parse(&tree.to_xml()).unwrap()), [entry], "{attributes}");
+        assert_eq!(
+            bound(&parse(&tree.to_xml()).unwrap()),
+            [entry],
+            "{attributes}"
+        );
     }
 }
 
 #[test]
 fn a_shared_blackboard_ignores_ports_aloud() {
     let body = "<SubTree ID='Sub' __shared_blackboard='true' goal='{dock}' same='{same}'/>";
-    assert_warns_once(&parse(&file(body, &tree("Sub", "<A/>"))).unwrap(), "goal", "ignored");
+    assert_warns_once(
+        &parse(&file(body, &tree("Sub", "<A/>"))).unwrap(),
+        "goal",
+        "ignored",
+    );
 }
 
 #[test]
 fn one_leaf_on_two_entries_is_two_leaves() {
-    let body = "<Sequence><SubTree ID='Sub'/><SubTree ID='Sub'/><Go to='{a}'/><Go to='{@a}'/></Sequence>";
+    let body =
+        "<Sequence><SubTree ID='Sub'/><SubTree ID='Sub'/><Go to='{a}'/><Go to='{@a}'/></Sequence>";
     let tree = parse(&file(body, &tree("Sub", "<Go to='{a}'/>"))).unwrap();
     assert_eq!(tree.leaves().len(), 3);
 }
 
 #[test]
 fn every_hook_reaches_its_field() {
-    let names = ["_failureIf", "_successIf", "_skipIf", "_while", "_onSuccess", "_onFailure", "_post", "_onHalted"];
-    let attributes: String = names.iter().map(|name| format!(" {name}='x{name} := 1'")).collect();
+    let names = [
+        "_failureIf",
+        "_successIf",
+        "_skipIf",
+        "_while",
+        "_onSuccess",
+        "_onFailure",
+        "_post",
+        "_onHalted",
+    ];
+    let attributes: String = names
+        .iter()
+        .map(|name| format!(" {name}='x{name} := 1'"))
+        .collect();
     let tree = load(&format!("<A{attributes}/>"));
     let hooks = tree.nodes()[0].hooks;
     let scripts = [
-        hooks.failure_if, hooks.success_if, hooks.skip_if, hooks.run_while,
-        hooks.on_success, hooks.on_failure, hooks.post, hooks.on_halted,
+        hooks.failure_if,
+        hooks.success_if,
+        hooks.skip_if,
+        hooks.run_while,
+        hooks.on_success,
+        hooks.on_failure,
+        hooks.post,
+        hooks.on_halted,
     ];
     for (name, script) in names.iter().zip(scripts) {
         let origin = tree.blackboard().origin(script.unwrap()).unwrap();
@@ -77,13 +110,54 @@ fn scripted_nodes_take_their_settings() {
         let name = tag.split(' ').next().unwrap();
         load(&format!("<{tag}><A/></{name}>")).nodes()[0].node
     };
-    assert!(matches!(root("Precondition if='go'"), Precondition { otherwise: Failure, .. }));
-    assert!(matches!(root("Precondition if='go' else='running'"), Precondition { otherwise: Running, .. }));
-    assert!(matches!(root("SkipUnlessUpdated entry='x'"), WhenUpdated { otherwise: Skipped, .. }));
-    assert!(matches!(root("WaitValueUpdate entry='{x}'"), WhenUpdated { otherwise: Running, .. }));
-    assert!(matches!(root("LoopInt queue='1;2'"), Loop { if_empty: Success, .. }));
-    assert!(matches!(root("LoopString queue='a' value='{v}' if_empty='FAILURE'"), Loop { if_empty: Failure, .. }));
-    assert!(matches!(root("Repeat num_cycles='{n}'"), Repeat { num_cycles: Number::Script(_) }));
+    assert!(matches!(
+        root("Precondition if='go'"),
+        Precondition {
+            otherwise: Failure,
+            ..
+        }
+    ));
+    assert!(matches!(
+        root("Precondition if='go' else='running'"),
+        Precondition {
+            otherwise: Running,
+            ..
+        }
+    ));
+    assert!(matches!(
+        root("SkipUnlessUpdated entry='x'"),
+        WhenUpdated {
+            otherwise: Skipped,
+            ..
+        }
+    ));
+    assert!(matches!(
+        root("WaitValueUpdate entry='{x}'"),
+        WhenUpdated {
+            otherwise: Running,
+            ..
+        }
+    ));
+    assert!(matches!(
+        root("LoopInt queue='1;2'"),
+        Loop {
+            if_empty: Success,
+            ..
+        }
+    ));
+    assert!(matches!(
+        root("LoopString queue='a' value='{v}' if_empty='FAILURE'"),
+        Loop {
+            if_empty: Failure,
+            ..
+        }
+    ));
+    assert!(matches!(
+        root("Repeat num_cycles='{n}'"),
+        Repeat {
+            num_cycles: Number::Script(_)
+        }
+    ));
 }
 
 #[test]
@@ -91,10 +165,15 @@ fn a_blackboard_check_guards_its_child() {
     for (answer, expected) in [
         ("", "WhileDoElse(BlackboardCheckInt A)"),
         ("SUCCESS", "WhileDoElse(BlackboardCheckInt A AlwaysSuccess)"),
-        ("RUNNING", "WhileDoElse(BlackboardCheckInt A Precondition(AlwaysSuccess))"),
+        (
+            "RUNNING",
+            "WhileDoElse(BlackboardCheckInt A Precondition(AlwaysSuccess))",
+        ),
     ] {
         let settings = format!("value_A='{{n}}' value_B='3' return_on_mismatch='{answer}'");
-        let tree = load(&format!("<BlackboardCheckInt {settings}><A/></BlackboardCheckInt>"));
+        let tree = load(&format!(
+            "<BlackboardCheckInt {settings}><A/></BlackboardCheckInt>"
+        ));
         assert_eq!((&*shape(&tree), tree.warnings()), (expected, &[][..]));
         assert_eq!(shape(&parse(&tree.to_xml()).unwrap()), expected);
     }
@@ -103,11 +182,31 @@ fn a_blackboard_check_guards_its_child() {
 #[test]
 fn a_fault_is_pointed_at() {
     for (body, at, says) in [
-        ("<Switch2 variable='{x}' case_1='a' case_2='b'><A/><B/></Switch2>", "Switch2", "exactly 3"),
-        ("<Switch2 variable='{x}' case_1='a'><A/><B/><C/></Switch2>", "Switch2", "`case_2`"),
-        ("<Precondition if='x' else='IDLE'><A/></Precondition>", "IDLE", "`SUCCESS`"),
-        ("<SubTree ID='Main' _autoremap='yes'/>", "yes", "`true` or `false`"),
-        ("<BlackboardCheckInt value_A='1'><A/></BlackboardCheckInt>", "BlackboardCheckInt", "`value_B`"),
+        (
+            "<Switch2 variable='{x}' case_1='a' case_2='b'><A/><B/></Switch2>",
+            "Switch2",
+            "exactly 3",
+        ),
+        (
+            "<Switch2 variable='{x}' case_1='a'><A/><B/><C/></Switch2>",
+            "Switch2",
+            "`case_2`",
+        ),
+        (
+            "<Precondition if='x' else='IDLE'><A/></Precondition>",
+            "IDLE",
+            "`SUCCESS`",
+        ),
+        (
+            "<SubTree ID='Main' _autoremap='yes'/>",
+            "yes",
+            "`true` or `false`",
+        ),
+        (
+            "<BlackboardCheckInt value_A='1'><A/></BlackboardCheckInt>",
+            "BlackboardCheckInt",
+            "`value_B`",
+        ),
     ] {
         assert_points(&parse(&file(body, "")).unwrap_err(), at, says);
     }
@@ -116,9 +215,17 @@ fn a_fault_is_pointed_at() {
 #[test]
 fn a_fault_within_a_script_is_on_its_own_line() {
     for line_end in ["\n", "\r\n"] {
-        let xml = file("<Script code='a := 1 &lt; 2;\nb := 2;\nc := 3 $ 4'/>", "").replace('\n', line_end);
+        let xml = file("<Script code='a := 1 &lt; 2;\nb := 2;\nc := 3 $ 4'/>", "")
+            .replace('\n', line_end);
         let error = parse(&xml).unwrap_err();
-        assert_eq!((error.place().unwrap().line(), error.place().unwrap().column()), (4, 8), "{error}");
+        assert_eq!(
+            (
+                error.place().unwrap().line(),
+                error.place().unwrap().column()
+            ),
+            (4, 8),
+            "{error}"
+        );
     }
 }
 

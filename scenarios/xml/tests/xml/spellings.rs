@@ -181,7 +181,9 @@ fn ports_take_their_defaults_and_directions() {
     .unwrap();
     let ports = |leaf: usize| -> Vec<_> {
         let ports = tree.leaves()[leaf].ports.iter().map(|port| &port.resolved);
-        ports.map(|port| (&*port.name, port.binding.clone(), port.direction)).collect()
+        ports
+            .map(|port| (&*port.name, port.binding.clone(), port.direction))
+            .collect()
     };
     let far = Binding::Entry(tree.blackboard().find("far").unwrap().id);
     let speed = |value: &str| ("speed", Binding::Literal(value.into()), Direction::Input);
