@@ -274,6 +274,15 @@ impl<'a> Normaliser<'a> {
         for slip in drop_underscored(&mut item, &[], &mut self.warnings) {
             self.warnings.push(slip);
         }
+        for id in item.attributes.extract_if(.., |found| &*found.name == "ID") {
+            let message = format!(
+                "{} is the node's ID already, so this one is ignored",
+                quoted(&item.type_name)
+            );
+            let help = "`ID` goes with `Action`, `Condition`, `Control`, `Decorator` and `SubTree`";
+            self.warnings
+                .push(Diagnostic::warning(&id.name.place, message).help(help));
+        }
         if !self.user_nodes.contains_key(&*item.type_name) {
             self.warn_of_slip_in_name(&item, category);
         }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anstyle::AnsiColor;
+use ticktree_blackboard::{Outside, Purpose};
 use ticktree_xml::{
     Definition, Diagnostic, LeafKind, Options, Severity, Substitution, Supply, printable,
 };
@@ -135,7 +136,7 @@ fn summary(tree: &Definition) -> String {
     );
     let mut row = |heading: &str, value: String| {
         if !value.is_empty() {
-            let _ = writeln!(text, "  {heading:<22}{value}");
+            let _ = writeln!(text, "  {heading:<24}{value}");
         }
     };
     let leaves = |kind| {
@@ -152,20 +153,24 @@ fn summary(tree: &Definition) -> String {
         .map(|control| printable(&control.name))
         .collect();
     let substituted = tree.substituted().iter();
-    let (graph, words) = (tree.graph(), tree.graph().table());
-    let table_bytes = usize::from(graph.outline.cells) * size_of::<u16>();
-    let (compiled, table) = (
-        counted(graph.state_bytes(), "byte"),
-        counted(table_bytes, "byte"),
-    );
+    let (graph, blackboard) = (tree.graph(), tree.blackboard());
+    let bytes = |count| counted(count, "byte");
+    let cell_bytes = usize::from(graph.outline.cells) * size_of::<u16>();
+    let mut table_bytes = size_of_val(&graph.table()[..]);
     row(
         "RAM for node state",
-        format!("{compiled} compiled, {table} as a table"),
+        format!(
+            "{} compiled, {} as a table",
+            bytes(graph.state_bytes()),
+            bytes(cell_bytes)
+        ),
     );
-    row(
-        "size of the table",
-        counted(size_of_val(&words[..]), "byte"),
-    );
+    if !blackboard.is_empty() {
+        table_bytes += size_of_val(blackboard.words());
+        let memory = bytes(blackboard.memory_words() * size_of::<u32>());
+        row("RAM for the blackboard", format!("{memory} as a table"));
+    }
+    row("size of the table", bytes(table_bytes));
     row("actions", leaves(LeafKind::Action));
     row("conditions", leaves(LeafKind::Condition));
     row(
