@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{env, fs};
 
 use crate::board::BoardFiles;
-use crate::cargo::Build;
+use crate::cargo::{self, Build};
 use crate::error::At;
 use crate::toolchain::Toolchain;
 use crate::{BuildError, Image, OptLevel, Platform, Progress, Recipe, cache, cache_dir, sources};
@@ -23,9 +23,9 @@ pub fn build(recipe: &Recipe, progress: Progress<'_>) -> Result<Image, BuildErro
 
     let board_parts = chip.map(|(board, files)| [&*board.target, &files.memory_x, &files.rust]);
     let parts = [
+        &cargo::settings(recipe.opt_level).join(" "),
         &sources::key(),
         toolchain.version(),
-        recipe.opt_level.name(),
         &manifest,
         &main,
     ];

@@ -11,7 +11,7 @@ use crate::{BuildError, OptLevel, Progress, cache, cache_dir, process};
 
 /// All that shapes the code, so that no setting of the user's moves a figure. With no LTO the
 /// dependencies are compiled once. Line tables give a fault its place.
-const PROFILE: [&str; 11] = [
+const PROFILE: [&str; 9] = [
     "codegen-units=1",
     "debug='line-tables-only'",
     "debug-assertions=false",
@@ -20,11 +20,12 @@ const PROFILE: [&str; 11] = [
     "overflow-checks=false",
     "panic='abort'",
     "strip=false",
-    // What is counted is generic or inline, so it is compiled with the image's own crate.
-    "package.tickbench-agent.opt-level='s'",
-    "package.tickbench-wire.opt-level='s'",
     "build-override.codegen-units=256",
 ];
+
+/// Kept small whatever the image's level, for chips with 64 KB of flash. What is counted in them is
+/// generic or inline, so it is compiled with the image's own crate.
+const HARNESS: [&str; 3] = ["tickbench-agent", "tickbench-images", "tickbench-wire"];
 
 /// The most lines of a failed build that are shown.
 const SHOWN_LINES: usize = 80;
@@ -38,6 +39,23 @@ pub(crate) fn command(dir: &Path, rustflags: &[String]) -> Command {
         .env("CARGO_TERM_COLOR", "never")
         .env_remove("CARGO_BUILD_TARGET");
     command
+}
+
+/// The arguments that give cargo the profile.
+pub(crate) fn settings(opt_level: OptLevel) -> Vec<String> {
+    let opt_level = match opt_level {
+        OptLevel::Speed => "opt-level=3".to_owned(),
+        level => format!("opt-level='{}'", level.name()),
+    };
+    let harness = HARNESS.map(|package| format!("package.{package}.opt-level='z'"));
+    let settings = PROFILE
+        .map(String::from)
+        .into_iter()
+        .chain([opt_level])
+        .chain(harness);
+    settings
+        .map(|setting| format!("--config=profile.release.{setting}"))
+        .collect()
 }
 
 /// One build of the only binary of a crate. The caller holds the build lock until it has the file.
@@ -85,13 +103,7 @@ impl Build<'_> {
             "--message-format=json-render-diagnostics",
         ]);
         command.arg("--target-dir").arg(cache_dir().join("target"));
-        let opt_level = match self.opt_level {
-            OptLevel::Speed => "opt-level=3".to_owned(),
-            level => format!("opt-level='{}'", level.name()),
-        };
-        for setting in PROFILE.into_iter().chain([&*opt_level]) {
-            command.arg(format!("--config=profile.release.{setting}"));
-        }
+        command.args(settings(self.opt_level));
         if let Some((board, files)) = self.chip {
             let dir = cache_dir()
                 .join("boards")
