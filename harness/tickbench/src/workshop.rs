@@ -150,8 +150,19 @@ impl Workshop {
         Ok(image.map_err(|error| self.setback(error))?.into())
     }
 
+    /// A step is announced in a line that stays. Its details, after a colon, only pass by.
     fn teller(&self) -> impl FnMut(&str) {
-        |line| self.progress.note(line)
+        let mut announced = String::new();
+        move |line| {
+            if line
+                .split_once(": ")
+                .is_none_or(|(step, _)| step != announced)
+            {
+                self.progress.note(line);
+                line.clone_into(&mut announced);
+            }
+            self.progress.doing(line);
+        }
     }
 
     fn setback(&self, error: BuildError) -> Setback {

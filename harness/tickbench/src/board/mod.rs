@@ -5,6 +5,8 @@ mod crash;
 mod firmware;
 mod host;
 mod session;
+#[cfg(test)]
+mod tests;
 mod trouble;
 
 pub use client::Client;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use tickbench_reports::{Baseline, OutDir, Results, render};
+use tickbench_reports::{Baseline, Engine, OutDir, Results, render};
 use tickbench_rig::Selection;
 
 use super::check::TreeArgs;
@@ -130,6 +130,10 @@ fn empty_results(
 ) -> Result<Results, Error> {
     let mut results = provenance::empty_results(selection);
     results.run.filters = args.filter.clone();
+    let only = args
+        .engine
+        .map(|engine| format!("--engine {}", Engine::from(engine)));
+    results.run.filters.extend(only);
     results.run.shard = args.shard.map(|shard| shard.of(&inputs.filtered()));
     if !matches!(inputs.own_image, Some(OwnImage::Elf(_))) {
         results.run.profile = Some(format!("opt-level={}", args.rig.opt_level.name()));

@@ -94,8 +94,14 @@ pub fn count(
     let mut stacks = Vec::new();
     let mut rest = beats;
     while !rest.is_empty() {
+        // One tick goes alone, to tell how long the others will keep the board silent.
+        let length = if counted.ticks.is_empty() {
+            1
+        } else {
+            plan_length(rest)
+        };
         let plan;
-        (plan, rest) = rest.split_at(plan_length(rest));
+        (plan, rest) = rest.split_at(length);
         let mut batch = load(plan, on_tape, None);
         batch.push(&Request::Measure {
             rounds: 1,

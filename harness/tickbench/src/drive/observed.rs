@@ -3,6 +3,7 @@
 use tickbench_model::trace::{Event, Value};
 use tickbench_wire::{Count, Reply, Timing};
 use ticktree::{LeafId, NodeId, Status};
+use ticktree_script::Incident;
 
 use super::from_wire;
 use crate::board::Trouble;
@@ -23,7 +24,7 @@ pub struct Observed {
     /// The entries that have a value, if they were asked for.
     pub entries: Vec<(u16, Value)>,
     /// The first script that faulted.
-    pub incident: Option<ticktree::ScriptId>,
+    pub incident: Option<Incident>,
 }
 
 impl Observed {
@@ -39,7 +40,7 @@ impl Observed {
                 Reply::Entry { index, value } => step
                     .entries
                     .extend(from_wire(value).map(|value| (index, value))),
-                Reply::ScriptFault { script, .. } => step.incident = Some(script),
+                Reply::ScriptFault(incident) => step.incident = Some(incident),
                 Reply::Stepped { status, count, .. } => {
                     (step.status, step.count) = (status, count);
                     ended.push(std::mem::take(&mut step));

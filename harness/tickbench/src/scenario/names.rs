@@ -28,6 +28,24 @@ pub fn check_stand_ins(prepared: &Prepared, tree: &Tree) -> Result<(), Problem> 
         let help = "use `leaves` or `blackboard`, or name a tree in your firmware";
         return Err(source.problem(name.span(), "a tree from XML has no context", help));
     }
+    // Setting an entry creates it, so a misspelt one is known by the tree's not naming it.
+    let blackboard = tree.definition().blackboard();
+    let mut set = changes(prepared).flat_map(|changes| changes.blackboard.keys());
+    if let Some(name) = set.find(|name| {
+        blackboard
+            .find(name)
+            .is_none_or(|entry| entry.origin.is_none())
+    }) {
+        let known = blackboard
+            .entries()
+            .iter()
+            .filter(|entry| entry.root && entry.origin.is_some());
+        return Err(source.unknown(
+            name,
+            "the tree has no entry of this name",
+            known.map(|entry| &*entry.name),
+        ));
+    }
     check_shared(prepared, outline)
 }
 

@@ -282,7 +282,10 @@ impl Player<'_> {
 
     fn incident(&self, observed: &Observed) -> Option<String> {
         let incident = observed.incident?;
-        self.tree.map(|_| format!("script {} faulted", incident.0))
+        Some(
+            self.tree
+                .map_or_else(|| incident.to_string(), |tree| tree.explain(incident)),
+        )
     }
 }
 

@@ -82,7 +82,7 @@ impl Project {
         let load = |(name, path): (&String, &Located<String>)| {
             let definition =
                 Definition::load(self.existing(path)?, options).or_exit(Exit::BadInput)?;
-            Ok((name.clone(), Tree::in_firmware(definition)?))
+            Ok((name.clone(), Tree::in_firmware(definition)))
         };
         self.file.trees.iter().map(load).collect()
     }

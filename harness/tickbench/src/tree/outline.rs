@@ -41,7 +41,15 @@ impl OutlineNode {
 }
 
 impl Outline {
-    pub(super) fn of(definition: &Definition, root_entries: BTreeMap<u16, String>) -> Self {
+    pub(super) fn of(definition: &Definition) -> Self {
+        let entries = definition
+            .blackboard()
+            .entries()
+            .iter()
+            .filter(|entry| entry.root && !entry.name.is_empty());
+        let root_entries = entries
+            .map(|entry| (entry.id.0, entry.name.clone()))
+            .collect();
         let nodes = definition.nodes().iter().map(|node| OutlineNode {
             name: node.name.clone(),
             type_name: node.type_name.clone(),
@@ -119,6 +127,7 @@ impl Outline {
 
     /// The index of an entry of the root blackboard.
     pub fn entry(&self, name: &str) -> Option<u16> {
+        let name = name.strip_prefix('@').unwrap_or(name);
         let mut entries = self.root_entries.iter();
         entries.find_map(|(&index, own)| (own == name).then_some(index))
     }

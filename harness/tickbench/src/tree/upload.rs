@@ -1,6 +1,7 @@
 //! The table form of a tree, as it is sent over the link.
 
 use tickbench_wire::Batch;
+use ticktree::table::Word;
 use ticktree::{Builder, Entry, LeafId, Node};
 use ticktree_codegen::Graph;
 use ticktree_xml::{Definition, Supply};
@@ -10,7 +11,8 @@ use super::Tree;
 /// A table, with its scripts and its custom controls.
 #[derive(Clone, Debug)]
 pub struct Upload {
-    table: Vec<[u16; 6]>,
+    table: Vec<Word>,
+    program: Vec<u32>,
     controls: Vec<(u8, u32)>,
 }
 
@@ -23,8 +25,14 @@ impl Upload {
                 Supply::Shipped(shipped) => Some(shipped.value().encode()),
                 Supply::Missing => None,
             });
+        let program = definition.blackboard();
         Self {
-            table: words(definition.graph()),
+            table: definition.graph().table(),
+            program: if program.is_empty() {
+                Vec::new()
+            } else {
+                program.words().to_vec()
+            },
             controls: controls.collect(),
         }
     }
@@ -32,6 +40,9 @@ impl Upload {
     /// Sends it. `Select` comes next.
     pub fn add_to(&self, batch: &mut Batch) {
         batch.table(&self.table);
+        if !self.program.is_empty() {
+            batch.program(&self.program);
+        }
         if !self.controls.is_empty() {
             batch.controls(&self.controls);
         }
@@ -60,12 +71,8 @@ impl Tree {
             .and_then(|()| Graph::lower(&mut builder))
             .expect("the same nodes were lowered when the tree was loaded");
         Upload {
-            table: words(&graph),
+            table: graph.table(),
             ..self.upload.clone()
         }
     }
-}
-
-fn words(graph: &Graph) -> Vec<[u16; 6]> {
-    graph.table().into_iter().map(|word| word.0).collect()
 }

@@ -1,0 +1,10 @@
+//! The `tickbench` command, run as a user runs it.
+
+mod bundled;
+mod faults;
+mod gates;
+mod replay;
+mod sandbox;
+mod scenarios;
+mod terminal;
+mod trees;

@@ -1,0 +1,126 @@
+//! A folder to run the command in, and what came of a run.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use tickbench_reports::{Benchmark, Engine, Results};
+
+/// An empty folder whose path has a space and a non-ASCII letter.
+pub struct Sandbox(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+    results: Option<String>,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(
+            tempfile::Builder::new()
+                .prefix("my röbot")
+                .tempdir()
+                .unwrap(),
+        )
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
+        self
+    }
+
+    /// Writes a tree file whose one tree is `nodes`.
+    pub fn tree(&self, name: &str, nodes: &str) -> &Self {
+        self.write(name, format!("<root BTCPP_format=\"4\">\n<BehaviorTree ID=\"Main\">\n{nodes}\n</BehaviorTree>\n</root>\n"))
+    }
+
+    /// The command, kept away from any board that this computer's environment names.
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tickbench"));
+        command.args(args).current_dir(&self.0);
+        for (name, _) in std::env::vars_os() {
+            let text = name.to_string_lossy();
+            if text.starts_with("PROBE_RS_")
+                || ["TICKBENCH_BOARD", "CLICOLOR_FORCE"].contains(&&*text)
+            {
+                command.env_remove(name);
+            }
+        }
+        command
+    }
+
+    /// Runs a command line whose words are divided by spaces.
+    pub fn run(&self, line: &str) -> Ran {
+        self.run_args(&line.split(' ').collect::<Vec<_>>())
+    }
+
+    pub fn run_args(&self, args: &[&str]) -> Ran {
+        self.ran(self.command(args).output().unwrap())
+    }
+
+    pub fn ran(&self, output: Output) -> Ran {
+        Ran {
+            code: output.status.code(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+            results: std::fs::read_to_string(self.path("target/tickbench/results.json")).ok(),
+        }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(&self, code: i32) -> &Self {
+        assert_eq!(self.code, Some(code), "\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Each part is somewhere in the output, however the lines were wrapped.
+    #[track_caller]
+    pub fn says(&self, parts: &[&str]) -> &Self {
+        let words = format!("{} {}", self.stdout, self.stderr);
+        let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
+        for part in parts {
+            assert!(
+                words.contains(part),
+                "no {part:?} in:\n{}\n{}",
+                self.stdout,
+                self.stderr
+            );
+        }
+        self
+    }
+
+    pub fn has_results(&self) -> bool {
+        self.results.is_some()
+    }
+
+    #[track_caller]
+    pub fn results(&self) -> Results {
+        serde_json::from_str(self.results.as_deref().expect("the run wrote results.json")).unwrap()
+    }
+}
+
+#[track_caller]
+pub fn benchmark<'a>(results: &'a Results, tree: &str, engine: Engine) -> &'a Benchmark {
+    let found = results
+        .benchmarks
+        .iter()
+        .find(|it| it.tree == tree && it.engine == engine);
+    found.unwrap_or_else(|| panic!("{tree} ({engine}) was not measured"))
+}
+
+/// A file of this repository.
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(path)
+}
