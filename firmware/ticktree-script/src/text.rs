@@ -9,7 +9,7 @@ use core::ops::Deref;
 
 use bytemuck::{must_cast_slice, must_cast_slice_mut};
 
-use crate::Fault;
+use crate::{Fault, ops};
 
 /// The most bytes that a text holds.
 pub const MAX_BYTES: usize = u8::MAX as usize;
@@ -122,23 +122,42 @@ impl<const WORDS: usize> Text<WORDS> {
         set(&mut self.0, text)
     }
 
-    /// The text. Empty if a write through [`cell_mut`](Self::cell_mut) left anything but UTF-8.
+    /// The text.
     #[inline]
     pub fn as_str(&self) -> &str {
-        as_str(&self.0)
+        // SAFETY: the cell is private. It is only ever given a `str`, ASCII digits, the whole of
+        // another `Text` or a part of one that was cut at `;`, and each write is whole or not made.
+        // A check would cost a leaf more than the rest of its tick.
+        unsafe { str::from_utf8_unchecked(bytes(&self.0)) }
     }
 
-    /// The cell, for this module's functions.
+    /// The cell, for the functions of [`ops`].
     #[inline(always)]
     pub const fn cell(&self) -> &[u32] {
         &self.0
     }
+}
 
-    /// The cell, for this module's functions.
-    #[inline(always)]
-    pub const fn cell_mut(&mut self) -> &mut [u32] {
-        &mut self.0
-    }
+/// Gives `Text` a method for each [`Edit`](ops::Edit), under the same name.
+macro_rules! edits {
+    ($($name:ident$(<$words:ident>)?($value:ident: $type:ty) => $operand:expr;)*) => {
+        impl<const WORDS: usize> Text<WORDS> {$(
+            #[doc = concat!("Applies [`ops::", stringify!($name), "`].")]
+            #[inline(always)]
+            pub fn $name$(<const $words: usize>)?(&mut self, $value: $type) -> Result<(), Fault> {
+                ops::$name(&mut self.0, $operand)
+            }
+        )*}
+    };
+}
+
+edits! {
+    assign<OTHER>(text: &Text<OTHER>) => text.cell();
+    push_text<OTHER>(text: &Text<OTHER>) => text.cell();
+    push_first<OTHER>(queue: &Text<OTHER>) => queue.cell();
+    push_rest<OTHER>(queue: &Text<OTHER>) => queue.cell();
+    push_int(int: i32) => int;
+    push_real(real: f64) => real;
 }
 
 /// The text in a cell, or the empty text if it is not UTF-8.

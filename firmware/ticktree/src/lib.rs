@@ -19,5 +19,6 @@ pub use ticktree_rules::{
     Answer, Arity, BuildError, Builder, ControlId, Entry, Hooks, LeafId, MAX_DEPTH, MAX_NODES,
     Node, NodeId, Number, ScriptId, Status,
 };
+pub use ticktree_script as script;
 pub use time::{Instant, Millis};
 pub use tree::{Inspect, Tree};

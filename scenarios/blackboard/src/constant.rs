@@ -120,6 +120,18 @@ impl From<Value<'_>> for Constant {
     }
 }
 
+macro_rules! from {
+    ($($rust:ty => $variant:ident),*) => {$(
+        impl From<$rust> for Constant {
+            fn from(value: $rust) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+from!(bool => Bool, i32 => Int, f64 => Real, &str => Text);
+
 impl fmt::Display for Constant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -21,6 +21,8 @@ pub struct Input {
     /// Values of the entry's type: its default, then each constant that scripts compare it with,
     /// with the values on either side, then other constants of those scripts.
     pub candidates: Vec<Constant>,
+    /// Whether the candidates are all the values that the entry can hold.
+    pub complete: bool,
 }
 
 /// What one script touches.
@@ -64,6 +66,7 @@ pub(crate) fn list(entries: &[Entry], scripts: &[Script]) -> Vec<Input> {
         Input {
             entry: entry.id,
             name: entry.name.clone(),
+            complete: entry.stored == Type::Bool,
             candidates: candidates(entry, compared[entry.id.index()].iter().chain(nearby)),
         }
     };

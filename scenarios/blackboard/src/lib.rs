@@ -24,6 +24,7 @@ mod outside;
 mod parse;
 mod port;
 mod program;
+pub mod rust;
 mod scope;
 mod step;
 mod syntax;

@@ -9,7 +9,7 @@ use ticktree_script::{Bytecode, EntryId, Interpreter, Type, text};
 use crate::draft::Draft;
 use crate::infer::infer;
 use crate::lower::{Shape, lower};
-use crate::step::{Script, Storage, walk};
+use crate::step::{Operand, Script, Step, Storage, walk};
 use crate::{Builder, Constant, Error, Input, Origin, Outline, PortType, Purpose};
 use crate::{bytecode, flow, inputs};
 
@@ -33,6 +33,8 @@ pub struct Entry {
     pub declared: Option<PortType>,
     /// The value that it has before the first tick.
     pub start: Option<Constant>,
+    /// The text of the literal subtree port that gives `start`.
+    pub literal: Option<String>,
     /// Whether nothing can change `start`. Such an entry takes no memory, and reads as opaque.
     pub constant: bool,
     /// Whether it is an [`Input`].
@@ -121,6 +123,7 @@ impl Program {
                     },
                     declared: entry.declared.clone().map(|(declared, _)| declared),
                     start: shape.start,
+                    literal: entry.literal.clone(),
                     constant: shape.constant,
                     input: input[index] && stored != Type::Opaque,
                     mark: match entry.watched {
@@ -165,6 +168,30 @@ impl Program {
     /// How many scripts there are.
     pub fn script_count(&self) -> usize {
         self.scripts.len()
+    }
+
+    /// The entries whose values, or lack of one, a script depends on.
+    pub fn reads(&self, script: ScriptId) -> Vec<EntryId> {
+        let script = self.scripts.get(script.index());
+        script.map_or(Vec::new(), |script| script.reads().into_iter().collect())
+    }
+
+    /// Each pair of opaque entries of which a script copies the second to the first.
+    pub fn opaque_copies(&self) -> Vec<(EntryId, EntryId)> {
+        let mut copies = Vec::new();
+        for script in &self.scripts {
+            walk(&script.steps, &mut |step| {
+                if let &Step::Copy {
+                    to: Operand::Entry(to),
+                    from: Operand::Entry(from),
+                } = step
+                    && self.entries[to.index()].stored == Type::Opaque
+                {
+                    copies.push((to, from));
+                }
+            });
+        }
+        copies
     }
 
     /// Where a script stands in the user's text.

@@ -1,5 +1,7 @@
 //! A script as typed steps, which both back ends spell out one for one.
 
+use std::collections::BTreeSet;
+
 use ticktree_script::ops::{Edit, Op};
 use ticktree_script::{EntryId, Type, text};
 
@@ -138,6 +140,19 @@ impl Step {
 }
 
 impl Script {
+    /// The entries whose values or marks it reads.
+    pub fn reads(&self) -> BTreeSet<EntryId> {
+        let entry = |operand: &Operand| match *operand {
+            Operand::Entry(entry) | Operand::Writes(entry) => Some(entry),
+            _ => None,
+        };
+        let mut reads: BTreeSet<_> = entry(&self.result).into_iter().collect();
+        walk(&self.steps, &mut |step| {
+            reads.extend(step.reads().iter().filter_map(entry).chain(step.checks()));
+        });
+        reads
+    }
+
     /// For each temp, whether a step writes it. Those whose result went straight on are not used.
     pub fn used_temps(&self) -> Vec<bool> {
         let mut used = vec![false; self.temps.len()];
