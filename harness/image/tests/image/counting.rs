@@ -128,3 +128,22 @@ fn a_profile_adds_up_to_about_the_headline() {
         "{total} against {headline}"
     );
 }
+
+#[test]
+fn stack_is_measured_while_replies_are_sent_between_ticks() {
+    for board in ["virtual-pico", "qemu-m0", "qemu-m4"] {
+        let mut client = Client::start(board);
+        client.select("known-cost", "function");
+        let (rounds, each) = (1, true);
+        let replies = client.send(
+            Batch::new()
+                .plan(&[Step::Tick; 200])
+                .push(&Request::Measure { rounds, each }),
+        );
+        assert!(
+            matches!(replies.last(), Some(Reply::Measured(it)) if it.stack_bytes == Some(8)),
+            "{board}: {:?}",
+            replies.last()
+        );
+    }
+}
