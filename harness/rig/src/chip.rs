@@ -1,10 +1,11 @@
 //! A board made up from probe-rs's registry, for a chip that `boards.toml` does not have.
 
 use probe_rs::CoreType;
-use probe_rs::config::{MemoryRegion, Registry, Target};
+use probe_rs::config::{MemoryRegion, NvmRegion, Registry, Target};
 
 use crate::{Board, BootHeader, Error, Machine, Region, Result, Tested};
 
+const USUAL_FLASH: [u64; 2] = [0, 0x0800_0000];
 const MAIN_RAM: u64 = 0x2000_0000;
 
 /// Chips, by the start of their name, that do not start a plain image or that one could lock.
@@ -135,13 +136,17 @@ fn boot_flash(target: &Target) -> Option<Region> {
             .iter()
             .any(|algorithm| algorithm.flash_properties.address_range.contains(start))
     };
+    // Some entries mark no region as the one that boots.
+    let boots =
+        |flash: &NvmRegion| flash.is_boot_memory() || USUAL_FLASH.contains(&flash.range.start);
     let flash = regions_of_first_core(target).filter_map(MemoryRegion::as_nvm_region);
-    let boot = flash.filter(|flash| {
-        flash.is_boot_memory() && !flash.is_alias && programmable(&flash.range.start)
-    });
+    let usable =
+        flash.filter(|flash| boots(flash) && !flash.is_alias && programmable(&flash.range.start));
     region(
-        boot.map(|flash| flash.range.clone())
-            .min_by_key(|range| range.start)?,
+        usable
+            .min_by_key(|flash| (!flash.is_boot_memory(), flash.range.start))?
+            .range
+            .clone(),
     )
 }
 

@@ -98,6 +98,12 @@ fn a_chip_gets_its_boot_flash_and_its_main_ram() {
             0x0800_0000,
             0x2000_0000,
         ),
+        (
+            "STM32WLE4J8",
+            "thumbv7m-none-eabi",
+            0x0800_0000,
+            0x2000_0000,
+        ),
         ("ATSAMD21G18A", "thumbv6m-none-eabi", 0, 0x2000_0000),
         ("GD32E230C8", "thumbv6m-none-eabi", 0x0800_0000, 0x2000_0000),
     ] {

@@ -45,12 +45,15 @@ macro_rules! commands {
     };
 }
 
+mod boards;
 pub mod check;
 mod completions;
+mod doctor;
 mod hil;
 mod replay;
 mod report;
 mod rig_args;
+mod self_test;
 mod sysroot;
 
 commands! {
@@ -58,6 +61,9 @@ commands! {
     Replay => replay,
     Check => check,
     Report => report,
+    Boards => boards,
+    Doctor => doctor,
+    SelfTest => self_test,
     Completions => completions,
     Sysroot => sysroot,
 }
