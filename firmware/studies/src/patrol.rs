@@ -28,8 +28,8 @@ struct Robot {
     now: Instant,
     emergency: bool,
     battery_percent: i32,
-    /// When each trip ends, while it is under way. A branch starts its action before the other
-    /// branch's is halted, so they do not share one field.
+    /// When each trip ends, while it is under way. An earlier branch starts its action before a
+    /// later one is halted, so they do not share one field.
     reaches_waypoint: Option<Instant>,
     reaches_base: Option<Instant>,
     journal: Journal,
