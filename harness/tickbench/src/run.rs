@@ -23,8 +23,8 @@ pub struct Plan<'a> {
     pub chosen: Vec<&'a Item>,
     /// For the subjects that only the image can name.
     pub filters: &'a Filters,
-    /// Whether images are built for the whole suite, so that every part of it shares one build.
-    pub builds_whole: bool,
+    /// Whether it is the bundled suite. That is built whole, so that its parts share one image.
+    pub is_bundled: bool,
     /// The user's own image.
     pub own_image: Option<OwnImage>,
     /// The XML of its trees, by name.
@@ -104,7 +104,7 @@ impl Run<'_> {
             left = self.on_own_image(image, left)?;
         }
         let is_left = |item: &Item| left.iter().any(|&other| std::ptr::eq(item, other));
-        let jobs = match self.plan.builds_whole && !left.is_empty() {
+        let jobs = match self.plan.is_bundled && !left.is_empty() {
             true => self.plan.suite.iter().collect(),
             false => left.clone(),
         };
@@ -155,6 +155,16 @@ impl Run<'_> {
 
     fn item(&mut self, item: &Item, firmware: Result<&Firmware, Setback>) -> Result<(), Error> {
         let known = self.results.scenarios.len();
+        if let (Err(Setback::Unfit(reason)), true) = (&firmware, self.plan.is_bundled) {
+            // It is no mistake of the user's that a small chip cannot hold all of our suite.
+            let reason = Some(reason.clone());
+            self.results.scenarios.push(Scenario {
+                reason,
+                ..Scenario::new(&item.name, Outcome::Skipped)
+            });
+            self.progress.advance();
+            return Ok(());
+        }
         let outcome = firmware.and_then(|firmware| {
             provenance::add_image(self.results, firmware);
             self.work(item, firmware)
@@ -226,6 +236,7 @@ fn needs<'a>(item: &'a Item, method: &Method) -> Needs<'a> {
         Work::Scenario(scenario) => Needs {
             traced: scenario.tree_to_compile(),
             counted: scenario.tree_to_compile().filter(|_| scenario.has_budget()),
+            tables: scenario.sends_table(),
             ..Needs::default()
         },
         Work::Benchmark(benchmark) => Needs {
@@ -233,6 +244,7 @@ fn needs<'a>(item: &'a Item, method: &Method) -> Needs<'a> {
                 .needs_generating(method)
                 .then_some(&benchmark.tree),
             benchmarks: benchmark.bundled.is_some(),
+            tables: benchmark.sends_table(method),
             speed: true,
             ..Needs::default()
         },

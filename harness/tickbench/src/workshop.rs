@@ -22,6 +22,8 @@ pub struct Needs<'a> {
     pub traced: Option<&'a Tree>,
     /// A tree to compile with the benchmark leaves.
     pub counted: Option<&'a Tree>,
+    /// The interpreter for tables that are sent. A small chip has no room for it and much else.
+    pub tables: bool,
     /// The bundled benchmarks.
     pub benchmarks: bool,
     /// The bundled case studies.
@@ -125,6 +127,7 @@ impl Workshop {
         let mut recipe = Recipe {
             opt_level: self.opt_level,
             padding: self.padding,
+            tables: false,
             ..Recipe::new(self.platform.clone())
         };
         let mut needs_image = self.platform != Platform::Host;
@@ -132,6 +135,7 @@ impl Workshop {
         let mut generated = BTreeMap::new();
         for needs in needs {
             needs_image |= needs.speed || !needs.only_tables();
+            recipe.tables |= needs.tables;
             recipe.benchmarks |= needs.benchmarks;
             recipe.studies |= needs.studies;
             let traced = needs.traced.map(Tree::rust_with_stand_ins);

@@ -275,7 +275,7 @@ impl Inputs {
             suite: &self.suite,
             chosen: chosen.map(|it| it.1).collect(),
             filters: &self.filters,
-            builds_whole: self.is_bundled,
+            is_bundled: self.is_bundled,
             own_image: self.own_image.clone(),
             own_trees: &self.own_trees,
         }

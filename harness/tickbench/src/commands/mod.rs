@@ -54,6 +54,7 @@ mod replay;
 mod report;
 mod rig_args;
 mod self_test;
+mod schema;
 mod sysroot;
 
 commands! {
@@ -64,6 +65,7 @@ commands! {
     Boards => boards,
     Doctor => doctor,
     SelfTest => self_test,
+    Schema => schema,
     Completions => completions,
     Sysroot => sysroot,
 }

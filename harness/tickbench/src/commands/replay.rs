@@ -122,6 +122,7 @@ fn replay(args: &Args, jobs: &[Job], progress: &Progress, tally: &mut Tally) -> 
         jobs,
         |job| Needs {
             traced: job.tree.as_ref().ok().filter(|_| is_compiled),
+            tables: !is_compiled,
             ..Needs::default()
         },
         |job, firmware| {

@@ -70,6 +70,11 @@ impl Benchmark {
         method.includes(Engine::Compiled) && self.bundled.is_none_or(|ours| !ours.is_in_firmware)
     }
 
+    /// Whether its table form is sent over the link.
+    pub fn sends_table(&self, method: &Method) -> bool {
+        method.includes(Engine::Table) && self.bundled.is_none_or(|ours| !ours.is_in_firmware)
+    }
+
     /// Measures each form. One that fails is recorded as failed, and the others go on.
     pub fn measure(&self, bench: &mut Bench<'_>) -> Result<(), Setback> {
         let workload = workload::of(self)?;
@@ -123,7 +128,8 @@ impl Benchmark {
         }
         benchmark.nodes = profile::shape(self.tree.outline());
         benchmark.inputs = self.tree.inputs();
-        if bench.method.in_depth && engine == Engine::Table {
+        let runs_tables = bench.session.hello().is_some_and(|hello| hello.tables);
+        if bench.method.in_depth && engine == Engine::Table && runs_tables {
             bench.session.attempt(label, bench.firmware, |client| {
                 profile::of_table(client, &self.tree, workload, &mut benchmark)
             })?;

@@ -69,6 +69,11 @@ impl Prepared {
             .filter(|_| self.engines().contains(&Engine::Compiled))
     }
 
+    /// Whether it sends a table over the link.
+    pub fn sends_table(&self) -> bool {
+        self.tree.is_some() && self.engines().contains(&Engine::Table)
+    }
+
     /// Whether its ticks are counted as well as traced.
     pub fn has_budget(&self) -> bool {
         self.scenario.budget != file::Budget::default()

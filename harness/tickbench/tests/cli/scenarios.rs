@@ -227,7 +227,7 @@ fn a_refused_run_leaves_no_earlier_results_looking_current() {
 
 /// Each fenced block that follows a line of the form `name`: is that file.
 #[test]
-fn the_example_in_the_manual_passes() {
+fn the_examples_in_the_manual_pass() {
     let manual = std::fs::read_to_string(in_repository("docs/scenarios.md"))
         .unwrap()
         .replace('\r', "");
@@ -247,4 +247,27 @@ fn the_example_in_the_manual_passes() {
         results.scenarios.iter().flat_map(|it| &it.budgets).count(),
         3
     );
+
+    let manual = std::fs::read_to_string(in_repository("docs/ci.md")).unwrap();
+    let commands: Vec<&str> = manual
+        .lines()
+        .filter_map(|line| line.strip_prefix("tickbench "))
+        .collect();
+    assert!(!commands.is_empty());
+    for command in commands {
+        sandbox.run(command).exits(0);
+    }
+}
+
+#[test]
+fn the_stored_schemas_are_current() {
+    for kind in ["scenario", "project"] {
+        let file = format!("docs/schemas/{kind}.schema.json");
+        let stored = std::fs::read_to_string(in_repository(&file)).unwrap();
+        let printed = Sandbox::new().run(&format!("schema {kind}")).stdout;
+        assert!(
+            stored.lines().eq(printed.lines()),
+            "run `cargo xtask schema {kind} > {file}`"
+        );
+    }
 }
