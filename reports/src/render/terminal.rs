@@ -73,10 +73,8 @@ impl Terminal {
 
     fn problem(self, problem: &Problem) -> String {
         let summary = self.labelled(problem.label, Tone::Bad, &problem.summary);
-        problem
-            .detail
-            .iter()
-            .fold(summary, |text, line| text + "\n  " + line)
+        let lines = problem.detail.iter();
+        trim_lines(&lines.fold(summary, |text, line| text + "\n  " + line))
     }
 
     fn labelled(self, label: &str, tone: Tone, text: &str) -> String {

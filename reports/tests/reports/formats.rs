@@ -142,6 +142,7 @@ fn junit_counts_failures_and_skipped_checks() {
 fn a_long_timeline_is_folded() {
     let tick = |n: u64, leaf: u64| Moment {
         label: format!("tick {n}"),
+        status: Some(Reply::Running),
         calls: vec![call(&format!("leaf {leaf}"), Reply::Running)],
         ..Moment::default()
     };

@@ -79,12 +79,11 @@ impl Problem {
                 ("actual:  ", &failure.actual),
             ];
             let fields = fields.map(|(name, value)| Some(format!("{name} {}", value.as_ref()?)));
-            lines.extend(
-                fields
-                    .into_iter()
-                    .flatten()
-                    .chain(failure.detail.iter().cloned()),
-            );
+            lines.extend(fields.into_iter().flatten());
+            if lines.len() > 1 && !failure.detail.is_empty() {
+                lines.push(String::new());
+            }
+            lines.extend(failure.detail.iter().cloned());
         }
         Some(Self::new(label, Some(&scenario.name), &lines.join("\n")))
     }

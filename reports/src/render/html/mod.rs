@@ -105,7 +105,15 @@ impl TreeView {
             .max()
             .filter(|&nodes| nodes > 0);
         let axis_end = chart::axis_end(forms);
-        let views = forms.iter().map(|form| FormView::new(&id, form));
+        let mut views: Vec<_> = forms.iter().map(|form| FormView::new(&id, form)).collect();
+        // The bare shape is drawn only if no form has anything to show on it.
+        let tells = |drawing: &Drawing| drawing.is_profiled || drawing.has_worst_path();
+        if views.iter().flat_map(|view| &view.drawing).any(tells) {
+            views
+                .iter_mut()
+                .for_each(|view| drop(view.drawing.take_if(|drawing| !tells(drawing))));
+        }
+        views.retain(FormView::has_content);
         Self {
             name: clipped(&forms[0].tree, NAME),
             size: nodes.map(|nodes| count(nodes, "node")).unwrap_or_default(),
@@ -115,7 +123,7 @@ impl TreeView {
                 .filter_map(|form| Histogram::new(form, axis_end))
                 .collect(),
             axis_end,
-            forms: views.filter(FormView::has_content).collect(),
+            forms: views,
             id,
         }
     }

@@ -30,11 +30,6 @@ pub struct Line {
 
 impl Timeline {
     pub fn new(moments: &[Moment]) -> Self {
-        let alike = |a: &Moment, b: &Moment| {
-            (a.status, &a.calls, &a.notes) == (b.status, &b.calls, &b.notes)
-                && a.label.trim_end_matches(char::is_numeric)
-                    == b.label.trim_end_matches(char::is_numeric)
-        };
         let runs: Vec<&[Moment]> = moments.chunk_by(alike).collect();
         let (start, rest) = runs.split_at(runs.len().min(MOST_AT_EACH_END));
         let (middle, end) = rest.split_at(rest.len().saturating_sub(MOST_AT_EACH_END));
@@ -49,6 +44,10 @@ impl Timeline {
             left_out: middle.iter().map(|run| run.len()).sum(),
             end: lines(end),
         }
+    }
+
+    pub fn has_statuses(&self) -> bool {
+        self.start.iter().any(|line| line.status.is_some())
     }
 
     pub fn has_costs(&self) -> bool {
@@ -71,6 +70,15 @@ impl Line {
             cost_percent: percent(costs.max().unwrap_or(0) as f64, costliest as f64),
         }
     }
+}
+
+/// Whether two moments differ only in their time, their cost and the number of the tick.
+fn alike(a: &Moment, b: &Moment) -> bool {
+    let [a_stem, b_stem] = [a, b].map(|moment| match moment.status {
+        Some(_) => moment.label.trim_end_matches(char::is_numeric),
+        None => &moment.label,
+    });
+    (a_stem, a.status, &a.calls, &a.notes) == (b_stem, b.status, &b.calls, &b.notes)
 }
 
 fn range(values: impl Iterator<Item = u64> + Clone) -> String {
