@@ -25,7 +25,7 @@ impl Definition {
         load_alone(&Files::new(options).open_text(path.as_ref(), xml)?, options)
     }
 
-    /// Loads the tree of each file, in order. The result is never empty.
+    /// Loads the tree of each file, in order. The result is empty only if `paths` is.
     ///
     /// A file takes the subtrees that it lacks from the others. One that has no tree of its own to
     /// run is passed over if it serves the others, with subtrees or with a `TreeNodesModel`. With
@@ -46,9 +46,7 @@ impl Definition {
         let opened: Vec<_> = paths.iter().map(|path| files.open(path.as_ref())).collect();
         let library = Library::new(opened.iter().flatten());
         let wanted = wanted(&opened, &library, options);
-        if opened.is_empty() {
-            visit(Err(no_file()));
-        }
+
         for (bundle, _) in opened
             .iter()
             .zip(wanted)
@@ -71,7 +69,8 @@ impl Definition {
             return Err(Diagnostic::error(&first.nodes[0].place, message)
                 .help("pick one with `--tree ID`, or name only its files"));
         }
-        tops.pop().ok_or_else(no_file)
+        tops.pop()
+            .ok_or_else(|| Diagnostic::without_place("no tree file was named"))
     }
 
     /// Leaves out the trees of [`Definition::load_each`] that are subtrees of the others.
@@ -81,10 +80,6 @@ impl Definition {
         trees.retain(|tree| !inner.contains(&tree.nodes[0].place));
         trees
     }
-}
-
-fn no_file() -> Diagnostic {
-    Diagnostic::without_place("no tree file was named")
 }
 
 /// Which files give a tree or an error. If none would, the first gives the reason.

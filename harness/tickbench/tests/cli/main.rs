@@ -1,6 +1,7 @@
 //! The `tickbench` command, run as a user runs it.
 
 mod bundled;
+mod check;
 mod faults;
 mod gates;
 mod replay;
