@@ -100,7 +100,7 @@ impl<const WORDS: usize> Text<WORDS> {
     /// A text for a constant.
     ///
     /// # Panics
-    /// If it does not fit. In a `const`, that is a build error. Use [`set`](Self::set) elsewhere.
+    /// If it does not fit. In a `const`, that is a build error. Use [`Self::set_str`] elsewhere.
     pub const fn new(text: &str) -> Self {
         assert!(text.len() <= capacity(WORDS) && text.len() <= MAX_BYTES);
         let mut cell = [0; WORDS];
@@ -118,7 +118,7 @@ impl<const WORDS: usize> Text<WORDS> {
     }
 
     /// Replaces the text, or leaves it if the new one does not fit.
-    pub fn set(&mut self, text: &str) -> Result<(), Fault> {
+    pub fn set_str(&mut self, text: &str) -> Result<(), Fault> {
         set(&mut self.0, text)
     }
 

@@ -130,11 +130,8 @@ impl Builder {
         }
         let message = format!("the entry {} has two types", quoted(&entry.name));
         Err(Error::new(message)
-            .at(&port.origin.into(), format!("{} here", quoted(&here.name)))
-            .at(
-                &(*first_origin).into(),
-                format!("{} here", quoted(&first.name)),
-            )
+            .at(port.origin, format!("{} here", quoted(&here.name)))
+            .at(*first_origin, format!("{} here", quoted(&first.name)))
             .help("give the ports one type in the `TreeNodesModel`, or use two entries"))
     }
 
@@ -182,11 +179,9 @@ impl Builder {
         let fixed = number.parse().ok().or(constant).map(Number::Fixed);
         fixed.ok_or_else(|| {
             let message = format!("`{name}` must be a whole number, not {}", quoted(number));
-            Error::new(message)
-                .at(&value.origin.into(), "")
-                .help(format!(
-                    "write `{name}=\"3\"`, up to 2147483647, or `{name}=\"{{entry}}\"`"
-                ))
+            Error::new(message).at(value.origin, "").help(format!(
+                "write `{name}=\"3\"`, up to 2147483647, or `{name}=\"{{entry}}\"`"
+            ))
         })
     }
 
@@ -366,7 +361,7 @@ impl Builder {
         self.script_bytes += text.text.len().min(MAX_TOTAL_BYTES / 2);
         if self.script_bytes > MAX_TOTAL_BYTES {
             let message = format!("the tree has more than {MAX_TOTAL_BYTES} bytes of scripts");
-            let error = Error::new(message).at(&Site::within(text.origin, &(0..0)), "");
+            let error = Error::new(message).at_site(&Site::within(text.origin, &(0..0)), "");
             return Err(error.help("each use of a subtree counts: move some work into leaves"));
         }
         Ok(())
@@ -376,7 +371,7 @@ impl Builder {
 fn key_name<'a>(port: &'a str, key: Attribute<'a>) -> Result<&'a str, Error> {
     match entry_name(port, key.text).unwrap_or(key.text.trim()) {
         "" | "{}" => Err(Error::new(format!("`{port}` names no entry"))
-            .at(&key.origin.into(), "")
+            .at(key.origin, "")
             .help(format!("write `{port}=\"speed\"`"))),
         name => Ok(name),
     }
@@ -386,7 +381,7 @@ fn next_id(count: usize, what: &str, site: &Site) -> Result<u16, Error> {
     let id = u16::try_from(count).ok().filter(|&id| id < u16::MAX);
     id.ok_or_else(|| {
         Error::new(format!("the tree has more than {} {what}", u16::MAX))
-            .at(site, "")
+            .at_site(site, "")
             .help("each use of a subtree counts: split the tree")
     })
 }

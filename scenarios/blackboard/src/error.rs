@@ -39,7 +39,8 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
+    /// An error with no place yet.
+    pub fn new(message: impl Into<String>) -> Self {
         Self {
             message: message.into(),
             labels: Vec::new(),
@@ -47,7 +48,12 @@ impl Error {
         }
     }
 
-    pub(crate) fn at(mut self, site: &Site, text: impl Into<String>) -> Self {
+    /// Adds a place, and what to say there.
+    pub fn at(self, origin: Origin, text: impl Into<String>) -> Self {
+        self.at_site(&origin.into(), text)
+    }
+
+    pub(crate) fn at_site(mut self, site: &Site, text: impl Into<String>) -> Self {
         self.labels.push(Label {
             origin: site.origin,
             range: site.range.clone(),
@@ -56,7 +62,8 @@ impl Error {
         self
     }
 
-    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
+    /// Adds the remedy.
+    pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
     }

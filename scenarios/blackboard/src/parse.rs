@@ -121,7 +121,7 @@ fn not_a_token(origin: Origin, start: usize, first: char) -> Error {
         ),
     };
     let site = Site::within(origin, &(start..start + first.len_utf8()));
-    Error::new(message).at(&site, "").help(help)
+    Error::new(message).at_site(&site, "").help(help)
 }
 
 /// How an operator between two operands groups.
@@ -178,7 +178,7 @@ pub(crate) fn parse(code: Attribute<'_>, resolve: &mut Resolve<'_>) -> Result<Ve
     if code.text.len() > MAX_SCRIPT_BYTES {
         let bytes = code.text.len();
         let message = format!("the script has {bytes} bytes, and the limit is {MAX_SCRIPT_BYTES}");
-        let error = Error::new(message).at(&Site::within(code.origin, &(0..0)), "");
+        let error = Error::new(message).at_site(&Site::within(code.origin, &(0..0)), "");
         return Err(error.help("split it over several `Script` nodes"));
     }
     let mut grouper = Grouper {
@@ -212,7 +212,7 @@ impl<'a> Grouper<'a, '_> {
     }
 
     fn error(&self, range: &Range<usize>, message: impl Into<String>) -> Error {
-        Error::new(message).at(&Site::within(self.origin, range), "")
+        Error::new(message).at_site(&Site::within(self.origin, range), "")
     }
 
     fn unexpected(&self, wanted: &str) -> Error {

@@ -230,7 +230,7 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
                 Type::Bool => (format!("Bool({field})"), " = value.to_bool()?"),
                 Type::Int => (format!("Int({field})"), " = value.to_int()?"),
                 Type::Real => (format!("Real({field})"), " = value.to_real()?"),
-                Type::Text => (format!("Text(&{field})"), ".set(value.to_text()?)?"),
+                Type::Text => (format!("Text(&{field})"), ".set_str(value.to_text()?)?"),
                 Type::Opaque => continue,
             };
             let (is_set, note) = (self.is_set(entry.id), self.note_write("self", entry.id));

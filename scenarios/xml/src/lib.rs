@@ -23,6 +23,7 @@ mod document;
 mod element;
 mod expand;
 mod files;
+pub mod generate;
 mod hazards;
 mod item;
 mod library;

@@ -105,7 +105,7 @@ impl<'a> Emitter<'a> {
 
     /// An error here, which also shows why each of the entries has its type.
     pub fn error(&self, message: impl Into<String>, about: &[Option<EntryId>]) -> Error {
-        let error = Error::new(message).at(&self.site, "");
+        let error = Error::new(message).at_site(&self.site, "");
         about.iter().flatten().fold(error, |error, entry| {
             self.shapes[entry.index()].explain(&self.draft.entries[entry.index()], error)
         })

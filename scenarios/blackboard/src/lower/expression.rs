@@ -143,6 +143,7 @@ impl Emitter<'_> {
             || match binary {
                 Binary::Divide => want != Want::Whole,
                 Binary::Multiply => self.printing && !positive(&a) && !positive(&b),
+                Binary::Remainder => self.printing,
                 _ => false,
             };
         let (op, stored) = match real_op {

@@ -58,7 +58,8 @@ impl Shape {
         if let Some(literal) = &entry.literal {
             let start = Constant::parse(literal, stored).ok_or_else(|| {
                 let message = format!("{} is not {}", quoted(literal), describe(stored));
-                let error = Error::new(message).at(&entry.site.clone().unwrap_or_default(), "");
+                let error =
+                    Error::new(message).at_site(&entry.site.clone().unwrap_or_default(), "");
                 shape.explain(entry, error)
             })?;
             shape.storage.bytes = start.bytes();
@@ -90,7 +91,7 @@ impl Shape {
         };
         let (name, what) = (quoted(&entry.name), describe(stored));
         match &self.site {
-            Some(site) => error.at(site, format!("this makes {name} {what}")),
+            Some(site) => error.at_site(site, format!("this makes {name} {what}")),
             None => Error {
                 message: format!("{}: {name} is given {what} from outside", error.message),
                 ..error
@@ -106,7 +107,7 @@ fn too_long(bytes: usize, site: Option<&Site>) -> Error {
     ))
     .help("give a long text straight to the leaf's port, which has no limit");
     site.into_iter()
-        .fold(error, |error, site| error.at(site, ""))
+        .fold(error, |error, site| error.at_site(site, ""))
 }
 
 /// Lowers every job, and widens `shapes` until they hold all that is written to them.

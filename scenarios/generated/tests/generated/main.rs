@@ -1,0 +1,6 @@
+//! Runs generated code.
+
+mod back_ends;
+mod random;
+mod reference;
+mod shipping;
