@@ -6,6 +6,7 @@
 mod grow;
 mod scripted;
 mod shrink;
+mod spell;
 mod trial;
 
 pub use grow::{Outline, Recipe};

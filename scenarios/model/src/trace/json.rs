@@ -19,6 +19,8 @@ pub(super) struct Case {
     leaves: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "is_zero")]
     start_ms: u32,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    default_inputs: bool,
     steps: Vec<super::Step>,
 }
 
@@ -67,6 +69,7 @@ impl TryFrom<Case> for super::Case {
             xml: case.xml,
             leaves: leaves.collect::<Result<_, _>>()?,
             start: Instant(case.start_ms),
+            default_inputs: case.default_inputs,
             steps: case.steps,
         })
     }
@@ -83,6 +86,7 @@ impl From<super::Case> for Case {
                 .map(|(leaf, answers)| (leaf, answers.into_iter().map(answer_letter).collect()))
                 .collect(),
             start_ms: case.start.0,
+            default_inputs: case.default_inputs,
             steps: case.steps,
         }
     }

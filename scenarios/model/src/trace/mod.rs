@@ -12,11 +12,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use ticktree::{Answer, Instant, Millis, Status, Tree};
+use ticktree_blackboard::{Outside, Purpose};
+use ticktree_xml::Options;
 
 pub use call::{Call, Event, answer_letter, spell_calls, status_letter};
 pub use compare::{Difference, Mismatch};
 pub use file::{ReadError, parse, read, to_jsonl};
-pub use value::{Entries, Value};
+pub use value::{Entries, Value, entry_name, find_entry};
 
 /// The newest version of the format. A case without one is version 1.
 pub const FORMAT: u32 = 1;
@@ -34,6 +36,9 @@ pub struct Case {
     pub leaves: BTreeMap<String, Vec<Answer>>,
     /// The clock before the first step.
     pub start: Instant,
+    /// Whether the tree is built as a bare `.xml` is for measuring: its inputs start with their
+    /// defaults, and steps may set no other entries.
+    pub default_inputs: bool,
     /// At least one.
     pub steps: Vec<Step>,
 }
@@ -90,6 +95,24 @@ impl Act {
 impl Case {
     /// The ID of the tree that a case runs.
     pub const TREE: &str = "Main";
+
+    /// How to load [`Case::xml`].
+    pub fn options(&self) -> Options {
+        let mut outside = Outside::new(if self.default_inputs {
+            Purpose::Measure
+        } else {
+            Purpose::Test
+        });
+        if !self.default_inputs {
+            for (name, value) in self.steps.iter().flat_map(|step| &step.set) {
+                outside.allow(name, &value.to_constant());
+            }
+        }
+        Options {
+            outside,
+            ..Options::tree(Self::TREE)
+        }
+    }
 
     /// Each step with the clock's reading at it.
     pub fn timed_steps(&self) -> impl Iterator<Item = (Instant, &Step)> {

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use ticktree_blackboard::{Constant, Program};
+use ticktree_script::EntryId;
 
 /// Root entries by name.
 pub type Entries = BTreeMap<String, Value>;
@@ -25,7 +27,50 @@ pub enum Value {
     Text(String),
 }
 
+/// The name by which a step sets an entry. One that a subtree owns is `name#id`.
+pub fn entry_name(program: &Program, id: EntryId) -> String {
+    let entry = &program.entries()[id.index()];
+    if entry.root {
+        entry.name.clone()
+    } else {
+        format!("{}#{}", entry.name, id.0)
+    }
+}
+
+/// The entry that has this [`entry_name`].
+pub fn find_entry(program: &Program, name: &str) -> Option<EntryId> {
+    let in_subtree = || {
+        let (name, id) = name.rsplit_once('#')?;
+        let entry = program.entries().get(id.parse::<usize>().ok()?)?;
+        (entry.name == name).then_some(entry)
+    };
+    program.find(name).or_else(in_subtree).map(|entry| entry.id)
+}
+
+impl From<ticktree_script::Value<'_>> for Value {
+    fn from(value: ticktree_script::Value) -> Self {
+        match value {
+            ticktree_script::Value::Bool(value) => Self::Bool(value),
+            ticktree_script::Value::Int(value) => Self::Int(value.into()),
+            ticktree_script::Value::Real(value) => Self::Real(value),
+            ticktree_script::Value::Text(value) => Self::Text(value.into()),
+        }
+    }
+}
+
 impl Value {
+    /// As a blackboard holds it. A whole number beyond 32 bits becomes a real.
+    pub fn to_constant(&self) -> Constant {
+        match *self {
+            Self::Bool(value) => Constant::Bool(value),
+            Self::Int(value) => value
+                .try_into()
+                .map_or(Constant::Real(value as f64), Constant::Int),
+            Self::Real(value) => Constant::Real(value),
+            Self::Text(ref value) => Constant::Text(value.clone()),
+        }
+    }
+
     /// The value as a number, with `true` as 1. A string has none.
     pub fn as_number(&self) -> Option<f64> {
         match *self {

@@ -1,6 +1,9 @@
 //! Tests of the trace format, and of the model against the recordings.
 
 mod format;
+mod manual;
+mod random;
+mod recordings;
 
 use std::path::Path;
 

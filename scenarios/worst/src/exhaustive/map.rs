@@ -1,0 +1,139 @@
+//! The graph of a tree's reachable states.
+
+use std::collections::VecDeque;
+use std::collections::hash_map::{Entry, HashMap};
+use std::ops::Range;
+
+use tickbench_model::trace::Act;
+use ticktree::Millis;
+use ticktree::table::Table;
+use ticktree_codegen::{Graph, Lifetime};
+
+use super::world::World;
+use crate::{Budget, Setting, Step, Subject};
+
+pub type StateId = usize;
+pub type EdgeId = usize;
+
+/// The state of a fresh tree.
+pub const FRESH: StateId = 0;
+
+#[derive(Clone)]
+pub enum Move {
+    Wait(Millis),
+    Set(Setting),
+    Do(Step),
+}
+
+pub struct Edge {
+    pub from: StateId,
+    pub what: Move,
+    pub to: StateId,
+}
+
+impl Edge {
+    pub fn is_tick(&self) -> bool {
+        matches!(self.what, Move::Do(Step { act: Act::Tick, .. }))
+    }
+
+    /// Its share of the board's budget.
+    pub fn work(&self) -> u64 {
+        match &self.what {
+            Move::Do(step) => step.work(),
+            Move::Wait(_) | Move::Set(_) => 1,
+        }
+    }
+}
+
+pub struct Map {
+    /// In breadth-first order.
+    pub edges: Vec<Edge>,
+    /// For each state, the edges that leave it.
+    pub leaving: Vec<Range<EdgeId>>,
+    /// For each state, the edge that first reached it.
+    reached_by: Vec<Option<EdgeId>>,
+}
+
+impl Map {
+    pub fn explore(subject: &Subject, budget: Budget) -> Option<Self> {
+        if !can_be_enumerated(subject) {
+            return None;
+        }
+        let words = subject.definition.graph().table();
+        let fresh = World::new(subject, Table::validate(&words).ok()?);
+        let scratch = scratch_cells(subject.definition.graph());
+        let mut map = Self {
+            edges: Vec::new(),
+            leaving: Vec::new(),
+            reached_by: vec![None],
+        };
+        let mut known = HashMap::from([(fresh.key(&scratch), FRESH)]);
+        let mut waiting = VecDeque::from([fresh]);
+        let (mut board_calls, mut host_visits) = (budget.exhaustive_calls, budget.host_visits);
+        while let Some(world) = waiting.pop_front() {
+            // One deadline has either passed or not. Two could fall in any order, by any margin.
+            let wait = match world.deadlines()[..] {
+                [] => None,
+                [(_, time)] => Some(world.after_wait(time)),
+                _ => return None,
+            };
+            let acts = [Act::Tick, Act::Halt, Act::Reset]
+                .into_iter()
+                .flat_map(|act| world.outcomes(act));
+            let settings = subject
+                .inputs
+                .iter()
+                .flatten()
+                .map(|setting| world.after_set(setting));
+            let (from, first) = (map.leaving.len(), map.edges.len());
+            for (what, after) in acts.chain(wait).chain(settings) {
+                let to = match known.entry(after.key(&scratch)) {
+                    Entry::Occupied(state) => *state.get(),
+                    Entry::Vacant(state) => {
+                        map.reached_by.push(Some(map.edges.len()));
+                        waiting.push_back(after);
+                        *state.insert(map.reached_by.len() - 1)
+                    }
+                };
+                let edge = Edge { from, what, to };
+                host_visits = host_visits.checked_sub(16 * subject.shape.places().len() as u64)?;
+                board_calls =
+                    board_calls.checked_sub(if edge.is_tick() { edge.work() } else { 1 })?;
+                map.edges.push(edge);
+            }
+            map.leaving.push(first..map.edges.len());
+        }
+        Some(map)
+    }
+
+    /// The shortest walk from a fresh tree that ends with this edge.
+    pub fn shortest_way_through(&self, last: EdgeId) -> Vec<EdgeId> {
+        let earlier = |&id: &EdgeId| self.reached_by[self.edges[id].from];
+        let mut walk: Vec<_> = std::iter::successors(Some(last), earlier).collect();
+        walk.reverse();
+        walk
+    }
+}
+
+/// Whether every input has a short list of values, and every timer is one that the model knows.
+fn can_be_enumerated(subject: &Subject) -> bool {
+    let definition = subject.definition;
+    definition
+        .blackboard()
+        .inputs()
+        .iter()
+        .all(|input| input.complete)
+        && subject.periods.is_empty()
+        && definition.missing_controls().is_empty()
+}
+
+/// The cells that each tick writes before it reads them. The compiled form keeps them in locals.
+fn scratch_cells(graph: &Graph) -> Vec<usize> {
+    let slots = graph
+        .slots
+        .iter()
+        .filter(|(_, slot)| slot.lifetime == Lifetime::Tick);
+    slots
+        .flat_map(|(&cell, slot)| usize::from(cell)..=usize::from(cell) + usize::from(slot.wide))
+        .collect()
+}

@@ -1,0 +1,65 @@
+//! Measuring every tick from every reachable state.
+//!
+//! States are the engine's own, cell for cell, and not the model's: a value that changes no
+//! behaviour could still change a cost. Both forms are made from one jump graph over the same
+//! state, so in either of them equal states and equal answers run the same instructions.
+
+mod map;
+mod tour;
+mod world;
+
+use ticktree::Millis;
+
+use crate::ledger::Ledger;
+use crate::{Budget, Step, Stopwatch, Subject};
+use map::{EdgeId, Map, Move};
+
+/// Every state of a tree, and a walk from the fresh one that takes every tick.
+pub struct Atlas {
+    map: Map,
+    tour: Vec<EdgeId>,
+}
+
+impl Atlas {
+    /// `None` if the tree has too many states, or inputs or timers that cannot be enumerated.
+    pub fn new(subject: &Subject, budget: Budget) -> Option<Self> {
+        let map = Map::explore(subject, budget)?;
+        let tour = tour::plan(&map, budget)?;
+        Some(Self { map, tour })
+    }
+
+    pub fn measure<S: Stopwatch>(&self, ledger: &mut Ledger<S>) -> Result<(), S::Error> {
+        let costs = ledger.time(&self.steps(&self.tour))?.into_iter().flatten();
+        let ticks = self
+            .tour
+            .iter()
+            .copied()
+            .filter(|&id| self.map.edges[id].is_tick());
+        // Edges are numbered breadth first, so of equal ticks this keeps the shortest history.
+        let worst = costs
+            .zip(ticks)
+            .max_by_key(|&(cost, id)| (cost, std::cmp::Reverse(id)));
+        if let Some((cost, id)) = worst {
+            ledger.offer(cost, || self.steps(&self.map.shortest_way_through(id)));
+        }
+        Ok(())
+    }
+
+    /// Clock steps and inputs are edges of their own, which join the step that follows them.
+    fn steps(&self, walk: &[EdgeId]) -> Vec<Step> {
+        let (mut advance, mut set) = (Millis(0), Vec::new());
+        let mut steps = Vec::new();
+        for &id in walk {
+            match &self.map.edges[id].what {
+                Move::Wait(time) => advance.0 += time.0,
+                Move::Set(setting) => set.push(setting.clone()),
+                Move::Do(step) => steps.push(Step {
+                    advance: std::mem::take(&mut advance),
+                    set: std::mem::take(&mut set),
+                    ..step.clone()
+                }),
+            }
+        }
+        steps
+    }
+}

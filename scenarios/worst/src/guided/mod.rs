@@ -1,0 +1,258 @@
+//! Looking for the costly ticks of a tree that has too many to measure them all.
+//!
+//! The first ticks follow `plans` made from the tree's structure. An archive then keeps the
+//! costliest tick seen for each *trait*: a node with an answer that it gave, or with what it
+//! remembered beforehand. Varying the archive's ticks climbs towards costlier ones, and keeping a
+//! tick for each trait preserves the cheap ones that lie on the way to a rare state.
+
+mod moment;
+mod plans;
+mod policy;
+mod refine;
+mod vary;
+
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::rc::Rc;
+
+use fastrand::Rng;
+use tickbench_model::Shape;
+use tickbench_model::trace::Act;
+use ticktree::Answer;
+use ticktree_script::{Blackboard, EntryId, Value};
+
+use crate::{Budget, Subject};
+use moment::{Intent, Moment, Origin, Trail, Wait};
+use plans::Plans;
+use vary::Varier;
+
+/// Counts above this are one trait, or a loop with no end would fill the archive.
+const MOST_COUNTED: u16 = 64;
+/// The most ticks for which one policy is followed.
+const LONGEST: usize = 5_000;
+/// How many variations a tick gets each time that it is picked.
+const VARIATIONS: usize = 6;
+
+pub struct Archive<'a> {
+    subject: &'a Subject<'a>,
+    plans: Plans,
+    /// Indexed by a trait's hash. A clash only costs some variety.
+    elites: Vec<Option<Rc<Moment<'a>>>>,
+    filled: Vec<usize>,
+    champion: Option<Rc<Moment<'a>>>,
+    /// Ticks that showed a new trait, and have not been varied yet.
+    frontier: VecDeque<Rc<Moment<'a>>>,
+    /// Ticks that are measured however they rank: the simple ones that other runs will meet.
+    plain: Vec<Rc<Moment<'a>>>,
+    budget: Budget,
+    tries: usize,
+}
+
+impl<'a> Archive<'a> {
+    pub fn explore(subject: &'a Subject<'a>, budget: Budget) -> Self {
+        let nodes = subject.shape.places().len();
+        let mut archive = Self {
+            subject,
+            plans: Plans::new(&subject.shape, &subject.guess),
+            elites: vec![None; (nodes * 64).next_power_of_two().max(1 << 12)],
+            filled: Vec::new(),
+            champion: None,
+            frontier: VecDeque::new(),
+            plain: Vec::new(),
+            budget,
+            tries: 0,
+        };
+        archive.start();
+        // A small tree is known long before the budget is spent.
+        let most_tries = archive.tries + 5_000 + 600 * nodes;
+        let mut rng = Rng::with_seed(0);
+        while let Some(base) = archive
+            .pick(&mut rng)
+            .filter(|_| archive.tries < most_tries)
+        {
+            if rng.u8(..3) == 0 {
+                let lead_in = Varier {
+                    subject,
+                    plans: &archive.plans,
+                    rng: rng.fork(),
+                }
+                .lead_in(&base);
+                archive.put_off(&base, &lead_in, 2 << rng.u8(..5));
+            }
+            for _ in 0..VARIATIONS {
+                let other = archive.any(&mut rng);
+                let mut varier = Varier {
+                    subject,
+                    plans: &archive.plans,
+                    rng: rng.fork(),
+                };
+                let (moment, after) = varier.vary(&base, &other);
+                let moment = Rc::new(moment);
+                if archive.offer(&moment) && rng.u8(..8) == 0 {
+                    let ticks = 1 << rng.u8(..8);
+                    archive.keep_going(after, &moment.intent, ticks);
+                }
+            }
+        }
+        archive
+    }
+
+    /// Follows each simple policy from a fresh tree, for long enough to come out of a long loop.
+    fn start(&mut self) {
+        let nodes = self.subject.shape.places().len();
+        let fresh = Origin {
+            run: self.subject.start(),
+            trail: Trail::default(),
+        };
+        let uniform = [Answer::Success, Answer::Failure].map(|answer| vec![[answer; 2]; nodes]);
+        let planned = [0, 1, 2].map(|aim| self.plans.of(Shape::ROOT, aim).clone());
+        let ticks = (self.budget.host_visits as usize / 100 / nodes).clamp(1, LONGEST);
+        for policy in uniform.into_iter().chain(planned) {
+            for wait in [Wait::Not, Wait::Deadline(0)] {
+                let intent = Intent {
+                    policy: policy.clone(),
+                    wait,
+                    set: Vec::new(),
+                };
+                let costliest = self.keep_going(fresh.clone(), &intent, ticks);
+                self.plain.extend(costliest);
+            }
+        }
+    }
+
+    /// Repeats one intent, and gives the costliest of its ticks.
+    fn keep_going(
+        &mut self,
+        mut origin: Origin<'a>,
+        intent: &Intent,
+        ticks: usize,
+    ) -> Option<Rc<Moment<'a>>> {
+        let mut costliest: Option<Rc<Moment>> = None;
+        for _ in 0..ticks {
+            let (moment, after) = Moment::new(self.subject, Rc::new(origin), intent.clone());
+            if !self.fits(&moment) {
+                break;
+            }
+            let moment = Rc::new(moment);
+            self.offer(&moment);
+            let stuck = after.run.model.is_in_the_state_of(&moment.origin.run.model);
+            if costliest
+                .as_ref()
+                .is_none_or(|best| moment.guess > best.guess)
+            {
+                costliest = Some(moment);
+            }
+            if stuck {
+                break;
+            }
+            origin = after;
+        }
+        costliest
+    }
+
+    /// Tries a tick after one lead-in, then two and so on, for as long as these change anything.
+    fn put_off(&mut self, base: &Moment<'a>, lead_in: &Intent, most: usize) {
+        let mut origin = base.origin.clone();
+        for _ in 0..most {
+            let mut later = Origin::clone(&origin);
+            later.take(self.subject, lead_in, Act::Tick);
+            if later.run.model.is_in_the_state_of(&origin.run.model) {
+                break;
+            }
+            origin = Rc::new(later);
+            self.offer(&Rc::new(
+                Moment::new(self.subject, origin.clone(), base.intent.clone()).0,
+            ));
+        }
+    }
+
+    /// `None` once the budget is spent.
+    fn pick(&mut self, rng: &mut Rng) -> Option<Rc<Moment<'a>>> {
+        let champion = self
+            .champion
+            .clone()
+            .filter(|_| self.budget.host_visits > 0)?;
+        Some(match rng.u8(..8) {
+            0 | 1 => champion,
+            2 | 3 => self.frontier.pop_back().unwrap_or(champion),
+            4 => self.frontier.pop_front().unwrap_or_else(|| self.any(rng)),
+            5 => (0..8)
+                .map(|_| self.any(rng))
+                .max_by_key(|moment| moment.guess)?,
+            _ => self.any(rng),
+        })
+    }
+
+    fn any(&self, rng: &mut Rng) -> Rc<Moment<'a>> {
+        let slot = self.filled[rng.usize(..self.filled.len())];
+        self.elites[slot].clone().expect("the slot was filled")
+    }
+
+    /// Whether the board can afford to run its history. A first tick is always run.
+    fn fits(&self, moment: &Moment) -> bool {
+        moment.trail.steps == 1 || moment.trail.work <= self.budget.guided_calls / 2
+    }
+
+    /// Keeps a tick for each trait that it is the best of, and says whether there was one.
+    fn offer(&mut self, moment: &Rc<Moment<'a>>) -> bool {
+        self.tries += 1;
+        let work = self.subject.shape.places().len() + 4 * moment.visits.len() + 64;
+        self.budget.host_visits = self.budget.host_visits.saturating_sub(work as u64);
+        if !self.fits(moment) {
+            return false;
+        }
+        let rank = |moment: &Moment| (moment.guess, std::cmp::Reverse(moment.trail.work));
+        let beats = |rival: &Option<Rc<Moment>>| {
+            rival
+                .as_ref()
+                .is_none_or(|rival| rank(moment) > rank(rival))
+        };
+        let (mut kept, mut promising) = (false, false);
+        for hash in self.traits(moment) {
+            let slot =
+                (hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize % self.elites.len();
+            if self.elites[slot].is_none() {
+                self.filled.push(slot);
+                promising = true;
+            }
+            if beats(&self.elites[slot]) {
+                self.elites[slot] = Some(moment.clone());
+                kept = true;
+            }
+        }
+        if beats(&self.champion) {
+            self.champion = Some(moment.clone());
+        }
+        if promising {
+            self.frontier.push_back(moment.clone());
+        }
+        kept
+    }
+
+    fn traits(&self, moment: &Moment) -> Vec<u64> {
+        let model = &moment.origin.run.model;
+        let answers = moment
+            .visits
+            .iter()
+            .map(|visit| u64::from(visit.node.0) << 8 | visit.status as u64);
+        let memories = model
+            .progress(MOST_COUNTED)
+            .map(|(node, kept)| kept.rotate_left(16) ^ u64::from(node.0) ^ 1 << 31);
+        let entries =
+            (0..self.subject.definition.blackboard().entries().len() as u16).filter_map(|entry| {
+                let count = match model.bindings().blackboard.get(EntryId(entry))? {
+                    Value::Text(text) => {
+                        return Some(
+                            BuildHasherDefault::<DefaultHasher>::new().hash_one((entry, text)),
+                        );
+                    }
+                    number => number
+                        .to_real()
+                        .ok()?
+                        .clamp(-f64::from(MOST_COUNTED), MOST_COUNTED.into()),
+                };
+                Some(count.round().to_bits().swap_bytes() ^ u64::from(entry) << 24 ^ 1 << 41)
+            });
+        answers.chain(memories).chain(entries).collect()
+    }
+}

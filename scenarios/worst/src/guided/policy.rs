@@ -1,0 +1,73 @@
+//! What each leaf will answer in one tick, whichever leaves the tick reaches.
+
+use tickbench_model::{Leaves, Visit};
+use ticktree::{Answer, LeafId};
+
+use crate::guess::Guess;
+
+pub const ANSWERS: [Answer; 3] = [Answer::Success, Answer::Failure, Answer::Running];
+
+/// For each node, the answer to its first call in the tick and to any later one.
+pub type Policy = Vec<[Answer; 2]>;
+
+/// Plays a policy to a tree in which each leaf's id is that of its node.
+pub struct Player<'a> {
+    policy: &'a [[Answer; 2]],
+    /// The node that the policy starts at.
+    first: usize,
+    guess: &'a Guess,
+    called: Vec<bool>,
+    leaf_cost: u64,
+    /// The answers that were given, in order.
+    pub answers: Vec<Answer>,
+    pub halts: u32,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(policy: &'a [[Answer; 2]], first: usize, guess: &'a Guess) -> Self {
+        Self {
+            policy,
+            first,
+            guess,
+            called: vec![false; policy.len()],
+            leaf_cost: 0,
+            answers: Vec::new(),
+            halts: 0,
+        }
+    }
+
+    /// A guess at the cost of the tick that was played, which made these visits.
+    pub fn cost(&self, visits: &[Visit]) -> u64 {
+        let visits = visits
+            .iter()
+            .map(|visit| self.guess.visit(self.first + visit.node.index()));
+        self.leaf_cost + visits.sum::<u64>()
+    }
+
+    fn answer(&mut self, leaf: LeafId, for_running: Answer) -> Answer {
+        let at = leaf.index() - self.first;
+        let again = std::mem::replace(&mut self.called[at], true);
+        let answer = match self.policy[at][usize::from(again)] {
+            Answer::Running => for_running,
+            answer => answer,
+        };
+        self.leaf_cost += self.guess.call(leaf.index(), answer);
+        self.answers.push(answer);
+        answer
+    }
+}
+
+impl Leaves for Player<'_> {
+    fn action(&mut self, leaf: LeafId) -> Answer {
+        self.answer(leaf, Answer::Running)
+    }
+
+    fn condition(&mut self, leaf: LeafId) -> bool {
+        self.answer(leaf, Answer::Failure) == Answer::Success
+    }
+
+    fn halt(&mut self, leaf: LeafId) {
+        self.halts += 1;
+        self.leaf_cost += self.guess.halt(leaf.index());
+    }
+}

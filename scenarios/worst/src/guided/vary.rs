@@ -1,0 +1,170 @@
+//! Random changes to a tick, and to the history before it.
+
+use std::rc::Rc;
+
+use fastrand::Rng;
+use tickbench_model::Shape;
+use tickbench_model::trace::Act;
+use ticktree::{Answer, Node, NodeId};
+
+use super::moment::{Intent, Moment, Origin, Wait};
+use super::plans::Plans;
+use super::policy::ANSWERS;
+use crate::subject::write;
+use crate::{Setting, Subject};
+
+/// How many values to draw in the hope of changing a script that reads one input. More get more.
+const DRAWS_AN_INPUT: usize = 20;
+
+pub struct Varier<'a, 'p> {
+    pub subject: &'a Subject<'a>,
+    pub plans: &'p Plans,
+    pub rng: Rng,
+}
+
+impl<'a> Varier<'a, '_> {
+    /// A tick like `base`. It may borrow from `other`.
+    pub fn vary(&mut self, base: &Moment<'a>, other: &Moment<'a>) -> (Moment<'a>, Origin<'a>) {
+        let mut intent = base.intent.clone();
+        let mut origin = base.origin.clone();
+        let lengthens = self.rng.u8(..5) < 2;
+        if lengthens {
+            let mut later = Origin::clone(&origin);
+            let act = if self.rng.u8(..24) == 0 {
+                Act::Halt
+            } else {
+                Act::Tick
+            };
+            later.take(self.subject, &self.lead_in(base), act);
+            origin = Rc::new(later);
+            match self.rng.u8(..6) {
+                0 => intent = other.intent.clone(),
+                1 => self.follow_plan(&mut intent, Shape::ROOT),
+                _ => {}
+            }
+        }
+        let mut changes = !lengthens || self.rng.u8(..3) == 0;
+        while changes {
+            self.change(&mut intent, base, other);
+            changes = self.rng.u8(..3) == 0;
+        }
+        Moment::new(self.subject, origin, intent)
+    }
+
+    /// A step to put before `base`, which mostly leaves work running for it.
+    pub fn lead_in(&mut self, base: &Moment<'a>) -> Intent {
+        let mut intent = base.intent.clone();
+        let node = self.visited(base);
+        let span = self.subject.shape.span(node);
+        match self.rng.u8(..8) {
+            0 | 1 => self.hold(&mut intent, |at| span.contains(&at)),
+            2 | 3 => {
+                self.hold(&mut intent, |at| !span.contains(&at));
+                if self.rng.bool() {
+                    self.follow_plan(&mut intent, node);
+                }
+            }
+            4 => self.hold(&mut intent, |_| true),
+            5 => self.change(&mut intent, base, base),
+            _ => {}
+        }
+        if self.rng.u8(..4) == 0 {
+            intent.wait = self.wait();
+        }
+        intent
+    }
+
+    /// Makes some of the actions answer `Running`.
+    fn hold(&self, intent: &mut Intent, holds: impl Fn(usize) -> bool) {
+        for (at, place) in self.subject.shape.places().iter().enumerate() {
+            if matches!(place.node, Node::Action(_)) && holds(at) {
+                intent.policy[at] = [Answer::Running; 2];
+            }
+        }
+    }
+
+    fn change(&mut self, intent: &mut Intent, base: &Moment<'a>, other: &Moment<'a>) {
+        let node = self.visited(base);
+        let span = self.subject.shape.span(node);
+        match self.rng.u8(..12) {
+            0..4 if !self.subject.inputs.is_empty() => self.change_inputs(intent, base, node),
+            4 => intent.wait = self.wait(),
+            5 => intent.policy[span.clone()].copy_from_slice(&other.intent.policy[span]),
+            6 => {
+                let (call, plan) = (
+                    self.rng.usize(..2),
+                    self.plans.of(node, self.rng.usize(..ANSWERS.len())),
+                );
+                for (answers, planned) in intent.policy[span].iter_mut().zip(plan) {
+                    answers[call] = planned[call];
+                }
+            }
+            7 => {
+                // A change that sends the tick another way pays only if that way is costly too.
+                self.follow_plan(intent, node);
+                let parent = self.subject.shape[node].parent.unwrap_or(node);
+                let siblings = &self.subject.shape[parent].children;
+                if let Some(&sibling) = self.rng.choice(siblings) {
+                    self.follow_plan(intent, sibling);
+                }
+            }
+            _ => self.follow_plan(intent, node),
+        }
+    }
+
+    fn follow_plan(&mut self, intent: &mut Intent, node: NodeId) {
+        let plan = self.plans.of(node, self.rng.usize(..ANSWERS.len()));
+        intent.policy[self.subject.shape.span(node)].copy_from_slice(plan);
+    }
+
+    /// Draws the inputs that one of the node's scripts reads, until its value changes.
+    fn change_inputs(&mut self, intent: &mut Intent, base: &Moment<'a>, node: NodeId) {
+        let Subject { inputs, levers, .. } = self.subject;
+        let mut nearby =
+            std::iter::once(node).chain(base.visits.iter().rev().map(|visit| visit.node));
+        let lever = nearby.find_map(|node| self.rng.choice(&levers[node.index()]));
+        let Some(lever) = lever.filter(|_| self.rng.u8(..8) > 0) else {
+            // An input may act through another entry, or by being written at all.
+            let values = &inputs[self.rng.usize(..inputs.len())];
+            return self.draw(&mut intent.set, values);
+        };
+        let mut bindings = base.origin.run.model.bindings().clone();
+        write(&mut bindings, &intent.set);
+        let before = bindings.blackboard.run(lever.script);
+        for _ in 0..DRAWS_AN_INPUT * lever.inputs.len().pow(2).min(100) {
+            let values = &inputs[lever.inputs[self.rng.usize(..lever.inputs.len())]];
+            self.draw(&mut intent.set, values);
+            write(&mut bindings, &intent.set[intent.set.len() - 1..]);
+            if bindings.blackboard.run(lever.script) != before {
+                break;
+            }
+        }
+    }
+
+    fn draw(&mut self, set: &mut Vec<Setting>, values: &[Setting]) {
+        if let Some(setting) = self.rng.choice(values) {
+            set.retain(|other| other.entry != setting.entry);
+            set.push(setting.clone());
+        }
+    }
+
+    fn wait(&mut self) -> Wait {
+        match self.rng.u8(..6) {
+            0 => Wait::Not,
+            1 => Wait::ShortOf(self.rng.usize(..3)),
+            2 | 3 => Wait::Deadline(self.rng.usize(..3)),
+            _ => Wait::Deadline(usize::MAX),
+        }
+    }
+
+    /// A node that the tick visited. The last few decided where it stopped, so they come up more.
+    fn visited(&mut self, base: &Moment) -> NodeId {
+        let count = base.visits.len();
+        let first = if self.rng.u8(..4) == 0 {
+            count.saturating_sub(3)
+        } else {
+            0
+        };
+        base.visits[self.rng.usize(first..count)].node
+    }
+}

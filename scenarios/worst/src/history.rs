@@ -1,0 +1,73 @@
+//! The steps that lead to a tick.
+
+use tickbench_model::Leaves;
+use tickbench_model::trace::{Act, Event};
+use ticktree::{Answer, LeafId, Millis, Status};
+use ticktree_blackboard::Constant;
+use ticktree_script::EntryId;
+
+/// One tick, halt or reset, with what happens before and during it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    /// How far the clock moves first.
+    pub advance: Millis,
+    /// The inputs that are written first.
+    pub set: Vec<Setting>,
+    /// What is done.
+    pub act: Act,
+    /// The leaves' answers, in the order of their calls.
+    pub answers: Vec<Answer>,
+    /// How many actions are halted, so that a board which does otherwise is noticed.
+    pub halts: u32,
+    /// The tree's status afterwards, for the same purpose.
+    pub status: Status,
+}
+
+/// A value written to an input.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    /// The input.
+    pub entry: EntryId,
+    /// The value.
+    pub value: Constant,
+}
+
+impl Step {
+    /// Its share of the board's [`Budget`](crate::Budget).
+    pub(crate) fn work(&self) -> u64 {
+        /// Counting a tick and reporting it takes about as long as this many calls.
+        const OVERHEAD: usize = 8;
+        (OVERHEAD + self.answers.len() + self.set.len()) as u64
+    }
+}
+
+/// Gives a step's answers to the leaves, and notes what happens to them.
+pub(crate) struct Tape<'a> {
+    answers: std::slice::Iter<'a, Answer>,
+    pub events: Vec<(LeafId, Event)>,
+}
+
+impl<'a> Tape<'a> {
+    pub fn new(answers: &'a [Answer]) -> Self {
+        Self {
+            answers: answers.iter(),
+            events: Vec::new(),
+        }
+    }
+}
+
+impl Leaves for Tape<'_> {
+    fn action(&mut self, leaf: LeafId) -> Answer {
+        let answer = self.answers.next().copied().unwrap_or(Answer::Success);
+        self.events.push((leaf, Event::Answered(answer)));
+        answer
+    }
+
+    fn condition(&mut self, leaf: LeafId) -> bool {
+        self.action(leaf) == Answer::Success
+    }
+
+    fn halt(&mut self, leaf: LeafId) {
+        self.events.push((leaf, Event::Halted));
+    }
+}

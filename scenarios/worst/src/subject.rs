@@ -1,0 +1,138 @@
+//! The tree that is searched.
+
+use tickbench_model::trace::{Act, Event};
+use tickbench_model::{HostBindings, Leaves, Model, Place, Shape};
+use ticktree::nav2::Nav2;
+use ticktree::{Instant, LeafId, Millis, Node, NodeId, ScriptId};
+use ticktree_script::Blackboard;
+use ticktree_xml::{Definition, Supply};
+
+use crate::guess::Guess;
+use crate::history::Tape;
+use crate::{LeafCosts, Setting, Step};
+
+/// A tree, made ready for a [`Search`](crate::Search).
+pub struct Subject<'a> {
+    pub(crate) definition: &'a Definition,
+    /// The tree with each leaf's id changed to that of its node, so that a call says where it is.
+    pub(crate) shape: Shape,
+    pub(crate) guess: Guess,
+    pub(crate) leaf_costs: LeafCosts,
+    /// For each input, the values to try.
+    pub(crate) inputs: Vec<Vec<Setting>>,
+    /// For each node, its scripts that read inputs.
+    pub(crate) levers: Vec<Vec<Lever>>,
+    /// The period of each `RateController`, whose timer is hidden inside it.
+    pub(crate) periods: Vec<Millis>,
+}
+
+/// A script through which inputs steer the tree.
+pub struct Lever {
+    pub script: ScriptId,
+    /// Indices into [`Subject::inputs`].
+    pub inputs: Vec<usize>,
+}
+
+impl<'a> Subject<'a> {
+    /// `leaf_costs` is empty unless the figure is to be an estimate for the user's real leaves.
+    pub fn new(definition: &'a Definition, leaf_costs: LeafCosts) -> Self {
+        let shape = Shape::from(definition);
+        let by_node = |id: NodeId, place: &Place| match place.node {
+            Node::Action(_) => (Node::Action(LeafId(id.0)), place.hooks),
+            Node::Condition(_) => (Node::Condition(LeafId(id.0)), place.hooks),
+            node => (node, place.hooks),
+        };
+        let program = definition.blackboard();
+        let inputs = program.inputs();
+        let input_of = |entry| {
+            inputs
+                .binary_search_by_key(&entry, |input| input.entry)
+                .ok()
+        };
+        let levers = shape.places().iter().map(|place| {
+            let levers = place.scripts().into_iter().map(|(script, _)| Lever {
+                script,
+                inputs: program
+                    .reads(script)
+                    .into_iter()
+                    .filter_map(input_of)
+                    .collect(),
+            });
+            levers.filter(|lever| !lever.inputs.is_empty()).collect()
+        });
+        let levers = levers.collect();
+        let inputs = inputs.into_iter().map(|input| {
+            let values = input.candidates.into_iter();
+            values
+                .map(|value| Setting {
+                    entry: input.entry,
+                    value,
+                })
+                .collect()
+        });
+        let periods = definition
+            .controls()
+            .iter()
+            .filter_map(|control| match &control.supply {
+                Supply::Shipped(shipped) if matches!(shipped.value(), Nav2::RateController(_)) => {
+                    Some(Millis(shipped.value().encode().1))
+                }
+                _ => None,
+            });
+        Self {
+            definition,
+            levers,
+            periods: periods.collect(),
+            guess: Guess::new(&shape, &leaf_costs),
+            shape: Shape::from(&shape.branch(Shape::ROOT, &by_node)),
+            leaf_costs,
+            inputs: inputs.collect(),
+        }
+    }
+
+    pub(crate) fn start(&self) -> Run<'_> {
+        Run {
+            model: Model::new(&self.shape, HostBindings::new(self.definition)),
+            now: Instant::ZERO,
+        }
+    }
+
+    pub(crate) fn leaf(&self, node: NodeId) -> LeafId {
+        match self.definition.node(node).node {
+            Node::Action(leaf) | Node::Condition(leaf) => leaf,
+            _ => unreachable!("only leaves are called"),
+        }
+    }
+}
+
+/// The tree on the model, some way into a history.
+#[derive(Clone)]
+pub struct Run<'a> {
+    pub model: Model<'a, HostBindings>,
+    pub now: Instant,
+}
+
+impl Run<'_> {
+    pub fn take(&mut self, advance: Millis, set: &[Setting], act: Act, leaves: &mut impl Leaves) {
+        self.now = self.now + advance;
+        write(self.model.bindings_mut(), set);
+        act.apply(&mut self.model, leaves, self.now);
+    }
+
+    /// Takes a step again, and gives its calls and halts.
+    pub fn replay(&mut self, step: &Step) -> Vec<(NodeId, Event)> {
+        let mut tape = Tape::new(&step.answers);
+        self.take(step.advance, &step.set, step.act, &mut tape);
+        let events = tape.events.into_iter();
+        events
+            .map(|(leaf, event)| (NodeId(leaf.0), event))
+            .collect()
+    }
+}
+
+pub fn write(bindings: &mut HostBindings, settings: &[Setting]) {
+    for Setting { entry, value } in settings {
+        let written = bindings.blackboard.set(*entry, value.as_value());
+        written.expect("an input holds each of its candidates");
+    }
+}

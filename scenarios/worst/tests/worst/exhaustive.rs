@@ -1,0 +1,134 @@
+use tickbench_model::random::Recipe;
+use tickbench_model::trace::Act;
+use tickbench_model::{HostBindings, Model, Shape};
+use tickbench_worst::{Budget, Coverage, LeafCosts, Search, Subject};
+use ticktree::{Answer, Instant, LeafId};
+use ticktree_xml::Definition;
+
+use crate::{PriceList, Till, random_tree, random_worst, search, search_within, tree};
+
+/// Every list of answers from every state of the model, which shares nothing with the search's map.
+fn brute_force(definition: &Definition) -> u64 {
+    let shape = Shape::from(definition);
+    let mut states = vec![Model::new(&shape, HostBindings::new(definition))];
+    let (mut next, mut worst) = (0, 0);
+    while let Some(state) = states.get(next).cloned() {
+        let mut lists = vec![(Act::Tick, vec![]), (Act::Halt, vec![])];
+        while let Some((act, answers)) = lists.pop() {
+            let (mut after, mut till) = (state.clone(), Till::new(answers));
+            act.apply(&mut after, &mut till, Instant::ZERO);
+            if till.calls > till.answers.len() {
+                let all = [Answer::Success, Answer::Failure, Answer::Running];
+                lists.extend(all.map(|answer| (act, [&till.answers[..], &[answer]].concat())));
+                continue;
+            }
+            worst = worst.max(if act == Act::Tick { till.total } else { 0 });
+            if !states.iter().any(|known| known.is_in_the_state_of(&after)) {
+                states.push(after);
+            }
+        }
+        next += 1;
+    }
+    worst.into()
+}
+
+/// Too small a budget for any map, so that the guided search is put to the same test.
+const NO_MAP: Budget = Budget {
+    exhaustive_calls: 0,
+    ..Budget::USUAL
+};
+
+#[test]
+fn both_searches_agree_with_brute_force() {
+    let recipe = |seed| Recipe {
+        scripts: false,
+        timers: false,
+        controls: false,
+        ..Recipe::of(3 + seed as usize % 8)
+    };
+    let trees = (0..).map(|seed| random_tree(recipe(seed), seed));
+    // The model counts the rounds of an endless loop, so it would never run out of states.
+    let finite = trees.filter(|tree| {
+        !["\"-1\"", "count=\"0\""]
+            .iter()
+            .any(|endless| tree.to_xml().contains(endless))
+    });
+    let mut exhaustive = 0;
+    for definition in finite.filter(|tree| tree.leaves().len() <= 5).take(120) {
+        let (worst, expected) = (search(&definition), brute_force(&definition));
+        assert_eq!(worst.cost, expected, "{definition:?}");
+        exhaustive += usize::from(worst.coverage == Coverage::Exhaustive);
+        let guided = search_within(&definition, NO_MAP);
+        assert_eq!(
+            (guided.cost, guided.coverage),
+            (expected, Coverage::Found),
+            "{definition:?}"
+        );
+    }
+    assert!(exhaustive >= 115, "{exhaustive}");
+}
+
+#[test]
+fn no_tick_of_any_run_exceeds_an_exhaustive_figure() {
+    let mut exhaustive = 0;
+    for seed in 0..120 {
+        let definition = random_tree(
+            Recipe {
+                scripts: seed % 4 == 0,
+                ..Recipe::of(3 + seed as usize % 10)
+            },
+            seed,
+        );
+        let worst = search(&definition);
+        if worst.coverage == Coverage::Exhaustive {
+            exhaustive += 1;
+            assert!(
+                random_worst(&definition, 2000) <= worst.cost,
+                "{definition:?}"
+            );
+        }
+    }
+    assert!(exhaustive >= 60, "{exhaustive}");
+}
+
+#[test]
+fn only_what_can_be_enumerated_is_called_exhaustive() {
+    let coverage = |nodes| search(&tree(nodes)).coverage;
+    assert_eq!(
+        coverage(r#"<Timeout msec="3600000"><A/></Timeout>"#),
+        Coverage::Exhaustive
+    );
+    assert_eq!(
+        coverage(r#"<Repeat num_cycles="-1"><A/></Repeat>"#),
+        Coverage::Exhaustive
+    );
+    assert_eq!(
+        coverage(r#"<Timeout msec="9"><Delay delay_msec="5"><A/></Delay></Timeout>"#),
+        Coverage::Found
+    );
+    assert_eq!(
+        coverage(r#"<RateController hz="5"><A/></RateController>"#),
+        Coverage::Found
+    );
+    assert_eq!(coverage(r#"<A _skipIf="speed > 3"/>"#), Coverage::Found);
+    assert_eq!(
+        coverage(r#"<Repeat num_cycles="1000000"><A/></Repeat>"#),
+        Coverage::Found
+    );
+}
+
+#[test]
+fn real_leaves_change_which_tick_is_worst() {
+    let definition =
+        tree(r#"<IfThenElse><Condition ID="C"/><Sequence><A/><B/></Sequence><Slow/></IfThenElse>"#);
+    let costs = LeafCosts {
+        calls: [(LeafId(3), 1000)].into(),
+        ..LeafCosts::default()
+    };
+    let subject = Subject::new(&definition, costs);
+    let Ok(worst) = Search::new(&subject, Budget::USUAL).measure(&mut PriceList(&definition));
+    assert_eq!(
+        (worst.cost, worst.coverage, worst.path.len()),
+        (22 + 22 + 1000, Coverage::Estimate, 2)
+    );
+}
