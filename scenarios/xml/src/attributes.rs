@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use crate::builtin::{self, Spec};
 use crate::diagnostic::{Warnings, listed, nearest, quoted};
-use crate::element::{Attribute, Element};
+use crate::element::Element;
 use crate::item::{HOOKS, Item, Role, is_hook};
 use crate::palette::{Category, Declaration};
+use crate::text::Attribute;
 use crate::{Diagnostic, Result};
 
 /// What Groot, MoveIt Pro and BehaviorTree.CPP's own writer keep for themselves.

@@ -4,7 +4,7 @@ use ticktree::nav2::{Nav2, PipelineSequence, RateController, RecoveryNode, Round
 use ticktree::{Arity, Millis, NodeId};
 
 use crate::builtin::{self, Spec};
-use crate::element::Text;
+use crate::text::Text;
 use crate::{Diagnostic, Port, Result, setting};
 
 /// One use of a control node or decorator that is not built in.

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::{Warnings, nearest, quoted};
-use crate::element::{self, Element, SHAPE_OF_A_FILE, Text};
+use crate::element::{self, Element, SHAPE_OF_A_FILE};
 use crate::palette::{self, Declaration};
 use crate::source::Source;
+use crate::text::Text;
 use crate::{Diagnostic, Place, Result, version3};
 
 const SECTIONS: [&str; 3] = ["BehaviorTree", "TreeNodesModel", "include"];

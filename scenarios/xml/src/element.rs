@@ -1,100 +1,20 @@
 //! The first stage: bytes become XML elements that remember their places.
 
-use std::ops::Deref;
 use std::sync::Arc;
 
+use quick_xml::Reader;
 use quick_xml::errors::{Error as XmlError, IllFormedError};
 use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, escape};
 
 use crate::diagnostic::{clipped, quoted};
+use crate::limits::{too_deep, too_many_nodes};
 use crate::source::Source;
+use crate::text::{Attribute, Text, value_of};
 use crate::{Diagnostic, Place, Result, limits};
 
 /// `<root>` and `<BehaviorTree>` stand above a tree's top node.
 const LEVELS_ABOVE_A_TREE: usize = 2;
-/// The longest reference is `&#x10FFFF;`.
-const LONGEST_REFERENCE: usize = 10;
-
-/// A name or a value, and the place that it came from.
-#[derive(Clone, Debug)]
-pub(crate) struct Text {
-    pub place: Place,
-    /// The text, if it is not what stands at the place.
-    replaced: Option<Box<str>>,
-}
-
-impl Text {
-    /// Other text that is blamed on the same place.
-    pub fn respelt(&self, text: impl Into<Box<str>>) -> Self {
-        Self {
-            place: self.place.clone(),
-            replaced: Some(text.into()),
-        }
-    }
-
-    /// The place of a range of this text, or of all of it if the file does not spell it.
-    pub fn place_of(&self, range: std::ops::Range<usize>) -> Place {
-        let raw = self.place.text();
-        if self.replaced.is_some() && self.replaced != unescaped(raw) {
-            return self.place.clone();
-        }
-        let raw_offset = |offset: usize| {
-            let mut length = 0;
-            let mut characters = characters(raw).skip_while(|(_, character)| {
-                length += character.len_utf8();
-                length <= offset
-            });
-            characters.next().map_or(raw.len(), |(at, _)| at)
-        };
-        self.place
-            .part(raw_offset(range.start)..raw_offset(range.end))
-    }
-
-    pub fn as_str(&self) -> &str {
-        self.replaced
-            .as_deref()
-            .unwrap_or_else(|| self.place.text())
-    }
-}
-
-impl From<Place> for Text {
-    fn from(place: Place) -> Self {
-        let replaced = None;
-        Self { place, replaced }
-    }
-}
-
-impl Deref for Text {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        self.as_str()
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Attribute {
-    pub name: Text,
-    pub value: Text,
-}
-
-impl Attribute {
-    /// An attribute that the file implies, blamed on the text that implies it.
-    pub fn implied(by: &Text, name: &str, value: &str) -> Self {
-        Self {
-            name: by.respelt(name),
-            value: by.respelt(value),
-        }
-    }
-}
-
-/// The value of the attribute of this name.
-pub(crate) fn value_of<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a Text> {
-    let found = attributes.iter().find(|found| &*found.name == name);
-    found.map(|found| &found.value)
-}
 
 #[derive(Debug)]
 pub(crate) struct Element {
@@ -233,10 +153,7 @@ impl Parser<'_> {
                 let message = format!("{tag} passes the limit of {limit} attributes");
                 return Err(Diagnostic::error(&name, message));
             }
-            let value = Text {
-                place: self.source.place_of(&attribute.value),
-                replaced: unescaped(&attribute.value),
-            };
+            let value = Text::of_value(self.source.place_of(&attribute.value));
             let name = name.into();
             attributes.push(Attribute { name, value });
         }
@@ -325,28 +242,6 @@ pub(crate) const SHAPE_OF_A_FILE: &str = concat!(
     r#"`<root BTCPP_format="4"><BehaviorTree ID="Main">…</BehaviorTree></root>`"#
 );
 
-pub(crate) fn too_deep(place: &Place) -> Diagnostic {
-    let message = format!(
-        "the tree is deeper than the limit of {} levels",
-        limits::LEVELS
-    );
-    Diagnostic::error(place, message).help("a subtree's levels count where it is used")
-}
-
-pub(crate) fn too_many_nodes(place: &Place) -> Diagnostic {
-    let message = format!(
-        "the tree is larger than the limit of {} nodes",
-        limits::NODES
-    );
-    Diagnostic::error(place, message).help("a subtree's nodes count once for each use")
-}
-
-pub(crate) fn too_many_attributes(place: &Place) -> Diagnostic {
-    let (count, size) = (limits::ATTRIBUTES, limits::FILE_BYTES >> 20);
-    let message = format!("the tree passes the limit of {count} attributes or {size} MB");
-    Diagnostic::error(place, message).help("a subtree counts once for each use")
-}
-
 pub(crate) fn is_name(text: &str) -> bool {
     let is_allowed =
         |byte: u8| !byte.is_ascii() || byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte);
@@ -364,39 +259,4 @@ fn check_name(name: &Place) -> Result<()> {
         "look for a missing `>` or quote before it; ",
         r#"a node with other signs in its name is written `<Action ID="…"/>`"#
     )))
-}
-
-/// An attribute's value, if it is not what stands in the file.
-fn unescaped(raw: &str) -> Option<Box<str>> {
-    let may_differ = raw.bytes().any(|byte| byte == b'&' || byte == b'\r');
-    may_differ.then(|| characters(raw).map(|(_, character)| character).collect())
-}
-
-/// The characters of a value, each with its offset in the file. An `&` that starts no reference
-/// stands for itself, as BehaviorTree.CPP has it.
-fn characters(raw: &str) -> impl Iterator<Item = (usize, char)> {
-    let mut rest = raw;
-    std::iter::from_fn(move || {
-        let at = raw.len() - rest.len();
-        let (character, length) = match rest.chars().next()? {
-            '&' => reference(rest).unwrap_or(('&', 1)),
-            '\r' if rest.starts_with("\r\n") => ('\n', 2),
-            plain => (plain, plain.len_utf8()),
-        };
-        rest = &rest[length..];
-        Some((at, character))
-    })
-}
-
-/// The character that a text's leading reference stands for, and the reference's length.
-fn reference(text: &str) -> Option<(char, usize)> {
-    let length = text
-        .bytes()
-        .take(LONGEST_REFERENCE)
-        .position(|byte| byte == b';')?
-        + 1;
-    Some((
-        escape::unescape(&text[..length]).ok()?.chars().next()?,
-        length,
-    ))
 }

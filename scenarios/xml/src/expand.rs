@@ -9,11 +9,11 @@ use ticktree_blackboard::{
     self as blackboard, Builder, Direction, Outline, Outside, Program, Scope,
 };
 
-use crate::element::value_of;
 use crate::item::{AUTOREMAP, CONDITIONS, HOOKS, Item, Role, SHARED_BLACKBOARD};
 use crate::normalise::UserNode;
 use crate::scripting::{Origins, Settings};
 use crate::survey::Surveyed;
+use crate::text::value_of;
 use crate::{CustomControl, Leaf, LeafKind, Port, Result, Supply, TreeNode};
 
 /// A tree whose structure has not been checked, and whose scripts have not been compiled.

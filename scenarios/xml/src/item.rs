@@ -4,7 +4,7 @@ use ticktree::{Hooks, ScriptId};
 
 use crate::builtin::Builtin;
 use crate::control::ShippedKind;
-use crate::element::{Attribute, Text, value_of};
+use crate::text::{Attribute, Text, value_of};
 use crate::{Result, setting};
 
 /// One element of a tree. A subtree is still only a name.

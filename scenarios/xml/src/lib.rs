@@ -38,6 +38,7 @@ mod setting;
 mod sketch;
 mod source;
 mod survey;
+mod text;
 mod validate;
 mod version3;
 

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use crate::attributes::EDITOR_ATTRIBUTES;
 use crate::diagnostic::{listed, nearest, quoted};
 use crate::document::{Document, TreeElement};
-use crate::element::{Element, SHAPE_OF_A_FILE, Text};
+use crate::element::{Element, SHAPE_OF_A_FILE};
 use crate::palette::Declaration;
+use crate::text::Text;
 use crate::{Diagnostic, Result, version3};
 
 /// A file that the user named, and then every file that it includes.

@@ -1,5 +1,7 @@
 //! How large a tree may be. Past a limit, loading stops at once.
 
+use crate::{Diagnostic, Place};
+
 /// Nodes in a tree, after its subtrees are expanded.
 pub const NODES: usize = 20_000;
 
@@ -26,3 +28,19 @@ pub const TOTAL_PARTS: usize = 600_000;
 
 /// Warnings that are kept for one tree. A last one says that there are more.
 pub const WARNINGS: usize = 100;
+
+pub(crate) fn too_deep(place: &Place) -> Diagnostic {
+    let message = format!("the tree is deeper than the limit of {} levels", LEVELS);
+    Diagnostic::error(place, message).help("a subtree's levels count where it is used")
+}
+
+pub(crate) fn too_many_nodes(place: &Place) -> Diagnostic {
+    let message = format!("the tree is larger than the limit of {} nodes", NODES);
+    Diagnostic::error(place, message).help("a subtree's nodes count once for each use")
+}
+
+pub(crate) fn too_many_attributes(place: &Place) -> Diagnostic {
+    let (count, size) = (ATTRIBUTES, FILE_BYTES >> 20);
+    let message = format!("the tree passes the limit of {count} attributes or {size} MB");
+    Diagnostic::error(place, message).help("a subtree counts once for each use")
+}

@@ -76,8 +76,8 @@ impl Definition {
     /// Leaves out the trees of [`Definition::load_each`] that are subtrees of the others.
     pub fn without_subtrees(mut trees: Vec<Self>) -> Vec<Self> {
         let nodes = trees.iter().flat_map(|tree| &tree.nodes[1..]);
-        let inner: HashSet<_> = nodes.map(|node| node.place.clone()).collect();
-        trees.retain(|tree| !inner.contains(&tree.nodes[0].place));
+        let inner: HashSet<_> = nodes.map(|node| node.place.key()).collect();
+        trees.retain(|tree| !inner.contains(&tree.nodes[0].place.key()));
         trees
     }
 }

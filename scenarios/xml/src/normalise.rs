@@ -8,10 +8,12 @@ use crate::attributes::{
 use crate::builtin::{self, Spec};
 use crate::diagnostic::{Warnings, nearest, quoted};
 use crate::document::{Document, Version, stray_text};
-use crate::element::{Attribute, Element, Text, too_many_attributes};
+use crate::element::Element;
 use crate::item::{AUTOREMAP, Item, Role, SHARED_BLACKBOARD};
 use crate::library::{Found, View};
+use crate::limits::too_many_attributes;
 use crate::palette::{Category, Declaration};
+use crate::text::{Attribute, Text};
 use crate::{
     Diagnostic, LeafKind, Options, Result, Substitution, control, limits, setting, version3,
 };

@@ -7,8 +7,9 @@ use std::fmt::Write;
 use ticktree_blackboard::{Binding, Direction};
 
 use crate::diagnostic::{Warnings, quoted};
-use crate::element::{Element, Text, is_name};
+use crate::element::{Element, is_name};
 use crate::sketch::start_tag;
+use crate::text::Text;
 use crate::{Definition, Diagnostic, LeafKind, Port, Result, Supply, limits};
 
 /// The five kinds of node that BehaviorTree.CPP tells apart.

@@ -3,8 +3,8 @@
 use ticktree::{Node, Number, ScriptId, Status};
 use ticktree_blackboard::{self as blackboard, Builder, Origin, Scope, Type};
 
-use crate::element::{Text, value_of};
 use crate::item::Item;
+use crate::text::{Text, value_of};
 use crate::validate::wrong_child_count;
 use crate::{Diagnostic, Place, Result, setting};
 

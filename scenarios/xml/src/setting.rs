@@ -3,7 +3,7 @@
 use ticktree::Status;
 
 use crate::diagnostic::quoted;
-use crate::element::Text;
+use crate::text::Text;
 use crate::{Diagnostic, Result};
 
 const STATUSES: [(&str, Status); 4] = [

@@ -97,7 +97,8 @@ impl Place {
         self.source.place(at(range.start)..at(range.end))
     }
 
-    fn key(&self) -> (*const Source, u32, u32) {
+    /// Equal for equal places.
+    pub(crate) fn key(&self) -> (*const Source, u32, u32) {
         (Arc::as_ptr(&self.source), self.start, self.end)
     }
 }
@@ -109,12 +110,6 @@ impl PartialEq for Place {
 }
 
 impl Eq for Place {}
-
-impl std::hash::Hash for Place {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.key().hash(state);
-    }
-}
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use crate::diagnostic::{listed, printable, quoted};
 use crate::document::{Document, TreeElement};
-use crate::element::{Text, too_deep, too_many_attributes, too_many_nodes};
 use crate::files::cycle_text;
 use crate::item::{Item, Role};
 use crate::library::Found;
+use crate::limits::{too_deep, too_many_attributes, too_many_nodes};
 use crate::normalise::Normaliser;
+use crate::text::Text;
 use crate::{Diagnostic, Result, limits};
 
 /// A tree whose subtrees all exist, form no cycle and expand to a size within the limits.

@@ -5,9 +5,9 @@ use ticktree::{Arity, BuildError, Builder, Entry, Node};
 use ticktree_codegen::Graph;
 
 use crate::diagnostic::quoted;
-use crate::element::Attribute;
 use crate::expand::Expanded;
 use crate::item::Item;
+use crate::text::Attribute;
 use crate::{Diagnostic, Result, Supply, TreeNode, setting};
 
 pub(crate) fn lower(tree: &Expanded) -> Result<Graph> {

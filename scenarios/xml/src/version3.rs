@@ -5,8 +5,9 @@ use ticktree::{Node, Status};
 use crate::builtin::Spec;
 use crate::diagnostic::{Warnings, quoted};
 use crate::document::Version;
-use crate::element::{Attribute, Element, value_of};
+use crate::element::Element;
 use crate::item::{AUTOREMAP, Item, Role, is_hook};
+use crate::text::{Attribute, value_of};
 use crate::{Diagnostic, Result, builtin, setting};
 
 /// Nodes that mark a file as version 4.
@@ -21,7 +22,7 @@ const NEW_NODES: [&str; 5] = [
 /// Version 4 takes a file with no `BTCPP_format` too, so look for what only it has.
 pub(crate) fn guess(element: &Element) -> Version {
     let is_new = |name: &str| name == AUTOREMAP || is_hook(name);
-    let uses_four = NEW_NODES.contains(&element.tag())
+    let uses_four = NEW_NODES.contains(&element.get("ID").map_or(element.tag(), |id| id))
         || element
             .attributes
             .iter()
@@ -90,6 +91,13 @@ pub(crate) fn drop_dollars(attributes: &mut [Attribute]) {
 
 /// A plain `SubTree` of version 3 names the outer entry without braces.
 pub(crate) fn brace_remappings(ports: &mut [Attribute], warnings: &mut Warnings) {
+    // Version 3 has no braces here, so a file that writes them means the rest as literals.
+    if ports
+        .iter()
+        .any(|port| setting::entry_name(&port.value).is_some())
+    {
+        return;
+    }
     let is_entry = |value: &str| {
         value.starts_with(|first: char| first.is_alphabetic() || first == '_')
             && value

@@ -42,6 +42,10 @@ fn old_spellings_give_the_present_tree() {
             "<SubTreePlus ID='Sub' __autoremap='1'/>",
             "<SubTree ID='Sub' _autoremap='1'/>",
         ),
+        (
+            "<SubTree ID='Sub' goal='{a}' mode='fast'/>",
+            "<SubTree ID='Sub' goal='{a}' mode='fast'/>",
+        ),
         ("<Sub goal='goal'/>", "<SubTree ID='Sub' goal='{goal}'/>"),
         ("<Go to='${goal}'/>", "<Go to='{goal}'/>"),
     ] {
