@@ -9,7 +9,10 @@ use crate::output;
 
 /// A line that is redrawn on a terminal. A log gets only the notes.
 #[derive(Clone)]
-pub struct Progress(ProgressBar);
+pub struct Progress {
+    bar: ProgressBar,
+    prints_notes: bool,
+}
 
 impl Progress {
     /// Progress through `total` pieces of work.
@@ -19,37 +22,45 @@ impl Progress {
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(120));
         }
-        Self(bar)
+        Self {
+            bar,
+            prints_notes: true,
+        }
     }
 
-    /// For work that is too quick to show.
+    /// One that shows nothing, not even notes.
     pub fn hidden() -> Self {
-        Self(ProgressBar::hidden())
+        Self {
+            bar: ProgressBar::hidden(),
+            prints_notes: false,
+        }
     }
 
     /// Says what is being done now.
     pub fn doing(&self, what: impl Display) {
-        self.0
+        self.bar
             .set_message(what.to_string().replace(char::is_control, " "));
     }
 
     /// Counts one piece of work as done.
     pub fn advance(&self) {
-        self.0.inc(1);
+        self.bar.inc(1);
     }
 
     /// Prints a line that stays.
     pub fn note(&self, line: impl Display) {
-        self.0.suspend(|| output::note(line));
+        if self.prints_notes {
+            self.bar.suspend(|| output::note(line));
+        }
     }
 
     /// Runs something that prints for itself.
     pub fn make_way<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.0.suspend(work)
+        self.bar.suspend(work)
     }
 
     /// Takes the line away.
     pub fn finish(&self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }

@@ -76,6 +76,8 @@ type Fate = Rc<dyn Fn() -> Option<Harm>>;
 struct Harmful {
     inner: Box<dyn Connection>,
     fate: Fate,
+    /// What stays in flash, although every flash reports success.
+    stuck: Option<Firmware>,
     frame: Vec<u8>,
     delivered: VecDeque<u8>,
 }
@@ -122,7 +124,9 @@ impl Connection for Harmful {
     }
 
     fn load(&mut self, elf: &[u8], progress: tickbench_rig::Progress<'_>) -> Result<Loaded> {
-        self.inner.load(elf, progress)
+        let stuck = self.stuck.as_ref().and_then(Firmware::image);
+        self.inner
+            .load(stuck.map_or(elf, |image| image.bytes()), progress)
     }
 
     fn reset(&mut self) -> Result<()> {
@@ -152,12 +156,17 @@ impl Connection for Harmful {
 
 /// On the modelled clock, so that a deadline means the same however busy this computer is.
 fn harmful_session(selection: &Selection, fate: Fate) -> Session {
+    session_through(selection, fate, None)
+}
+
+fn session_through(selection: &Selection, fate: Fate, stuck: Option<Firmware>) -> Session {
     let (board, selection): (Board, _) = (selection.board.clone(), selection.clone());
     let connect: Connect = Box::new(move |_| {
         let (inner, fate) = (selection.connect()?, fate.clone());
         Ok(Box::new(Harmful {
             inner,
             fate,
+            stuck: stuck.clone(),
             frame: Vec::new(),
             delivered: VecDeque::new(),
         }))
@@ -181,13 +190,12 @@ fn harm_to_any_frame_is_noticed_and_the_work_is_done_again() {
     let selection = virtual_pico(Link::Rtt);
     let firmware = image(&selection, 0);
     let frames = Rc::default();
-    run(
-        &mut harmful_session(&selection, only(usize::MAX, Harm::Drop, &frames)),
-        &firmware,
-    )
-    .unwrap();
-    // A handshake is simply repeated, and nothing is read after the last frame.
-    for victim in 2..frames.get() - 1 {
+    let mut unharmed = harmful_session(&selection, only(usize::MAX, Harm::Drop, &frames));
+    unharmed.attempt("c", &firmware, |_| Ok(())).unwrap();
+    let greeting = frames.get();
+    run(&mut unharmed, &firmware).unwrap();
+    // A handshake is simply repeated, and nothing is read after the final count's two frames.
+    for victim in greeting..frames.get() - 2 {
         for harm in [Harm::Drop, Harm::Repeat, Harm::FlipBit(victim * 7)] {
             let mut session = harmful_session(&selection, only(victim, harm, &Rc::default()));
             run(&mut session, &firmware)
@@ -239,21 +247,44 @@ fn random_link_faults_give_no_false_pass_and_no_hang() {
 #[test]
 fn a_flash_that_changes_nothing_is_found_by_the_build_id() {
     let selection = virtual_pico(Link::Rtt);
-    run(
-        &mut Session::open(&selection, None, Progress::hidden()).unwrap(),
-        &image(&selection, 0),
-    )
-    .unwrap();
-    let pico = selection.virtual_pico.as_ref().unwrap();
-    pico.inject(Faults {
-        flash_is_stuck: true,
-        ..Faults::default()
-    });
-
-    let mut session = Session::open(&selection, None, Progress::hidden()).unwrap();
+    let mut session = session_through(&selection, Rc::new(|| None), Some(image(&selection, 0)));
     let error = run(&mut session, &image(&selection, 4)).unwrap_err();
     assert_eq!(error.exit(), Exit::RigFault);
     assert!(error.to_string().contains("stale image"), "{error}");
+}
+
+#[test]
+fn a_port_that_leads_to_another_board_is_found_by_the_handshake() {
+    let other = virtual_pico(Link::Serial);
+    let mut other_session = Session::open(&other, None, Progress::hidden()).unwrap();
+    run(&mut other_session, &image(&other, 4)).unwrap();
+
+    let mut selection = virtual_pico(Link::Serial);
+    selection.port = Some(other.virtual_pico.as_ref().unwrap().serial_port().unwrap());
+    let error = run(
+        &mut harmful_session(&selection, Rc::new(|| None)),
+        &image(&selection, 0),
+    )
+    .unwrap_err();
+    assert_eq!(error.exit(), Exit::RigFault, "{error}");
+}
+
+#[test]
+fn a_probe_that_drops_out_for_good_is_a_rig_fault() {
+    let selection = virtual_pico(Link::Rtt);
+    let firmware = image(&selection, 0);
+    let mut session = Session::open(&selection, None, Progress::hidden()).unwrap();
+    session.attempt("c", &firmware, |_| Ok(())).unwrap();
+    let pico = selection.virtual_pico.as_ref().unwrap();
+    pico.inject(Faults {
+        swd_cut_at: Some(Duration::ZERO),
+        ..Faults::default()
+    });
+    assert_eq!(
+        run(&mut session, &firmware).unwrap_err().exit(),
+        Exit::RigFault
+    );
+    assert_eq!(session.retries().len(), 2);
 }
 
 #[test]

@@ -53,8 +53,8 @@ mod hil;
 mod replay;
 mod report;
 mod rig_args;
-mod self_test;
 mod schema;
+mod self_test;
 mod sysroot;
 
 commands! {

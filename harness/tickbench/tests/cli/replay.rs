@@ -7,7 +7,7 @@ use crate::sandbox::{Sandbox, in_repository};
 const CASE: &str = r#"{"id":"one","xml":"<root BTCPP_format='4'><BehaviorTree ID='Main'><Go/></BehaviorTree></root>","leaves":{"Go":"R"},"steps":[{"do":"tick","calls":"Go:R","status":"R"},{"do":"halt","calls":"Go:H"}]}"#;
 
 fn recordings() -> Vec<PathBuf> {
-    let files = std::fs::read_dir(in_repository("scenarios/model/traces")).unwrap();
+    let files = std::fs::read_dir(in_repository("scenarios/model/tests/traces")).unwrap();
     let mut files: Vec<PathBuf> = files.map(|entry| entry.unwrap().path()).collect();
     files.retain(|file| file.extension() == Some("jsonl".as_ref()));
     files.sort();
