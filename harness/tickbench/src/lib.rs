@@ -12,6 +12,7 @@ mod measure;
 mod output;
 mod progress;
 mod provenance;
+mod random;
 mod run;
 mod scenario;
 mod study;

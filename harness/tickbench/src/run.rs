@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tickbench_reports::{Outcome, Results, Scenario, Spread};
 
 use crate::board::{Firmware, Session, Setback};
-use crate::measure::{Bench, Method, Registered, measure_registered};
+use crate::measure::{Bench, Method, Registered, estimate, measure_registered};
 use crate::progress::Progress;
 use crate::suite::{Filters, Item, OwnImage, Work};
 use crate::tree::Tree;
@@ -131,7 +131,7 @@ impl Run<'_> {
     ) -> Result<Vec<&'i Item>, Error> {
         let is_own = |item: &Item| match &item.work {
             Work::Scenario(scenario) => scenario.firmware_tree().is_some(),
-            Work::Benchmark(_) => false,
+            Work::Benchmark(_) | Work::Random(_) => false,
             _ => true,
         };
         if !items.iter().any(|item| is_own(item)) {
@@ -211,6 +211,11 @@ impl Run<'_> {
                 bench.results.scenarios.push(result);
                 Ok(())
             }
+            Work::Random(batch) => {
+                let result = batch.run(bench.session, firmware)?;
+                bench.results.scenarios.push(result);
+                Ok(())
+            }
             Work::Benchmark(benchmark) => benchmark.measure(&mut bench),
             Work::Registered => {
                 let scenarios = plan.suite.iter().filter_map(|item| match &item.work {
@@ -224,7 +229,8 @@ impl Run<'_> {
                     files: plan.own_trees,
                     is_wanted: &is_wanted,
                 };
-                measure_registered(&mut bench, &project)
+                let estimates = measure_registered(&mut bench, &project)?;
+                estimate::make_all(&estimates, &mut bench, &self.workshop, self.progress)
             }
         }
     }
@@ -246,6 +252,10 @@ fn needs<'a>(item: &'a Item, method: &Method) -> Needs<'a> {
             benchmarks: benchmark.bundled.is_some(),
             tables: benchmark.sends_table(method),
             speed: true,
+            ..Needs::default()
+        },
+        Work::Random(_) => Needs {
+            tables: true,
             ..Needs::default()
         },
         Work::Study(_) => Needs {

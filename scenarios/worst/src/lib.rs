@@ -17,7 +17,7 @@ mod witness;
 
 use std::collections::HashMap;
 
-use tickbench_model::trace::{Case, Event};
+use tickbench_model::trace::{Act, Case, Event};
 use ticktree::{LeafId, NodeId};
 
 pub use history::{Setting, Step};
@@ -101,6 +101,16 @@ pub struct Worst {
     pub path: Vec<(NodeId, Event)>,
     /// The history as a case for `tickbench replay`.
     pub witness: Case,
+}
+
+impl Worst {
+    /// How many ticks the history has, the worst included.
+    pub fn ticks(&self) -> usize {
+        self.history
+            .iter()
+            .filter(|step| step.act == Act::Tick)
+            .count()
+    }
 }
 
 /// The host's part of the search for one tree.

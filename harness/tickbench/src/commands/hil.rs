@@ -10,8 +10,9 @@ use tickbench_rig::Selection;
 use super::check::TreeArgs;
 use super::report::{GateArgs, terminal};
 use super::rig_args::{EngineArg, RigArgs};
-use crate::measure::Method;
+use crate::measure::{Method, worst};
 use crate::progress::Progress;
+use crate::random::RandomArgs;
 use crate::run::{Plan, Run};
 use crate::suite::{self, Filters, Item, OwnImage, Project, Shard, Work};
 use crate::tree::Tree;
@@ -27,6 +28,7 @@ Examples:
   tickbench hil my_tree.xml                      Measure a tree in both forms
   tickbench hil scenarios/ --filter dock         Run some of a folder's scenarios
   tickbench hil --board pico                     The same on a connected Pico
+  tickbench hil --random 1000 --seed 7           Compare random trees with the reference model
   tickbench hil --elf target/firmware.elf        Run an image that you built
   tickbench hil --baseline main/results.json     Exit 3 if anything has grown")]
 pub struct Args {
@@ -77,6 +79,9 @@ pub struct Args {
     offsets: u32,
 
     #[command(flatten)]
+    random: RandomArgs,
+
+    #[command(flatten)]
     rig: RigArgs,
 
     #[command(flatten)]
@@ -101,6 +106,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     // The baseline may be the very file that is about to be retired.
     let baseline = args.gate.load();
     let out = OutDir::prepare(&args.out).or_exit(Exit::BadInput)?;
+    worst::retire_witnesses(&out)?;
     let (baseline, inputs) = (baseline?, Inputs::load(&args)?);
     let selection = args.rig.select(inputs.project.as_ref())?;
     let mut results = empty_results(&args, &inputs, &selection, baseline.as_ref())?;
@@ -175,7 +181,9 @@ fn execute(
 
 fn publish(results: &Results, out: &OutDir) -> Result<Exit, Error> {
     // The terminal gets the results even if the disk will not take them.
-    let written = out.write(results);
+    let written = out
+        .write(results)
+        .and_then(|()| worst::save_witnesses(results, out));
     let has_findings = !(results.scenarios.is_empty()
         && results.benchmarks.is_empty()
         && results.functions.is_empty());
@@ -223,23 +231,26 @@ impl Inputs {
         let mut options = args.tree.options();
         let mut own_image = args.elf.clone().map(OwnImage::Elf);
         let mut own_trees = BTreeMap::new();
-        let measures_own_image = paths.is_empty() || args.elf.is_some();
+        let random = args.random.items(&args.out);
+        let runs_usual_suite = paths.is_empty() && random.is_empty();
+        let measures_own_image = runs_usual_suite || args.elf.is_some();
         if let Some(project) = &project {
             own_trees = project.trees(&options)?;
             project.extend(&mut options)?;
             if own_image.is_none() {
                 own_image = project.image()?;
             }
-            if paths.is_empty() {
+            if runs_usual_suite {
                 paths = project.suite()?;
             }
         }
-        let is_bundled = paths.is_empty() && project.is_none() && own_image.is_none();
+        let is_bundled = runs_usual_suite && project.is_none() && own_image.is_none();
         let mut suite = if is_bundled {
             suite::bundled()?
         } else {
             suite::load(&paths, &options)?
         };
+        suite.extend(random);
         match &own_image {
             Some(OwnImage::Elf(_)) if args.offsets > 1 => {
                 return Err(Error::bad_input(

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use tickbench_model::trace::{self, Case};
-use ticktree_xml::{Definition, Options, printable};
+use ticktree_xml::{Definition, printable};
 
 use super::rig_args::{EngineArg, RigArgs};
 use crate::board::{Firmware, Session, Setback};
@@ -11,7 +11,7 @@ use crate::drive::Form;
 use crate::drive::cases::run_case;
 use crate::progress::Progress;
 use crate::suite::{Filters, Project};
-use crate::tree::{self, Tree};
+use crate::tree::Tree;
 use crate::workshop::Needs;
 use crate::{Error, Exit, OrExit, interrupt, output};
 
@@ -90,11 +90,7 @@ fn load(args: &Args) -> Result<Vec<Job>, Error> {
             .into_iter()
             .filter(|(_, case)| filters.allow(&case.id))
         {
-            let sets = case.steps.iter().flat_map(|step| &step.set);
-            let options = tree::for_tests(
-                Options::tree(Case::TREE),
-                sets.map(|(name, value)| (name.as_str(), value.clone())),
-            );
+            let options = case.options();
             let definition = Definition::parse_as(&case.xml, file.with_file_name("xml"), &options);
             jobs.push(Job {
                 title: format!("{}:{line}: {}", file.display(), printable(&case.id)),

@@ -1,9 +1,9 @@
 //! Runs the cases of a trace file on the board.
 
-use tickbench_model::trace::{Act, Call, Case, Outcome};
-use tickbench_wire::{Count, Observe};
+use tickbench_model::trace::{Act, Call, Case, Outcome, find_entry};
+use tickbench_wire::Observe;
 
-use super::{Beat, Form, Move, Observed, Slot, count};
+use super::{Form, Move, Observed, Slot};
 use crate::board::{Client, Trouble};
 use crate::tree::Tree;
 
@@ -23,25 +23,9 @@ pub fn run_case(client: &mut Client, form: Form<'_>, case: &Case) -> Result<Vec<
         .collect())
 }
 
-/// What each tick of a case costs, on a fresh tree with the benchmark leaves. These answer as the
-/// case expects them to.
-pub fn time_case(client: &mut Client, form: Form<'_>, case: &Case) -> Result<Vec<Count>, Trouble> {
-    let expected = case.steps.iter().map(|step| &step.expected);
-    let beats: Vec<Beat> = (moves(form.tree, case)?.into_iter().zip(expected))
-        .map(|(made, expected)| {
-            Beat::new(
-                made,
-                expected.calls.iter().map(|call| call.event),
-                expected.status,
-            )
-        })
-        .collect();
-    Ok(count(client, form.subject, &beats)?.ticks)
-}
-
 fn moves(tree: &Tree, case: &Case) -> Result<Vec<Move>, Trouble> {
-    let slot = |name: &str| match tree.outline().entry(name) {
-        Some(index) => Ok(Slot::Entry(index)),
+    let slot = |name: &str| match find_entry(tree.definition().blackboard(), name) {
+        Some(entry) => Ok(Slot::Entry(entry.0)),
         None => Err(Trouble::Wrong(format!(
             "the tree has no entry {name:?} to set"
         ))),

@@ -1,12 +1,15 @@
 //! Measures what trees and functions cost. `docs/measuring.md` gives the method.
 
+pub mod estimate;
 mod figures;
 mod profile;
 mod registered;
 mod workload;
+pub mod worst;
 
 use tickbench_reports::{self as reports, Engine, Results};
 use tickbench_rig::Machine;
+use tickbench_worst::{Budget, LeafCosts, Search};
 
 pub use registered::{Registered, measure_registered};
 
@@ -78,6 +81,11 @@ impl Benchmark {
     /// Measures each form. One that fails is recorded as failed, and the others go on.
     pub fn measure(&self, bench: &mut Bench<'_>) -> Result<(), Setback> {
         let workload = workload::of(self)?;
+        let searched = tickbench_worst::Subject::new(self.tree.definition(), LeafCosts::default());
+        let search = bench
+            .method
+            .in_depth
+            .then(|| Search::new(&searched, Budget::USUAL));
         for engine in [Engine::IfElse, Engine::Compiled, Engine::Table] {
             let Some(subject) = self
                 .subject(engine)
@@ -91,6 +99,10 @@ impl Benchmark {
                 subject,
             };
             let measured = self.measure_form(bench, &label, engine, form, &workload);
+            let measured = measured.and_then(|mut it| match &search {
+                Some(search) => worst::add(bench, search, form, &mut it).map(|()| it),
+                None => Ok(it),
+            });
             verdicts::keep(bench.results, &label, measured, |results, it| {
                 results.benchmarks.push(it)
             })?;

@@ -7,6 +7,7 @@ use tickbench_model::trace::{Act, Call, spell_calls};
 use tickbench_reports::{self as reports, Engine, Failure, Outcome, SkippedCheck};
 use tickbench_wire::{Kind, Leaves, Observe, Request, SubjectInfo};
 
+use super::estimate::{self, Estimate};
 use super::workload::ticks_and_halts;
 use super::{Bench, figures, profile};
 use crate::board::{Client, Setback, Trouble};
@@ -29,7 +30,11 @@ pub struct Registered<'a> {
 }
 
 /// Measures every wanted subject. One that fails is recorded as failed, and the others go on.
-pub fn measure_registered(bench: &mut Bench<'_>, project: &Registered<'_>) -> Result<(), Setback> {
+pub fn measure_registered(
+    bench: &mut Bench<'_>,
+    project: &Registered<'_>,
+) -> Result<Vec<Estimate>, Setback> {
+    let mut estimates = Vec::new();
     let mut subjects = bench
         .session
         .attempt("the list of subjects", bench.firmware, |client| {
@@ -55,14 +60,14 @@ pub fn measure_registered(bench: &mut Bench<'_>, project: &Registered<'_>) -> Re
                     bench.results,
                     &format!("{} (measurement)", info.name),
                     measured,
-                    |_, ()| {},
+                    |_, more| estimates.extend(more),
                 )?;
             }
             Kind::Function | Kind::Machine => measure_function(bench, info)?,
             Kind::Tree | Kind::Study => {}
         }
     }
-    Ok(())
+    Ok(estimates)
 }
 
 fn measure_function(bench: &mut Bench<'_>, info: &SubjectInfo<String>) -> Result<(), Setback> {
@@ -83,7 +88,8 @@ fn measure_tree(
     project: &Registered<'_>,
     name: &str,
     subjects: &[SubjectInfo<String>],
-) -> Result<(), Setback> {
+) -> Result<Vec<Estimate>, Setback> {
+    let mut estimates = Vec::new();
     let engines = engines(name, subjects)?;
     let subject = |engine| Subject::Built {
         name,
@@ -121,11 +127,16 @@ fn measure_tree(
             benchmark.nodes = profile::shape(&trace.outline);
             if trace.has_calls && bench.method.in_depth {
                 trace.profile(&mut benchmark);
+                let steps = trace.steps.iter().map(|step| &step.1);
+                estimates.extend(
+                    file.and_then(|file| Estimate::new(&benchmark, file, &trace.outline, steps)),
+                );
             }
         }
+        benchmark.worst = Some(estimate::seen(&benchmark));
         bench.results.benchmarks.push(benchmark);
     }
-    Ok(())
+    Ok(estimates)
 }
 
 /// The forms that a tree has, with the if-else first.

@@ -39,6 +39,8 @@ pub enum Work {
     Benchmark(Box<Benchmark>),
     /// Measure whatever the image registers: a user's trees, and timed functions.
     Registered,
+    /// Compare random trees with the reference model.
+    Random(crate::random::Batch),
 }
 
 impl Item {

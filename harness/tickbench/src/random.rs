@@ -1,0 +1,210 @@
+//! `hil --random`: random trees on the board, compared with the reference model.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use tickbench_model::random::{Outline, Recipe, Trial, shrink};
+use tickbench_model::trace::{Case, to_jsonl};
+use tickbench_reports::{Failure, Outcome, Scenario};
+use ticktree_xml::Definition;
+
+use crate::board::{Firmware, Session, Setback};
+use crate::drive::Form;
+use crate::drive::cases::run_case;
+use crate::suite::{Item, Work};
+use crate::tree::Tree;
+use crate::{Error, Exit, OrExit};
+
+/// Trees come in batches of this many, each a result of its own that a shard can take.
+const BATCH: u32 = 100;
+const STEPS: usize = 24;
+/// With its answers and scripts, a tree of this size fits the smallest board.
+const MOST_NODES: u32 = 32;
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None, next_help_heading = "Random trees")]
+pub struct RandomArgs {
+    /// Compare this many random trees with the reference model, in place of the usual suite
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    random: Option<u32>,
+
+    /// Which random trees. One seed always gives the same [default: 0]
+    #[arg(long, value_name = "S", requires = "random")]
+    seed: Option<u64>,
+}
+
+impl RandomArgs {
+    /// The batches that were asked for. They save their mismatches in `out`.
+    pub fn items(&self, out: &Path) -> Vec<Item> {
+        let (count, seed) = (self.random.unwrap_or(0), self.seed.unwrap_or(0));
+        let batches = (0..count).step_by(BATCH as usize).map(|first| Batch {
+            seed,
+            trees: first..count.min(first + BATCH),
+            out: out.into(),
+        });
+        batches
+            .map(|batch| Item {
+                name: batch.name(),
+                file: None,
+                work: Work::Random(batch),
+            })
+            .collect()
+    }
+}
+
+/// Some of the trees that a seed gives.
+pub struct Batch {
+    seed: u64,
+    trees: Range<u32>,
+    out: PathBuf,
+}
+
+impl Batch {
+    fn name(&self) -> String {
+        let Range { start, end } = self.trees;
+        format!("random trees {} to {end} of seed {}", start + 1, self.seed)
+    }
+
+    fn trial(&self, index: u32) -> Trial {
+        let mut rng = fastrand::Rng::with_seed(
+            fastrand::Rng::with_seed(self.seed).u64(..) ^ u64::from(index),
+        );
+        let outline =
+            [Outline::Bushy, Outline::Bushy, Outline::Wide, Outline::Deep][rng.usize(..4)];
+        let recipe = Recipe {
+            outline,
+            ..Recipe::of(rng.u32(2..=MOST_NODES) as usize)
+        };
+        Trial::random(recipe.grow(rng.u64(..)), STEPS, rng.u64(..))
+    }
+
+    /// Sends each tree as a table. The first that differs from the model is shrunk, and ends the batch.
+    pub fn run(&self, session: &mut Session, firmware: &Firmware) -> Result<Scenario, Setback> {
+        for index in self.trees.clone() {
+            let id = format!("random-{}-{}", self.seed, index + 1);
+            let mut compare = |trial: &Trial| compare(session, firmware, &id, trial);
+            let trial = self.trial(index);
+            let Some(mut mismatch) = compare(&trial)? else {
+                continue;
+            };
+            shrink(trial, |simpler| {
+                let found = compare(simpler)?;
+                Ok::<_, Setback>(found.map(|found| mismatch = found).is_some())
+            })?;
+            return Ok(Scenario {
+                failure: Some(self.save(mismatch)?),
+                ..Scenario::new(self.name(), Outcome::Failed)
+            });
+        }
+        Ok(Scenario::new(self.name(), Outcome::Passed))
+    }
+
+    fn save(&self, Mismatch { case, cause }: Mismatch) -> Result<Failure, Error> {
+        let file = self.out.join(format!("{}.jsonl", case.id));
+        std::fs::write(&file, to_jsonl([&case])).map_err(|error| {
+            Error::new(
+                Exit::Failed,
+                format_args!("{cause}, and cannot write {}: {error}", file.display()),
+            )
+        })?;
+        let mut detail: Vec<String> = case.xml.lines().map(str::to_owned).collect();
+        detail.push(format!(
+            "To run it again: tickbench replay {}",
+            file.display()
+        ));
+        Ok(Failure {
+            message: format!("the board differs from the reference model, shrunk to {cause}"),
+            detail,
+            ..Failure::default()
+        })
+    }
+}
+
+struct Mismatch {
+    /// It expects what the model does.
+    case: Case,
+    cause: String,
+}
+
+/// A crash of the firmware counts as a mismatch, and is shrunk like one.
+fn compare(
+    session: &mut Session,
+    firmware: &Firmware,
+    id: &str,
+    trial: &Trial,
+) -> Result<Option<Mismatch>, Setback> {
+    let case = trial.to_case(id.into()).or_exit(Exit::Failed)?;
+    let tree = Tree::new(Definition::parse(&case.xml, &case.options()).or_exit(Exit::Failed)?)?;
+    let cause = match session.attempt(id, firmware, |client| {
+        run_case(client, Form::sent(&tree), &case)
+    }) {
+        Ok(outcomes) => case
+            .check(&outcomes)
+            .err()
+            .map(|mismatch| mismatch.to_string()),
+        Err(Setback::Failed(cause)) => Some(cause),
+        Err(setback) => return Err(setback),
+    };
+    Ok(cause.map(|cause| Mismatch { case, cause }))
+}
+
+#[cfg(test)]
+mod tests {
+    use tickbench_image::Platform;
+    use tickbench_model::trace;
+    use tickbench_rig::BoardOptions;
+
+    use super::*;
+    use crate::progress::Progress;
+
+    /// The test build drops the halt of leaf 2, so the smallest tree that shows it has three leaves.
+    #[test]
+    fn a_planted_fault_is_found_and_shrunk_on_the_board() {
+        let selection = BoardOptions::default().select().unwrap();
+        let platform = Platform::of(&selection.board, selection.baud);
+        let recipe = tickbench_image::Recipe {
+            planted_fault: true,
+            ..tickbench_image::Recipe::new(platform)
+        };
+        let firmware = tickbench_image::build(&recipe, &mut |_| {}).unwrap().into();
+        let mut session = Session::open(&selection, None, Progress::hidden()).unwrap();
+        let out = tempfile::tempdir().unwrap();
+        let batch = Batch {
+            seed: 1,
+            trees: 0..BATCH,
+            out: out.path().into(),
+        };
+
+        let result = batch.run(&mut session, &firmware).unwrap();
+        assert_eq!(result.outcome, Outcome::Failed);
+        assert!(result.failure.unwrap().message.contains(":H"));
+
+        let file = out
+            .path()
+            .read_dir()
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap()
+            .path();
+        let (_, case) = trace::read(&file).unwrap().remove(0);
+        let tree = Tree::new(Definition::parse(&case.xml, &case.options()).unwrap()).unwrap();
+        assert_eq!(tree.definition().leaves().len(), 3, "{case:?}");
+        assert!(
+            tree.definition().nodes().len() <= 6 && case.steps.len() <= 3,
+            "{case:?}"
+        );
+        let replay = |session: &mut Session, firmware| {
+            let outcomes = session.attempt("replay", firmware, |client| {
+                run_case(client, Form::sent(&tree), &case)
+            });
+            case.check(&outcomes.unwrap())
+        };
+        replay(&mut session, &firmware).unwrap_err();
+        replay(
+            &mut Session::on_host(None, Progress::hidden()),
+            &Firmware::IN_PROCESS,
+        )
+        .unwrap();
+    }
+}
