@@ -3,7 +3,7 @@
 use tickbench_leaves::Tape;
 use ticktree::Answer;
 
-use crate::HandWritten;
+use crate::if_else::{HandWritten, Last};
 use crate::leaves::*;
 
 both_forms! {
@@ -15,20 +15,18 @@ both_forms! {
 /// The if-else.
 #[derive(Default)]
 pub struct ByHand {
-    last: Option<Answer>,
+    last: Last,
 }
 
 impl HandWritten for ByHand {
     #[inline(always)]
     fn tick(&mut self, tape: &mut Tape) -> Answer {
-        *self.last.insert(a0(tape))
+        self.last.keep(a0(tape))
     }
 
     #[inline(always)]
     fn halt(&mut self, tape: &mut Tape) {
-        if let Some(Answer::Running) = self.last.take() {
-            h0(tape);
-        }
+        self.last.halt(h0, tape);
     }
 }
 

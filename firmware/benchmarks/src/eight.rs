@@ -32,7 +32,7 @@ const fn go_on(is_sequence: bool) -> Answer {
 macro_rules! steps {
     ($tape:ident, $block:lifetime, $($number:literal $action:ident),*) => {$(
         let answer = $action($tape);
-        if !matches!((answer, IS_SEQUENCE), (Answer::Success, true) | (Answer::Failure, false)) {
+        if answer != go_on(IS_SEQUENCE) {
             break $block ($number, answer);
         }
     )*};
@@ -42,19 +42,24 @@ impl<const IS_SEQUENCE: bool> HandWritten for Reactive<IS_SEQUENCE> {
     #[inline(always)]
     fn tick(&mut self, tape: &mut Tape) -> Answer {
         let (reached, answer) = 'steps: {
-            steps!(tape, 'steps, 1 a0, 2 a1, 3 a2, 4 a3, 5 a4, 6 a5, 7 a6, 8 a7);
+            match a0(tape) {
+                // A fallback's usual tick.
+                Answer::Success if !IS_SEQUENCE && self.running <= 1 => {
+                    self.running = 0;
+                    return Answer::Success;
+                }
+                answer if answer != go_on(IS_SEQUENCE) => break 'steps (1, answer),
+                _ => {}
+            }
+            steps!(tape, 'steps, 2 a1, 3 a2, 4 a3, 5 a4, 6 a5, 7 a6, 8 a7);
             self.running = 0;
             return go_on(IS_SEQUENCE);
         };
-        if self.running > reached {
-            halt_one_of_eight(self.running, tape);
+        let running = if answer == Answer::Running { reached } else { 0 };
+        match core::mem::replace(&mut self.running, running) {
+            passed_over if passed_over > reached => halt_and_give(passed_over, tape, answer),
+            _ => answer,
         }
-        self.running = if matches!(answer, Answer::Running) {
-            reached
-        } else {
-            0
-        };
-        answer
     }
 
     #[inline(always)]
@@ -130,4 +135,12 @@ fn halt_one_of_eight(number: u8, tape: &mut Tape) {
         8 => h7(tape),
         _ => {}
     }
+}
+
+/// Out of line, so that the tick keeps no answer in a register across the halt.
+#[cold]
+#[inline(never)]
+fn halt_and_give(number: u8, tape: &mut Tape, answer: Answer) -> Answer {
+    halt_one_of_eight(number, tape);
+    core::hint::black_box(answer)
 }

@@ -12,6 +12,32 @@ pub trait HandWritten: Default {
     fn halt(&mut self, tape: &mut Tape);
 }
 
+/// An action's last answer, in one byte.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Last(u8);
+
+impl Last {
+    /// Keeps an answer and passes it on.
+    #[inline(always)]
+    pub fn keep(&mut self, answer: Answer) -> Answer {
+        self.0 = answer as u8;
+        answer
+    }
+
+    #[inline(always)]
+    pub fn was(self, answer: Answer) -> bool {
+        self.0 == answer as u8
+    }
+
+    /// Halts the action if it is running, and forgets its answer.
+    #[inline(always)]
+    pub fn halt(&mut self, halt: fn(&mut Tape), tape: &mut Tape) {
+        if core::mem::take(self).was(Answer::Running) {
+            halt(tape);
+        }
+    }
+}
+
 /// Hand-written code as a [`Tree`]. It has no nodes, and keeps no status.
 #[derive(Default)]
 pub struct IfElse<T>(T);

@@ -3,7 +3,7 @@
 use tickbench_leaves::Tape;
 use ticktree::Answer;
 
-use crate::HandWritten;
+use crate::if_else::{HandWritten, Last};
 use crate::leaves::*;
 
 both_forms! {
@@ -17,15 +17,13 @@ both_forms! {
 /// The if-else.
 #[derive(Default)]
 pub struct ByHand {
-    last: [Option<Answer>; 3],
+    last: [Last; 3],
 }
 
 impl ByHand {
     #[inline(always)]
     fn halt_third(&mut self, tape: &mut Tape) {
-        if let Some(Answer::Running) = self.last[2].take() {
-            h2(tape);
-        }
+        self.last[2].halt(h2, tape);
     }
 
     #[inline(always)]
@@ -42,8 +40,8 @@ impl HandWritten for ByHand {
             return self.fail(tape);
         }
         match (
-            *self.last[0].insert(a0(tape)),
-            *self.last[1].insert(a1(tape)),
+            self.last[0].keep(a0(tape)),
+            self.last[1].keep(a1(tape)),
         ) {
             (Answer::Success, Answer::Success) => {}
             (Answer::Failure, _) | (_, Answer::Failure) => return self.fail(tape),
@@ -56,15 +54,13 @@ impl HandWritten for ByHand {
             self.halt_third(tape);
             return Answer::Success;
         }
-        *self.last[2].insert(a2(tape))
+        self.last[2].keep(a2(tape))
     }
 
     #[cold]
     fn halt(&mut self, tape: &mut Tape) {
         for (last, halt) in self.last.iter_mut().zip([h0, h1, h2]) {
-            if let Some(Answer::Running) = last.take() {
-                halt(tape);
-            }
+            last.halt(halt, tape);
         }
     }
 }

@@ -3,7 +3,7 @@
 use tickbench_leaves::Tape;
 use ticktree::Answer;
 
-use crate::HandWritten;
+use crate::if_else::{HandWritten, Last};
 use crate::leaves::*;
 
 both_forms! {
@@ -18,17 +18,19 @@ both_forms! {
 /// The if-else.
 #[derive(Default)]
 pub struct ByHand {
-    last: [Option<Answer>; 4],
+    last: [Last; 4],
 }
 
 impl HandWritten for ByHand {
     #[inline(always)]
     fn tick(&mut self, tape: &mut Tape) -> Answer {
-        let answers = [a0(tape), a1(tape), a2(tape), a3(tape)];
-        self.last = answers.map(Some);
-        if answers == [Answer::Success; 4] {
+        let mut all_succeeded = self.last[0].keep(a0(tape)) == Answer::Success;
+        all_succeeded &= self.last[1].keep(a1(tape)) == Answer::Success;
+        all_succeeded &= self.last[2].keep(a2(tape)) == Answer::Success;
+        all_succeeded &= self.last[3].keep(a3(tape)) == Answer::Success;
+        if all_succeeded {
             Answer::Success
-        } else if answers.contains(&Answer::Failure) {
+        } else if self.last.iter().any(|last| last.was(Answer::Failure)) {
             self.halt(tape);
             Answer::Failure
         } else {
@@ -39,9 +41,7 @@ impl HandWritten for ByHand {
     #[cold]
     fn halt(&mut self, tape: &mut Tape) {
         for (last, halt) in self.last.iter_mut().zip([h0, h1, h2, h3]) {
-            if let Some(Answer::Running) = last.take() {
-                halt(tape);
-            }
+            last.halt(halt, tape);
         }
     }
 }
@@ -69,8 +69,8 @@ pub mod resume {
             let mut waiting = false;
             macro_rules! poll {
                 ($($index:literal $action:ident),*) => {$(
-                    if !matches!(self.0.last[$index], Some(Answer::Success)) {
-                        match *self.0.last[$index].insert($action(tape)) {
+                    if !self.0.last[$index].was(Answer::Success) {
+                        match self.0.last[$index].keep($action(tape)) {
                             Answer::Success => {}
                             Answer::Running => waiting = true,
                             Answer::Failure => {

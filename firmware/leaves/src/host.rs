@@ -64,7 +64,11 @@ impl Tape {
     #[doc(hidden)]
     #[inline(always)]
     pub fn action(&mut self, id: u16) -> Answer {
-        self.take(id).answer
+        match self.take(id).answer {
+            byte if byte == Answer::Success as u8 => Answer::Success,
+            byte if byte == Answer::Failure as u8 => Answer::Failure,
+            _ => Answer::Running,
+        }
     }
 
     #[doc(hidden)]

@@ -38,7 +38,8 @@ pub const SYMBOL_PREFIX: &str = "tickbench_leaf.";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct Cell {
-    answer: Answer,
+    /// An [`Answer`], which a leaf widens as it loads it.
+    answer: u8,
     truth: bool,
 }
 
@@ -49,12 +50,13 @@ impl Cell {
     /// A cell with this answer. A condition is true for `Success` alone.
     pub const fn new(answer: Answer) -> Self {
         let truth = matches!(answer, Answer::Success);
+        let answer = answer as u8;
         Self { answer, truth }
     }
 
     /// The cell as it lies in memory.
     pub const fn to_bytes(self) -> [u8; 2] {
-        [self.answer as u8, self.truth as u8]
+        [self.answer, self.truth as u8]
     }
 }
 

@@ -3,20 +3,22 @@
 /// What an action answers when it is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[repr(u8)]
+// A full word, or every caller on Thumb spends a cycle widening it.
+#[repr(u32)]
 pub enum Answer {
     /// The work is done.
-    Success = Status::Success as u8,
+    Success = Status::Success as u32,
     /// The work cannot be done.
-    Failure = Status::Failure as u8,
+    Failure = Status::Failure as u32,
     /// The work has started: call again, or halt it.
-    Running = Status::Running as u8,
+    Running = Status::Running as u32,
 }
 
 /// What a node or a whole tree answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[repr(u8)]
+// The values are those of a cursor, so that an action's answer can be stored as it is.
+#[repr(u32)]
 pub enum Status {
     /// Never ticked, or halted since. A tick never answers this.
     #[default]
@@ -26,9 +28,9 @@ pub enum Status {
     /// Finished badly.
     Failure = 2,
     /// Not finished: tick again.
-    Running = 3,
+    Running = 5,
     /// Had nothing to do.
-    Skipped = 4,
+    Skipped = 3,
 }
 
 /// The values of a cursor, the slot in which a part of a tree keeps its state between ticks.
@@ -42,11 +44,11 @@ pub mod stored {
     /// Last answered Failure.
     pub const FAILURE: u16 = Status::Failure as u16;
     /// Last answered Skipped, and is idle.
-    pub const SKIPPED: u16 = 3;
+    pub const SKIPPED: u16 = Status::Skipped as u16;
     /// Last answered Skipped after it had started. BehaviorTree.CPP halts such a node as if it ran.
     pub const LINGERING: u16 = 4;
     /// This value and those above it mean Running, and say where.
-    pub const FIRST_POINT: u16 = 5;
+    pub const FIRST_POINT: u16 = Status::Running as u16;
 
     /// The last answer that a cursor stands for.
     #[inline]

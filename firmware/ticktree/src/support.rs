@@ -1,6 +1,7 @@
 //! What the interpreter shares with generated code. It is no part of the API.
 
 use ticktree_rules::NO_WAKE;
+use ticktree_rules::stored::{FAILURE, SUCCESS};
 pub use ticktree_rules::stored::status;
 
 use crate::{Children, Control, Instant, Millis, Status};
@@ -9,6 +10,16 @@ use crate::{Children, Control, Instant, Millis, Status};
 #[inline(always)]
 pub const fn time_left(deadline: i32, now: Instant) -> i32 {
     deadline.wrapping_sub(now.0 as i32)
+}
+
+/// The answer of a tick that leaves this in the root's cursor, when it cannot be Skipped.
+#[inline(always)]
+pub const fn finished(cursor: i32) -> Status {
+    match cursor as u16 {
+        SUCCESS => Status::Success,
+        FAILURE => Status::Failure,
+        _ => Status::Running,
+    }
 }
 
 /// What a tree's wake slot means.

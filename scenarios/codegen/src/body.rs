@@ -6,19 +6,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ticktree_rules::{Answer, Change, Label, Op, Slot, Value};
+use ticktree_rules::{Answer, Change, Label, LeafId, Op, Point, Slot, Value};
 
+use crate::shapes::Fork;
 use crate::state::{State, Variable, reads};
 use crate::{Glue, Graph};
-
-/// Where some actions go when they give either of two answers: the same pair of targets.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Fork {
-    /// The answer that leads on to the next sibling, and so is not one of the two.
-    passes_on_success: bool,
-    finished: u32,
-    running: u32,
-}
 
 pub(crate) struct Body<'a> {
     graph: &'a Graph,
@@ -27,8 +19,8 @@ pub(crate) struct Body<'a> {
     ops: &'a [u32],
     /// Whether it is one piece of several, and returns a `Result`.
     is_piece: bool,
-    /// The forks that several actions share, each with the last of those actions.
-    forks: BTreeMap<Fork, u32>,
+    /// The forks that several actions share, each with the first and last of those actions.
+    forks: BTreeMap<Fork, (u32, u32)>,
     /// The labels that some `break` names.
     used: BTreeSet<String>,
     loops: bool,
@@ -45,14 +37,14 @@ impl<'a> Body<'a> {
     ) -> Self {
         let mut sharers: BTreeMap<Fork, Vec<u32>> = BTreeMap::new();
         for &index in ops {
-            for fork in forks_of(graph, index) {
+            for fork in graph.forks(index) {
                 sharers.entry(fork).or_default().push(index);
             }
         }
         let forks = sharers
             .into_iter()
             .filter_map(|(fork, actions)| match actions[..] {
-                [_, .., last] => Some((fork, last)),
+                [first, .., last] => Some((fork, (first, last))),
                 _ => None,
             });
         let forks = forks.collect();
@@ -83,8 +75,7 @@ impl<'a> Body<'a> {
         let mut blocks = Vec::new();
         for (position, &index) in self.ops.iter().enumerate() {
             self.current = index;
-            let forks: Vec<Fork> = forks_of(self.graph, index)
-                .filter(|fork| self.forks.get(fork) == Some(&index))
+            let forks: Vec<Fork> = self.graph.forks(index).filter(|fork| self.forks.get(fork).is_some_and(|&(_, last)| last == index))
                 .collect();
             let falls_to = self
                 .ops
@@ -147,45 +138,7 @@ impl<'a> Body<'a> {
 
     fn op(&mut self, op: Op, falls_to: Option<u32>) -> String {
         let (work, next) = match op {
-            Op::Action {
-                leaf,
-                point,
-                success,
-                failure,
-                running,
-            } => {
-                let call = format!(
-                    "answer = {}; point = {point};",
-                    self.glue.leaves[leaf.index()].call
-                );
-                let shared =
-                    forks_of(self.graph, self.current).find(|fork| self.forks.contains_key(fork));
-                match shared {
-                    Some(fork) => {
-                        let (passing, next) = match fork.passes_on_success {
-                            true => (Answer::Success, success),
-                            false => (Answer::Failure, failure),
-                        };
-                        let leave = self.break_to(fork_label(fork));
-                        (
-                            format!(
-                                "{call} if !matches!(answer, {}) {{ {leave} }}",
-                                answer(passing)
-                            ),
-                            next,
-                        )
-                    }
-                    None => {
-                        let [running, failure] = [running, failure].map(|label| self.follow(label));
-                        let (passing, waiting) = (answer(Answer::Success), answer(Answer::Running));
-                        let other = format!("if let {waiting} = answer {{ {running} }} {failure}");
-                        (
-                            format!("{call} if !matches!(answer, {passing}) {{ {other} }}"),
-                            success,
-                        )
-                    }
-                }
-            }
+            Op::Action { leaf, point, .. } => return self.action(leaf, point, falls_to),
             Op::Condition {
                 leaf,
                 point,
@@ -271,17 +224,13 @@ impl<'a> Body<'a> {
                 no,
                 falls_to,
             ),
-            Op::Passed {
-                cursor,
-                high,
-                yes,
-                no,
-            } => {
-                let (cursor, halt) = (self.read(cursor), self.follow(yes));
-                (
-                    format!("if point < {cursor} && {cursor} <= {high} {{ {halt} }}"),
-                    no,
-                )
+            Op::Passed { cursor, high, yes, no } => {
+                let halt = match self.graph.halt_and_finish(self.current) {
+                    Some(end) => self.give(&format!("self.halt_and_finish(context, now, {})", self.value(end.cursor))),
+                    None => self.follow(yes),
+                };
+                let cursor = self.read(cursor);
+                (format!("if point < {cursor} && {cursor} <= {high} {{ {halt} }}"), no)
             }
             Op::Dispatch {
                 slot,
@@ -338,17 +287,42 @@ impl<'a> Body<'a> {
             }
             Op::Call { routine, next } => (format!("{};", call(self.graph.target(routine))), next),
             Op::Jump { to } | Op::Again { to } => (String::new(), to),
-            Op::Return { status } if self.is_piece => {
-                return format!(
-                    "return ::core::result::Result::Ok(::ticktree::Status::{status:?});"
-                );
-            }
-            Op::Return { status } => return format!("return ::ticktree::Status::{status:?};"),
+            Op::Return { status } => return self.give(&format!("::ticktree::Status::{status:?}")),
         };
-        if falls_to == Some(self.graph.target(next)) {
-            work
-        } else {
-            format!("{work} {};", self.follow(next))
+        work + &self.go_on(self.graph.target(next), falls_to)
+    }
+
+    fn action(&mut self, leaf: LeafId, point: Point, falls_to: Option<u32>) -> String {
+        let after = self.graph.after_action(self.current).expect("the op is an action");
+        let mut text = format!("answer = {}; point = {point};", self.glue.leaves[leaf.index()].call);
+        text.extend(after.stores_in.map(|cursor| self.write(cursor, "answer as i32")));
+        let Some([success, failure, running]) = after.targets else {
+            return text + &self.give("::core::convert::From::from(answer)");
+        };
+        // Success is taken to be the usual answer. The first child of a fallback is then the usual
+        // way out, and is worth its own copy of the fork.
+        let shared = self.graph.forks(self.current).find(|fork| {
+            self.forks.get(fork).is_some_and(|&(first, _)| fork.passes_on_success || first != self.current)
+        });
+        let (passing, next, other) = match shared {
+            Some(fork) if fork.passes_on_success => (Answer::Success, success, self.break_to(fork_label(fork))),
+            Some(fork) => (Answer::Failure, failure, self.break_to(fork_label(fork))),
+            None => (Answer::Success, success, self.fork(Fork { passes_on_success: true, finished: failure, running })),
+        };
+        let hint = if passing == Answer::Success { "::core::hint::cold_path();" } else { "" };
+        text += &format!("if !matches!(answer, {}) {{ {hint} {other} }}", answer(passing));
+        text + &self.go_on(next, falls_to)
+    }
+
+    fn go_on(&mut self, target: u32, falls_to: Option<u32>) -> String {
+        if falls_to == Some(target) { String::new() } else { format!(" {};", self.goto(target)) }
+    }
+
+    /// A statement that ends the routine.
+    fn give(&self, status: &str) -> String {
+        match self.is_piece {
+            true => format!("return ::core::result::Result::Ok({status});"),
+            false => format!("return {status};"),
         }
     }
 
@@ -470,28 +444,4 @@ fn fork_label(fork: Fork) -> String {
         fork.finished,
         fork.running
     )
-}
-
-/// The two forks that an action could share: as a child of a sequence, and of a fallback.
-fn forks_of(graph: &Graph, index: u32) -> impl Iterator<Item = Fork> {
-    let Op::Action {
-        success,
-        failure,
-        running,
-        ..
-    } = graph.op(index)
-    else {
-        return [None, None].into_iter().flatten();
-    };
-    let running = graph.target(running);
-    let fork = |passes_on_success, finished| {
-        Some(Fork {
-            passes_on_success,
-            finished: graph.target(finished),
-            running,
-        })
-    };
-    [fork(true, failure), fork(false, success)]
-        .into_iter()
-        .flatten()
 }

@@ -93,6 +93,8 @@ impl Graph {
     /// The ops that may come next within the same routine.
     pub(crate) fn successors(&self, index: u32) -> Vec<u32> {
         match self.op(index) {
+            Op::Action { .. } => self.after_action(index).and_then(|after| after.targets).into_iter().flatten().collect(),
+            Op::Passed { no, .. } if self.halt_and_finish(index).is_some() => vec![self.target(no)],
             Op::Dispatch {
                 count,
                 cases,
@@ -116,7 +118,7 @@ impl Graph {
             Op::Control {
                 children, cases, ..
             } => self.cases(cases, 2 * u32::from(children)).collect(),
-            _ => Vec::new(),
+            _ => self.halt_and_finish(index).iter().map(|end| end.routine).collect(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Prints the struct of a compiled tree, its routines and its trait impls.
 
-use ticktree_rules::Mark;
+use ticktree_rules::{Mark, Op, Status};
 
 use crate::body::{Body, call};
 use crate::routine::Routine;
@@ -85,6 +85,7 @@ impl {state} {{ const IDLE: Self = Self {{ {zeroes} }}; }}
                 "/// Each node's name, by `NodeId`.\npub const NODE_NAMES: &'static [&'static str] = &{node_names:?};"
             ),
         };
+        let halt_and_finish = self.halt_and_finish().unwrap_or_default();
         let routines: String = self
             .state
             .routines
@@ -97,7 +98,7 @@ impl<{generics}> {tree} {{
 {names}
 /// A tree that was never ticked.
 pub {constness} fn new() -> Self {{ Self {{ state: {state}::IDLE, {fields} }} }}
-{routines}}}
+{routines}{halt_and_finish}}}
 impl<{generics}> ::core::default::Default for {tree} {{ fn default() -> Self {{ Self::new() }} }}
 "
         )
@@ -146,7 +147,14 @@ fn {name}<{context_generics}>({parameters}, mut at: u32, mut point: i32)
         };
         // The tick has one caller, which should pay for no second frame even at `opt-level = "z"`.
         let is_tick = start == self.graph.target(self.graph.outline.tick);
-        let inline = if is_tick { "#[inline(always)]" } else { "" };
+        let answers = |&index| matches!(self.graph.op(index), Op::Return { status } if status != Status::Idle);
+        let only_halts = !routine.ops.iter().any(|index| answers(index) || self.graph.after_action(*index).is_some());
+        // `#[inline]` compiles a routine beside its callers, where unused arguments can be dropped.
+        let inline = match (is_tick, only_halts) {
+            (true, _) => "#[inline(always)]",
+            (false, true) => "#[inline] #[cold]",
+            (false, false) => "#[inline]",
+        };
         format!(
             "{inline}
 fn routine_{start}<{context_generics}>({parameters}) -> ::ticktree::Status {{
@@ -154,6 +162,21 @@ let (mut at, mut point): (u32, i32) = ({start}, 0);
 {work}}}
 {pieces}"
         )
+    }
+
+    fn halt_and_finish(&self) -> Option<String> {
+        let mut ops = self.state.routines.values().flat_map(|routine| &routine.ops);
+        let halt = call(ops.find_map(|&index| self.graph.halt_and_finish(index))?.routine);
+        let Glue { context, context_generics, .. } = self.glue;
+        let root = self.state.variable(0)?;
+        Some(format!(
+            "#[inline] #[cold]
+fn halt_and_finish<{context_generics}>(&mut self, context: &mut {context}, now: ::ticktree::Instant, cursor: i32)
+-> ::ticktree::Status {{ {halt}; {} = cursor as {}; ::ticktree::support::finished(cursor) }}
+",
+            root.place(),
+            root.ty()
+        ))
     }
 
     fn tree(&self) -> String {

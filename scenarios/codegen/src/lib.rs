@@ -8,6 +8,7 @@ mod glue;
 mod graph;
 mod items;
 mod routine;
+mod shapes;
 mod state;
 
 pub use glue::{Field, Glue, LeafCode};

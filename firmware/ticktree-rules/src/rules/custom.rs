@@ -13,7 +13,7 @@ impl Lowering<'_> {
                 ..exits
             },
         );
-        let status = self.slot(Status::Skipped as u32, Lifetime::Tick);
+        let status = self.slot(Status::Running as u32, Lifetime::Tick);
         let mut next = exits.failure;
         for (answer, exit) in [
             (Status::Skipped, exits.skipped),

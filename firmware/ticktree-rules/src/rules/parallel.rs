@@ -35,58 +35,42 @@ impl Lowering<'_> {
             Node::Parallel { .. } => [Lifetime::Tree, Lifetime::Tree],
             _ => return None,
         };
-        let children = self[node].children.into();
-        let [first, _] = lifetimes.map(|lifetime| self.slot(children, lifetime));
+        let max = 2 * u32::from(self[node].children);
+        let [first, _] = lifetimes.map(|lifetime| self.slot(max, lifetime));
         Some(first)
     }
 
-    pub(super) fn reactive_parallel(
-        &mut self,
-        node: NodeId,
-        threshold: u16,
-        exits: Exits,
-    ) -> Label {
-        let Counters {
-            failures,
-            others: misses,
-        } = self.counters(node);
-        let too_many = self[node].children - threshold + 1;
+    pub(super) fn reactive_parallel(&mut self, node: NodeId, threshold: u16, exits: Exits) -> Label {
+        let Counters { failures, others: misses } = self.counters(node);
+        let children = self[node].children;
+        let too_many = children - threshold + 1;
+        let needs_all = threshold == children;
         let finishing = self.stopping(node, exits);
-        // If all must succeed, none is left running.
-        let mut success = if too_many == 1 {
-            exits.success
-        } else {
-            finishing.success
+        // If all must succeed, a success leaves none running, and one counter does for both:
+        // a failure puts it above what running children can reach.
+        let (success, failures, hopeless) = match needs_all {
+            true => (exits.success, misses, children + 1),
+            false => (finishing.success, failures, too_many),
         };
         let skips = self.skip_counter(node, self[node].facts.all_can_skip);
-        success = self.if_all_skipped(node, skips, exits.skipped, success);
-        let undecided = self.at_least(failures, too_many, finishing.failure, finishing.running);
+        let success = self.if_all_skipped(node, skips, exits.skipped, success);
+        let undecided = self.at_least(failures, hopeless, finishing.failure, finishing.running);
         let end = self.at_least(misses, too_many, undecided, success);
 
-        let mut cleared = 2;
+        let mut cleared = 1 + u16::from(!needs_all);
         let first = self.each_child(node, end, |this, _, child, next| {
             cleared += u16::from(this.is_cleared_by_parent(child));
             let running = this.count_one(misses, next);
-            let failure = this.count_one(failures, running);
-            let skipped = this.count_one(skips, next);
+            let failure = match needs_all {
+                true => this.set(failures, hopeless, next),
+                false => this.count_one(failures, running),
+            };
+            let skipped = this.count_skip(child, skips, next);
             let skipped = this.reset_finished(child, skipped);
-            this.tick(
-                child,
-                Exits {
-                    success: next,
-                    failure,
-                    running,
-                    skipped,
-                    untouched: skipped,
-                },
-            )
+            this.tick(child, Exits { success: next, failure, running, skipped, untouched: skipped })
         });
         let next = self.set(skips, 0, first);
-        self.emit(Op::Clear {
-            first: failures,
-            count: cleared,
-            next,
-        })
+        self.emit(Op::Clear { first: failures, count: cleared, next })
     }
 
     pub(super) fn parallel_all(
@@ -110,7 +94,7 @@ impl Lowering<'_> {
         let first = self.each_child(node, end, |this, _, child, next| {
             let failure = this.count_one(failures, next);
             let running = this.set(waiting, 1, next);
-            let skipped = this.count_one(skips, next);
+            let skipped = this.count_skip(child, skips, next);
             this.tick_unfinished(
                 child,
                 Exits {
@@ -153,18 +137,25 @@ impl Lowering<'_> {
             skips: skips.filter(|_| !matches!(success_count, Number::Fixed(0..))),
             skips_count: matches!(needed, Value::Slot(_)).then(|| self.slot(1, Lifetime::Tick)),
         };
-        let mut finishing = self.stopping(node, exits);
-        if needed == Value::Const(children) {
-            finishing.success = self.tidy(node, exits.success);
-        }
+        let finishing = self.stopping(node, exits);
+        // The usual settings need no counts: any failure ends it, and it succeeds when none waits.
+        let needs_all = needed == Value::Const(children) && matches!(goals.failures, Value::Const(1..));
+        let waiting = (needs_all && skips.is_none()).then(|| self.slot(1, Lifetime::Tick));
         let all_skipped = skips.filter(|_| self[node].facts.all_can_skip);
         let end = self.if_all_skipped(node, all_skipped, exits.skipped, finishing.running);
+        let end = match waiting {
+            Some(_) => {
+                let success = self.tidy(node, exits.success);
+                self.if_set(waiting, end, success)
+            }
+            None => end,
+        };
 
         let first = self.each_child(node, end, |this, position, child, next| {
             // It decides after each child. With fixed goals only a new answer can reach one,
             // but for a goal of zero, which the first child reaches whatever it answers.
-            let (after_success, after_failure, unchanged) = match (goals.successes, goals.failures)
-            {
+            let (after_success, after_failure, unchanged) = match (goals.successes, goals.failures) {
+                _ if waiting.is_some() => (next, finishing.failure, next),
                 (Value::Const(a), Value::Const(b)) if position > 0 || (a > 0 && b > 0) => (
                     this.if_succeeded(successes, goals, finishing.success, next),
                     this.if_failed(failures, goals, finishing.failure, next),
@@ -176,22 +167,14 @@ impl Lowering<'_> {
                     (decided, decided, decided)
                 }
             };
-            let success = this.count_one(successes, after_success);
-            let failure = match goals.failures == Value::Const(1) && unchanged == next {
-                true => finishing.failure,
-                false => this.count_one(failures, after_failure),
-            };
-            let skipped = this.count_one(skips, after_success);
-            let exits = Exits {
-                success,
-                failure,
-                running: unchanged,
-                skipped,
-                untouched: skipped,
-            };
-            this.tick_unfinished(child, exits, unchanged)
+            let [success, failure] = [(successes, after_success), (failures, after_failure)]
+                .map(|(counter, next)| this.count_one(waiting.is_none().then_some(counter), next));
+            let running = this.set(waiting, 1, unchanged);
+            let skipped = this.count_skip(child, skips, after_success);
+            this.tick_unfinished(child, Exits { success, failure, running, skipped, untouched: skipped }, unchanged)
         });
 
+        let first = self.set(waiting, 0, first);
         let mut next = self.set(skips, 0, first);
         next = self.start_run(node, next);
         if let Value::Slot(hopeless) = goals.hopeless {
@@ -250,6 +233,10 @@ impl Lowering<'_> {
 
     fn skip_counter(&mut self, node: NodeId, needed: bool) -> Option<Slot> {
         needed.then(|| self.slot(self[node].children.into(), Lifetime::Tick))
+    }
+
+    fn count_skip(&mut self, child: NodeId, skips: Option<Slot>, next: Label) -> Label {
+        self.count_one(skips.filter(|_| self[child].facts.can_skip), next)
     }
 
     fn if_all_skipped(

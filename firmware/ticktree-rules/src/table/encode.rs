@@ -114,18 +114,13 @@ impl Encoder<'_> {
                 success,
                 failure,
                 running,
-            } => word(
-                Opcode::Action,
-                [to(success), to(failure), to(running)],
-                leaf.0,
-                point,
-            ),
+            } => word(Opcode::Action, [to(success), to(failure), point], leaf.0, to(running)),
             Op::Condition {
                 leaf,
                 point,
                 yes,
                 no,
-            } => word(Opcode::Condition, [to(no), to(yes), 0], leaf.0, point),
+            } => word(Opcode::Condition, [to(no), to(yes), point], leaf.0, 0),
             Op::Halt { leaf, next } => word(Opcode::Halt, [to(next), 0, 0], leaf.0, 0),
             Op::Script {
                 script,

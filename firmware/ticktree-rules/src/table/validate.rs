@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use core::ptr::NonNull;
 
 use super::{FORMAT, NO_CELL, Opcode, Operand, TRAILER_WORDS, Table, Trailer, Word};
-use crate::{MAX_DEPTH, Slot, Status};
+use crate::{Answer, MAX_DEPTH, Slot, stored};
 
 /// No tree calls deeper: a level takes at most a tick routine, a halt and a stop.
 const MAX_CALL_DEPTH: u16 = 3 * MAX_DEPTH;
@@ -87,7 +87,7 @@ impl Check<'_> {
             return false;
         };
         let is_cell = self.has_cells(word.a(), 1);
-        let is_status = word.b() <= Status::Skipped as u16;
+        let is_status = stored::status(word.b()) as u16 == word.b();
         let (successors, operands_fit) = match opcode {
             Opcode::Finish | Opcode::Return => (0, is_status),
             Opcode::FinishUnlessPassed => (1, is_status),
@@ -98,7 +98,7 @@ impl Check<'_> {
             Opcode::Again => (0, self.is_op(index.saturating_add(word.long() as usize))),
             Opcode::At | Opcode::Halt | Opcode::HaltControl => (1, true),
             Opcode::Condition | Opcode::Call => (2, true),
-            Opcode::Action => (3, true),
+            Opcode::Action => (2, self.successor(index, Answer::Running as usize).is_some()),
             Opcode::StorePoint | Opcode::Store | Opcode::Increment => (1, is_cell),
             Opcode::Between | Opcode::Passed => (2, is_cell),
             Opcode::Clear => (1, word.b() > 0 && self.has_cells(word.a(), word.b())),

@@ -18,9 +18,9 @@ pub struct Word(pub [u16; 6]);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Opcode {
-    /// Successors by answer; `a` leaf; `b` point.
+    /// `n3` point; `a` leaf. An answer's value is the field of its successor: `n1`, `n2` or `b`.
     Action,
-    /// Successors no, yes; `a` leaf; `b` point.
+    /// Successors no, yes; `n3` point; `a` leaf.
     Condition,
     /// Stores `a` in the root's cursor and returns the status `b`.
     Finish,

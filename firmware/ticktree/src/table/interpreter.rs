@@ -77,7 +77,7 @@ impl Place {
         unsafe { self.word().opcode().unwrap_unchecked() }
     }
 
-    /// Successor 1, 2 or 3, which the op must have.
+    /// The successor in this field, which the op must have.
     #[inline(always)]
     fn follow(self, successor: usize) -> Self {
         // SAFETY: every successor is an op of the table.
@@ -111,8 +111,8 @@ impl Place {
     /// The status in this `Finish` or `Return`.
     #[inline(always)]
     fn status(self) -> Status {
-        // SAFETY: `validate` checked that it is one, and `Status` is a `u8` with no gaps.
-        unsafe { core::mem::transmute::<u8, Status>(self.word().b() as u8) }
+        // SAFETY: `validate` checked that it is one, and `Status` is a `u32`.
+        unsafe { core::mem::transmute::<u32, Status>(self.word().b().into()) }
     }
 
     /// The leaf of this `Action`, `Condition` or `Halt`.
@@ -147,14 +147,14 @@ fn common<C, B: Bindings<C>, S: Cells>(
         // Actions are most of a tick, so they skip the jump table.
         while place.opcode() == Opcode::Action {
             let answer = tree.bindings_mut().action(place.leaf::<C, B>(), context);
-            point = place.word().b();
+            point = place.word().n3();
             place = place.follow(answer as usize);
         }
         let word = place.word();
         place = match place.opcode() {
             Opcode::Condition => {
                 let holds = tree.bindings_mut().condition(place.leaf::<C, B>(), context);
-                point = word.b();
+                point = word.n3();
                 place.follow(1 + usize::from(holds))
             }
             Opcode::FinishUnlessPassed if *cell(tree, 0) > point => place.next(),
