@@ -38,28 +38,56 @@ macro_rules! steps {
     )*};
 }
 
+impl<const IS_SEQUENCE: bool> Reactive<IS_SEQUENCE> {
+    #[inline(always)]
+    fn end(&mut self, reached: u8, answer: Answer, tape: &mut Tape) -> Answer {
+        if self.running > reached {
+            return self.halt_and_end(tape, reached, answer);
+        }
+        self.running = if answer == Answer::Running {
+            reached
+        } else {
+            0
+        };
+        answer
+    }
+
+    /// Out of line, so that the tick keeps nothing in a register across the halt.
+    #[cold]
+    #[inline(never)]
+    fn halt_and_end(&mut self, tape: &mut Tape, reached: u8, answer: Answer) -> Answer {
+        let running = if answer == Answer::Running {
+            reached
+        } else {
+            0
+        };
+        let before = core::mem::replace(&mut self.running, running);
+        halt_one_of_eight(if before > reached { before } else { 0 }, tape);
+        core::hint::black_box(answer)
+    }
+}
+
 impl<const IS_SEQUENCE: bool> HandWritten for Reactive<IS_SEQUENCE> {
     #[inline(always)]
     fn tick(&mut self, tape: &mut Tape) -> Answer {
         let (reached, answer) = 'steps: {
             match a0(tape) {
+                Answer::Success if IS_SEQUENCE => {}
                 // A fallback's usual tick.
-                Answer::Success if !IS_SEQUENCE && self.running <= 1 => {
-                    self.running = 0;
-                    return Answer::Success;
+                Answer::Success if self.running == 0 => return Answer::Success,
+                Answer::Success => return self.halt_and_end(tape, 1, Answer::Success),
+                answer => {
+                    core::hint::cold_path();
+                    if answer != go_on(IS_SEQUENCE) {
+                        break 'steps (1, answer);
+                    }
                 }
-                answer if answer != go_on(IS_SEQUENCE) => break 'steps (1, answer),
-                _ => {}
             }
             steps!(tape, 'steps, 2 a1, 3 a2, 4 a3, 5 a4, 6 a5, 7 a6, 8 a7);
             self.running = 0;
             return go_on(IS_SEQUENCE);
         };
-        let running = if answer == Answer::Running { reached } else { 0 };
-        match core::mem::replace(&mut self.running, running) {
-            passed_over if passed_over > reached => halt_and_give(passed_over, tape, answer),
-            _ => answer,
-        }
+        self.end(reached, answer, tape)
     }
 
     #[inline(always)]
@@ -135,12 +163,4 @@ fn halt_one_of_eight(number: u8, tape: &mut Tape) {
         8 => h7(tape),
         _ => {}
     }
-}
-
-/// Out of line, so that the tick keeps no answer in a register across the halt.
-#[cold]
-#[inline(never)]
-fn halt_and_give(number: u8, tape: &mut Tape, answer: Answer) -> Answer {
-    halt_one_of_eight(number, tape);
-    core::hint::black_box(answer)
 }

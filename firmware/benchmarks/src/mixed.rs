@@ -39,10 +39,7 @@ impl HandWritten for ByHand {
         if !holds(tape) {
             return self.fail(tape);
         }
-        match (
-            self.last[0].keep(a0(tape)),
-            self.last[1].keep(a1(tape)),
-        ) {
+        match (self.last[0].keep(a0(tape)), self.last[1].keep(a1(tape))) {
             (Answer::Success, Answer::Success) => {}
             (Answer::Failure, _) | (_, Answer::Failure) => return self.fail(tape),
             _ => {

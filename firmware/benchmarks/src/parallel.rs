@@ -24,13 +24,13 @@ pub struct ByHand {
 impl HandWritten for ByHand {
     #[inline(always)]
     fn tick(&mut self, tape: &mut Tape) -> Answer {
-        let mut all_succeeded = self.last[0].keep(a0(tape)) == Answer::Success;
-        all_succeeded &= self.last[1].keep(a1(tape)) == Answer::Success;
-        all_succeeded &= self.last[2].keep(a2(tape)) == Answer::Success;
-        all_succeeded &= self.last[3].keep(a3(tape)) == Answer::Success;
-        if all_succeeded {
+        let mut answers = self.last[0].keep(a0(tape)) as u32;
+        answers |= self.last[1].keep(a1(tape)) as u32;
+        answers |= self.last[2].keep(a2(tape)) as u32;
+        answers |= self.last[3].keep(a3(tape)) as u32;
+        if answers == Answer::Success as u32 {
             Answer::Success
-        } else if self.last.iter().any(|last| last.was(Answer::Failure)) {
+        } else if answers & Answer::Failure as u32 != 0 {
             self.halt(tape);
             Answer::Failure
         } else {

@@ -4,6 +4,7 @@ use core::fmt;
 
 use crate::facts::Facts;
 use crate::lower::Layout;
+use crate::table::Word;
 use crate::{Arity, Hooks, Node, NodeId, Number, Status};
 
 /// The most nodes in a tree.
@@ -71,6 +72,8 @@ pub enum BuildError {
     },
     /// The node would answer `Idle`, which no tick may do.
     IdleAnswer { node: NodeId },
+    /// The node's leaf id is 32,768 or more.
+    LeafIdTooLarge { node: NodeId },
     /// The tree's state needs more than 65,535 cells.
     TooMuchState,
     /// The table needs `needed` words, and has room for `available`.
@@ -86,6 +89,7 @@ impl BuildError {
             | Self::Detached { node }
             | Self::ChildCount { node, .. }
             | Self::Threshold { node, .. }
+            | Self::LeafIdTooLarge { node }
             | Self::IdleAnswer { node } => Some(node),
             _ => None,
         }
@@ -115,6 +119,7 @@ impl fmt::Display for BuildError {
                 )
             }
             Self::IdleAnswer { .. } => f.write_str("a node cannot answer Idle"),
+            Self::LeafIdTooLarge { .. } => write!(f, "a leaf id must be below {}", Word::NO_ACTION),
             Self::TooMuchState => f.write_str("the tree keeps more than 128 KB of state"),
             Self::TableFull { needed, available } => {
                 write!(
@@ -247,6 +252,9 @@ fn check_node(node: NodeId, entry: &Entry) -> Result<(), BuildError> {
         _ => Ok(()),
     };
     match entry.node {
+        Node::Action(leaf) | Node::Condition(leaf) if leaf.0 >= Word::NO_ACTION => {
+            Err(BuildError::LeafIdTooLarge { node })
+        }
         Node::ReactiveParallel { threshold } => within(Number::Fixed(threshold.into()), 1),
         Node::Parallel {
             success_count,

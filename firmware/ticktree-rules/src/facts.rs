@@ -31,8 +31,7 @@ pub(crate) enum Role {
     AskedAgain,
     /// The parent reads its last answer from its cursor.
     Remembered,
-    /// The parent ticks it on every tick, and may clear its cursor first.
-    EveryTick,
+
     /// It is ticked from more than one place, so its tick is a routine.
     Routine,
 }
@@ -152,7 +151,7 @@ impl Node {
             WhileDoElse if position == 0 => Role::AskedAgain,
             IfThenElse if position == 0 && children == 2 => Role::AskedAgain,
             Parallel { .. } | ParallelAll { .. } => Role::Remembered,
-            ReactiveParallel { .. } => Role::EveryTick,
+
             TryCatch {
                 catch_on_halt: true,
             } if position + 1 == children => Role::Routine,

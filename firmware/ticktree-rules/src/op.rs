@@ -106,6 +106,21 @@ pub enum Op {
         yes: Label,
         no: Label,
     },
+    /// Calls an action, stores its answer in a cursor, and gathers it in the point register, which
+    /// the `first` of a run starts afresh. The op made just before is the next, and is another
+    /// `Poll` or a `Gathered`.
+    Poll {
+        leaf: LeafId,
+        cursor: Slot,
+        first: bool,
+        next: Label,
+    },
+    /// Ends a run of `Poll`s, by [`Answer::gathered`](crate::Answer::gathered).
+    Gathered {
+        success: Label,
+        failure: Label,
+        running: Label,
+    },
     /// Halts an action.
     Halt { leaf: LeafId, next: Label },
     /// Runs a script, and may keep its value in a wide slot.
@@ -206,6 +221,11 @@ impl Op {
                 running: c,
                 ..
             }
+            | Self::Gathered {
+                success: a,
+                failure: b,
+                running: c,
+            }
             | Self::Script {
                 yes: a,
                 no: b,
@@ -230,6 +250,7 @@ impl Op {
                 routine: b,
             } => [Some(a), Some(b), None],
             Self::Halt { next, .. }
+            | Self::Poll { next, .. }
             | Self::At { next, .. }
             | Self::Assign { next, .. }
             | Self::Clear { next, .. }

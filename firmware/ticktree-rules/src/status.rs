@@ -63,6 +63,20 @@ pub mod stored {
     }
 }
 
+impl Answer {
+    /// Failure if any of some answers is, else Running if any is, else Success, from their `|`.
+    #[inline(always)]
+    pub const fn gathered(bits: u32) -> Self {
+        if bits == Self::Success as u32 {
+            Self::Success
+        } else if bits & Self::Failure as u32 != 0 {
+            Self::Failure
+        } else {
+            Self::Running
+        }
+    }
+}
+
 impl From<Answer> for Status {
     #[inline(always)]
     fn from(answer: Answer) -> Self {

@@ -1,8 +1,8 @@
 //! What the interpreter shares with generated code. It is no part of the API.
 
 use ticktree_rules::NO_WAKE;
-use ticktree_rules::stored::{FAILURE, SUCCESS};
 pub use ticktree_rules::stored::status;
+use ticktree_rules::stored::{FAILURE, SUCCESS};
 
 use crate::{Children, Control, Instant, Millis, Status};
 
@@ -15,9 +15,9 @@ pub const fn time_left(deadline: i32, now: Instant) -> i32 {
 /// The answer of a tick that leaves this in the root's cursor, when it cannot be Skipped.
 #[inline(always)]
 pub const fn finished(cursor: i32) -> Status {
-    match cursor as u16 {
-        SUCCESS => Status::Success,
-        FAILURE => Status::Failure,
+    match cursor as u32 {
+        cursor if cursor == SUCCESS as u32 => Status::Success,
+        cursor if cursor == FAILURE as u32 => Status::Failure,
         _ => Status::Running,
     }
 }

@@ -75,7 +75,10 @@ impl<'a> Body<'a> {
         let mut blocks = Vec::new();
         for (position, &index) in self.ops.iter().enumerate() {
             self.current = index;
-            let forks: Vec<Fork> = self.graph.forks(index).filter(|fork| self.forks.get(fork).is_some_and(|&(_, last)| last == index))
+            let forks: Vec<Fork> = self
+                .graph
+                .forks(index)
+                .filter(|fork| self.forks.get(fork).is_some_and(|&(_, last)| last == index))
                 .collect();
             let falls_to = self
                 .ops
@@ -151,6 +154,42 @@ impl<'a> Body<'a> {
                 );
                 self.branch(test, yes, no, falls_to)
             }
+            Op::Poll {
+                leaf,
+                cursor,
+                first,
+                next,
+            } => {
+                let (call, keep) = (
+                    &self.glue.leaves[leaf.index()].call,
+                    self.write(cursor, "answer as i32"),
+                );
+                let gather = if first { "=" } else { "|=" };
+                (
+                    format!("answer = {call}; {keep} point {gather} answer as i32;"),
+                    next,
+                )
+            }
+            Op::Gathered {
+                success,
+                failure,
+                running,
+            } => {
+                let [finished, running] = [failure, running].map(|label| self.graph.target(label));
+                let other = self.fork(Fork {
+                    passes_on_success: true,
+                    finished,
+                    running,
+                });
+                let gather = "answer = ::ticktree::Answer::gathered(point as u32);";
+                (
+                    format!(
+                        "{gather} if !matches!(answer, {}) {{ {other} }}",
+                        answer(Answer::Success)
+                    ),
+                    success,
+                )
+            }
             Op::Halt { leaf, next } => (
                 self.glue.leaves[leaf.index()]
                     .halt
@@ -224,13 +263,23 @@ impl<'a> Body<'a> {
                 no,
                 falls_to,
             ),
-            Op::Passed { cursor, high, yes, no } => {
+            Op::Passed {
+                cursor,
+                high,
+                yes,
+                no,
+            } => {
                 let halt = match self.graph.halt_and_finish(self.current) {
-                    Some(end) => self.give(&format!("self.halt_and_finish(context, now, {})", self.value(end.cursor))),
+                    Some(end) => {
+                        self.give(&call_halt_and_finish(self.graph, &self.value(end.cursor)))
+                    }
                     None => self.follow(yes),
                 };
                 let cursor = self.read(cursor);
-                (format!("if point < {cursor} && {cursor} <= {high} {{ {halt} }}"), no)
+                (
+                    format!("if point < {cursor} && {cursor} <= {high} {{ {halt} }}"),
+                    no,
+                )
             }
             Op::Dispatch {
                 slot,
@@ -293,29 +342,62 @@ impl<'a> Body<'a> {
     }
 
     fn action(&mut self, leaf: LeafId, point: Point, falls_to: Option<u32>) -> String {
-        let after = self.graph.after_action(self.current).expect("the op is an action");
-        let mut text = format!("answer = {}; point = {point};", self.glue.leaves[leaf.index()].call);
-        text.extend(after.stores_in.map(|cursor| self.write(cursor, "answer as i32")));
+        let after = self
+            .graph
+            .after_action(self.current)
+            .expect("the op is an action");
+        let mut text = format!(
+            "answer = {}; point = {point};",
+            self.glue.leaves[leaf.index()].call
+        );
+        text.extend(
+            after
+                .stores_in
+                .map(|cursor| self.write(cursor, "answer as i32")),
+        );
         let Some([success, failure, running]) = after.targets else {
             return text + &self.give("::core::convert::From::from(answer)");
         };
         // Success is taken to be the usual answer. The first child of a fallback is then the usual
         // way out, and is worth its own copy of the fork.
         let shared = self.graph.forks(self.current).find(|fork| {
-            self.forks.get(fork).is_some_and(|&(first, _)| fork.passes_on_success || first != self.current)
+            self.forks
+                .get(fork)
+                .is_some_and(|&(first, _)| fork.passes_on_success || first != self.current)
         });
         let (passing, next, other) = match shared {
-            Some(fork) if fork.passes_on_success => (Answer::Success, success, self.break_to(fork_label(fork))),
+            Some(fork) if fork.passes_on_success => {
+                (Answer::Success, success, self.break_to(fork_label(fork)))
+            }
             Some(fork) => (Answer::Failure, failure, self.break_to(fork_label(fork))),
-            None => (Answer::Success, success, self.fork(Fork { passes_on_success: true, finished: failure, running })),
+            None => (
+                Answer::Success,
+                success,
+                self.fork(Fork {
+                    passes_on_success: true,
+                    finished: failure,
+                    running,
+                }),
+            ),
         };
-        let hint = if passing == Answer::Success { "::core::hint::cold_path();" } else { "" };
-        text += &format!("if !matches!(answer, {}) {{ {hint} {other} }}", answer(passing));
+        let hint = if passing == Answer::Success {
+            "::core::hint::cold_path();"
+        } else {
+            ""
+        };
+        text += &format!(
+            "if !matches!(answer, {}) {{ {hint} {other} }}",
+            answer(passing)
+        );
         text + &self.go_on(next, falls_to)
     }
 
     fn go_on(&mut self, target: u32, falls_to: Option<u32>) -> String {
-        if falls_to == Some(target) { String::new() } else { format!(" {};", self.goto(target)) }
+        if falls_to == Some(target) {
+            String::new()
+        } else {
+            format!(" {};", self.goto(target))
+        }
     }
 
     /// A statement that ends the routine.
@@ -431,6 +513,15 @@ impl Glue {
 /// An expression that runs a routine.
 pub(crate) fn call(start: u32) -> String {
     format!("self.routine_{start}(context, now)")
+}
+
+pub(crate) fn call_halt_and_finish(graph: &Graph, cursor: &str) -> String {
+    let time = if graph.outline.wake.is_some() {
+        ", now"
+    } else {
+        ""
+    };
+    format!("self.halt_and_finish(context, {cursor}{time})")
 }
 
 fn answer(answer: Answer) -> String {

@@ -40,8 +40,8 @@ impl Graph {
         let outline = ticktree_rules::lower(builder, &mut parts)?;
         let Parts { ops, marks, slots } = parts;
 
-        // Each op takes a word, and a far jump for each of its three successors at the most.
-        let mut words = vec![Word::default(); 4 * ops.len() + marks.len() + 3];
+        // Each op takes a word, and each of its three successors at most an `At` and a far jump.
+        let mut words = vec![Word::default(); 7 * ops.len() + marks.len() + 3];
         let used = table::build(builder, &mut words)?.words().len();
         words.truncate(used);
         words.shrink_to_fit();
@@ -93,7 +93,12 @@ impl Graph {
     /// The ops that may come next within the same routine.
     pub(crate) fn successors(&self, index: u32) -> Vec<u32> {
         match self.op(index) {
-            Op::Action { .. } => self.after_action(index).and_then(|after| after.targets).into_iter().flatten().collect(),
+            Op::Action { .. } => self
+                .after_action(index)
+                .and_then(|after| after.targets)
+                .into_iter()
+                .flatten()
+                .collect(),
             Op::Passed { no, .. } if self.halt_and_finish(index).is_some() => vec![self.target(no)],
             Op::Dispatch {
                 count,
@@ -118,7 +123,11 @@ impl Graph {
             Op::Control {
                 children, cases, ..
             } => self.cases(cases, 2 * u32::from(children)).collect(),
-            _ => self.halt_and_finish(index).iter().map(|end| end.routine).collect(),
+            _ => self
+                .halt_and_finish(index)
+                .iter()
+                .map(|end| end.routine)
+                .collect(),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Prints the struct of a compiled tree, its routines and its trait impls.
 
-use ticktree_rules::{Mark, Op, Status};
+use ticktree_rules::{Mark, Op, Status, stored};
 
-use crate::body::{Body, call};
+use crate::body::{Body, call, call_halt_and_finish};
 use crate::routine::Routine;
 use crate::state::State;
 use crate::{Glue, Graph};
@@ -148,7 +148,10 @@ fn {name}<{context_generics}>({parameters}, mut at: u32, mut point: i32)
         // The tick has one caller, which should pay for no second frame even at `opt-level = "z"`.
         let is_tick = start == self.graph.target(self.graph.outline.tick);
         let answers = |&index| matches!(self.graph.op(index), Op::Return { status } if status != Status::Idle);
-        let only_halts = !routine.ops.iter().any(|index| answers(index) || self.graph.after_action(*index).is_some());
+        let only_halts = !routine
+            .ops
+            .iter()
+            .any(|index| answers(index) || self.graph.after_action(*index).is_some());
         // `#[inline]` compiles a routine beside its callers, where unused arguments can be dropped.
         let inline = match (is_tick, only_halts) {
             (true, _) => "#[inline(always)]",
@@ -164,15 +167,35 @@ let (mut at, mut point): (u32, i32) = ({start}, 0);
         )
     }
 
+    /// The routine that [`Graph::halt_and_finish`] calls, if the tick has that shape.
+    fn finishing_halt(&self) -> Option<u32> {
+        let mut ops = self
+            .state
+            .routines
+            .values()
+            .flat_map(|routine| &routine.ops);
+        Some(
+            ops.find_map(|&index| self.graph.halt_and_finish(index))?
+                .routine,
+        )
+    }
+
     fn halt_and_finish(&self) -> Option<String> {
-        let mut ops = self.state.routines.values().flat_map(|routine| &routine.ops);
-        let halt = call(ops.find_map(|&index| self.graph.halt_and_finish(index))?.routine);
-        let Glue { context, context_generics, .. } = self.glue;
-        let root = self.state.variable(0)?;
+        let (halt, root) = (call(self.finishing_halt()?), self.state.variable(0)?);
+        let Glue {
+            context,
+            context_generics,
+            ..
+        } = self.glue;
+        // A tree with no timer should not hold the time in a register just for this call.
+        let (parameter, time) = match self.graph.outline.wake {
+            Some(_) => (", now: ::ticktree::Instant", ""),
+            None => ("", "let now = ::ticktree::Instant::ZERO;"),
+        };
         Some(format!(
-            "#[inline] #[cold]
-fn halt_and_finish<{context_generics}>(&mut self, context: &mut {context}, now: ::ticktree::Instant, cursor: i32)
--> ::ticktree::Status {{ {halt}; {} = cursor as {}; ::ticktree::support::finished(cursor) }}
+            "#[inline(never)] #[cold]
+fn halt_and_finish<{context_generics}>(&mut self, context: &mut {context}, cursor: i32{parameter})
+-> ::ticktree::Status {{ {time} {halt}; {} = cursor as {}; ::ticktree::support::finished(cursor) }}
 ",
             root.place(),
             root.ty()
@@ -193,7 +216,13 @@ fn halt_and_finish<{context_generics}>(&mut self, context: &mut {context}, now: 
             .filter(|list| !list.is_empty());
         let generics = generics.collect::<Vec<_>>().join(", ");
         let [tick, halt] = [self.graph.outline.tick, self.graph.outline.halt]
-            .map(|label| call(self.graph.target(label)));
+            .map(|label| self.graph.target(label));
+        // With one caller the routine is inlined there, which saves a function.
+        let halt = match self.finishing_halt() == Some(halt) {
+            true => call_halt_and_finish(self.graph, &stored::IDLE.to_string()),
+            false => call(halt),
+        };
+        let tick = call(tick);
         let controls: String = (0..self.glue.controls.len())
             .map(|id| self.glue.control_call("reset", id))
             .collect();

@@ -23,6 +23,7 @@ impl Lowering<'_> {
         };
         let point_use = match op {
             Op::Action { .. } | Op::Condition { .. } | Op::At { .. } => PointUse::None,
+            Op::Poll { .. } | Op::Gathered { .. } => PointUse::None,
             Op::Passed { .. } => PointUse::HaltsPassed,
             Op::Assign {
                 value: Value::Point,

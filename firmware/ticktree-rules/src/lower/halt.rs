@@ -52,7 +52,7 @@ impl Lowering<'_> {
 
     /// Whether halting it takes so few ops that it has no routine.
     fn is_halted_in_place(&self, node: NodeId) -> bool {
-        self.is_bare_action(node) && node != self.root
+        self.bare_action(node).is_some() && node != self.root
     }
 
     fn stop_region(&mut self, head: NodeId, idle: Label) -> Label {

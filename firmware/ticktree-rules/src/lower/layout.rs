@@ -3,7 +3,7 @@
 use super::{Cases, Lowering};
 use crate::facts::{Role, Style};
 use crate::stored::{FIRST_POINT, LINGERING};
-use crate::{Label, Lifetime, Mark, Node, NodeId, Point, Slot};
+use crate::{Hooks, Label, LeafId, Lifetime, Mark, Node, NodeId, Point, Slot};
 
 /// Where a node's state and ops are.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,7 @@ pub(crate) struct Layout {
     pub outer_low: Point,
     /// A head's cursor, if it has anything to keep.
     pub cursor: Option<Slot>,
-    /// The first of a parallel node's counters, which its children's cursors follow.
+    /// The first of the counters of a `Parallel` or `ParallelAll`, which its children's cursors follow.
     pub counters: Option<Slot>,
     /// Where the tick goes on if the node is a point.
     pub resume: Label,
@@ -89,14 +89,6 @@ impl Lowering<'_> {
 
     fn place_children(&mut self, node: NodeId) {
         self[node].layout.counters = self.parallel_counters(node);
-        // A parallel node clears its counters and these cursors in one op.
-        let mut children = self.children(node);
-        while let Some((_, child)) = self.next(&mut children) {
-            if self.is_cleared_by_parent(child) {
-                self.give_cursor(child);
-            }
-        }
-
         let head = self[node].layout.head;
         let mut end = self.points(node).1 + 1;
         let mut children = self.children(node);
@@ -111,7 +103,7 @@ impl Lowering<'_> {
                     low: end,
                     ..Layout::UNSET
                 };
-            } else if !self.is_cleared_by_parent(child) {
+            } else {
                 self.give_cursor(child);
             }
             self[child].layout.outer_low = end;
@@ -119,14 +111,12 @@ impl Lowering<'_> {
         }
     }
 
-    /// Whether it is a bare action that is ticked on every tick, so that its cursor need only be
-    /// written when it answers Running.
-    pub fn is_cleared_by_parent(&self, node: NodeId) -> bool {
-        self[node].facts.role == Role::EveryTick && self.is_bare_action(node)
-    }
-
-    pub(super) fn is_bare_action(&self, node: NodeId) -> bool {
-        matches!(self[node].node, Node::Action(_)) && self[node].hooks == crate::Hooks::NONE
+    /// The leaf of a node that is an action and nothing more.
+    pub fn bare_action(&self, node: NodeId) -> Option<LeafId> {
+        match self[node].node {
+            Node::Action(leaf) if self[node].hooks == Hooks::NONE => Some(leaf),
+            _ => None,
+        }
     }
 
     /// The cursor of the region that holds a node's own points.

@@ -181,11 +181,11 @@ impl Lowering<'_> {
     fn storing_exits(&mut self, node: NodeId, outer: Exits) -> (Exits, Label) {
         let (facts, hooks) = (self[node].facts, self[node].hooks);
         let cursor = self[node].layout.cursor;
-        let result = cursor.filter(|_| !self.is_cleared_by_parent(node));
+
         let mut finish = |stored: u16, hook, next| {
             let next = self.run(hooks.post, next);
             let next = self.run(hook, next);
-            self.set(result, stored, next)
+            self.set(cursor, stored, next)
         };
         let failure = finish(FAILURE, hooks.on_failure, outer.failure);
         let success = finish(SUCCESS, hooks.on_success, outer.success);

@@ -11,6 +11,7 @@ mod custom;
 mod gates;
 mod loops;
 mod parallel;
+mod reactive_parallel;
 mod timers;
 
 use crate::lower::{Exits, Lowering};

@@ -1,4 +1,4 @@
-//! Nodes that run their children side by side.
+//! `Parallel` and `ParallelAll`: children run side by side, and each runs to its end once.
 
 use crate::lower::{Exits, Lowering};
 use crate::stored::{FAILURE, SUCCESS};
@@ -8,7 +8,7 @@ use crate::{Change, Label, Lifetime, Node, NodeId, Number, Op, Slot, Value};
 #[derive(Clone, Copy)]
 struct Counters {
     failures: Slot,
-    /// Successes for `Parallel`. For the others, the children that hold up a success.
+    /// Successes for `Parallel`. For `ParallelAll`, whether a child is running.
     others: Slot,
 }
 
@@ -30,47 +30,13 @@ impl Lowering<'_> {
     /// Takes the slots of a parallel node's counters, and returns the first.
     pub fn parallel_counters(&mut self, node: NodeId) -> Option<Slot> {
         let lifetimes = match self[node].node {
-            Node::ReactiveParallel { .. } => [Lifetime::Tick, Lifetime::Tick],
             Node::ParallelAll { .. } => [Lifetime::Tree, Lifetime::Tick],
             Node::Parallel { .. } => [Lifetime::Tree, Lifetime::Tree],
             _ => return None,
         };
-        let max = 2 * u32::from(self[node].children);
+        let max = self[node].children.into();
         let [first, _] = lifetimes.map(|lifetime| self.slot(max, lifetime));
         Some(first)
-    }
-
-    pub(super) fn reactive_parallel(&mut self, node: NodeId, threshold: u16, exits: Exits) -> Label {
-        let Counters { failures, others: misses } = self.counters(node);
-        let children = self[node].children;
-        let too_many = children - threshold + 1;
-        let needs_all = threshold == children;
-        let finishing = self.stopping(node, exits);
-        // If all must succeed, a success leaves none running, and one counter does for both:
-        // a failure puts it above what running children can reach.
-        let (success, failures, hopeless) = match needs_all {
-            true => (exits.success, misses, children + 1),
-            false => (finishing.success, failures, too_many),
-        };
-        let skips = self.skip_counter(node, self[node].facts.all_can_skip);
-        let success = self.if_all_skipped(node, skips, exits.skipped, success);
-        let undecided = self.at_least(failures, hopeless, finishing.failure, finishing.running);
-        let end = self.at_least(misses, too_many, undecided, success);
-
-        let mut cleared = 1 + u16::from(!needs_all);
-        let first = self.each_child(node, end, |this, _, child, next| {
-            cleared += u16::from(this.is_cleared_by_parent(child));
-            let running = this.count_one(misses, next);
-            let failure = match needs_all {
-                true => this.set(failures, hopeless, next),
-                false => this.count_one(failures, running),
-            };
-            let skipped = this.count_skip(child, skips, next);
-            let skipped = this.reset_finished(child, skipped);
-            this.tick(child, Exits { success: next, failure, running, skipped, untouched: skipped })
-        });
-        let next = self.set(skips, 0, first);
-        self.emit(Op::Clear { first: failures, count: cleared, next })
     }
 
     pub(super) fn parallel_all(
@@ -139,7 +105,8 @@ impl Lowering<'_> {
         };
         let finishing = self.stopping(node, exits);
         // The usual settings need no counts: any failure ends it, and it succeeds when none waits.
-        let needs_all = needed == Value::Const(children) && matches!(goals.failures, Value::Const(1..));
+        let needs_all =
+            needed == Value::Const(children) && matches!(goals.failures, Value::Const(1..));
         let waiting = (needs_all && skips.is_none()).then(|| self.slot(1, Lifetime::Tick));
         let all_skipped = skips.filter(|_| self[node].facts.all_can_skip);
         let end = self.if_all_skipped(node, all_skipped, exits.skipped, finishing.running);
@@ -154,7 +121,8 @@ impl Lowering<'_> {
         let first = self.each_child(node, end, |this, position, child, next| {
             // It decides after each child. With fixed goals only a new answer can reach one,
             // but for a goal of zero, which the first child reaches whatever it answers.
-            let (after_success, after_failure, unchanged) = match (goals.successes, goals.failures) {
+            let (after_success, after_failure, unchanged) = match (goals.successes, goals.failures)
+            {
                 _ if waiting.is_some() => (next, finishing.failure, next),
                 (Value::Const(a), Value::Const(b)) if position > 0 || (a > 0 && b > 0) => (
                     this.if_succeeded(successes, goals, finishing.success, next),
@@ -171,7 +139,17 @@ impl Lowering<'_> {
                 .map(|(counter, next)| this.count_one(waiting.is_none().then_some(counter), next));
             let running = this.set(waiting, 1, unchanged);
             let skipped = this.count_skip(child, skips, after_success);
-            this.tick_unfinished(child, Exits { success, failure, running, skipped, untouched: skipped }, unchanged)
+            this.tick_unfinished(
+                child,
+                Exits {
+                    success,
+                    failure,
+                    running,
+                    skipped,
+                    untouched: skipped,
+                },
+                unchanged,
+            )
         });
 
         let first = self.set(waiting, 0, first);
@@ -231,15 +209,15 @@ impl Lowering<'_> {
         }
     }
 
-    fn skip_counter(&mut self, node: NodeId, needed: bool) -> Option<Slot> {
+    pub(super) fn skip_counter(&mut self, node: NodeId, needed: bool) -> Option<Slot> {
         needed.then(|| self.slot(self[node].children.into(), Lifetime::Tick))
     }
 
-    fn count_skip(&mut self, child: NodeId, skips: Option<Slot>, next: Label) -> Label {
+    pub(super) fn count_skip(&mut self, child: NodeId, skips: Option<Slot>, next: Label) -> Label {
         self.count_one(skips.filter(|_| self[child].facts.can_skip), next)
     }
 
-    fn if_all_skipped(
+    pub(super) fn if_all_skipped(
         &mut self,
         node: NodeId,
         skips: Option<Slot>,

@@ -1,6 +1,7 @@
 //! Writes a graph as a table, joining the ops that most ticks end with.
 
 use super::{FORMAT, NO_CELL, Opcode, TRAILER_WORDS, Table, Trailer, Word};
+use crate::op::PointUse;
 use crate::{
     BuildError, Builder, Change, Label, Lifetime, Mark, NodeId, Op, Point, Sink, Slot, Value,
 };
@@ -15,7 +16,7 @@ const ROOT: Slot = Slot {
 
 /// Builds a tree into the start of `words`.
 ///
-/// If they are too few, the error says how many are needed.
+/// If they are too few, the error says how many are enough.
 pub fn build<'words>(
     builder: &mut Builder,
     words: &'words mut [Word],
@@ -56,11 +57,25 @@ struct Encoder<'words> {
 
 impl Sink for Encoder<'_> {
     fn push(&mut self, mut op: Op) -> u32 {
+        // A table's leaves leave the point register alone, which frees a register of the chip's.
+        if let Op::Action { point, .. } | Op::Condition { point, .. } = op {
+            for next in op
+                .labels_mut()
+                .into_iter()
+                .flatten()
+                .filter(|next| next.point_use != PointUse::None)
+            {
+                next.index = self.push(Op::At { point, next: *next });
+            }
+        }
+        if let Op::At { point, next } = op
+            && let Some(finish) = self.finish_at(point, next.index)
+        {
+            return self.append(finish);
+        }
         if !matches!(op, Op::Jump { .. }) {
             for label in op.labels_mut().into_iter().flatten() {
-                if self.len - label.index > REACH {
-                    label.index = self.push(Op::Jump { to: *label });
-                }
+                label.index = self.within_reach(label.index);
             }
         }
         let word = self.encode(op);
@@ -97,30 +112,80 @@ impl Encoder<'_> {
         self.len - 1
     }
 
-    /// The word at a label, if it has this opcode.
-    fn earlier(&self, label: Label, opcode: Opcode) -> Option<Word> {
+    /// The op itself, or a new jump to it.
+    fn within_reach(&mut self, index: u32) -> u32 {
+        match self.len - index {
+            ..=REACH => index,
+            distance => self.append(long(Opcode::Jump, distance)),
+        }
+    }
+
+    fn distance(&self, index: u32) -> u16 {
+        ((self.len - index) * Word::BYTES as u32) as u16
+    }
+
+    /// The word at an index, if it has this opcode.
+    fn earlier(&self, index: u32, opcode: Opcode) -> Option<Word> {
         self.words
-            .get(label.index as usize)
+            .get(index as usize)
             .copied()
             .filter(|word| word.opcode() == Some(opcode))
     }
 
+    /// One word for an `At` and the ops that follow it, if those end the tick.
+    fn finish_at(&mut self, point: Point, start: u32) -> Option<Word> {
+        let successor = |index: u32, word: Word, field: usize| {
+            index - u32::from(word.0[field]) / Word::BYTES as u32
+        };
+        let passed = self
+            .earlier(start, Opcode::Passed)
+            .filter(|word| (word.a(), word.b()) == (ROOT.cell, Point::MAX));
+        let end = passed.map_or(start, |word| successor(start, word, 1));
+        let (opcode, status) = match self.earlier(end, Opcode::Finish) {
+            Some(finish) => (Opcode::Finish, finish.b()),
+            None => {
+                let store = self
+                    .earlier(end, Opcode::StorePoint)
+                    .filter(|word| word.a() == ROOT.cell)?;
+                (
+                    Opcode::Wait,
+                    self.earlier(successor(end, store, 1), Opcode::Return)?.b(),
+                )
+            }
+        };
+        let halt = passed.map(|word| self.within_reach(successor(start, word, 2)));
+        Some(word(
+            opcode,
+            [halt.map_or(0, |halt| self.distance(halt)), 0, point],
+            0,
+            status,
+        ))
+    }
+
     fn encode(&self, op: Op) -> Word {
-        let to = |label: Label| ((self.len - label.index) * Word::BYTES as u32) as u16;
+        let to = |label: Label| self.distance(label.index);
         match op {
             Op::Action {
                 leaf,
-                point,
                 success,
                 failure,
                 running,
-            } => word(Opcode::Action, [to(success), to(failure), point], leaf.0, to(running)),
-            Op::Condition {
-                leaf,
-                point,
-                yes,
-                no,
-            } => word(Opcode::Condition, [to(no), to(yes), point], leaf.0, 0),
+                ..
+            } => Word([leaf.0, to(success), to(failure), 0, leaf.0, to(running)]),
+            Op::Poll { leaf, cursor, .. } => word(Opcode::Poll, [0, 0, cursor.cell], leaf.0, 0),
+            Op::Gathered {
+                success,
+                failure,
+                running,
+            } => word(
+                Opcode::Gathered,
+                [to(success), to(failure), 0],
+                0,
+                to(running),
+            ),
+            Op::Condition { leaf, yes, no, .. } => {
+                word(Opcode::Condition, [to(no), to(yes), 0], leaf.0, 0)
+            }
             Op::Halt { leaf, next } => word(Opcode::Halt, [to(next), 0, 0], leaf.0, 0),
             Op::Script {
                 script,
@@ -130,10 +195,10 @@ impl Encoder<'_> {
                 fault,
             } => {
                 let cell = into.map_or(0, |slot| slot.cell);
-                word(Opcode::Script, [to(yes), to(no), to(fault)], script.0, cell)
+                word(Opcode::Script, [to(no), to(yes), to(fault)], script.0, cell)
                     .flagged(Word::WIDE, into.is_some())
             }
-            Op::At { point, next } => word(Opcode::At, [to(next), 0, 0], 0, point),
+            Op::At { point, next } => word(Opcode::At, [to(next), 0, point], 0, 0),
             Op::Assign {
                 slot,
                 change,
@@ -156,7 +221,7 @@ impl Encoder<'_> {
                     yes,
                     no,
                 }),
-                None => on_slot(Opcode::AtLeast, [to(yes), to(no)], slot, value),
+                None => on_slot(Opcode::AtLeast, [to(no), to(yes)], slot, value),
             },
             Op::Between {
                 slot,
@@ -166,7 +231,7 @@ impl Encoder<'_> {
                 no,
             } => word(
                 Opcode::Between,
-                [to(yes), to(no), high - low],
+                [to(no), to(yes), high - low],
                 slot.cell,
                 low,
             ),
@@ -175,15 +240,7 @@ impl Encoder<'_> {
                 high,
                 yes,
                 no,
-            } => match self.earlier(no, Opcode::Finish) {
-                Some(finish) if cursor == ROOT && high == Point::MAX => word(
-                    Opcode::FinishUnlessPassed,
-                    [to(yes), 0, 0],
-                    finish.a(),
-                    finish.b(),
-                ),
-                _ => word(Opcode::Passed, [to(yes), to(no), 0], cursor.cell, high),
-            },
+            } => word(Opcode::Passed, [to(no), to(yes), 0], cursor.cell, high),
             Op::Dispatch {
                 slot,
                 first,
@@ -197,7 +254,7 @@ impl Encoder<'_> {
                 first,
             ),
             Op::Due { deadline, yes, no } => {
-                word(Opcode::Due, [to(yes), to(no), 0], deadline.cell, 0)
+                word(Opcode::Due, [to(no), to(yes), 0], deadline.cell, 0)
             }
             Op::WakeAt { deadline, next } => {
                 word(Opcode::WakeAt, [to(next), 0, 0], deadline.cell, 0)
@@ -227,8 +284,10 @@ impl Encoder<'_> {
     fn assign(&self, slot: Slot, change: Change, value: Value, next: Label, distance: u16) -> Word {
         let only = [distance, 0, 0];
         match (change, narrow(slot, value)) {
-            (Change::Set, Some(value)) => match self.earlier(next, Opcode::Return) {
-                Some(end) if slot == ROOT => word(Opcode::Finish, [0; 3], value, end.b()),
+            (Change::Set, Some(value)) => match self.earlier(next.index, Opcode::Return) {
+                Some(end) if slot == ROOT && end.b() == value => {
+                    word(Opcode::Finish, [0; 3], 0, value)
+                }
                 _ => word(Opcode::Store, only, slot.cell, value),
             },
             (Change::Set, None) if value == Value::Point => {
@@ -250,7 +309,7 @@ impl Word {
 }
 
 fn word(opcode: Opcode, [n1, n2, n3]: [u16; 3], a: u16, b: u16) -> Word {
-    Word([opcode as u16, n1, n2, n3, a, b])
+    Word([Word::NO_ACTION | opcode as u16, n1, n2, n3, a, b])
 }
 
 fn long(opcode: Opcode, value: u32) -> Word {

@@ -89,8 +89,8 @@ impl Check<'_> {
         let is_cell = self.has_cells(word.a(), 1);
         let is_status = stored::status(word.b()) as u16 == word.b();
         let (successors, operands_fit) = match opcode {
-            Opcode::Finish | Opcode::Return => (0, is_status),
-            Opcode::FinishUnlessPassed => (1, is_status),
+            Opcode::Finish | Opcode::Wait => ((word.0[1] != 0) as usize, is_status),
+            Opcode::Return => (0, is_status),
             Opcode::Jump => (
                 0,
                 word.long() > 0 && self.is_op(index.wrapping_sub(word.long() as usize)),
@@ -98,7 +98,15 @@ impl Check<'_> {
             Opcode::Again => (0, self.is_op(index.saturating_add(word.long() as usize))),
             Opcode::At | Opcode::Halt | Opcode::HaltControl => (1, true),
             Opcode::Condition | Opcode::Call => (2, true),
-            Opcode::Action => (2, self.successor(index, Answer::Running as usize).is_some()),
+            Opcode::Action => (
+                2,
+                word.0[0] == word.a() && self.has_running_successor(index),
+            ),
+            Opcode::Gathered => (2, self.has_running_successor(index)),
+            Opcode::Poll => (
+                0,
+                self.has_cells(word.n3(), 1) && self.goes_on_gathering(index),
+            ),
             Opcode::StorePoint | Opcode::Store | Opcode::Increment => (1, is_cell),
             Opcode::Between | Opcode::Passed => (2, is_cell),
             Opcode::Clear => (1, word.b() > 0 && self.has_cells(word.a(), word.b())),
@@ -136,6 +144,18 @@ impl Check<'_> {
         } else {
             None
         }
+    }
+
+    const fn has_running_successor(&self, index: usize) -> bool {
+        self.successor(index, Answer::Running as usize).is_some()
+    }
+
+    const fn goes_on_gathering(&self, index: usize) -> bool {
+        index > self.first_op
+            && matches!(
+                self.body[index - 1].opcode(),
+                Some(Opcode::Poll | Opcode::Gathered)
+            )
     }
 
     /// The list must lie just before its op, but for one far jump. So no word is read more than a

@@ -13,19 +13,26 @@ pub struct Word(pub [u16; 6]);
 
 /// What a word does. Most are an [`Op`](crate::Op) of the same name.
 ///
-/// The opcode field holds this in its low byte. Its high byte describes the operands of `Assign`,
-/// `AtLeast` and `Script`: see [`Word::slot`] and [`Word::operand`].
+/// An opcode field below [`Word::NO_ACTION`] is an action's leaf id, so that the commonest op is
+/// decoded with one comparison. Any other holds this in its low byte, and in its high byte
+/// describes the operands: see [`Word::slot`] and [`Word::operand`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Opcode {
-    /// `n3` point; `a` leaf. An answer's value is the field of its successor: `n1`, `n2` or `b`.
+    /// `a` leaf again. An answer's value is the field of its successor: `n1`, `n2` or `b`.
     Action,
-    /// Successors no, yes; `n3` point; `a` leaf.
-    Condition,
-    /// Stores `a` in the root's cursor and returns the status `b`.
+    /// Stores the status `b` in the root's cursor, and returns it. But if the op has a successor
+    /// and that cursor is past the point `n3`, it is an `At`.
     Finish,
-    /// The same, unless the root's cursor is past the point register: then takes its successor.
-    FinishUnlessPassed,
+    /// Successors no, yes; `a` leaf.
+    Condition,
+    /// `n3` cursor; `a` leaf. The word before it is its successor.
+    Poll,
+    /// Successors as for `Action`.
+    Gathered,
+
+    /// As `Finish`, but stores the point `n3` and returns Running.
+    Wait,
     /// Stores the point register in the cursor `a`.
     StorePoint,
     /// Stores `b` in the cell `a`.
@@ -34,13 +41,13 @@ pub enum Opcode {
     Increment,
     /// `b` cells from `a`.
     Clear,
-    /// Successors yes, no; `a` cell; `b` the lowest value; `n3` how far above it the highest is.
+    /// Successors no, yes; `a` cell; `b` the lowest value; `n3` how far above it the highest is.
     Between,
-    /// Successors yes, no; `a` cursor; `b` the highest point.
+    /// Successors no, yes; `a` cursor; `b` the highest point.
     Passed,
     /// Successors otherwise, case list; `a` cell; `b` the first case's value; `n3` how many.
     Dispatch,
-    /// `b` point.
+    /// `n3` point.
     At,
     /// `a` and `b` hold the distance back in words.
     Jump,
@@ -48,7 +55,7 @@ pub enum Opcode {
     Return,
     /// `a` leaf.
     Halt,
-    /// Successors yes, no, fault; `a` script; `b` the wide slot for its value, if flagged.
+    /// Successors no, yes, fault; `a` script; `b` the wide slot for its value, if flagged.
     Script,
     /// Sets the slot `n3` to the operand.
     Set,
@@ -56,9 +63,9 @@ pub enum Opcode {
     Add,
     /// Subtracts the operand from the slot `n3`.
     Subtract,
-    /// Successors yes, no; compares the slot `n3` with the operand.
+    /// Successors no, yes; compares the slot `n3` with the operand.
     AtLeast,
-    /// Successors yes, no; `a` the wide deadline.
+    /// Successors no, yes; `a` the wide deadline.
     Due,
     /// `a` the wide deadline.
     WakeAt,
@@ -87,6 +94,8 @@ impl Word {
     /// A word's size in bytes.
     pub const BYTES: usize = size_of::<Self>();
 
+    /// The bit of the opcode field that every op but an action has. Leaf ids lie below it.
+    pub const NO_ACTION: u16 = 1 << 15;
     pub(super) const WIDE: u16 = 1 << 8;
     pub(super) const OPERAND_SLOT: u16 = 1 << 9;
     pub(super) const OPERAND_WIDE: u16 = 1 << 10;
@@ -95,8 +104,11 @@ impl Word {
     /// The opcode, if it is a known one.
     #[inline(always)]
     pub const fn opcode(&self) -> Option<Opcode> {
+        if self.0[0] < Self::NO_ACTION {
+            return Some(Opcode::Action);
+        }
         let byte = self.0[0] as u8;
-        if byte > Opcode::Again as u8 {
+        if byte == Opcode::Action as u8 || byte > Opcode::Again as u8 {
             return None;
         }
         // SAFETY: `Opcode` is a `u8` with every value up to `Again`. A `match` would cost a table.

@@ -1,6 +1,7 @@
 //! What a table's ids stand for.
 
-use crate::{Answer, Control, ControlId, LeafId, ScriptId};
+use super::run::Rest;
+use crate::{Answer, Control, ControlId, LeafId, ScriptId, Status};
 
 /// Something that a table calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,4 +53,13 @@ pub trait Bindings<C> {
 
     /// Returns the blackboard and the control nodes to their built state.
     fn reset(&mut self) {}
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn run_rest(&mut self, rest: Rest<C>) -> Status
+    where
+        Self: Sized,
+    {
+        rest.run(self)
+    }
 }

@@ -1,7 +1,7 @@
 //! A table that is checked when the firmware is compiled.
 
 use super::tree::need_of;
-use super::{Leaves, Table, TableTree, Word};
+use super::{Leaf, Leaves, Table, TableTree, Word};
 
 /// A table and its leaves, both in flash. The `table!` macro makes one.
 pub struct StaticTable<C: 'static, const LEAVES: usize, const CELLS: usize> {
@@ -30,7 +30,7 @@ impl<C, const LEAVES: usize, const CELLS: usize> StaticTable<C, LEAVES, CELLS> {
         while let [word, rest @ ..] = ops {
             if let Some(need) = need_of(word) {
                 assert!(
-                    leaves.has(need),
+                    Leaf::any_is(&leaves.0, need),
                     "the table calls something that its leaves lack"
                 );
             }

@@ -2,15 +2,18 @@
 
 use core::convert::Infallible;
 
+use super::run::Rest;
 use super::{Bindings, Need};
-use crate::{Answer, LeafId};
+use crate::{Answer, LeafId, Status};
 
-/// One action or condition.
+/// One action or condition. A slice of them, by [`LeafId`], is a [`Bindings`].
+// Every function is valid whatever the kind, so a call needs no test.
+#[repr(C)]
 pub struct Leaf<C> {
-    is_action: bool,
     action: fn(&mut C) -> Answer,
     condition: fn(&mut C) -> bool,
     halt: fn(&mut C),
+    is_action: bool,
 }
 
 impl<C> Leaf<C> {
@@ -45,6 +48,14 @@ impl<C> Leaf<C> {
             ..Self::NONE
         }
     }
+
+    pub(super) const fn any_is(leaves: &[Self], need: Need) -> bool {
+        match need {
+            Need::Action(leaf) => leaf.index() < leaves.len() && leaves[leaf.index()].is_action,
+            Need::Condition(leaf) => leaf.index() < leaves.len() && !leaves[leaf.index()].is_action,
+            Need::Script(_) | Need::Control(_) => false,
+        }
+    }
 }
 
 impl<C> Clone for Leaf<C> {
@@ -55,81 +66,75 @@ impl<C> Clone for Leaf<C> {
 
 impl<C> Copy for Leaf<C> {}
 
-/// The leaves of a table, by [`LeafId`]. A reference to them is a [`Bindings`].
-// One array for each kind of function, so that a call is a shift and a load.
-#[repr(C)]
-pub struct Leaves<C, const N: usize> {
-    actions: [fn(&mut C) -> Answer; N],
-    conditions: [fn(&mut C) -> bool; N],
-    halts: [fn(&mut C); N],
-    is_action: [bool; N],
-}
-
-impl<C, const N: usize> Leaves<C, N> {
-    /// Each leaf's position is its id.
-    pub const fn new(leaves: [Leaf<C>; N]) -> Self {
-        let Leaf {
-            is_action,
-            action,
-            condition,
-            halt,
-        } = Leaf::NONE;
-        let mut all = Self {
-            actions: [action; N],
-            conditions: [condition; N],
-            halts: [halt; N],
-            is_action: [is_action; N],
-        };
-        let mut id = 0;
-        while id < N {
-            all.actions[id] = leaves[id].action;
-            all.conditions[id] = leaves[id].condition;
-            all.halts[id] = leaves[id].halt;
-            all.is_action[id] = leaves[id].is_action;
-            id += 1;
-        }
-        all
-    }
-
-    pub(super) const fn has(&self, need: Need) -> bool {
-        match need {
-            Need::Action(leaf) => leaf.index() < N && self.is_action[leaf.index()],
-            Need::Condition(leaf) => leaf.index() < N && !self.is_action[leaf.index()],
-            Need::Script(_) | Need::Control(_) => false,
-        }
-    }
-}
-
-// The interpreter tells the compiler that ids are below `LEAF_COUNT`, so these checks cost nothing.
-impl<C, const N: usize> Bindings<C> for &Leaves<C, N> {
+impl<C> Bindings<C> for &[Leaf<C>] {
     type Control = Infallible;
 
-    const LEAF_COUNT: usize = N;
-
     fn supplies(&self, need: Need) -> bool {
-        self.has(need)
+        Leaf::any_is(self, need)
     }
 
     #[inline(always)]
     fn action(&mut self, leaf: LeafId, context: &mut C) -> Answer {
-        match self.actions.get(leaf.index()) {
-            Some(action) => action(context),
+        match self.get(leaf.index()) {
+            Some(leaf) => (leaf.action)(context),
             None => Answer::Failure,
         }
     }
 
     #[inline(always)]
     fn halt(&mut self, leaf: LeafId, context: &mut C) {
-        if let Some(halt) = self.halts.get(leaf.index()) {
-            halt(context);
+        if let Some(leaf) = self.get(leaf.index()) {
+            (leaf.halt)(context);
         }
     }
 
     #[inline(always)]
     fn condition(&mut self, leaf: LeafId, context: &mut C) -> bool {
-        match self.conditions.get(leaf.index()) {
-            Some(condition) => condition(context),
+        match self.get(leaf.index()) {
+            Some(leaf) => (leaf.condition)(context),
             None => false,
         }
+    }
+}
+
+/// A fixed number of leaves, by [`LeafId`]. A reference to them is the fastest [`Bindings`].
+pub struct Leaves<C, const N: usize>(pub(super) [Leaf<C>; N]);
+
+impl<C, const N: usize> Leaves<C, N> {
+    /// Each leaf's position is its id.
+    pub const fn new(leaves: [Leaf<C>; N]) -> Self {
+        Self(leaves)
+    }
+}
+
+// The interpreter tells the compiler that ids are below `LEAF_COUNT`, so no bound is checked.
+impl<C, const N: usize> Bindings<C> for &Leaves<C, N> {
+    type Control = Infallible;
+
+    const LEAF_COUNT: usize = N;
+
+    fn supplies(&self, need: Need) -> bool {
+        Leaf::any_is(&self.0, need)
+    }
+
+    #[inline(always)]
+    fn action(&mut self, leaf: LeafId, context: &mut C) -> Answer {
+        (&self.0 as &[_]).action(leaf, context)
+    }
+
+    #[inline(always)]
+    fn halt(&mut self, leaf: LeafId, context: &mut C) {
+        (&self.0 as &[_]).halt(leaf, context);
+    }
+
+    #[inline(always)]
+    fn condition(&mut self, leaf: LeafId, context: &mut C) -> bool {
+        (&self.0 as &[_]).condition(leaf, context)
+    }
+
+    /// As a slice, so that all the tables of one context share one copy of the interpreter.
+    #[inline(always)]
+    fn run_rest(&mut self, rest: Rest<C>) -> Status {
+        rest.run(&mut (&self.0 as &[_]))
     }
 }

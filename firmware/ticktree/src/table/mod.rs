@@ -30,6 +30,8 @@ mod cells;
 mod in_flash;
 mod interpreter;
 mod leaves;
+mod place;
+mod run;
 mod tree;
 
 pub use bindings::{Bindings, Need};

@@ -13,12 +13,12 @@ use crate::{ControlId, Inspect, Instant, LeafId, Millis, NodeId, ScriptId, Statu
 ///
 /// Holding one proves that there are enough cells, and that every leaf id is below the bindings'
 /// `LEAF_COUNT`.
-// In this order a Cortex-M0 reaches every field with one load.
+// With the cells first, one register points at both them and the rest.
 #[repr(C)]
 pub struct TableTree<'words, C, B, S> {
+    cells: S,
     table: Table<'words>,
     bindings: B,
-    cells: S,
     /// `LEAF_COUNT` was checked for this context type alone.
     context: PhantomData<fn(&mut C)>,
 }
@@ -114,6 +114,11 @@ impl<'words, C, B: Bindings<C>, S: Cells> TableTree<'words, C, B, S> {
         &mut self.bindings
     }
 
+    #[inline(always)]
+    pub(super) fn parts(&mut self) -> (Table<'words>, &mut B, &mut [u16]) {
+        (self.table, &mut self.bindings, self.cells.cells_mut())
+    }
+
     fn cell(&self, cell: u16) -> u16 {
         self.cells()
             .get(usize::from(cell))
@@ -173,7 +178,7 @@ impl<C, B: Clone, S: Cells + Clone> Clone for TableTree<'_, C, B, S> {
 
 pub(super) const fn need_of(word: &Word) -> Option<Need> {
     match word.opcode() {
-        Some(Opcode::Action | Opcode::Halt) => Some(Need::Action(LeafId(word.a()))),
+        Some(Opcode::Action | Opcode::Poll | Opcode::Halt) => Some(Need::Action(LeafId(word.a()))),
         Some(Opcode::Condition) => Some(Need::Condition(LeafId(word.a()))),
         Some(Opcode::Script) => Some(Need::Script(ScriptId(word.a()))),
         Some(Opcode::Control | Opcode::HaltControl) => Some(Need::Control(ControlId(word.a()))),
