@@ -6,6 +6,7 @@
 
 use core::ptr::NonNull;
 
+use ticktree_rules::stored::FIRST_POINT;
 use ticktree_rules::table::Opcode;
 
 use super::{Bindings, Word};
@@ -135,14 +136,12 @@ impl Place {
     /// Does this `Finish`, unless something has to be halted first.
     #[inline(always)]
     pub fn finish(self, cells: &mut [u16]) -> Option<Status> {
-        let (cursor, status) = (cell(cells, 0), self.status());
-        // Most ticks end as the last one did, and then there is nothing to halt or to store.
-        if u32::from(*cursor) != status as u32 {
-            if self.has_passed(*cursor) {
-                return None;
-            }
-            *cursor = status as u16;
+        let cursor = cell(cells, 0);
+        if *cursor >= FIRST_POINT && self.has_passed(*cursor) {
+            return None;
         }
+        let status = self.status();
+        *cursor = status as u16;
         Some(status)
     }
 
