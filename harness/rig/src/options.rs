@@ -73,13 +73,21 @@ pub struct Selection {
 
 impl BoardOptions {
     /// Fills what these options leave open from `fallback`, such as a project file's. Where they
-    /// name another board or chip, the fallback describes other hardware and is not used.
-    pub fn or(self, fallback: Self) -> Self {
-        let differs = |own: &Option<String>, other| own.is_some() && own != other;
-        if fallback.names_a_board()
-            && (differs(&self.board, &fallback.board) || differs(&self.chip, &fallback.chip))
+    /// name another board, the fallback describes other hardware and is not used.
+    pub fn or(self, mut fallback: Self) -> Self {
+        let lowercase = |name: &Option<String>| name.as_deref().map(str::to_lowercase);
+        if self.board.is_some()
+            && fallback.names_a_board()
+            && lowercase(&self.board) != lowercase(&fallback.board)
         {
             return self;
+        }
+        // A chip that is named must not end up on the fallback's emulator.
+        let is_emulated = |name: &mut String| {
+            Board::named(name).is_ok_and(|board| board.machine != Machine::Silicon)
+        };
+        if self.chip.is_some() {
+            fallback.board.take_if(is_emulated);
         }
         let wants_port = self.link != Some(Link::Rtt);
         Self {

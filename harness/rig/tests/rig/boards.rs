@@ -209,3 +209,11 @@ fn a_project_files_hardware_is_not_mixed_with_another_board() {
         Link::Rtt
     );
 }
+
+#[test]
+fn a_named_chip_keeps_the_projects_probe_and_never_its_emulator() {
+    let real = options("--chip RP2040").or(options("--board pico --probe 2e8a:000c:A1"));
+    assert!(real.probe.is_some());
+    let chip = options("--chip RP2040").or(options("--board virtual-pico"));
+    assert_eq!(chip.select().unwrap().board.machine, Machine::Silicon);
+}

@@ -231,3 +231,17 @@ fn qemu_ends_even_if_no_destructor_runs() {
         false
     }));
 }
+
+#[test]
+fn a_fault_with_no_handler_is_a_lockup() {
+    let selection = select("virtual-pico", Link::Rtt);
+    let mut connection = start(&selection);
+    let hard_fault_vector = selection.board.flash.start + 0x10c;
+    let pico = selection.virtual_pico.unwrap();
+    pico.with_chip(|chip| chip.write(hard_fault_vector, &[0; 4]))
+        .unwrap();
+    assert!(matches!(
+        stop_with(&mut *connection, echo::FAULT),
+        CoreState::Lockup(_)
+    ));
+}

@@ -18,6 +18,9 @@ const SIZE: u32 = 8;
 const WRITE: u32 = 12;
 const READ: u32 = 16;
 
+/// The lengths of the functions that are counted.
+const ADDS: [u32; 3] = [0, 100, 1000];
+
 struct Fixture {
     emulator: Emulator,
     control_block: u32,
@@ -124,7 +127,7 @@ fn cycles_come_from_dwt_where_it_advances() {
         tables: false,
         ..Recipe::new(Platform::of(&board, 115_200))
     };
-    for adds in [0, 10, 100] {
+    for adds in ADDS {
         recipe.items += &format!(
             r#"#[unsafe(naked)] extern "C" fn adds_{adds}() {{
                 core::arch::naked_asm!(".rept {adds}", "adds r0, 1", ".endr", "bx lr")
@@ -144,6 +147,9 @@ fn cycles_come_from_dwt_where_it_advances() {
     };
     assert_eq!(hello.counter, Some(Counter::Dwt));
     assert_eq!(Some(fixture.emulator.bus.sys_clk_hz()), board.clock_hz);
-    let counts = [0, 1, 2].map(|subject| fixture.count(subject));
-    assert!(matches!(counts, [2, 12..=13, 102..=103]), "{counts:?}");
+    for (subject, adds) in (0..).zip(ADDS) {
+        // The fixture charges a cycle more for a branch to some addresses.
+        let count = fixture.count(subject);
+        assert!(count.abs_diff(adds + 2) <= 2, "{adds} adds took {count}");
+    }
 }

@@ -138,3 +138,15 @@ fn a_bad_access_faults_and_a_second_fault_locks_up() {
         assert_eq!(chip.state(), State::Lockup);
     }
 }
+
+#[test]
+fn an_nmi_ignores_primask_and_sleep_on_exit_follows_it() {
+    let mut chip = chip_with(&[CPSID, NOP]);
+    let handler = handle(&mut chip, 2, &[BX_LR]);
+    store(&mut chip, SCR, 1 << 1);
+    chip.start_call(MAIN, &[]);
+    chip.step();
+    chip.pend(Exception::Nmi);
+    assert_eq!(steps(&mut chip, 2), [handler, MAIN + 2]);
+    assert_eq!(chip.state(), State::Sleeping);
+}

@@ -1,5 +1,6 @@
-//! The timed core, on hand-assembled code. The probe is tested through probe-rs in `tickbench-rig`.
+//! The model, on hand-assembled code. Flashing and RTT are tested in `tickbench-rig`.
 
+mod debugger;
 mod interrupts;
 mod timers;
 mod timing;
