@@ -3,9 +3,11 @@
 //! Ticks run on a stretch of stack some way below the agent's own frames, so it is painted once
 //! for many ticks.
 
+use core::ops::RangeInclusive;
+
 const PAINT: u32 = 0xc5a3_96e1;
-/// Left to the agent and to interrupts between ticks.
-const GAP_BYTES: usize = 1024;
+/// Left to the agent and to interrupts between ticks: a third of the free stack, within these bounds.
+const GAP_BYTES: RangeInclusive<usize> = 1024..=4096;
 /// Painted at most, so that a large RAM does not make every tick slow.
 const MOST_BYTES: usize = 16 * 1024;
 /// Words above the top, which are still painted if the gap was wide enough.
@@ -27,10 +29,10 @@ impl PaintedStack {
         let here: usize;
         // SAFETY: it only reads the stack pointer.
         unsafe { core::arch::asm!("mov {}, sp", out(reg) here, options(nomem, nostack)) };
-        let top = here.checked_sub(GAP_BYTES)? & !7;
-        let bottom = (&raw const _stack_end)
-            .addr()
-            .max(top.saturating_sub(MOST_BYTES));
+        let end = (&raw const _stack_end).addr();
+        let gap = (here.checked_sub(end)? / 3).clamp(*GAP_BYTES.start(), *GAP_BYTES.end());
+        let top = here.checked_sub(gap)? & !7;
+        let bottom = end.max(top.saturating_sub(MOST_BYTES));
         if bottom >= top {
             return None;
         }
