@@ -1,6 +1,7 @@
 //! Reports the calls of leaves to the host.
 //!
-//! Wrap the firmware's own leaves in these functions, in a context whose [`Context::TRACED`] is
+//! [`traced!`](crate::traced) does it for a tree from XML. For one written in Rust, wrap the
+//! firmware's own leaves in these functions, in a context whose [`Context::TRACED`] is
 //! true, and the harness can compare a tree's calls with its if-else's.
 //!
 //! [`Context::TRACED`]: crate::Context::TRACED
@@ -109,4 +110,85 @@ fn with_recorder<R>(work: impl FnOnce(&mut Recorder<'_, '_, '_>) -> R) -> Option
     let recorder =
         RECORDER.with(|slot| unsafe { slot.get().cast::<Recorder<'_, '_, '_>>().as_mut() });
     recorder.map(work)
+}
+
+/// Wraps a context in one whose leaves report their calls, for a tree that was made from XML.
+///
+/// Each line gives a leaf's kind, its ID in the XML, its method and, for an action, the method that
+/// halts it. Any other items of the trait go in a second pair of braces.
+///
+/// ```
+/// # use ticktree::Answer;
+/// # trait PatrolLeaves {
+/// #     type Pose;
+/// #     fn is_clear(&mut self) -> bool { true }
+/// #     fn drive(&mut self, _: i32) -> Answer { Answer::Success }
+/// #     fn halt_drive(&mut self) {}
+/// # }
+/// # struct Robot {}
+/// # tickbench_agent::context!(Robot {});
+/// # impl PatrolLeaves for Robot { type Pose = (); }
+/// tickbench_agent::traced! {
+///     struct Traced(Robot): PatrolLeaves {
+///         condition "IsClear" => is_clear();
+///         action "Drive" => drive(speed: i32), halt_drive;
+///     } {
+///         type Pose = <Robot as PatrolLeaves>::Pose;
+///     }
+/// }
+/// ```
+#[macro_export]
+macro_rules! traced {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis struct $name:ident($context:ty): $leaves:path {
+            $($kind:ident $id:literal => $method:ident($($port:ident: $type:ty),*) $(, $halt:ident)?;)*
+        } $({ $($others:tt)* })?
+    ) => {
+        $(#[$attribute])*
+        $visibility struct $name(pub $context);
+
+        const _: () = {
+            #[allow(non_camel_case_types)]
+            enum Number { $($method),* }
+
+            impl $leaves for $name {
+                $(
+                    fn $method(&mut self $(, $port: $type)*) -> $crate::traced!(@answer $kind) {
+                        let call = || <$context as $leaves>::$method(&mut self.0 $(, $port)*);
+                        $crate::trace::$kind(Number::$method as u16, call)
+                    }
+
+                    $crate::traced!(@check $kind $($halt)?);
+                    $(fn $halt(&mut self) {
+                        let call = || <$context as $leaves>::$halt(&mut self.0);
+                        $crate::trace::halt(Number::$method as u16, call);
+                    })?
+                )*
+                $($($others)*)?
+            }
+
+            impl $crate::Context for $name {
+                const TRACED: bool = true;
+                const LEAF_NAMES: &'static [&'static str] = &[$($id),*];
+
+                fn set(
+                    &mut self,
+                    name: &str,
+                    value: $crate::Value<&str>,
+                ) -> ::core::result::Result<(), $crate::Refusal> {
+                    $crate::Context::set(&mut self.0, name, value)
+                }
+
+                fn values(&self, each: &mut dyn FnMut(&str, $crate::Value<&str>)) {
+                    $crate::Context::values(&self.0, each);
+                }
+            }
+        };
+    };
+    // Left out, a halt would fall to the trait's empty default and never reach the context.
+    (@check action) => { compile_error!("name the action's halt too, as in `drive(), halt_drive;`"); };
+    (@check $($fine:tt)*) => {};
+    (@answer action) => { $crate::wire::Answer };
+    (@answer condition) => { bool };
 }

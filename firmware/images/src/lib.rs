@@ -1,7 +1,7 @@
 //! The start-up code of the firmware images that Tickbench builds.
 //!
 //! An image is a list of subjects in [`main!`]. The harness supplies the board: a `memory.x`, and
-//! a file of Rust that the variable `TICKBENCH_BOARD` names.
+//! a file of Rust that the variable `TICKBENCH_BOARD_FILE` names.
 #![cfg_attr(target_os = "none", no_std)]
 
 #[cfg(target_os = "none")]
@@ -34,7 +34,7 @@ macro_rules! main {
         mod tickbench_board {
             use $crate::board::*;
 
-            include!(env!("TICKBENCH_BOARD", "this image is built by `tickbench hil`"));
+            include!(env!("TICKBENCH_BOARD_FILE", "this image is built by `tickbench hil`"));
 
             /// cortex-m-rt calls it once RAM is ready.
             #[unsafe(no_mangle)]

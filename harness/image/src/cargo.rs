@@ -110,7 +110,7 @@ impl Build<'_> {
                 .join(cache::key([&files.memory_x, &files.rust]));
             cache::write(&dir.join("memory.x"), files.memory_x.as_bytes())?;
             cache::write(&dir.join("board.rs"), files.rust.as_bytes())?;
-            command.env("TICKBENCH_BOARD", dir.join("board.rs"));
+            command.env("TICKBENCH_BOARD_FILE", dir.join("board.rs"));
             // Without `--nmagic` the linker may load the ELF's own headers into flash.
             command.args([
                 "--target",

@@ -51,6 +51,7 @@ mod completions;
 mod doctor;
 mod hil;
 mod replay;
+mod init;
 mod report;
 mod rig_args;
 mod schema;
@@ -66,6 +67,7 @@ commands! {
     Doctor => doctor,
     SelfTest => self_test,
     Schema => schema,
+    Init => init,
     Completions => completions,
     Sysroot => sysroot,
 }

@@ -5,6 +5,7 @@ mod bundled;
 mod check;
 mod faults;
 mod gates;
+mod own_firmware;
 mod replay;
 mod sandbox;
 mod scenarios;

@@ -1,0 +1,3 @@
+fn main() {
+    ticktree_xml::generate::build("trees/patrol.xml");
+}
