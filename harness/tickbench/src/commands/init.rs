@@ -13,7 +13,10 @@ macro_rules! template {
         template!($name, $name)
     };
     ($name:literal, $stored_as:literal) => {
-        ($name, include_bytes!(concat!("../../template/", $stored_as)))
+        (
+            $name,
+            include_bytes!(concat!("../../template/", $stored_as)),
+        )
     };
 }
 

@@ -18,17 +18,31 @@ fn a_new_project_passes_and_then_notices_mistakes() {
     let sandbox = Sandbox::new();
     sandbox.run("init").exits(0);
     let ran = sandbox.run("hil");
-    ran.exits(0).says(&["obstacle", "if-else does as the tree", "path-is-clear"]);
+    ran.exits(0)
+        .says(&["obstacle", "if-else does as the tree", "path-is-clear"]);
     let results = ran.results();
-    assert!(results.scenarios.iter().all(|it| it.skipped_checks.is_empty()));
+    assert!(
+        results
+            .scenarios
+            .iter()
+            .all(|it| it.skipped_checks.is_empty())
+    );
     for engine in [Engine::IfElse, Engine::Compiled] {
         benchmark(&results, "patrol", engine);
     }
 
     edit(&sandbox, "src/by_hand.rs", "robot.halt_drive()", "{}");
     sandbox.run("hil").exits(1).says(&["halt Drive"]);
-    edit(&sandbox, "src/robot.rs", "self.obstacle_cm > 30", "300 / (self.obstacle_cm - 10) < 9");
-    sandbox.run("hil").exits(1).says(&["divide by zero", "src/robot.rs:"]);
+    edit(
+        &sandbox,
+        "src/robot.rs",
+        "self.obstacle_cm > 30",
+        "300 / (self.obstacle_cm - 10) < 9",
+    );
+    sandbox
+        .run("hil")
+        .exits(1)
+        .says(&["divide by zero", "src/robot.rs:"]);
     edit(&sandbox, "trees/patrol.xml", "\"Report\"", "\"Beep\"");
     sandbox.run("hil").exits(101).says(&["beep"]);
 }
@@ -36,8 +50,13 @@ fn a_new_project_passes_and_then_notices_mistakes() {
 #[test]
 fn init_overwrites_nothing() {
     let sandbox = Sandbox::new();
-    sandbox.write("src/main.rs", "mine").write("1 new/.gitignore", "mine");
-    sandbox.run("init").exits(2).says(&["src/main.rs", "nothing was written"]);
+    sandbox
+        .write("src/main.rs", "mine")
+        .write("1 new/.gitignore", "mine");
+    sandbox
+        .run("init")
+        .exits(2)
+        .says(&["src/main.rs", "nothing was written"]);
     assert!(!sandbox.path("Cargo.toml").exists());
     sandbox.run_args(&["init", "1 new"]).exits(0);
     for file in ["src/main.rs", "1 new/.gitignore"] {
@@ -119,21 +138,42 @@ fn existing_firmware_takes_the_agent_in_the_guides_lines() {
     sandbox.run("init hil").exits(0);
     sandbox
         .write("Cargo.toml", MANIFEST.to_owned() + &guide_block("toml"))
-        .write("Cargo.lock", fs::read(sandbox.path("hil/Cargo.lock")).unwrap())
+        .write(
+            "Cargo.lock",
+            fs::read(sandbox.path("hil/Cargo.lock")).unwrap(),
+        )
         .write("memory.x", MEMORY)
         .write("src/main.rs", MAIN.replace("GUIDE", &guide_block("rust")))
         .write("guard.toml", SCENARIO);
-    let sysroot = sandbox.run_args(&["sysroot", TARGET]).exits(0).stdout.trim().to_owned();
+    let sysroot = sandbox
+        .run_args(&["sysroot", TARGET])
+        .exits(0)
+        .stdout
+        .trim()
+        .to_owned();
     let target_dir = concat!(env!("CARGO_TARGET_TMPDIR"), "/own-firmware");
     let built = Command::new(env!("CARGO"))
-        .args(["build", "--release", "--target", TARGET, "--target-dir", target_dir])
-        .env("CARGO_ENCODED_RUSTFLAGS", format!("--sysroot={sysroot}\x1f-Clink-arg=-Tlink.x"))
+        .args([
+            "build",
+            "--release",
+            "--target",
+            TARGET,
+            "--target-dir",
+            target_dir,
+        ])
+        .env(
+            "CARGO_ENCODED_RUSTFLAGS",
+            format!("--sysroot={sysroot}\x1f-Clink-arg=-Tlink.x"),
+        )
         .current_dir(sandbox.path(""))
         .output();
     sandbox.ran(built.unwrap()).exits(0);
 
     let elf = format!("{target_dir}/{TARGET}/release/pump");
-    sandbox.run_args(&["hil", "--elf", &elf, "guard.toml"]).exits(0).says(&["1 scenario"]);
+    sandbox
+        .run_args(&["hil", "--elf", &elf, "guard.toml"])
+        .exits(0)
+        .says(&["1 scenario"]);
     let ran = sandbox.run_args(&["hil", "--elf", &elf]);
     ran.exits(0).says(&["filter"]);
     benchmark(&ran.results(), "guard", Engine::Compiled);
