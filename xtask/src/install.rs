@@ -19,7 +19,10 @@ pub fn check() -> Outcome {
 
 fn from_git(dir: &Path) -> Outcome {
     let source = dir.join("source");
-    run(Command::new("git").args(["clone", "--quiet"]).arg(root()).arg(&source))?;
+    run(Command::new("git")
+        .args(["clone", "--quiet"])
+        .arg(root())
+        .arg(&source))?;
     let url = format!("file://{}", source.display());
     run(install(dir).args(["--locked", "--git", &url, "tickbench"]))?;
     fs::remove_dir_all(source)?;
@@ -30,7 +33,13 @@ fn from_packages(dir: &Path) -> Outcome {
     let source = dir.join("source");
     fs::create_dir_all(&source)?;
     // Installing is the verification.
-    let mut package = cargo(["package", "--workspace", "--no-verify", "--allow-dirty", "--quiet"]);
+    let mut package = cargo([
+        "package",
+        "--workspace",
+        "--no-verify",
+        "--allow-dirty",
+        "--quiet",
+    ]);
     run(package.arg("--target-dir").arg(&source))?;
 
     let version = format!("-{}", env!("CARGO_PKG_VERSION"));
@@ -39,16 +48,28 @@ fn from_packages(dir: &Path) -> Outcome {
         let archive = entry?.path();
         let file_name = archive.file_name().unwrap_or_default().to_string_lossy();
         if let Some(name) = file_name.strip_suffix(&format!("{version}.crate")) {
-            run(Command::new("tar").arg("-xzf").arg(&archive).current_dir(&source))?;
+            run(Command::new("tar")
+                .arg("-xmzf")
+                .arg(&archive)
+                .current_dir(&source))?;
             // The crates are in no registry, so each stands in for its own name.
-            writeln!(patches, "{name}.path = {:?}", source.join(format!("{name}{version}")))?;
+            writeln!(
+                patches,
+                "{name}.path = {:?}",
+                source.join(format!("{name}{version}"))
+            )?;
         }
     }
     fs::write(source.join("patches.toml"), patches)?;
     let tickbench = source.join(format!("tickbench{version}"));
     fs::copy(root().join("Cargo.lock"), tickbench.join("Cargo.lock"))?;
     let mut install = install(dir);
-    run(install.arg("--locked").arg("--config").arg(source.join("patches.toml")).arg("--path").arg(tickbench))?;
+    run(install
+        .arg("--locked")
+        .arg("--config")
+        .arg(source.join("patches.toml"))
+        .arg("--path")
+        .arg(tickbench))?;
     fs::remove_dir_all(source)?;
     use_installed(dir)
 }
@@ -56,8 +77,14 @@ fn from_packages(dir: &Path) -> Outcome {
 /// `cargo install` into `dir`, in the profile whose dependencies the checkout has built already.
 fn install(dir: &Path) -> Command {
     let mut command = cargo(["install", "--quiet", "--debug", "--root"]);
-    command.arg(dir).arg("--target-dir").arg(root().join("target"));
-    command.args(["--config=profile.dev.debug=false", "--config=profile.dev.package.'*'.opt-level=1"]);
+    command
+        .arg(dir)
+        .arg("--target-dir")
+        .arg(root().join("target"));
+    command.args([
+        "--config=profile.dev.debug=false",
+        "--config=profile.dev.package.'*'.opt-level=1",
+    ]);
     command
 }
 
@@ -66,7 +93,9 @@ fn use_installed(dir: &Path) -> Outcome {
     for (folder, commands) in [("anywhere", &["hil"][..]), ("My project", &["init", "hil"])] {
         fs::create_dir(dir.join(folder))?;
         for command in commands {
-            run(Command::new(&program).arg(command).current_dir(dir.join(folder)))?;
+            run(Command::new(&program)
+                .arg(command)
+                .current_dir(dir.join(folder)))?;
         }
     }
     Ok(())

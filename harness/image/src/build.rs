@@ -1,7 +1,7 @@
 //! Turns a recipe or a user's project into an image.
 
 use std::path::Path;
-use std::{env, fs};
+use std::{env, fs, path};
 
 use crate::board::BoardFiles;
 use crate::cargo::{self, Build};
@@ -35,7 +35,7 @@ pub fn build(recipe: &Recipe, progress: Progress<'_>) -> Result<Image, BuildErro
         .join(key)
         .with_extension(extension(&recipe.platform));
     if !path.exists() {
-        let _lock = cache::lock("build", progress)?;
+        let _lock = cache::lock(&cache_dir().join("build.lock"), progress)?;
         if !path.exists() {
             sources::unpack(&cache_dir().join("sources"))?;
             cache::write(&dir.join("Cargo.toml"), manifest.as_bytes())?;
@@ -43,6 +43,7 @@ pub fn build(recipe: &Recipe, progress: Progress<'_>) -> Result<Image, BuildErro
             cache::write(&dir.join("src/main.rs"), main.as_bytes())?;
             let build = Build {
                 dir: &dir,
+                target_dir: &cache_dir().join("target"),
                 toolchain: &toolchain,
                 chip,
                 opt_level: recipe.opt_level,
@@ -75,10 +76,14 @@ pub fn build_padded_project(
     fs::metadata(&manifest).at(&manifest)?;
     let toolchain = Toolchain::of(dir)?;
     let board_files = board_files(platform, padding)?;
-    let _lock = cache::lock("build", progress)?;
+    // Not the shared folder: cargo knows a package by its place in its workspace and by file
+    // times, so it would take one project's code for another's.
+    let target_dir = path::absolute(dir.join("target")).at(dir)?;
+    let _lock = cache::lock(&target_dir.join("tickbench-build.lock"), progress)?;
     sources::unpack(&dir.join(PROJECT_CRATES))?;
     let build = Build {
         dir,
+        target_dir: &target_dir,
         toolchain: &toolchain,
         chip: platform.board().zip(board_files.as_ref()),
         opt_level,
@@ -108,13 +113,16 @@ fn extension(platform: &Platform) -> &'static str {
         .map_or(env::consts::EXE_EXTENSION, |_| "elf")
 }
 
-/// Takes a file out of the target folder, where the next build would replace it. A link is never
-/// half written, and no process holds it open for writing when it is run.
+/// Copies a file out of the target folder, where the next build would replace it.
 fn keep(built: &Path, path: &Path) -> Result<(), BuildError> {
     let dir = path.parent().expect("images lie in a folder");
     fs::create_dir_all(dir).at(dir)?;
     cache::prune(dir);
-    fs::hard_link(built, path).at(path)
+    let copy = tempfile::NamedTempFile::new_in(dir)
+        .at(dir)?
+        .into_temp_path();
+    fs::copy(built, &copy).at(built)?;
+    copy.persist(path).at(path)
 }
 
 fn manifest(recipe: &Recipe) -> String {
@@ -136,7 +144,6 @@ tickbench-agent.path = "../sources/firmware/agent"
 tickbench-images = {{ path = "../sources/firmware/images", features = {features:?} }}
 tickbench-leaves.path = "../sources/firmware/leaves"
 ticktree.path = "../sources/firmware/ticktree"
-ticktree-script.path = "../sources/firmware/ticktree-script"
 "#
     )
 }

@@ -28,12 +28,10 @@ pub fn cache_dir() -> PathBuf {
     path::absolute(&dir).unwrap_or(dir)
 }
 
-/// Holds off other processes that ask for the same name, until the file is dropped.
-pub(crate) fn lock(name: &str, progress: Progress<'_>) -> Result<File, BuildError> {
-    let dir = cache_dir();
-    fs::create_dir_all(&dir).at(&dir)?;
-    let path = dir.join(name).with_extension("lock");
-    let file = File::create(&path).at(&path)?;
+/// Holds off other processes that ask for the same file, until the file is dropped.
+pub(crate) fn lock(path: &Path, progress: Progress<'_>) -> Result<File, BuildError> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).at(path)?;
+    let file = File::create(path).at(path)?;
     let mut told = false;
     loop {
         match file.try_lock() {

@@ -61,6 +61,7 @@ pub(crate) fn settings(opt_level: OptLevel) -> Vec<String> {
 /// One build of the only binary of a crate. The caller holds the build lock until it has the file.
 pub(crate) struct Build<'a> {
     pub dir: &'a Path,
+    pub target_dir: &'a Path,
     pub toolchain: &'a Toolchain,
     pub chip: Option<(&'a Board, &'a BoardFiles)>,
     pub opt_level: OptLevel,
@@ -102,7 +103,7 @@ impl Build<'_> {
             "--release",
             "--message-format=json-render-diagnostics",
         ]);
-        command.arg("--target-dir").arg(cache_dir().join("target"));
+        command.arg("--target-dir").arg(self.target_dir);
         command.args(settings(self.opt_level));
         if let Some((board, files)) = self.chip {
             let dir = cache_dir()

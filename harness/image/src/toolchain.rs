@@ -46,7 +46,7 @@ impl Toolchain {
         if let Some(sysroot) = self.find(target)? {
             return Ok(sysroot);
         }
-        let _lock = cache::lock("toolchain", progress)?;
+        let _lock = cache::lock(&cache_dir().join("toolchain.lock"), progress)?;
         if let Some(sysroot) = self.find(target)? {
             return Ok(sysroot);
         }

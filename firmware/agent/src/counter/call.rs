@@ -44,9 +44,9 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// A call of a function with no result.
+    /// A call of a function whose result is dropped.
     pub fn new<A, B>(
-        function: extern "C" fn(&mut A, &mut B),
+        function: extern "C" fn(&mut A, &mut B) -> MaybeUninit<u32>,
         first: &'a mut A,
         second: &'a mut B,
     ) -> Self {

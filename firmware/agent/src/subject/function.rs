@@ -1,5 +1,8 @@
 //! Any function as a subject.
 
+use core::hint::black_box;
+use core::mem::{MaybeUninit, needs_drop};
+
 use tickbench_wire::{Kind, Leaves, Refusal, Selected, SubjectInfo};
 use ticktree::Instant;
 
@@ -101,13 +104,22 @@ impl<S, R, F: Fn(&mut S) -> R> Target for Built<'_, S, F> {
     }
 }
 
+/// An unused result would let the compiler drop the work. One that fits a register is returned in
+/// it, which costs nothing.
 #[inline(never)]
-pub(super) extern "C" fn counted<S, R, F: Fn(&mut S) -> R>(state: &mut S, call: &mut &F) {
+pub(super) extern "C" fn counted<S, R, F: Fn(&mut S) -> R>(
+    state: &mut S,
+    call: &mut &F,
+) -> MaybeUninit<u32> {
     let result = call(state);
-    // An unused result would let the compiler drop the work.
-    if size_of::<R>() > 0 {
-        core::hint::black_box(result);
+    let mut register = MaybeUninit::<u32>::uninit();
+    if size_of::<R>() <= size_of::<u32>() && !needs_drop::<R>() {
+        // SAFETY: the result fits.
+        unsafe { register.as_mut_ptr().cast::<R>().write_unaligned(result) };
+    } else {
+        black_box(result);
     }
+    register
 }
 
 #[derive(Clone, Copy)]

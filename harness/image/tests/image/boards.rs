@@ -7,10 +7,24 @@ use tickbench_rig::{Board, BoardOptions, BootHeader, Machine};
 use crate::client::{BAUD, build};
 
 fn check(board: &Board) {
-    let image = build(&Recipe {
-        benchmarks: true,
-        ..Recipe::new(Platform::of(board, BAUD))
-    });
+    // The two together outgrow the smallest flash, where a run builds them apart.
+    let is_small = board.flash.bytes <= 64 * 1024;
+    let contents = if is_small {
+        &[(true, false), (false, true)][..]
+    } else {
+        &[(true, true)]
+    };
+    for &(benchmarks, tables) in contents {
+        let recipe = Recipe {
+            benchmarks,
+            tables,
+            ..Recipe::new(Platform::of(board, BAUD))
+        };
+        check_image(board, &build(&recipe));
+    }
+}
+
+fn check_image(board: &Board, image: &Image) {
     let name = &board.name;
     let flashed = image.flashed_ranges();
     assert_eq!(
@@ -32,7 +46,7 @@ fn check(board: &Board) {
         assert!(fits, "{name}: {segment:x?}");
     }
 
-    let (table_at, table) = section(&image, ".vector_table");
+    let (table_at, table) = section(image, ".vector_table");
     assert!(
         board.ram.contains(u64::from(table[0]) - 4096, 4096),
         "{name}: the stack"
@@ -43,9 +57,9 @@ fn check(board: &Board) {
     );
     let header_bytes = match board.boot_header {
         BootHeader::None => 0,
-        BootHeader::Rp2040Boot2 => section(&image, ".boot2").1.len() as u32 * 4,
+        BootHeader::Rp2040Boot2 => section(image, ".boot2").1.len() as u32 * 4,
         BootHeader::Rp2350ImageDef => {
-            let (at, block) = section(&image, ".start_block");
+            let (at, block) = section(image, ".start_block");
             assert!(
                 at + 20 <= board.flash.start + 4096 && block[0] == 0xffff_ded3,
                 "{name}"

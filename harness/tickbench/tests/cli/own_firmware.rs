@@ -17,6 +17,13 @@ fn edit(sandbox: &Sandbox, file: &str, from: &str, to: &str) {
 fn a_new_project_passes_and_then_notices_mistakes() {
     let sandbox = Sandbox::new();
     sandbox.run("init").exits(0);
+    // Keeps the project's dependencies built from one test run to the next.
+    #[cfg(unix)]
+    {
+        let kept = concat!(env!("CARGO_TARGET_TMPDIR"), "/new-project");
+        fs::create_dir_all(kept).unwrap();
+        std::os::unix::fs::symlink(kept, sandbox.path("target")).unwrap();
+    }
     let ran = sandbox.run("hil");
     ran.exits(0)
         .says(&["obstacle", "if-else does as the tree", "path-is-clear"]);
@@ -32,7 +39,10 @@ fn a_new_project_passes_and_then_notices_mistakes() {
     }
 
     edit(&sandbox, "src/by_hand.rs", "robot.halt_drive()", "{}");
-    sandbox.run("hil").exits(1).says(&["halt Drive"]);
+    sandbox
+        .run("hil")
+        .exits(1)
+        .says(&["if-else differs", "Drive:H"]);
     edit(
         &sandbox,
         "src/robot.rs",

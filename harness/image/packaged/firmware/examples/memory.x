@@ -1,0 +1,1 @@
+../../../../../firmware/examples/memory.x
