@@ -7,6 +7,7 @@ mod faults;
 mod gates;
 mod own_firmware;
 mod replay;
+mod report;
 mod sandbox;
 mod scenarios;
 mod terminal;
