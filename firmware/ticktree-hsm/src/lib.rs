@@ -4,9 +4,10 @@
 mod chart;
 mod machine;
 mod state;
+mod walk;
 
 pub use chart::{Chart, Event, Priority, Response, Scope};
 pub use machine::Machine;
 pub use state::State;
 #[doc(hidden)]
-pub use state::{ancestry, depth};
+pub use state::{MOST_UNROLLED, ancestry, depth};

@@ -1,13 +1,19 @@
 //! The cycle, and the order of handlers, exits and entries.
 
 use core::cmp::Reverse;
+use core::ops::ControlFlow::{Break, Continue};
 
 use heapless::Vec;
 use heapless::vec::VecView;
 use ticktree::{Inspect, Instant, Status};
 
 use crate::chart::Raised;
+use crate::walk::{inwards, outwards};
 use crate::{Chart, Event, Priority, Response, Scope, State};
+
+/// Up to this many states, `dispatch` has code of its own for each pair that a handler joins.
+/// Build time grows with the fourth power of this number.
+const MOST_PAIRED: usize = 6;
 
 /// A running machine, with room for `N` outside events and `N` that its states raised.
 pub struct Machine<C: Chart, const N: usize = 8> {
@@ -142,8 +148,23 @@ impl<C: Chart, const N: usize> Machine<C, N> {
     #[inline]
     pub fn dispatch(&mut self, event: &C::Event, context: &mut C::Context, now: Instant) {
         let (mut run, _) = self.run(context, now);
-        if let Some(transition) = run.bubble(event, None) {
-            run.take(transition);
+        let mut transition = None;
+        run.state.as_constant(
+            #[inline(always)]
+            |active| {
+                transition = run.bubble(active, event, None);
+                if const { C::State::COUNT <= MOST_PAIRED }
+                    && let Some(Transition { source, target }) = transition.take()
+                {
+                    target.as_constant(
+                        #[inline(always)]
+                        |target| run.take(active, Transition { source, target }),
+                    );
+                }
+            },
+        );
+        if let Some(transition) = transition {
+            run.take(*run.state, transition);
         }
     }
 
@@ -207,27 +228,32 @@ impl<C: Chart> Run<'_, C> {
     #[inline(always)]
     fn bubble(
         &mut self,
+        active: C::State,
         event: &C::Event,
         raised_by: Option<C::State>,
     ) -> Option<Transition<C::State>> {
-        let mut source = *self.state;
-        loop {
-            if raised_by != Some(source) {
+        let mut transition = None;
+        outwards(
+            active.path(),
+            #[inline(always)]
+            |_, source| {
+                if raised_by == Some(source) {
+                    return Continue(());
+                }
                 let response = self.chart.handle(source, event, self.scope.of(source));
-                if let Response::Transition(target) = response {
-                    return Some(Transition { source, target });
+                let target = match response {
+                    Response::Transition(target) => Some(target),
+                    _ => (event.target(source))
+                        .filter(|_| self.chart.allows(source, event, self.scope.context)),
+                };
+                transition = target.map(|target| Transition { source, target });
+                match (response, target) {
+                    (Response::Unhandled, None) => Continue(()),
+                    _ => Break(()),
                 }
-                if let Some(target) = event.target(source)
-                    && self.chart.allows(source, event, self.scope.context)
-                {
-                    return Some(Transition { source, target });
-                }
-                if let Response::Handled = response {
-                    return None;
-                }
-            }
-            source = source.parent()?;
-        }
+            },
+        );
+        transition
     }
 
     fn serve(
@@ -237,7 +263,7 @@ impl<C: Chart> Run<'_, C> {
         is_abnormal: bool,
         candidate: &mut Candidate<C::State>,
     ) {
-        if let Some(transition) = self.bubble(event, raised_by) {
+        if let Some(transition) = self.bubble(*self.state, event, raised_by) {
             let rank = (is_abnormal, event.priority(transition.source));
             candidate.offer(rank, transition);
         }
@@ -263,25 +289,57 @@ impl<C: Chart> Run<'_, C> {
 
     fn take_best(&mut self, candidate: &mut Candidate<C::State>) {
         if let Some(transition) = candidate.take() {
-            self.take(transition);
+            self.take(*self.state, transition);
         }
     }
 
     #[inline(always)]
-    fn take(&mut self, Transition { source, target }: Transition<C::State>) {
-        let (from, to) = (source.path(), target.path());
-        let shared = from.iter().zip(to).take_while(|(a, b)| a == b).count();
-        // A self-transition leaves its state too.
-        let kept = shared - usize::from(source == target);
-        for &state in self.state.path().iter().skip(kept).rev() {
-            if let Some(tree) = self.chart.tree(state) {
-                tree.reset(self.scope.context, self.scope.now);
-            }
-            self.chart.exit(state, self.scope.of(state));
-        }
+    fn take(&mut self, active: C::State, Transition { source, target }: Transition<C::State>) {
+        // What lies inside the source is left, as is the source in a self-transition.
+        let most_kept = source.path().len() - usize::from(source == target);
+        let to = target.path();
+        let mut kept = 0;
+        active.as_constant(
+            #[inline(always)]
+            |active| {
+                outwards(
+                    active.path(),
+                    #[inline(always)]
+                    |level, state| {
+                        if level < most_kept && to.get(level) == Some(&state) {
+                            kept = level + 1;
+                            return Break(());
+                        }
+                        self.exit(state);
+                        Continue(())
+                    },
+                )
+            },
+        );
         *self.state = target;
         *self.is_fresh = true;
-        self.enter(to.get(kept..).unwrap_or_default());
+        target.as_constant(
+            #[inline(always)]
+            |target| {
+                inwards(
+                    target.path(),
+                    #[inline(always)]
+                    |level, state| {
+                        if level >= kept {
+                            self.chart.enter(state, self.scope.of(state));
+                        }
+                    },
+                )
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn exit(&mut self, state: C::State) {
+        if let Some(tree) = self.chart.tree(state) {
+            tree.reset(self.scope.context, self.scope.now);
+        }
+        self.chart.exit(state, self.scope.of(state));
     }
 
     #[inline(always)]

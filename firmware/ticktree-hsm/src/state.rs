@@ -4,6 +4,8 @@
 pub trait State: Copy + Eq + 'static {
     /// Where the machine starts.
     const INITIAL: Self;
+    /// How many states there are.
+    const COUNT: usize;
 
     /// The state's ancestors, outermost first, and then the state itself.
     fn path(self) -> &'static [Self];
@@ -13,6 +15,14 @@ pub trait State: Copy + Eq + 'static {
 
     /// The name, as it was declared.
     fn name(self) -> &'static str;
+
+    /// Calls `work` with this state. A small machine does so from one `match` arm for each state,
+    /// so that the compiler sees a constant and works each transition out ahead of time.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn as_constant(self, work: impl FnOnce(Self)) {
+        work(self);
+    }
 
     /// Whether this is `other` or lies anywhere inside it.
     fn is_in(self, other: Self) -> bool {
@@ -66,6 +76,7 @@ macro_rules! states {
 
             impl $crate::State for $name {
                 const INITIAL: Self = Self::ALL[0];
+                const COUNT: usize = Self::ALL.len();
 
                 #[inline(always)]
                 fn path(self) -> &'static [Self] {
@@ -88,6 +99,16 @@ macro_rules! states {
                     }
                 }
 
+                #[inline(always)]
+                fn as_constant(self, work: impl FnOnce(Self)) {
+                    if const { Self::ALL.len() > $crate::MOST_UNROLLED } {
+                        return work(self);
+                    }
+                    match self {
+                        $(Self::$state => work(Self::$state)),+
+                    }
+                }
+
                 fn name(self) -> &'static str {
                     match self {
                         $(Self::$state => $crate::states!(@first $($label,)? stringify!($state),)),+
@@ -98,6 +119,9 @@ macro_rules! states {
     };
     (@first $first:expr, $($rest:expr,)*) => { $first };
 }
+
+/// The most states for which each gets code of its own. Beyond it, paths are walked at run time.
+pub const MOST_UNROLLED: usize = 32;
 
 /// The length of a state's path, or `None` if its parents form a cycle.
 pub const fn depth(parents: &[Option<usize>], mut state: usize) -> Option<usize> {

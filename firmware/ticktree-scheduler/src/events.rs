@@ -1,13 +1,16 @@
 //! Where interrupts, threads and leaves leave events for the scheduler.
 
-use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use crate::queue::Queue;
-use crate::sync::AtomicU32;
+use crate::sync::{AtomicBool, fence};
+
+/// The most kinds of event that can be urgent.
+pub const MAX_URGENT: usize = 7;
 
 /// A type of event.
 pub trait Event: Copy + PartialEq + Send + 'static {
-    /// The urgent events, most urgent first: at most 31.
+    /// The urgent events, most urgent first: at most [`MAX_URGENT`].
     ///
     /// Each has a flag of its own in place of a queue slot, so it cannot be lost. Posting one
     /// again before it is served has no further effect.
@@ -26,17 +29,45 @@ pub struct Events<E, const N: usize> {
 }
 
 pub(crate) struct Signals {
-    /// [`ORDINARY`], and above it one bit for each urgent event.
-    pub(crate) pending: AtomicU32,
+    pub(crate) ordinary: Flag,
+    pub(crate) urgent: [Flag; MAX_URGENT],
     pub(crate) notify: Option<fn()>,
 }
 
-const ORDINARY: u32 = 1;
+/// Says that something was posted. It takes only loads and stores, so on a Cortex-M0 too it needs
+/// no critical section.
+///
+/// A raise may fall between the load and the store of `take`, and be wiped out. The two fences make
+/// that harmless: the taker then sees all that was written before the raise.
+pub(crate) struct Flag(pub(crate) AtomicBool);
+
+impl Flag {
+    #[inline(always)]
+    fn raise(&self) {
+        fence(SeqCst);
+        self.0.store(true, Relaxed);
+    }
+
+    #[inline(always)]
+    fn is_raised(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+
+    #[inline(always)]
+    fn take(&self) -> bool {
+        let was_raised = self.is_raised();
+        if was_raised {
+            self.0.store(false, Relaxed);
+            fence(SeqCst);
+        }
+        was_raised
+    }
+}
 
 impl Signals {
     #[inline(always)]
-    fn raise(&self, bit: u32) {
-        self.pending.fetch_or(bit, Release);
+    fn raise(&self, flag: &Flag) {
+        flag.raise();
         if let Some(notify) = self.notify {
             notify();
         }
@@ -50,12 +81,12 @@ impl<E: Event, const N: usize> Events<E, N> {
     /// Hands an ordinary event back if the queue is full. The tick is asked for all the same.
     #[inline]
     pub fn post(&self, event: E) -> Result<(), E> {
-        if let Some(rank) = E::URGENT.iter().position(|&urgent| urgent == event) {
-            self.signals.raise(2 << rank);
+        if let Some((_, flag)) = self.urgent().find(|&(urgent, _)| urgent == event) {
+            self.signals.raise(flag);
             return Ok(());
         }
         let queued = self.queue.push(event);
-        self.signals.raise(ORDINARY);
+        self.waker().wake();
         queued
     }
 
@@ -65,13 +96,18 @@ impl<E: Event, const N: usize> Events<E, N> {
     }
 
     #[inline(always)]
+    fn urgent(&self) -> impl Iterator<Item = (E, &Flag)> {
+        E::URGENT.iter().copied().zip(&self.signals.urgent)
+    }
+
+    #[inline(always)]
     pub(crate) fn has_any(&self) -> bool {
-        self.signals.pending.load(Relaxed) != 0
+        self.has_urgent() || self.signals.ordinary.is_raised()
     }
 
     #[inline(always)]
     pub(crate) fn has_urgent(&self) -> bool {
-        self.signals.pending.load(Relaxed) > ORDINARY
+        self.urgent().any(|(_, flag)| flag.is_raised())
     }
 
     /// Hands over what is waiting, urgent events first.
@@ -80,13 +116,12 @@ impl<E: Event, const N: usize> Events<E, N> {
     /// leaves a flag set.
     #[inline(always)]
     pub(crate) fn drain(&self, mut serve: impl FnMut(E)) {
-        let pending = self.signals.pending.swap(0, Acquire);
-        for (rank, &event) in E::URGENT.iter().enumerate() {
-            if pending & (2 << rank) != 0 {
+        for (event, flag) in self.urgent() {
+            if flag.take() {
                 serve(event);
             }
         }
-        if pending & ORDINARY != 0 {
+        if self.signals.ordinary.take() {
             // One queue's worth, so that a flood cannot hold the tick off.
             (0..N).map_while(|_| self.queue.pop()).for_each(serve);
         }
@@ -101,6 +136,6 @@ impl Waker<'_> {
     /// Asks for a tick, as an ordinary event does.
     #[inline]
     pub fn wake(self) {
-        self.0.raise(ORDINARY);
+        self.0.raise(&self.0.ordinary);
     }
 }

@@ -11,7 +11,7 @@ pub mod systick;
 mod timers;
 mod watched;
 
-pub use events::{Event, Events, Waker};
+pub use events::{Event, Events, MAX_URGENT, Waker};
 pub use mode::Mode;
 pub use scheduler::{Next, Platform, Scheduler};
 pub use watched::Watched;

@@ -3,10 +3,11 @@
 //! The loom tests compile `events.rs` and `queue.rs` against their own version of this module.
 
 use core::mem::MaybeUninit;
+pub(crate) use core::sync::atomic::{AtomicBool, fence};
 
 pub(crate) use portable_atomic::AtomicU32;
 
-use crate::events::{Event, Events, Signals};
+use crate::events::{Event, Events, Flag, MAX_URGENT, Signals};
 use crate::queue::{Queue, Slot};
 
 /// `core`'s cell with loom's interface.
@@ -38,11 +39,15 @@ impl<E: Event, const N: usize> Events<E, N> {
                 N >= 2 && N.is_power_of_two(),
                 "an event queue's capacity is a power of two, from 2"
             );
-            assert!(E::URGENT.len() <= 31, "at most 31 events can be urgent");
+            assert!(
+                E::URGENT.len() <= MAX_URGENT,
+                "at most 7 events can be urgent"
+            );
         }
         Self {
             signals: Signals {
-                pending: AtomicU32::new(0),
+                ordinary: Flag(AtomicBool::new(false)),
+                urgent: [const { Flag(AtomicBool::new(false)) }; MAX_URGENT],
                 notify,
             },
             queue: Queue {

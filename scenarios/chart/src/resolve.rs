@@ -147,7 +147,7 @@ fn name(text: &Text) -> Result<Name> {
         let message = format!("{} is no name", quoted(&text.value));
         return Err(Diagnostic::error(&text.place, message).help("a name has a letter or a digit"));
     }
-    let is_reserved = ["Self", "ALL", "INITIAL"].contains(&identifier.as_str());
+    let is_reserved = ["Self", "ALL", "COUNT", "INITIAL"].contains(&identifier.as_str());
     if is_reserved || !identifier.starts_with(unicode_ident::is_xid_start) {
         identifier.insert(0, '_');
     }

@@ -68,6 +68,7 @@ impl Numbered {
 
 impl State for Numbered {
     const INITIAL: Self = Self(STATES - 1);
+    const COUNT: usize = STATES;
 
     fn path(self) -> &'static [Self] {
         let path = ROWS.with_borrow(|rows| lineage(rows, self.0));

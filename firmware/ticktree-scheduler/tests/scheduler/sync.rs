@@ -3,16 +3,17 @@
 use std::mem::MaybeUninit;
 
 pub use loom::cell::UnsafeCell;
-pub use loom::sync::atomic::AtomicU32;
+pub use loom::sync::atomic::{AtomicBool, AtomicU32, fence};
 
-use crate::events::{Events, Signals};
+use crate::events::{Events, Flag, Signals};
 use crate::queue::{Queue, Slot};
 
 /// An empty queue whose positions start at `lap`, a multiple of `N`.
 pub fn events<E, const N: usize>(lap: u32) -> Events<E, N> {
     Events {
         signals: Signals {
-            pending: AtomicU32::new(0),
+            ordinary: Flag(AtomicBool::new(false)),
+            urgent: std::array::from_fn(|_| Flag(AtomicBool::new(false))),
             notify: None,
         },
         queue: Queue {
