@@ -127,7 +127,7 @@ impl UartKind {
                 // BAUDRATE is a fraction of 16 MHz of which the top 20 bits count.
                 let rate = (1200..=1_000_000)
                     .contains(&baud)
-                    .then(|| (baud << 32) / 16_000_000)?;
+                    .then_some((baud << 32) / 16_000_000)?;
                 let rate = (rate as u32 + 0x800) & !0xfff;
                 // TXDRDY means "sent", not "empty": a first zero, which frames ignore, raises it.
                 vec![(0x500, 4), (0x524, rate), (0x0, 1), (0x8, 1), (0x51c, 0)]

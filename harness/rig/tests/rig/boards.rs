@@ -99,7 +99,7 @@ fn a_chip_gets_its_boot_flash_and_its_main_ram() {
             0x2000_0000,
         ),
         (
-            "STM32WLE4J8",
+            "CH32F103C8T6",
             "thumbv7m-none-eabi",
             0x0800_0000,
             0x2000_0000,

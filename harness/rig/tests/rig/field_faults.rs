@@ -193,3 +193,12 @@ fn a_port_is_awaited_and_its_link_followed_anew_at_each_reset() {
     connection.reset().unwrap();
     greet(&mut *connection);
 }
+
+#[test]
+fn a_board_that_was_left_with_full_rings_serves_the_next_run() {
+    let (selection, _) = virtual_pico(Link::Rtt);
+    let mut deserter = start(&selection);
+    while deserter.send(b"unread", MOMENT).unwrap() > 0 {}
+    drop(deserter);
+    assert_eq!(exchange(&mut *start(&selection), b"fresh"), b"fresh");
+}
