@@ -12,6 +12,15 @@ pub const fn time_left(deadline: i32, now: Instant) -> i32 {
     deadline.wrapping_sub(now.0 as i32)
 }
 
+/// The same as a wish for a tick, which even the longest wait must be.
+#[inline(always)]
+pub const fn wake_time(deadline: i32, now: Instant) -> i32 {
+    match time_left(deadline, now) {
+        NO_WAKE => NO_WAKE - 1,
+        time => time,
+    }
+}
+
 /// The answer of a tick that leaves this in the root's cursor, when it cannot be Skipped.
 #[inline(always)]
 pub const fn finished(cursor: i32) -> Status {

@@ -303,7 +303,13 @@ impl<'a> Body<'a> {
                 no,
                 falls_to,
             ),
-            Op::WakeAt { deadline, next } => (self.wake_within(&self.time_left(deadline)), next),
+            Op::WakeAt { deadline, next } => {
+                let time = format!(
+                    "::ticktree::support::wake_time({}, now)",
+                    self.read(deadline)
+                );
+                (self.wake_within(&time), next)
+            }
             Op::Control {
                 control,
                 children,

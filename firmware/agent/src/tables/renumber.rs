@@ -4,6 +4,7 @@
 
 use tickbench_leaves::Tape;
 use tickbench_wire::Refusal;
+use ticktree::LeafId;
 use ticktree::table::{Leaf, Leaves, Table, Word};
 use ticktree_rules::table::Opcode;
 
@@ -20,10 +21,6 @@ pub static LEAVES: Leaves<Tape, 2> = Leaves::new([
     Leaf::condition(tape_condition),
 ]);
 
-/// Where a word keeps its field `a`, which is a call's leaf.
-const LEAF_FIELD: usize = 4;
-const _: () = assert!(Word([0, 1, 2, 3, 4, 5]).a() as usize == LEAF_FIELD);
-
 /// Points a table's calls at [`LEAVES`] while `serve` runs.
 pub fn with_shared_leaves<'s, 'a>(
     words: &mut [Word],
@@ -36,15 +33,11 @@ pub fn with_shared_leaves<'s, 'a>(
     let originals = session.arena.slice(ops.len(), 0)?;
     for (word, original) in words[ops.clone()].iter_mut().zip(&mut *originals) {
         *original = word.a();
-        match word.opcode() {
-            Some(Opcode::Action | Opcode::Halt) => word.0[LEAF_FIELD] = 0,
-            Some(Opcode::Condition) => word.0[LEAF_FIELD] = 1,
-            _ => {}
-        }
+        word.set_leaf(LeafId((word.opcode() == Some(Opcode::Condition)).into()));
     }
     let served = serve(words, session);
     for (word, original) in words[ops].iter_mut().zip(originals) {
-        word.0[LEAF_FIELD] = *original;
+        word.set_leaf(LeafId(*original));
     }
     served
 }

@@ -69,9 +69,11 @@ impl Sink for Encoder<'_> {
             }
         }
         if let Op::At { point, next } = op
-            && let Some(finish) = self.finish_at(point, next.index)
+            && let Some(joined) = self
+                .finish_at(point, next.index)
+                .or_else(|| self.store_at(point, next.index))
         {
-            return self.append(finish);
+            return self.append(joined);
         }
         if !matches!(op, Op::Jump { .. }) {
             for label in op.labels_mut().into_iter().flatten() {
@@ -134,9 +136,6 @@ impl Encoder<'_> {
 
     /// One word for an `At` and the ops that follow it, if those end the tick.
     fn finish_at(&mut self, point: Point, start: u32) -> Option<Word> {
-        let successor = |index: u32, word: Word, field: usize| {
-            index - u32::from(word.0[field]) / Word::BYTES as u32
-        };
         let passed = self
             .earlier(start, Opcode::Passed)
             .filter(|word| (word.a(), word.b()) == (ROOT.cell, Point::MAX));
@@ -159,6 +158,18 @@ impl Encoder<'_> {
             [halt.map_or(0, |halt| self.distance(halt)), 0, point],
             0,
             status,
+        ))
+    }
+
+    /// One word for an `At` and a `StorePoint`, after which nothing reads the point register.
+    fn store_at(&mut self, point: Point, start: u32) -> Option<Word> {
+        let store = self.earlier(start, Opcode::StorePoint)?;
+        let next = self.within_reach(successor(start, store, 1));
+        Some(word(
+            Opcode::Store,
+            [self.distance(next), 0, 0],
+            store.a(),
+            point,
         ))
     }
 
@@ -310,6 +321,11 @@ impl Word {
 
 fn word(opcode: Opcode, [n1, n2, n3]: [u16; 3], a: u16, b: u16) -> Word {
     Word([Word::NO_ACTION | opcode as u16, n1, n2, n3, a, b])
+}
+
+/// The index of a successor of the word at `index`.
+fn successor(index: u32, word: Word, field: usize) -> u32 {
+    index - u32::from(word.0[field]) / Word::BYTES as u32
 }
 
 fn long(opcode: Opcode, value: u32) -> Word {

@@ -1,6 +1,6 @@
 //! The layout of one op in a table.
 
-use crate::Slot;
+use crate::{LeafId, Slot};
 
 /// One element of a table: an [`Opcode`], up to three successors, and operands.
 ///
@@ -113,6 +113,26 @@ impl Word {
         }
         // SAFETY: `Opcode` is a `u8` with every value up to `Again`. A `match` would cost a table.
         Some(unsafe { core::mem::transmute::<u8, Opcode>(byte) })
+    }
+
+    /// The leaf that the op calls or halts, if it does.
+    pub const fn leaf(&self) -> Option<LeafId> {
+        match self.opcode() {
+            Some(Opcode::Action | Opcode::Condition | Opcode::Poll | Opcode::Halt) => {
+                Some(LeafId(self.a()))
+            }
+            _ => None,
+        }
+    }
+
+    /// Gives such an op another leaf. The table has to be validated again.
+    pub const fn set_leaf(&mut self, leaf: LeafId) {
+        if let Some(Opcode::Action) = self.opcode() {
+            self.0[0] = leaf.0;
+        }
+        if self.leaf().is_some() {
+            self.0[4] = leaf.0;
+        }
     }
 
     /// The field `n3`.

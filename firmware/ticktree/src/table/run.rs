@@ -74,19 +74,12 @@ impl<C, B: Bindings<C>> Run<'_, C, B> {
                     point = word.n3();
                     place.next()
                 }
-                Opcode::StorePoint => self.store(place, point),
-                Opcode::Store => self.store(place, word.b()),
-                Opcode::Increment => {
-                    let count = self.cell(word.a()).wrapping_add(1);
-                    self.store(place, count)
-                }
-                Opcode::Clear => {
-                    clear(self.cells, word.a(), word.b());
+                Opcode::StorePoint => {
+                    *self.cell(word.a()) = point;
                     place.next()
                 }
-                Opcode::Between => {
-                    let above = usize::from(*self.cell(word.a())).wrapping_sub(word.b().into());
-                    place.by_truth(above <= word.n3().into())
+                Opcode::Store | Opcode::Increment | Opcode::Clear | Opcode::Between => {
+                    bookkeeping(place, self.cells)
                 }
                 Opcode::Passed => {
                     let cursor = *self.cell(word.a());
@@ -144,8 +137,8 @@ impl<C, B: Bindings<C>> Run<'_, C, B> {
                 );
             }
             Opcode::WakeAt => {
-                let left = support::time_left(self.read(deadline), *self.now);
-                self.wake_within(left);
+                let time = support::wake_time(self.read(deadline), *self.now);
+                self.wake_within(time);
             }
             Opcode::Control => *self.cell(word.b()) = self.control(place) as u16,
             Opcode::HaltControl => {
@@ -161,12 +154,6 @@ impl<C, B: Bindings<C>> Run<'_, C, B> {
     #[inline(always)]
     fn cell(&mut self, index: u16) -> &mut u16 {
         cell(self.cells, index)
-    }
-
-    #[inline(always)]
-    fn store(&mut self, place: Place, value: u16) -> Place {
-        *self.cell(place.word().a()) = value;
-        place.next()
     }
 
     #[inline(always)]
@@ -252,6 +239,37 @@ impl<C, B: Bindings<C>> Run<'_, C, B> {
         *self.cell(slot.cell) = value as u16;
         if slot.wide {
             *self.cell(slot.cell + 1) = (value >> 16) as u16;
+        }
+    }
+}
+
+/// Runs the ops that only test or change a cell, of which several often come in a row.
+#[inline(always)]
+fn bookkeeping(mut place: Place, cells: &mut [u16]) -> Place {
+    loop {
+        let word = place.word();
+        place = match place.opcode() {
+            Opcode::Between => {
+                let above = usize::from(*cell(cells, word.a())).wrapping_sub(word.b().into());
+                place.by_truth(above <= word.n3().into())
+            }
+            Opcode::Store => {
+                *cell(cells, word.a()) = word.b();
+                place.next()
+            }
+            Opcode::Increment => {
+                let count = cell(cells, word.a());
+                *count = count.wrapping_add(1);
+                place.next()
+            }
+            Opcode::Clear => {
+                clear(cells, word.a(), word.b());
+                place.next()
+            }
+            _ => return place,
+        };
+        if place.field() < Word::NO_ACTION.into() {
+            return place;
         }
     }
 }
