@@ -73,7 +73,9 @@ fn check_one_run(parts: &[Saved]) -> Result<(), MergeError> {
         conditions.push(("number of shards", shards.to_string()));
         if let Some(shard) = &run.shard {
             conditions.push(("suite", shard.suite.clone()));
-            conditions.push(("filter", format!("{:?}", run.filters)));
+            let engine = run.engine.map(|engine| format!("--engine {engine}"));
+            let filters: Vec<_> = run.filters.iter().chain(&engine).collect();
+            conditions.push(("filter", format!("{filters:?}")));
         }
         conditions.extend(
             part.results
@@ -163,6 +165,10 @@ fn join(mut whole: Results, mut part: Results) -> Results {
     } else if whole.run.filters != part.run.filters {
         whole.run.filters.extend(part.run.filters);
     }
+    whole.run.engine = whole
+        .run
+        .engine
+        .filter(|&engine| part.run.engine == Some(engine));
     whole.scenarios.extend(part.scenarios);
     whole.benchmarks.extend(part.benchmarks);
     whole.functions.extend(part.functions);

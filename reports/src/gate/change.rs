@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::{Before, Gate};
 use crate::{
-    Results, Source,
-    measured::{Measured, Metric, Subject},
+    Engine, Results, Run, Source,
+    measured::{Kind, Measured, Metric, Subject},
 };
 
 /// What became of one subject since the baseline.
@@ -74,11 +74,13 @@ impl Results {
             });
         }
         let split = self.run.shard.as_ref().is_some_and(|shard| shard.count > 1);
-        let whole_suite = self.is_complete() && !split && self.run.filters.is_empty();
-        let absent = if whole_suite {
-            Change::Vanished
-        } else {
-            Change::NotRun
+        let whole_suite = self.is_complete() && !split;
+        let absent = |subject: Subject| {
+            if whole_suite && was_asked_for(&subject, &self.run) {
+                Change::Vanished(subject)
+            } else {
+                Change::NotRun(subject)
+            }
         };
         let subjects = gate.before.iter().map(|before| &before.subject);
         changes.extend(
@@ -89,6 +91,22 @@ impl Results {
         );
         changes
     }
+}
+
+/// Whether `--filter` and `--engine` would have let the subject run.
+fn was_asked_for(subject: &Subject, run: &Run) -> bool {
+    if subject.kind == Kind::Function {
+        return run.filters.is_empty();
+    }
+    let is_named = run
+        .filters
+        .iter()
+        .any(|filter| subject.name.contains(filter));
+    let is_form = |engine: Engine| subject.variant == engine.to_string();
+    (run.filters.is_empty() || is_named)
+        && run
+            .engine
+            .is_none_or(|chosen| is_form(chosen) || is_form(Engine::IfElse))
 }
 
 fn compare(gate: &Gate, source: Source, before: &Before, now: Measured) -> Change {

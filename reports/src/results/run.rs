@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use super::keywords;
+use super::{Engine, keywords};
 
 keywords! {
     /// What kind of machine gave the figures. Two sources are never compared.
@@ -118,6 +118,9 @@ pub struct Run {
     /// The name filters. What they leave out has not vanished from the suite.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub filters: Vec<String>,
+    /// The one form that `--engine` chose. The other has not vanished from the suite.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<Engine>,
     /// Every rig fault after which the work was tried again.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub retries: Vec<Retry>,

@@ -83,6 +83,15 @@ fn a_benchmark_vanishes_only_from_a_whole_run() {
         gated(now, &run_of("flat", 100)).verdict()
     };
     assert_eq!(verdict(|_| ()), GateBroken);
+    assert_eq!(
+        verdict(|now| now.run.filters = vec!["fla".into()]),
+        GateBroken
+    );
+    assert_eq!(
+        verdict(|now| now.run.engine = Some(Engine::Compiled)),
+        GateBroken
+    );
+    assert_eq!(verdict(|now| now.run.engine = Some(Engine::Table)), Passed);
     assert_eq!(verdict(|now| now.run.shard = shard(1, 1)), GateBroken);
     assert_eq!(verdict(|now| now.run.shard = shard(1, 2)), Passed);
     assert_eq!(verdict(|now| now.run.filters = vec!["deep".into()]), Passed);

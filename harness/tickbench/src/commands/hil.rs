@@ -136,10 +136,7 @@ fn empty_results(
 ) -> Result<Results, Error> {
     let mut results = provenance::empty_results(selection);
     results.run.filters = args.filter.clone();
-    let only = args
-        .engine
-        .map(|engine| format!("--engine {}", Engine::from(engine)));
-    results.run.filters.extend(only);
+    results.run.engine = args.engine.map(Engine::from);
     results.run.shard = args.shard.map(|shard| shard.of(&inputs.filtered()));
     if !matches!(inputs.own_image, Some(OwnImage::Elf(_))) {
         results.run.profile = Some(format!("opt-level={}", args.rig.opt_level.name()));

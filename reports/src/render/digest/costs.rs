@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{Cell, Column, LINE, NAME, Table, Tone};
 use crate::{
-    Benchmark, Coverage, Results, Unit,
+    Benchmark, Coverage, Results, Source, Unit,
     measured::{Kind, Measured, Metric, grouped},
     text::{self, clipped, rounded, significant},
 };
@@ -90,6 +90,9 @@ fn costs(run: &Results, kind: Kind, title: &str, headings: [&str; 3]) -> Option<
         row
     });
     let mut table = Table::new(title, columns, rows.collect()).filled()?;
+    if run.board.source == Source::Host {
+        table.note("The host's clock is coarse and other programs interrupt it: times and ratios are rough.");
+    }
     legend(&all).into_iter().for_each(|note| table.note(note));
     Some(table)
 }
@@ -173,7 +176,12 @@ pub fn worst_ticks(run: &Results) -> Option<Table> {
             } else {
                 Tone::Plain
             };
-            Cell::new(format!("{percent:.3}%")).toned(tone)
+            let share = if percent < 0.001 {
+                "<0.001%".into()
+            } else {
+                format!("{percent:.3}%")
+            };
+            Cell::new(share).toned(tone)
         }));
         Some(row)
     });

@@ -103,6 +103,9 @@ pub fn origin(run: &Results) -> String {
     if let Some(shard) = &run.run.shard {
         line += &format!("; shard {shard}");
     }
+    if let Some(engine) = run.run.engine {
+        line += &format!("; {engine} form only");
+    }
     if !run.run.filters.is_empty() {
         let filters = run.run.filters.iter().map(|filter| clipped(filter, NAME));
         line += &format!("; filtered by {}", text::list(filters, 4));

@@ -4,7 +4,7 @@ use super::{LINE, NAME, changes::growth};
 use crate::{
     Results, Scenario, Stop, Unit, Verdict,
     gate::Change,
-    text::{clipped, count, rounded},
+    text::{clipped, count, list, rounded},
 };
 
 pub struct Problem {
@@ -22,11 +22,16 @@ impl Problem {
         let mut problems = Vec::new();
         for run in runs {
             let changes = run.changes();
+            let (vanished, changes): (Vec<_>, Vec<_>) = changes
+                .iter()
+                .partition(|change| matches!(change, Change::Vanished(_)));
             let scenarios = run.scenarios.iter().filter_map(Self::of_scenario);
             let gates = changes
                 .iter()
                 .filter_map(|change| Self::of_change(change, run.board.unit));
-            let gates = gates.map(Self::without_further_figures);
+            let gates = gates
+                .map(Self::without_further_figures)
+                .chain(Self::of_vanished(&vanished));
             for mut problem in scenarios.chain(gates).chain(Self::of_run(run)) {
                 if runs.len() > 1 {
                     problem.summary += &format!(" (on {})", clipped(&run.board.name, NAME));
@@ -88,13 +93,22 @@ impl Problem {
         Some(Self::new(label, Some(&scenario.name), &lines.join("\n")))
     }
 
+    fn of_vanished(changes: &[&Change]) -> Option<Self> {
+        let names = changes
+            .iter()
+            .map(|change| clipped(&change.subject().to_string(), NAME));
+        let text = format!(
+            "{}: in the baseline but not in this run; if that is meant, record a new baseline",
+            list(names, 6)
+        );
+        (!changes.is_empty()).then(|| Self::new("Vanished", None, &text))
+    }
+
     pub fn of_change(change: &Change, unit: Unit) -> Option<Self> {
-        let name = change.subject().to_string();
         if let Change::Vanished(_) = change {
-            let text = "it is in the baseline but not in this run; \
-                        if it was removed on purpose, record a new baseline";
-            return Some(Self::new("Vanished", Some(&name), text));
+            return Self::of_vanished(&[change]);
         }
+        let name = change.subject().to_string();
         let broken = super::changes::grouped_findings(change, |finding| finding.breaks_gate());
         let lines = broken.iter().filter_map(|(metrics, finding)| {
             let (before, after) = (finding.before, finding.after?);
