@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use sha2::{Digest, Sha256};
-use ticktree_codegen::{Field, Glue, LeafCode};
-use ticktree_xml::{LeafKind, Supply};
+use ticktree::LeafId;
+use ticktree_xml::LeafKind;
+use ticktree_xml::generate::{self, Call};
 
 use super::Tree;
 
@@ -25,17 +26,17 @@ impl Tree {
 
     /// With leaves that answer from scripts and report their calls.
     pub fn rust_with_stand_ins(&self) -> Rust {
-        let name = self.subject_name();
+        let (name, entries) = (self.subject_name(), self.with_entries());
         let build = format!("|| ({name}_traced::Tree::new(), tickbench_agent::StandIns)");
         Rust {
             items: format!("mod {name}_traced {{\n{}}}\n", self.type_with_stand_ins()),
-            subject: format!("tickbench_agent::tree({name:?}, \"compiled\", {build})"),
+            subject: format!("tickbench_agent::tree({name:?}, \"compiled\", {build}){entries}"),
         }
     }
 
     /// With the benchmark leaves: one function for each, as real leaves would be.
     pub fn rust_on_tape(&self) -> Rust {
-        let name = self.subject_name();
+        let (name, entries) = (self.subject_name(), self.with_entries());
         let mut leaves = String::new();
         for (id, leaf) in self.definition.leaves().iter().enumerate() {
             let _ = match leaf.kind {
@@ -53,7 +54,7 @@ impl Tree {
                 "mod {name}_counted {{\ntickbench_leaves::leaves! {{\n{leaves}}}\n{tree}}}\n"
             ),
             subject: format!(
-                "tickbench_agent::tree_on_tape({name:?}, \"compiled\", {name}_counted::Tree::new)"
+                "tickbench_agent::tree_on_tape({name:?}, \"compiled\", {name}_counted::Tree::new){entries}"
             ),
         }
     }
@@ -65,40 +66,21 @@ impl Tree {
     }
 
     /// `call` spells the `action`, `condition` or `halt` of a leaf.
-    fn print(&self, context: &str, call: impl Fn(&str, usize) -> String) -> String {
-        let leaves = self
-            .definition
-            .leaves()
-            .iter()
-            .enumerate()
-            .map(|(id, leaf)| match leaf.kind {
-                LeafKind::Action => LeafCode {
-                    call: call("action", id),
-                    halt: Some(call("halt", id)),
-                },
-                LeafKind::Condition => LeafCode {
-                    call: call("condition", id),
-                    halt: None,
-                },
-            });
-        let mut glue = Glue {
-            header: "pub".into(),
-            name: "Tree".into(),
-            context: context.into(),
-            leaves: leaves.collect(),
-            ..Glue::default()
+    fn print(&self, context: &str, call: impl Fn(&str, u16) -> String) -> String {
+        let call = |kind, LeafId(leaf)| match kind {
+            Call::Action => call("action", leaf),
+            Call::Condition => call("condition", leaf),
+            Call::Halt => call("halt", leaf),
         };
-        for (id, control) in self.definition.controls().iter().enumerate() {
-            if let Supply::Shipped(shipped) = &control.supply {
-                glue.fields.push(Field {
-                    header: String::new(),
-                    name: format!("c{id}"),
-                    ty: shipped.rust_type(),
-                    initial: shipped.rust_value(),
-                });
-                glue.controls.push(format!("self.c{id}"));
-            }
+        generate::with_stand_ins(&self.definition, "Tree", context, call)
+            .expect("a tree with stand-ins has only our control nodes")
+    }
+
+    /// What lets the agent read and write the blackboard. Without entries it would only cost flash.
+    fn with_entries(&self) -> String {
+        match self.definition.blackboard() {
+            program if program.is_empty() => String::new(),
+            program => format!(".with_entries({})", program.entries().len()),
         }
-        self.definition.graph().print(&glue)
     }
 }
