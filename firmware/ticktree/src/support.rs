@@ -1,8 +1,8 @@
 //! What the interpreter shares with generated code. It is no part of the API.
 
 use ticktree_rules::NO_WAKE;
+use ticktree_rules::stored::FAILURE;
 pub use ticktree_rules::stored::status;
-use ticktree_rules::stored::{FAILURE, SUCCESS};
 
 use crate::{Children, Control, Instant, Millis, Status};
 
@@ -25,8 +25,7 @@ pub const fn wake_time(deadline: i32, now: Instant) -> i32 {
 #[inline(always)]
 pub const fn finished(cursor: i32) -> Status {
     match cursor as u32 {
-        cursor if cursor == SUCCESS as u32 => Status::Success,
-        cursor if cursor == FAILURE as u32 => Status::Failure,
+        cursor if cursor <= FAILURE as u32 => status(cursor as u16),
         _ => Status::Running,
     }
 }

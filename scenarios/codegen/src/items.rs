@@ -12,10 +12,16 @@ const QUIET: &str =
     "#[allow(unused, unreachable_code, clippy::all, clippy::pedantic, clippy::nursery)]";
 
 pub(crate) fn print(graph: &Graph, glue: &Glue) -> String {
+    let state = State::new(graph);
+    let mut ops = state.routines.values().flat_map(|routine| &routine.ops);
+    let finishing_halt = ops
+        .find_map(|&index| graph.halt_and_finish(index))
+        .map(|end| end.routine);
     let items = Items {
         graph,
         glue,
-        state: State::new(graph),
+        state,
+        finishing_halt,
     };
     [
         items.structs(),
@@ -30,6 +36,8 @@ struct Items<'a> {
     graph: &'a Graph,
     glue: &'a Glue,
     state: State,
+    /// The routine that `halt_and_finish` runs, if the tick has that shape.
+    finishing_halt: Option<u32>,
 }
 
 impl Items<'_> {
@@ -153,7 +161,7 @@ fn {name}<{context_generics}>({parameters}, mut at: u32, mut point: i32)
             .iter()
             .any(|index| answers(index) || self.graph.after_action(*index).is_some());
         // `#[inline]` compiles a routine beside its callers, where unused arguments can be dropped.
-        let inline = match (is_tick, only_halts) {
+        let inline = match (is_tick || self.only_finishes(start), only_halts) {
             (true, _) => "#[inline(always)]",
             (false, true) => "#[inline] #[cold]",
             (false, false) => "#[inline]",
@@ -167,21 +175,22 @@ let (mut at, mut point): (u32, i32) = ({start}, 0);
         )
     }
 
-    /// The routine that [`Graph::halt_and_finish`] calls, if the tick has that shape.
-    fn finishing_halt(&self) -> Option<u32> {
+    /// Whether a routine has no caller but `halt_and_finish`.
+    fn only_finishes(&self, start: u32) -> bool {
         let mut ops = self
             .state
             .routines
             .values()
             .flat_map(|routine| &routine.ops);
-        Some(
-            ops.find_map(|&index| self.graph.halt_and_finish(index))?
-                .routine,
-        )
+        self.finishing_halt == Some(start)
+            && !ops.any(|&index| {
+                self.graph.halt_and_finish(index).is_none()
+                    && self.graph.callees(index).contains(&start)
+            })
     }
 
     fn halt_and_finish(&self) -> Option<String> {
-        let (halt, root) = (call(self.finishing_halt()?), self.state.variable(0)?);
+        let (halt, root) = (call(self.finishing_halt?), self.state.variable(0)?);
         let Glue {
             context,
             context_generics,
@@ -192,10 +201,11 @@ let (mut at, mut point): (u32, i32) = ({start}, 0);
             Some(_) => (", now: ::ticktree::Instant", ""),
             None => ("", "let now = ::ticktree::Instant::ZERO;"),
         };
+        // Being generic, it is compiled beside the routines that it calls, not with copies of them.
         Some(format!(
             "#[inline(never)] #[cold]
-fn halt_and_finish<{context_generics}>(&mut self, context: &mut {context}, cursor: i32{parameter})
--> ::ticktree::Status {{ {time} {halt}; {} = cursor as {}; ::ticktree::support::finished(cursor) }}
+fn halt_and_finish<{context_generics}>(&mut self, context: &mut {context}, cursor: impl ::core::convert::Into<i32>{parameter})
+-> ::ticktree::Status {{ let cursor: i32 = cursor.into(); {time} {halt}; {} = cursor as {}; ::ticktree::support::finished(cursor) }}
 ",
             root.place(),
             root.ty()
@@ -217,9 +227,9 @@ fn halt_and_finish<{context_generics}>(&mut self, context: &mut {context}, curso
         let generics = generics.collect::<Vec<_>>().join(", ");
         let [tick, halt] = [self.graph.outline.tick, self.graph.outline.halt]
             .map(|label| self.graph.target(label));
-        // With one caller the routine is inlined there, which saves a function.
-        let halt = match self.finishing_halt() == Some(halt) {
-            true => call_halt_and_finish(self.graph, &stored::IDLE.to_string()),
+        // Sharing it saves a function.
+        let halt = match self.finishing_halt == Some(halt) {
+            true => call_halt_and_finish(self.graph, &format!("{}i32", stored::IDLE)),
             false => call(halt),
         };
         let tick = call(tick);
@@ -234,6 +244,7 @@ impl<{generics}> ::ticktree::Tree<{context}> for {tree} {{
 fn tick({parameters}) -> ::ticktree::Status {{ {tick} }}
 #[inline]
 fn halt({parameters}) {{ {halt}; }}
+#[inline]
 fn reset({parameters}) {{ {halt}; self.state = {state}::IDLE; {controls} {reset} }}
 }}
 "
