@@ -7,8 +7,10 @@ mod random;
 
 use std::path::PathBuf;
 
+use ticktree_blackboard::Purpose;
 use ticktree_blackboard::rust::EntriesType;
-use ticktree_xml::generate::{Build, build};
+use ticktree_xml::generate::{Build, Call, build, with_stand_ins};
+use ticktree_xml::{Definition, Options};
 
 fn main() {
     Build::new("trees/delivery.xml")
@@ -19,19 +21,47 @@ fn main() {
     Build::new("trees/ports.xml").with_table().run();
     Build::new("trees/controls.xml").with_table().run();
     build("trees/awkward.xml");
+    write("benchmark.rs", &benchmark());
+    write("scripts.rs", &random_scripts());
+}
 
+/// The bundled tree with ports, on the leaves of its if-else.
+fn benchmark() -> String {
+    const PATH: &str = "../bundled/trees/ports.xml";
+    println!("cargo::rerun-if-changed={PATH}");
+    let mut options = Options::default();
+    options.outside.purpose = Purpose::Measure;
+    let tree = Definition::load(PATH, &options).expect("a bundled tree loads");
+    // Leaf 0 is the condition.
+    let code = with_stand_ins(&tree, "Benchmark", "Tape", |call, leaf| match call {
+        Call::Condition => "holds(context)".into(),
+        Call::Action => format!("a{}(context)", leaf.0 - 1),
+        Call::Halt => format!("h{}(context)", leaf.0 - 1),
+    });
+    let ids = ["charge", "docks"].map(|name| {
+        let id = tree.blackboard().find(name).expect("the tree has it").id;
+        let name = name.to_uppercase();
+        format!("const {name}: ticktree::script::EntryId = ticktree::script::{id:?};\n")
+    });
+    code.expect("it has no control node of its own") + &ids.concat()
+}
+
+fn random_scripts() -> String {
     let (seed, count) = (setting("SCRIPT_SEED", 0), setting("SCRIPT_COUNT", 400));
     let (_, program) = random::batch(seed, count);
     let entries = EntriesType::new(&program, "Compiled");
     let calls = entries.script_calls("entries").into_iter();
     let calls: String = calls.map(|call| format!("|entries| {call},\n")).collect();
-    let code = format!(
+    format!(
         "{}const BATCH: (u64, u64) = ({seed}, {count});
 const SCRIPTS: &[fn(&mut Compiled) -> Option<i32>] = &[\n{calls}];\n",
         entries.print("")
-    );
+    )
+}
+
+fn write(file: &str, code: &str) {
     let folder = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets it"));
-    std::fs::write(folder.join("scripts.rs"), code).expect("the folder can be written");
+    std::fs::write(folder.join(file), code).expect("the folder can be written");
 }
 
 fn setting(name: &str, default: u64) -> u64 {

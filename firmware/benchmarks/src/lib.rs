@@ -14,6 +14,7 @@ mod if_else;
 pub mod leaves;
 pub mod mixed;
 pub mod parallel;
+pub mod ports;
 pub mod selector;
 
 pub use if_else::{HandWritten, IfElse};
@@ -45,7 +46,7 @@ macro_rules! subjects {
             &tickbench_agent::tree_on_tape($name, "compiled", $($module)::+::Compiled::new),
             &tickbench_agent::tree_on_tape($name, "table", || $($module)::+::TABLE.start())
                 .table_bytes(size_of_val($($module)::+::TABLE.table().words())),
-        )*];
+        )* &tickbench_agent::tree_on_tape("ports", "if-else", IfElse::<ports::ByHand>::default)];
     };
 }
 

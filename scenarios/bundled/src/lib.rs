@@ -48,6 +48,7 @@ pub const TREES: &[Tree] = trees! {
     "parallel-resume" resumes: true in_firmware: true,
     "selector-resume" resumes: true in_firmware: true,
     "mixed-resume" resumes: true in_firmware: true,
+    "ports" resumes: false in_firmware: false,
 };
 
 /// Each scenario's file name and text, in the order of their names.

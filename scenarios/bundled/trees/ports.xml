@@ -1,20 +1,22 @@
 <root BTCPP_format="4" main_tree_to_execute="Main">
   <BehaviorTree ID="Main">
     <ReactiveSequence>
-      <Script code="charge := charge &gt; 0 ? charge - 1 : 100"/>
+      <Script code="charge := charge &gt; 0 ? charge - 1 : 100;
+                    mode := charge &gt; 20 ? 'travel' : 'dock'"/>
+      <Condition ID="IsSafe"/>
       <ReactiveFallback>
         <ReactiveSequence>
-          <ScriptCondition code="charge &gt; 20"/>
-          <SubTree ID="Travel" level="{charge}"/>
+          <ScriptCondition code="mode == 'travel'"/>
+          <SubTree ID="Travel" level="{charge}" top="3"/>
         </ReactiveSequence>
-        <Action ID="Dock" level="{charge}"/>
+        <Action ID="Dock" level="{charge}" _onSuccess="docks += 1"/>
       </ReactiveFallback>
-      <Action ID="Report" _skipIf="charge &gt; 50"/>
+      <Action ID="Report" count="{docks}" _skipIf="charge &gt; 50"/>
     </ReactiveSequence>
   </BehaviorTree>
   <BehaviorTree ID="Travel">
     <ReactiveSequence>
-      <Script code="speed := level &gt; 60 ? 3 : 1"/>
+      <Script code="speed := level &gt; 60 ? top : 1"/>
       <Action ID="Drive" speed="{speed}"/>
     </ReactiveSequence>
   </BehaviorTree>

@@ -11,70 +11,23 @@ mod controls;
 mod firmware;
 mod names;
 mod signatures;
+mod stand_ins;
 mod table;
 
-use ticktree::LeafId;
 pub use ticktree_blackboard::Type;
 use ticktree_blackboard::rust::{EntriesType, QUIET, RUNTIME};
-use ticktree_codegen::{Field, Glue, LeafCode};
+use ticktree_codegen::{Field, Glue};
 
 pub use self::build::{Build, build};
 pub use self::firmware::{Forms, Generated, for_firmware};
-use crate::{Definition, LeafKind};
+pub use self::stand_ins::{Call, with_stand_ins};
+use crate::Definition;
 
 /// The parts of the generator point at attributes, as the blackboard does.
 type Result<T> = std::result::Result<T, ticktree_blackboard::Error>;
 
 /// Where the code of leaves and scripts finds the entries, in both forms.
 const ENTRIES: &str = "self.entries";
-
-/// What is done with a leaf.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Call {
-    /// An action is ticked, and gives an `Answer`.
-    Action,
-    /// A running action is halted.
-    Halt,
-    /// A condition is tested, and gives a `bool`.
-    Condition,
-}
-
-/// Rust items for a struct `name` with a `const fn new`. It implements `Tree<context>` and
-/// `Blackboard`.
-///
-/// `call` gives the expression for each leaf, in which `context` is a `&mut` to the context. Such
-/// leaves get no ports, and opaque entries take no room. It is an error if the tree has a control
-/// node that the firmware must supply.
-pub fn with_stand_ins(
-    definition: &Definition,
-    name: &str,
-    context: &str,
-    call: impl Fn(Call, LeafId) -> String,
-) -> crate::Result<String> {
-    definition.require_controls()?;
-    let leaves = definition.leaves().iter().zip((0..).map(LeafId));
-    let leaves = leaves.map(|(leaf, id)| match leaf.kind {
-        LeafKind::Action => LeafCode {
-            call: call(Call::Action, id),
-            halt: Some(call(Call::Halt, id)),
-        },
-        LeafKind::Condition => LeafCode {
-            call: call(Call::Condition, id),
-            halt: None,
-        },
-    });
-    let glue = Glue {
-        header: "pub".into(),
-        name: name.into(),
-        context: context.into(),
-        leaves: leaves.collect(),
-        ..Glue::default()
-    };
-    let entries = EntriesType::new(definition.blackboard(), format!("{name}Entries"));
-    let controls = definition.controls().iter().filter_map(controls::shipped);
-    let tree = compiled(definition, glue, &entries, &controls.collect::<Vec<_>>());
-    Ok(entries.print("pub") + &tree)
-}
 
 /// The compiled form: `glue` with the blackboard and the control nodes added.
 fn compiled(

@@ -1,0 +1,37 @@
+//! The bundled tree with ports and scripts does what its hand-written if-else does.
+
+use fastrand::Rng;
+use tickbench_benchmarks::HandWritten;
+use tickbench_benchmarks::leaves::*;
+use tickbench_benchmarks::ports::ByHand;
+use tickbench_leaves::{Cell, Tape};
+use ticktree::script::{Blackboard, Value};
+use ticktree::{Answer, Instant, Status, Tree};
+
+include!(concat!(env!("OUT_DIR"), "/benchmark.rs"));
+
+#[test]
+fn the_if_else_makes_the_same_calls_and_halts_and_keeps_the_same_values() {
+    let (mut tree, mut by_hand) = (Benchmark::new(), ByHand::default());
+    let mut rng = Rng::with_seed(1);
+    for step in 0..50_000 {
+        let answers = [
+            Answer::Success,
+            Answer::Success,
+            Answer::Running,
+            Answer::Failure,
+        ];
+        let cells = [(); 4].map(|()| Cell::new(answers[rng.usize(..4)]));
+        let [mut ours, mut theirs] = [(); 2].map(|()| Tape::new(&cells));
+        if rng.u8(..20) == 0 {
+            tree.halt(&mut ours, Instant::ZERO);
+            by_hand.halt(&mut theirs);
+        } else {
+            let status = Status::from(by_hand.tick(&mut theirs));
+            assert_eq!(tree.tick(&mut ours, Instant::ZERO), status, "step {step}");
+        }
+        assert!(ours.events().eq(theirs.events()), "step {step}");
+        let values = [by_hand.charge, by_hand.docks].map(|it| Some(Value::Int(it)));
+        assert_eq!([tree.get(CHARGE), tree.get(DOCKS)], values, "step {step}");
+    }
+}
