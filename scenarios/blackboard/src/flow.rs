@@ -175,6 +175,7 @@ impl Flow<'_> {
             skipped,
         };
         match (outline.node, outline.children) {
+            (Node::Action(_) | Node::Condition(_), _) => ways(here.clone(), here, None),
             (Node::Script(script), _) => {
                 let (end, at_fault) = self.script(script, known);
                 ways(end, at_fault, None)

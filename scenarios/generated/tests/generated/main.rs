@@ -2,6 +2,8 @@
 
 mod back_ends;
 mod benchmark;
+mod nodes;
 mod random;
 mod reference;
+mod refusals;
 mod shipping;
