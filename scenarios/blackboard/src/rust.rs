@@ -183,14 +183,15 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
     /// The fields, smallest first: a Cortex-M0 reaches only the first 32 bytes with one byte load.
     fn members(&self) -> Vec<Member> {
         let mut members = Vec::new();
-        let mut add = |rank, name, ty: &str, initial| {
+        let mut add = |storage, name, ty: &str, initial| {
             members.push(Member {
-                rank,
+                storage,
                 name,
                 ty: ty.into(),
                 initial,
             });
         };
+        let [byte, word, nothing] = [Type::Bool, Type::Int, Type::Opaque].map(Storage::of);
         for (entry, ty) in self.fields() {
             let start = entry.start.clone().or(Constant::default_of(entry.stored));
             let initial = match start {
@@ -198,26 +199,26 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
                 Some(number) => literal(&number),
                 None => "::core::default::Default::default()".into(),
             };
-            add(entry.stored, format!("e{}", entry.id.0), ty, initial);
+            add(entry.storage(), format!("e{}", entry.id.0), ty, initial);
         }
         for entry in &self.program.entries {
             let (name, set) = (format!("m{}", entry.id.0), entry.starts_set);
             match entry.mark {
                 Mark::None => {}
-                Mark::Flag => add(Type::Bool, name, "bool", set.to_string()),
-                Mark::Count => add(Type::Int, name, "i32", i32::from(set).to_string()),
+                Mark::Flag => add(byte, name, "bool", set.to_string()),
+                Mark::Count => add(word, name, "i32", i32::from(set).to_string()),
             }
         }
         if self.can_fault() {
             let ty = format!("::core::option::Option<{RUNTIME}::Incident>");
-            add(Type::Int, "incident".into(), &ty, "None".into());
+            add(word, "incident".into(), &ty, "None".into());
         }
         if self.bound.is_some() {
             let marker = "::core::marker::PhantomData";
             let ty = format!("{marker}<fn(&mut C)>");
-            add(Type::Opaque, "context".into(), &ty, marker.into());
+            add(nothing, "context".into(), &ty, marker.into());
         }
-        members.sort_by_key(|member| member.rank);
+        members.sort_by_key(|member| member.storage.stored);
         members
     }
 
@@ -346,8 +347,25 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
     }
 }
 
+impl Program {
+    /// The bytes of RAM that the entries take in the compiled form, without the opaque ones.
+    pub fn compiled_bytes(&self) -> usize {
+        let (mut bytes, mut widest) = (0usize, 1);
+        for Member { storage, .. } in EntriesType::new(self, "").members() {
+            let (size, align) = match storage.stored {
+                Type::Bool => (1, 1),
+                Type::Real => (8, 8),
+                _ => (4 * storage.words(), 4),
+            };
+            bytes = bytes.next_multiple_of(align) + size;
+            widest = widest.max(align);
+        }
+        bytes.next_multiple_of(widest)
+    }
+}
+
 struct Member {
-    rank: Type,
+    storage: Storage,
     name: String,
     ty: String,
     initial: String,

@@ -68,6 +68,12 @@ fn both_back_ends_agree_in_results_entries_and_faults() {
 }
 
 #[test]
+fn the_stated_size_is_that_of_the_struct() {
+    let (_, program) = batch(BATCH.0, BATCH.1);
+    assert_eq!(program.compiled_bytes(), size_of::<Compiled>());
+}
+
+#[test]
 fn integers_give_the_answers_that_reals_would() {
     let (scripts, program) = batch(BATCH.0, BATCH.1);
     let (fresh, mut rng) = (program.interpreter(), Rng::with_seed(BATCH.0));
