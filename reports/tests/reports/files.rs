@@ -153,3 +153,24 @@ fn the_manual_is_true() {
         );
     }
 }
+
+/// The fixture is what `tickbench hil` wrote in the first release. Never write it again.
+#[test]
+fn a_real_format_1_file_opens_and_serves_as_a_baseline() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1.json");
+    let file = fs::read(&path).unwrap();
+    let mut runs = open(&file).unwrap();
+    let written: serde_json::Value = serde_json::from_str(&Format::Json.render(&runs)).unwrap();
+    assert_eq!(
+        written,
+        serde_json::from_slice::<serde_json::Value>(&file).unwrap()
+    );
+
+    runs[0]
+        .compare_with(&Baseline::load(&[path], Thresholds::default()).unwrap())
+        .unwrap();
+    assert_eq!(Verdict::of(&runs), Verdict::Passed);
+    for format in Format::ALL {
+        assert_says(format.render(&runs), "mixed-resume");
+    }
+}
