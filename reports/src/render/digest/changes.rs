@@ -28,12 +28,7 @@ pub fn changes(run: &Results) -> Option<Table> {
         Column::number("change"),
         Column::text("gate"),
     ];
-    let commit = gate
-        .commit
-        .as_ref()
-        .map(|commit| format!(" ({commit})"))
-        .unwrap_or_default();
-    let title = format!("Changes since {}{commit}", gate.baseline);
+    let title = format!("Changes since {}", gate.baseline);
     let mut table = Table::new(
         &title,
         columns,
@@ -148,6 +143,11 @@ fn notes(run: &Results, gate: &Gate, changes: &[Change]) -> Vec<String> {
             .iter()
             .any(|finding| finding.after.is_none())
     });
+    notes.extend(
+        gate.commit
+            .iter()
+            .map(|commit| format!("The baseline is from commit {commit}.")),
+    );
     for (name, now) in run.conditions() {
         if let Some(before) = gate.conditions.get(name).filter(|&before| *before != now) {
             notes.push(format!("The {name} changed too: {before} → {now}."));
