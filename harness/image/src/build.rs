@@ -12,6 +12,9 @@ use crate::{BuildError, Image, OptLevel, Platform, Progress, Recipe, cache, cach
 /// The folder of a user's project that holds Tickbench's crates. Each build refreshes it.
 pub const PROJECT_CRATES: &str = ".tickbench";
 
+/// The cache's target folder is started afresh after so many versions of the sources.
+const KEPT_VERSIONS: usize = 40;
+
 /// Builds an image. If this recipe has been built before, cargo is not run.
 pub fn build(recipe: &Recipe, progress: Progress<'_>) -> Result<Image, BuildError> {
     let dir = cache_dir().join("image");
@@ -19,12 +22,12 @@ pub fn build(recipe: &Recipe, progress: Progress<'_>) -> Result<Image, BuildErro
     let toolchain = Toolchain::of(&dir)?;
     let board_files = board_files(&recipe.platform, recipe.padding)?;
     let chip = recipe.platform.board().zip(board_files.as_ref());
-    let (manifest, main) = (manifest(recipe), main(recipe));
+    let version = sources::key();
+    let (manifest, main) = (manifest(recipe, &version), main(recipe));
 
     let board_parts = chip.map(|(board, files)| [&*board.target, &files.memory_x, &files.rust]);
     let parts = [
         &cargo::settings(recipe.opt_level).join(" "),
-        &sources::key(),
         toolchain.version(),
         &manifest,
         &main,
@@ -37,7 +40,7 @@ pub fn build(recipe: &Recipe, progress: Progress<'_>) -> Result<Image, BuildErro
     if !path.exists() {
         let _lock = cache::lock(&cache_dir().join("build.lock"), progress)?;
         if !path.exists() {
-            sources::unpack(&cache_dir().join("sources"))?;
+            unpack_sources(&version)?;
             cache::write(&dir.join("Cargo.toml"), manifest.as_bytes())?;
             cache::write(&dir.join("Cargo.lock"), sources::lock_file())?;
             cache::write(&dir.join("src/main.rs"), main.as_bytes())?;
@@ -100,6 +103,18 @@ pub fn build_padded_project(
     Image::built(&path, platform, &toolchain)
 }
 
+/// Each version has its own folder, so that two that take turns do not rebuild each other's crates.
+fn unpack_sources(version: &str) -> Result<(), BuildError> {
+    let [versions, target] = ["versions", "target"].map(|name| cache_dir().join(name));
+    // Cargo never drops what it has built.
+    if fs::read_dir(&versions).is_ok_and(|entries| entries.count() > KEPT_VERSIONS) {
+        for dir in [&target, &versions].into_iter().filter(|dir| dir.exists()) {
+            fs::remove_dir_all(dir).at(dir)?;
+        }
+    }
+    sources::unpack(&versions.join(version))
+}
+
 fn board_files(platform: &Platform, padding: u32) -> Result<Option<BoardFiles>, BuildError> {
     match platform {
         Platform::Host => Ok(None),
@@ -125,7 +140,7 @@ fn keep(built: &Path, path: &Path) -> Result<(), BuildError> {
     copy.persist(path).at(path)
 }
 
-fn manifest(recipe: &Recipe) -> String {
+fn manifest(recipe: &Recipe, version: &str) -> String {
     let features = [
         ("benchmarks", recipe.benchmarks),
         ("studies", recipe.studies),
@@ -140,10 +155,10 @@ edition = "2024"
 [workspace]
 
 [dependencies]
-tickbench-agent.path = "../sources/firmware/agent"
-tickbench-images = {{ path = "../sources/firmware/images", features = {features:?} }}
-tickbench-leaves.path = "../sources/firmware/leaves"
-ticktree.path = "../sources/firmware/ticktree"
+tickbench-agent.path = "../versions/{version}/firmware/agent"
+tickbench-images = {{ path = "../versions/{version}/firmware/images", features = {features:?} }}
+tickbench-leaves.path = "../versions/{version}/firmware/leaves"
+ticktree.path = "../versions/{version}/firmware/ticktree"
 "#
     )
 }

@@ -1,5 +1,7 @@
 //! Says where in the source a stopped core was.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use addr2line::gimli::{Dwarf, EndianSlice, LittleEndian, SectionId};
@@ -104,17 +106,27 @@ impl Image {
     /// The deepest caller in the bytes from [`stack_end`](Self::stack_end) up: where to look when
     /// an overflow has left no registers.
     pub fn deepest_caller(&self, stack: &[u8]) -> Option<Location> {
+        let elf = self.elf()?;
+        let text = elf.section_by_name(".text")?;
+        let follows_call = |word: &u32| {
+            let before = text.data_range(u64::from(*word).saturating_sub(5), 4);
+            // The four bytes before a return address are a `BL`, or end in a `BLX`.
+            word & 1 == 1
+                && matches!(before, Ok(Some(&[_, high, _, last]))
+                    if high >> 3 == 0b11110 && last & 0xd0 == 0xd0 || last == 0x47)
+        };
         let words = stack
             .as_chunks()
             .0
             .iter()
             .map(|word| u32::from_le_bytes(*word));
-        let callers = words
-            .filter(|word| word & 1 == 1)
-            .map(|word| self.locate(word.wrapping_sub(2)));
-        callers
-            .into_iter()
-            .find(|location| location.function.is_some())
+        let mut counts = BTreeMap::new();
+        for (depth, word) in words.filter(follows_call).enumerate() {
+            counts.entry(word).or_insert((0, Reverse(depth))).0 += 1;
+        }
+        // In a recursion one return address repeats, and a number that only looks like one does not.
+        let (address, _) = counts.into_iter().max_by_key(|(_, rank)| *rank)?;
+        Some(self.locate(address - 2))
     }
 }
 
