@@ -48,19 +48,19 @@ pub struct StandIns;
 
 impl StandIns {
     /// Calls the action with this `LeafId`.
-    #[inline]
+    #[inline(always)]
     pub fn action(&mut self, leaf: u16) -> Answer {
         trace::stand_in(leaf)
     }
 
     /// Calls the condition with this `LeafId`.
-    #[inline]
+    #[inline(always)]
     pub fn condition(&mut self, leaf: u16) -> bool {
         self.action(leaf) == Answer::Success
     }
 
     /// Halts the action with this `LeafId`.
-    #[inline]
+    #[inline(always)]
     pub fn halt(&mut self, leaf: u16) {
         trace::halt_stand_in(leaf);
     }

@@ -17,16 +17,19 @@ pub struct StandInLeaves;
 impl Bindings<StandIns> for StandInLeaves {
     type Control = Infallible;
 
+    #[inline(always)]
     fn action(&mut self, leaf: LeafId, context: &mut StandIns) -> Answer {
         context.action(leaf.0)
     }
 
+    #[inline(always)]
     fn halt(&mut self, leaf: LeafId, context: &mut StandIns) {
         if !(cfg!(feature = "planted-fault") && leaf == LeafId(2)) {
             context.halt(leaf.0);
         }
     }
 
+    #[inline(always)]
     fn condition(&mut self, leaf: LeafId, context: &mut StandIns) -> bool {
         context.condition(leaf.0)
     }

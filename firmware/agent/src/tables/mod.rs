@@ -19,9 +19,10 @@ use renumber::{LEAVES, with_shared_leaves};
 pub use renumber::{tape_action, tape_halt};
 pub use upload::Upload;
 
-/// State of up to this many cells lies in the tree itself, as that of a table in flash does.
-/// Beyond it, each use of a cell costs one more load.
-const INLINE_CELLS: usize = 256;
+/// State of up to this many cells lies in the tree itself, as that of a table in flash does. The
+/// fields behind it are then still within one load of a Cortex-M0, so the two cost the same. More
+/// state lies behind a pointer, which moves a tick by a few cycles.
+const INLINE_CELLS: usize = 56;
 
 #[inline]
 pub fn serve(
