@@ -3,7 +3,7 @@
 use ticktree::{Answer, Instant, Millis, Tree, tree};
 use ticktree_scheduler::Mode;
 
-use crate::bench::{Done, Firmware, Journal, Order, Report, Scheduler, Signal};
+use crate::bench::{Done, Firmware, Journal, Order, Report, Scheduler, Signal, stamp};
 
 const PERIODIC: Mode = Mode::periodic(Millis(100));
 const ON_EVENTS: Mode = Mode::on_events().min_interval(Millis(10));
@@ -28,8 +28,9 @@ struct Sensor {
 /// The first leaf. It is kept a real call, since the urgent latency is counted up to it.
 #[inline(never)]
 fn emergency(sensor: &mut Sensor) -> bool {
+    let called = stamp();
     if sensor.emergency {
-        sensor.journal.react();
+        sensor.journal.react(called);
     }
     sensor.emergency
 }
@@ -45,7 +46,7 @@ fn has_samples(sensor: &mut Sensor) -> bool {
 }
 
 fn process(sensor: &mut Sensor) -> Answer {
-    sensor.journal.react();
+    sensor.journal.react(stamp());
     sensor.processed_samples += core::mem::take(&mut sensor.waiting_samples);
     Answer::Success
 }
@@ -76,6 +77,7 @@ impl Firmware for App {
         }
     }
 
+    #[inline(always)]
     fn tick(&mut self, scheduler: &mut Scheduler, now: Instant) {
         self.tree.tick(&mut self.sensor, now);
         scheduler.follow(&self.tree);

@@ -11,6 +11,7 @@ mod event_wake;
 pub mod machines;
 mod patrol;
 mod preview_boot;
+mod workflows;
 
 use tickbench_agent::{Subject, study};
 
@@ -21,6 +22,7 @@ pub const SUBJECTS: &[&dyn Subject] = &[
     &study("patrol", Bench::<patrol::App>::new),
     &study("device-controller", Bench::<device_controller::App>::new),
     &study("preview-boot", Bench::<preview_boot::App>::new),
+    &study("workflows", Bench::<workflows::App>::new),
     &study("drive-assist", Bench::<drive_assist::App>::new),
     &study("event-wake", Bench::<event_wake::App>::new),
     &study("state-machine", || machines::Comparison),

@@ -4,7 +4,7 @@
 use ticktree::{Answer, Instant, Millis, Tree, tree};
 use ticktree_scheduler::Mode;
 
-use crate::bench::{Done, Firmware, Journal, Order, Report, Scheduler, Signal};
+use crate::bench::{Done, Firmware, Journal, Order, Report, Scheduler, Signal, stamp};
 
 const LOW_BATTERY_PERCENT: i32 = 20;
 const TO_WAYPOINT: Millis = Millis(200);
@@ -48,7 +48,7 @@ fn battery_low(robot: &mut Robot) -> bool {
 }
 
 fn stop(robot: &mut Robot) -> Answer {
-    robot.journal.react();
+    robot.journal.react(stamp());
     robot.journal.note("do", "stop");
     Answer::Success
 }

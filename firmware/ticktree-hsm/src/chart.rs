@@ -113,7 +113,7 @@ pub struct Scope<'a, C: Chart> {
     /// The time of this cycle.
     pub now: Instant,
     pub(crate) state: C::State,
-    pub(crate) raised: &'a mut VecView<Raised<C>>,
+    pub(crate) raised: &'a mut VecView<Raised<C>, u8>,
 }
 
 impl<C: Chart> Scope<'_, C> {

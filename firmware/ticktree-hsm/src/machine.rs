@@ -16,13 +16,14 @@ use crate::{Chart, Event, Priority, Response, Scope, State};
 const MOST_PAIRED: usize = 6;
 
 /// A running machine, with room for `N` outside events and `N` that its states raised.
+/// `N` is at most 255.
 pub struct Machine<C: Chart, const N: usize = 8> {
     state: C::State,
-    /// Whether a state was entered after the last update.
+    /// Whether the last cycle ended in a transition, so that its target has had no update.
     is_fresh: bool,
     chart: C,
-    outside: Vec<Posted<C::Event>, N>,
-    raised: Vec<Raised<C>, N>,
+    outside: Vec<Posted<C::Event>, N, u8>,
+    raised: Vec<Raised<C>, N, u8>,
 }
 
 struct Posted<E> {
@@ -139,7 +140,9 @@ impl<C: Chart, const N: usize> Machine<C, N> {
                 run.serve(&event, Some(by), false, &mut candidate);
             }
         }
+        let is_fresh = candidate.0.is_some();
         run.take_best(&mut candidate);
+        self.is_fresh = is_fresh;
     }
 
     /// Hands one event straight to the active state, and takes its transition at once.
@@ -168,7 +171,7 @@ impl<C: Chart, const N: usize> Machine<C, N> {
         }
     }
 
-    /// Whether events are waiting, or an active state has had no update yet.
+    /// Whether events are waiting, or the last cycle entered a state after its updates.
     pub fn wants_cycle(&self) -> bool {
         self.is_fresh || !self.outside.is_empty() || !self.raised.is_empty()
     }
@@ -193,7 +196,7 @@ impl<C: Chart, const N: usize> Machine<C, N> {
         &'a mut self,
         context: &'a mut C::Context,
         now: Instant,
-    ) -> (Run<'a, C>, &'a mut VecView<Posted<C::Event>>) {
+    ) -> (Run<'a, C>, &'a mut VecView<Posted<C::Event>, u8>) {
         let run = Run {
             scope: Scope {
                 context,
@@ -203,7 +206,6 @@ impl<C: Chart, const N: usize> Machine<C, N> {
             },
             chart: &mut self.chart,
             state: &mut self.state,
-            is_fresh: &mut self.is_fresh,
         };
         (run, &mut self.outside)
     }
@@ -219,7 +221,6 @@ fn first_best(ranks: impl Iterator<Item = impl Ord + Copy>) -> Option<usize> {
 struct Run<'a, C: Chart> {
     chart: &'a mut C,
     state: &'a mut C::State,
-    is_fresh: &'a mut bool,
     scope: Scope<'a, C>,
 }
 
@@ -270,7 +271,6 @@ impl<C: Chart> Run<'_, C> {
     }
 
     fn update(&mut self, candidate: &mut Candidate<C::State>) {
-        *self.is_fresh = false;
         for &source in self.state.path() {
             let mut ask = |target: Option<C::State>| {
                 if let Some(target) = target {
@@ -317,7 +317,6 @@ impl<C: Chart> Run<'_, C> {
             },
         );
         *self.state = target;
-        *self.is_fresh = true;
         target.as_constant(
             #[inline(always)]
             |target| {

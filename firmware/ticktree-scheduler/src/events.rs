@@ -23,6 +23,7 @@ impl Event for () {}
 /// Events that wait for a tick: up to `N` ordinary ones, and every urgent one.
 ///
 /// Any number of interrupts, threads and signal handlers may post at once, and none of them waits.
+#[repr(C)] // The flags come first, within reach of Thumb's short offsets.
 pub struct Events<E, const N: usize> {
     pub(crate) signals: Signals,
     pub(crate) queue: Queue<E, N>,

@@ -28,20 +28,25 @@ pub enum Next {
     Sleep(Option<Instant>),
 }
 
-/// What the last tick asked for.
+/// What the last tick left behind. It is one word, so that a tick resets it with one store.
 #[derive(Clone, Copy)]
-struct Requests {
+#[repr(C, align(4))]
+struct Aftermath {
+    phase: Phase,
     running: bool,
     yielded: bool,
-    deadline: Option<Instant>,
+    has_deadline: bool,
 }
 
-impl Requests {
-    const NONE: Self = Self {
-        running: false,
-        yielded: false,
-        deadline: None,
-    };
+impl Aftermath {
+    const fn new(phase: Phase) -> Self {
+        Self {
+            phase,
+            running: false,
+            yielded: false,
+            has_deadline: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,14 +61,13 @@ enum Phase {
 /// Decides when to tick. It reads no clock and owns no tree.
 pub struct Scheduler<'a, E, const N: usize> {
     events: &'a Events<E, N>,
-    phase: Phase,
-    requests: Requests,
+    last: Aftermath,
+    deadline: Instant,
     last_tick: Instant,
     mode: Mode,
     period: Option<Grid>,
     helper: Option<Grid>,
     timer: Option<Instant>,
-    missed_periods: u32,
 }
 
 impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
@@ -71,14 +75,13 @@ impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
     pub const fn new(events: &'a Events<E, N>, mode: Mode) -> Self {
         Self {
             events,
-            phase: Phase::NeverTicked,
-            requests: Requests::NONE,
+            last: Aftermath::new(Phase::NeverTicked),
+            deadline: Instant::ZERO,
             last_tick: Instant::ZERO,
             mode,
             period: None,
             helper: None,
             timer: None,
-            missed_periods: 0,
         }
     }
 
@@ -102,12 +105,9 @@ impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
             if !due.is_some_and(|due| now.has_reached(due)) {
                 return Next::Sleep(due);
             }
-        } else if self.phase == Phase::Ticked {
-            self.settle();
         }
         self.events.drain(serve);
-        self.phase = Phase::Ticked;
-        self.requests = Requests::NONE;
+        self.last = Aftermath::new(Phase::Ticked);
         self.last_tick = now;
         Next::Tick
     }
@@ -139,15 +139,18 @@ impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
 
     /// Keeps the helper timer going until the next tick, as a running tree does.
     pub fn keep_ticking(&mut self) {
-        self.requests.running = true;
+        self.last.running = true;
     }
 
     /// Asks for a tick within `time` of the last one, as a tree's deadline does. Zero yields.
     pub fn tick_after(&mut self, time: Millis) {
         if time == Millis(0) {
-            self.requests.yielded = true;
+            self.last.yielded = true;
         } else {
-            self.requests.deadline = earlier(self.requests.deadline, Some(self.last_tick + time));
+            let deadline = self.last_tick + time;
+            if !self.last.has_deadline || self.deadline.has_reached(deadline) {
+                (self.deadline, self.last.has_deadline) = (deadline, true);
+            }
         }
     }
 
@@ -164,25 +167,18 @@ impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
         self.mode.period = Some(period);
     }
 
-    /// How many periodic ticks were left out because the one before came over a period late.
-    pub fn missed_periods(&mut self) -> u32 {
-        self.settle();
-        self.missed_periods
-    }
-
     /// Retires the deadlines that the last tick served.
     #[inline(never)]
     fn settle(&mut self) {
-        if self.phase != Phase::Ticked {
+        if self.last.phase != Phase::Ticked {
             return;
         }
-        self.phase = Phase::Waiting;
+        self.last.phase = Phase::Waiting;
         let tick = self.last_tick;
         self.timer = self.timer.filter(|&at| !tick.has_reached(at));
         if let Some(period) = self.mode.period {
             let grid = self.period.get_or_insert(Grid { origin: tick });
-            let missed = grid.serve(period, tick).saturating_sub(1);
-            self.missed_periods = self.missed_periods.saturating_add(missed);
+            grid.serve(period, tick);
         }
         if let (Some(grid), Some(interval)) = (&mut self.helper, self.mode.helper) {
             grid.serve(interval, tick);
@@ -200,7 +196,7 @@ impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
             );
         }
         match self.mode.helper {
-            Some(interval) if self.requests.running => {
+            Some(interval) if self.last.running => {
                 let origin = self.last_tick;
                 let grid = self.helper.get_or_insert(Grid { origin });
                 due = earlier(due, Some(grid.deadline(interval)));
@@ -208,8 +204,8 @@ impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
             _ => self.helper = None,
         }
         if self.mode.on_events {
-            due = earlier(due, self.requests.deadline);
-            if self.requests.yielded || self.events.has_any() {
+            due = earlier(due, self.last.has_deadline.then_some(self.deadline));
+            if self.last.yielded || self.events.has_any() {
                 due = earlier(due, Some(self.earliest_event_tick(now)));
             }
         }
@@ -219,7 +215,9 @@ impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
     #[inline]
     fn earliest_event_tick(&self, now: Instant) -> Instant {
         // Elapsed times are compared, as the last tick may lie more than half the clock's range back.
-        if self.phase != Phase::NeverTicked && now.since(self.last_tick) < self.mode.min_interval {
+        if self.last.phase != Phase::NeverTicked
+            && now.since(self.last_tick) < self.mode.min_interval
+        {
             self.last_tick + self.mode.min_interval
         } else {
             now

@@ -38,20 +38,26 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    /// Reads the clock. The `SysTick` handler must be able to run, or be over a moment away.
+    /// Reads the clock, with interrupts enabled.
     #[inline(always)]
     pub fn now() -> Self {
         loop {
-            let end = END.load(Relaxed);
-            compiler_fence(SeqCst);
-            let remaining = SYST::get_current();
+            let stamp = Self::glance();
             compiler_fence(SeqCst);
             // Zero belongs to neither count: the handler may or may not have run.
-            if remaining != 0 && END.load(Relaxed) == end {
-                let end = Instant(end);
-                return Self { end, remaining };
+            if stamp.remaining != 0 && END.load(Relaxed) == stamp.end.0 {
+                return stamp;
             }
         }
+    }
+
+    /// Reads the clock in two loads. The reading is wrong if the count is just ending.
+    #[inline(always)]
+    pub fn glance() -> Self {
+        let end = Instant(END.load(Relaxed));
+        compiler_fence(SeqCst);
+        let remaining = SYST::get_current();
+        Self { end, remaining }
     }
 
     /// Reads the clock while interrupts are masked.
@@ -80,7 +86,7 @@ impl SysTickClock {
     /// Starts the clock at `now`, on a core that runs at a whole number of kilohertz, from 1 MHz.
     pub fn start(mut timer: SYST, core_hz: u32, now: Instant) -> Self {
         let cycles_per_ms = (core_hz / 1000).max(1000);
-        // The counter has 24 bits, and `whole_ms` has eight for its result.
+        // The counter has 24 bits, and `ms_left` has eight for its result.
         let longest_span = ((1 << 24) / cycles_per_ms).min(255);
         timer.disable_counter();
         SCB::clear_pendst();
@@ -131,11 +137,12 @@ impl SysTickClock {
         });
     }
 
-    /// `cycles / cycles_per_ms` for one count, without the division that a Cortex-M0 lacks.
+    /// `cycles / cycles_per_ms + 1` for one count, without the division that a Cortex-M0 lacks.
     #[inline(always)]
-    fn whole_ms(&self, cycles: u32) -> u32 {
-        let estimate = ((cycles >> 8) * self.reciprocal) >> 24;
-        estimate + u32::from(cycles >= (estimate + 1) * self.cycles_per_ms)
+    fn ms_left(&self, cycles: u32) -> u32 {
+        // This is right, or one short. The sign of the difference says which.
+        let estimate = (((cycles >> 8) * self.reciprocal) >> 24) + 1;
+        estimate + ((estimate * self.cycles_per_ms - 1).wrapping_sub(cycles) >> 31)
     }
 
     /// Makes the count end at the alarm, or as late as it can. False if there is no time to sleep.
@@ -148,7 +155,7 @@ impl SysTickClock {
             return false;
         }
         let end = Instant(END.load(Relaxed));
-        let ms_left = self.whole_ms(remaining) + 1;
+        let ms_left = self.ms_left(remaining);
         let now = Instant(end.0.wrapping_sub(ms_left));
         let span = match alarm {
             Some(alarm) if now.has_reached(alarm) => return false,
@@ -178,7 +185,7 @@ impl Platform for SysTickClock {
     #[inline(always)]
     fn now(&mut self) -> Instant {
         let Stamp { end, remaining } = Stamp::now();
-        Instant(end.0.wrapping_sub(self.whole_ms(remaining) + 1))
+        Instant(end.0.wrapping_sub(self.ms_left(remaining)))
     }
 
     #[inline(always)]

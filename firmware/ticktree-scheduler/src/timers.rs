@@ -14,20 +14,16 @@ impl Grid {
         self.origin + period
     }
 
-    /// Moves past every deadline that a tick at `now` served, and returns how many there were.
-    pub(crate) fn serve(&mut self, period: Millis, now: Instant) -> u32 {
+    /// Moves past every deadline that a tick at `now` served.
+    pub(crate) fn serve(&mut self, period: Millis, now: Instant) {
         let elapsed = now.since(self.origin).0;
-        let served = match elapsed.checked_sub(period.0) {
-            None => 0,
+        let late = match elapsed.checked_sub(period.0) {
+            None => return,
             // The usual case, which spares a Cortex-M0 the division.
-            Some(late) if late < period.0 => 1,
-            Some(_) => elapsed.checked_div(period.0).unwrap_or(0),
+            Some(late) if late < period.0 => late,
+            Some(late) => late.checked_rem(period.0).unwrap_or(0),
         };
-        self.origin = match period {
-            Millis(0) => now,
-            _ => self.origin + Millis(served * period.0),
-        };
-        served
+        self.origin = self.origin + Millis(elapsed - late);
     }
 }
 

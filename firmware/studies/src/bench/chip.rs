@@ -21,7 +21,7 @@ static EVENTS: Events = Events::new();
 /// other, and the main loop writes only while they are masked or off.
 struct Shared {
     is_emergency: AtomicBool,
-    /// The oldest interrupt that no leaf has reacted to. No stamp has zero remaining.
+    /// The last emergency, or the oldest sample, that no leaf has reacted to. No stamp has zero remaining.
     unanswered_remaining: AtomicU32,
     unanswered_end: AtomicU32,
     refused: AtomicU32,
@@ -47,21 +47,27 @@ fn SysTick() {
 
 #[exception]
 fn PendSV() {
-    let entry = Stamp::now();
-    if SHARED.unanswered_remaining.load(Relaxed) == 0 {
-        SHARED.unanswered_remaining.store(entry.remaining, Relaxed);
-        SHARED.unanswered_end.store(entry.end.0, Relaxed);
-    }
+    let entry = stamp();
     if SHARED.is_emergency.load(Relaxed) {
+        await_reaction(entry);
         // An urgent event is never handed back.
         let _ = EVENTS.post(Signal::Emergency);
     } else {
-        post_sample();
+        post_sample(entry);
     }
 }
 
+#[inline(always)]
+fn await_reaction(entry: Stamp) {
+    SHARED.unanswered_remaining.store(entry.remaining, Relaxed);
+    SHARED.unanswered_end.store(entry.end.0, Relaxed);
+}
+
 #[inline(never)]
-fn post_sample() {
+fn post_sample(entry: Stamp) {
+    if SHARED.unanswered_remaining.load(Relaxed) == 0 {
+        await_reaction(entry);
+    }
     if EVENTS.post(Signal::Sample).is_err() {
         (SHARED.refused).store(SHARED.refused.load(Relaxed) + 1, Relaxed);
     }
@@ -83,9 +89,10 @@ fn raise_if_due(now: Instant) {
     }
 }
 
+/// Interrupts and ticks come just after a count has ended, so a glance will do.
 #[inline(always)]
 pub fn stamp() -> Stamp {
-    Stamp::now()
+    Stamp::glance()
 }
 
 /// The queue, rid of whatever the last study left in it.

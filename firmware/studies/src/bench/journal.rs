@@ -4,7 +4,7 @@ use heapless::Vec;
 use tickbench_agent::Output;
 
 use super::Done;
-use super::board::{Stamp, stamp};
+use super::board::Stamp;
 
 enum Subject {
     Name(&'static str),
@@ -21,8 +21,8 @@ pub struct Journal {
 impl Journal {
     /// Notes the cycle at which a leaf reacts to an interrupt, for the latency.
     #[inline(always)]
-    pub fn react(&mut self) {
-        self.reaction = Some(stamp());
+    pub fn react(&mut self, at: Stamp) {
+        self.reaction = Some(at);
     }
 
     /// Notes a line such as `halt drive`.

@@ -13,6 +13,7 @@ use ticktree::{Instant, Millis};
 use ticktree_scheduler::{Event, Mode, Next, Platform};
 
 use board::Board;
+pub use board::stamp;
 pub use journal::Journal;
 pub use report::Report;
 use report::Tally;
@@ -86,12 +87,14 @@ fn earliest(first: Instant, others: [Option<Instant>; 2]) -> Instant {
     others.into_iter().flatten().fold(first, earlier)
 }
 
+/// The firmware comes last, as its journal would put the rest beyond Thumb's short offsets.
+#[repr(C)]
 pub struct Bench<F> {
-    firmware: F,
-    events: &'static Events,
     scheduler: Scheduler,
+    events: &'static Events,
     mode: Mode,
     now: Instant,
+    firmware: F,
 }
 
 impl<F: Firmware> Bench<F> {
@@ -133,11 +136,10 @@ impl<F: Firmware> Bench<F> {
             if now.has_reached(end) {
                 return;
             }
-            let serve = |signal| {
-                self.firmware.serve(signal);
-                tally.events += 1;
-            };
-            match self.scheduler.poll(now, serve) {
+            match self
+                .scheduler
+                .poll(now, |signal| self.firmware.serve(signal))
+            {
                 Next::Sleep(alarm) => self.scheduler.sleep(board, now, alarm),
                 Next::Tick => {
                     self.firmware.tick(&mut self.scheduler, now);

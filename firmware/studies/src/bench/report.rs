@@ -62,8 +62,6 @@ impl<'r, 'o, 'a> Report<'r, 'o, 'a> {
 #[derive(Default)]
 pub(super) struct Tally {
     pub ticks: u32,
-    /// Events that reached the firmware.
-    pub events: u32,
     /// Events that a full queue handed back to the interrupt.
     pub refused: u32,
     pub awake_cycles: u32,
@@ -80,7 +78,6 @@ pub(super) struct Latency {
 impl Tally {
     pub fn report(&self, report: &mut Report) {
         report.number("ticks", self.ticks);
-        report.number("events", self.events);
         report.number("refused", self.refused);
         report.cycles("awake_cycles", self.awake_cycles);
         if let Some(Latency { ms, cycles }) = self.latency {

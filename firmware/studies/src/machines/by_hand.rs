@@ -21,7 +21,7 @@ impl Thermostat for ByHand {
     }
 
     #[inline]
-    fn dispatch(&mut self, input: Input, trace: &mut Trace) {
+    fn dispatch(&mut self, input: &Input, trace: &mut Trace) {
         match (*self, input) {
             (Self::Heating, Input::Sample) => trace.act(Heat),
             (Self::Cooling, Input::Sample) => trace.act(Cool),

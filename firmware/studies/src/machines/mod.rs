@@ -40,7 +40,7 @@ pub trait Thermostat {
     fn start(trace: &mut Trace) -> Self;
 
     /// Hands one event straight to the machine.
-    fn dispatch(&mut self, input: Input, trace: &mut Trace);
+    fn dispatch(&mut self, input: &Input, trace: &mut Trace);
 }
 
 /// A digest of every action so far, in order.
@@ -98,7 +98,7 @@ fn count<T: Thermostat>(name: &str, input: Input, report: &mut Report) -> Trace 
     // The compiler must know neither the state nor the event.
     let hidden = core::hint::black_box(&mut parts);
     report.cost(name, hidden, |(machine, input, trace)| {
-        machine.dispatch(*input, trace);
+        machine.dispatch(input, trace);
     });
     parts.2
 }

@@ -135,7 +135,7 @@ impl Thermostat for WithStatig {
     }
 
     #[inline]
-    fn dispatch(&mut self, input: Input, trace: &mut Trace) {
-        self.0.handle_with_context(&input, trace);
+    fn dispatch(&mut self, input: &Input, trace: &mut Trace) {
+        self.0.handle_with_context(input, trace);
     }
 }

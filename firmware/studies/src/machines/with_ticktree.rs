@@ -61,7 +61,7 @@ impl Thermostat for WithTicktree {
     }
 
     #[inline]
-    fn dispatch(&mut self, input: Input, trace: &mut Trace) {
-        self.0.dispatch(&input, trace, Instant::ZERO);
+    fn dispatch(&mut self, input: &Input, trace: &mut Trace) {
+        self.0.dispatch(input, trace, Instant::ZERO);
     }
 }

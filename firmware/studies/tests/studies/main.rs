@@ -7,7 +7,7 @@ use tickbench_studies::machines::{ByHand, Input, Thermostat, Trace, WithStatig, 
 fn trace<T: Thermostat>(inputs: &[Input]) -> Trace {
     let mut trace = Trace::default();
     let mut machine = T::start(&mut trace);
-    for &input in inputs {
+    for input in inputs {
         machine.dispatch(input, &mut trace);
     }
     trace

@@ -99,7 +99,6 @@ fn a_late_tick_does_not_move_the_next() {
         assert_eq!(poll(&mut scheduler, late), Next::Tick);
         assert_eq!(poll(&mut scheduler, late), sleep_until(next));
     }
-    assert_eq!(scheduler.missed_periods(), 3);
 }
 
 #[test]
