@@ -116,6 +116,11 @@ impl Session {
         &self.board
     }
 
+    /// Tells the user something that is no result.
+    pub fn note(&self, line: impl std::fmt::Display) {
+        self.progress.note(line);
+    }
+
     /// What the firmware last said of itself.
     pub fn hello(&self) -> Option<&Hello> {
         self.hello.as_ref()

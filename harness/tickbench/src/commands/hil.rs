@@ -257,6 +257,16 @@ impl Inputs {
             Some(_) => suite.extend(measures_own_image.then(Item::registered)),
             None => suite.iter().try_for_each(refuse_firmware_tree)?,
         }
+        for item in &suite {
+            if let (Work::Benchmark(benchmark), false) = (&item.work, args.list || is_bundled) {
+                benchmark
+                    .tree
+                    .definition()
+                    .warnings()
+                    .iter()
+                    .for_each(super::check::report);
+            }
+        }
         let filters = Filters(args.filter.clone());
         Ok(Self {
             project,

@@ -2,13 +2,15 @@
 
 use tickbench_reports::{Benchmark, Engine, Function, Stats};
 use tickbench_rig::Machine;
-use tickbench_wire::Selected;
+use tickbench_wire::{Count, Selected};
 
 use super::Bench;
 use crate::board::{Firmware, Setback};
 use crate::drive::{Beat, Subject, count, repeat};
 
 pub struct Figures {
+    /// The cost of each tick of the histories, in order.
+    pub each_tick: Vec<Count>,
     tick: Stats,
     selected: Selected,
     stack_bytes: Option<u32>,
@@ -45,22 +47,21 @@ pub fn take(
         );
         runs.push(once);
     }
-    let mut ticks = runs
-        .iter()
-        .flat_map(|run| &run.ticks)
-        .map(|&count| u64::from(count));
+    let each_tick: Vec<Count> = runs.iter().flat_map(|run| &run.ticks).copied().collect();
+    let mut ticks = each_tick.iter().map(|&count| u64::from(count));
     let first = ticks.next().expect("a history has a tick");
     Ok(Figures {
         tick: Stats::from_counts(first, ticks.map(|count| (count, 1)).chain(bins))
             .expect("two ticks were counted"),
         selected: runs[0].selected,
         stack_bytes: runs.iter().filter_map(|run| run.stack_bytes).max(),
+        each_tick,
     })
 }
 
 impl Figures {
-    pub fn benchmark(self, tree: &str, engine: Engine, firmware: &Firmware) -> Benchmark {
-        let mut benchmark = Benchmark::new(tree, engine, self.tick);
+    pub fn benchmark(&self, tree: &str, engine: Engine, firmware: &Firmware) -> Benchmark {
+        let mut benchmark = Benchmark::new(tree, engine, self.tick.clone());
         benchmark.ram_bytes = Some(self.selected.ram_bytes.into());
         benchmark.stack_bytes = self.stack_bytes.map(u64::from);
         let code = firmware.code_bytes(&self.selected);

@@ -81,6 +81,13 @@ impl Benchmark {
     /// Measures each form. One that fails is recorded as failed, and the others go on.
     pub fn measure(&self, bench: &mut Bench<'_>) -> Result<(), Setback> {
         let workload = workload::of(self)?;
+        if let Some(incident) = workload.incident {
+            let fault = self.tree.explain(incident);
+            bench.session.note(format_args!(
+                "warning: while {} is measured, {fault}; its node fails",
+                self.name
+            ));
+        }
         let searched = tickbench_worst::Subject::new(self.tree.definition(), LeafCosts::default());
         let search = bench
             .method
@@ -99,10 +106,13 @@ impl Benchmark {
                 subject,
             };
             let measured = self.measure_form(bench, &label, engine, form, &workload);
-            let measured = measured.and_then(|mut it| match &search {
-                Some(search) => worst::add(bench, search, form, &mut it).map(|()| it),
-                None => Ok(it),
-            });
+            // The search writes a tree's inputs, and hand-written code has no blackboard.
+            let can_replay = engine != Engine::IfElse || self.tree.inputs().is_empty();
+            let measured =
+                measured.and_then(|mut it| match search.as_ref().filter(|_| can_replay) {
+                    Some(search) => worst::add(bench, search, form, &mut it).map(|()| it),
+                    None => Ok(it),
+                });
             verdicts::keep(bench.results, &label, measured, |results, it| {
                 results.benchmarks.push(it)
             })?;
@@ -143,7 +153,13 @@ impl Benchmark {
         let runs_tables = bench.session.hello().is_some_and(|hello| hello.tables);
         if bench.method.in_depth && engine == Engine::Table && runs_tables {
             bench.session.attempt(label, bench.firmware, |client| {
-                profile::of_table(client, &self.tree, workload, &mut benchmark)
+                profile::of_table(
+                    client,
+                    &self.tree,
+                    workload,
+                    &figures.each_tick,
+                    &mut benchmark,
+                )
             })?;
         }
         Ok(benchmark)

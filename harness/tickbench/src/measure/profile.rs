@@ -5,7 +5,7 @@
 
 use tickbench_model::trace::{Act, Event};
 use tickbench_reports::{Benchmark, Node, Profile};
-use tickbench_wire::{Observe, Refusal};
+use tickbench_wire::{Count, Observe, Refusal, Timing};
 use ticktree::LeafId;
 
 use super::workload::Workload;
@@ -33,6 +33,7 @@ pub fn of_table(
     client: &mut Client,
     tree: &Tree,
     workload: &Workload,
+    counted: &[Count],
     benchmark: &mut Benchmark,
 ) -> Result<(), Trouble> {
     let nodes = tree.definition().nodes().iter().enumerate();
@@ -76,16 +77,17 @@ pub fn of_table(
         .iter()
         .zip(&observed)
         .filter(|(made, _)| made.act == Act::Tick);
-    charge(benchmark, ticks.map(|it| it.1), |leaf| {
+    charge(benchmark, ticks.map(|it| it.1).zip(counted), |leaf| {
         leaf_nodes.get(leaf.index()).copied()
     });
     Ok(())
 }
 
-/// Fills in the profile of `benchmark`, and the calls and cycles of its nodes.
+/// Fills in the profile of `benchmark`, and the calls and cycles of its nodes, from each timed
+/// tick and what the same tick cost in the headline run.
 pub fn charge<'a>(
     benchmark: &mut Benchmark,
-    ticks: impl Iterator<Item = &'a Observed>,
+    ticks: impl Iterator<Item = (&'a Observed, &'a Count)>,
     node_of: impl Fn(LeafId) -> Option<usize>,
 ) {
     let mut profile = Profile {
@@ -106,21 +108,16 @@ pub fn charge<'a>(
             *node.cycles.get_or_insert(0) += u64::from(cycles);
         }
     };
-    for tick in ticks {
+    for (tick, &counted) in ticks {
+        let timings = scaled(&tick.timings, counted);
         profile.ticks += 1;
-        profile.engine_cycles += tick
-            .timings
-            .iter()
-            .map(|it| u64::from(it.engine))
-            .sum::<u64>();
-        profile.leaf_cycles += tick
-            .timings
-            .iter()
-            .map(|it| u64::from(it.leaf))
-            .sum::<u64>();
-        add(None, 1, tick.timings.last().map_or(0, |end| end.engine));
+        for timing in &timings {
+            profile.engine_cycles += u64::from(timing.engine);
+            profile.leaf_cycles += u64::from(timing.leaf);
+        }
+        add(None, 1, timings.last().map_or(0, |end| end.engine));
         let (mut previous, mut last_ticked) = (vec![0], vec![0]);
-        for (&(leaf, event), timing) in tick.calls.iter().zip(&tick.timings) {
+        for (&(leaf, event), timing) in tick.calls.iter().zip(&timings) {
             let here = lineage(node_of(leaf));
             let above = &here[..here.len().saturating_sub(1)];
             add(above[..shared(above, &previous)].last(), 0, timing.engine);
@@ -134,6 +131,25 @@ pub fn charge<'a>(
         }
     }
     benchmark.profile = Some(profile);
+}
+
+/// Leaves that report their calls are dearer to reach than plain ones, so the engine's parts are
+/// scaled until the tick adds up to what was counted.
+fn scaled(timings: &[Timing], counted: Count) -> Vec<Timing> {
+    let sum =
+        |part: fn(&Timing) -> Count| timings.iter().map(|it| u64::from(part(it))).sum::<u64>();
+    let (timed, actual) = (
+        sum(|it| it.engine),
+        u64::from(counted).saturating_sub(sum(|it| it.leaf)),
+    );
+    let (mut timed_so_far, mut given) = (0, 0);
+    let scale = |timing: &Timing| {
+        timed_so_far += u64::from(timing.engine);
+        let due = timed_so_far.saturating_mul(actual) / timed.max(1);
+        let engine = (due - std::mem::replace(&mut given, due)) as Count;
+        Timing { engine, ..*timing }
+    };
+    timings.iter().map(scale).collect()
 }
 
 fn shared(a: &[usize], b: &[usize]) -> usize {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use tickbench_model::trace::{Act, Call, spell_calls};
 use tickbench_reports::{self as reports, Engine, Failure, Outcome, SkippedCheck};
-use tickbench_wire::{Kind, Leaves, Observe, Request, SubjectInfo};
+use tickbench_wire::{Count, Kind, Leaves, Observe, Request, SubjectInfo};
 
 use super::estimate::{self, Estimate};
 use super::workload::ticks_and_halts;
@@ -126,7 +126,7 @@ fn measure_tree(
         if *engine != Engine::IfElse {
             benchmark.nodes = profile::shape(&trace.outline);
             if trace.has_calls && bench.method.in_depth {
-                trace.profile(&mut benchmark);
+                trace.profile(&figures.each_tick, &mut benchmark);
                 let steps = trace.steps.iter().map(|step| &step.1);
                 estimates.extend(
                     file.and_then(|file| Estimate::new(&benchmark, file, &trace.outline, steps)),
@@ -232,7 +232,7 @@ impl Trace {
         })
     }
 
-    fn profile(&self, benchmark: &mut reports::Benchmark) {
+    fn profile(&self, counted: &[Count], benchmark: &mut reports::Benchmark) {
         let ticks = self.steps.iter().filter(|step| step.0 == Act::Tick);
         let node_of = |leaf| {
             let name = self.outline.leaf_name(leaf);
@@ -241,7 +241,7 @@ impl Trace {
                 .iter()
                 .position(|node| node.type_name == name)
         };
-        profile::charge(benchmark, ticks.map(|step| &step.1), node_of);
+        profile::charge(benchmark, ticks.map(|step| &step.1).zip(counted), node_of);
     }
 
     fn spell(&self, step: &Observed, with_calls: bool) -> String {

@@ -9,6 +9,7 @@ use tickbench_bundled::{FAILING_CONDITION, HALT_EVERY};
 use tickbench_model::trace::Act;
 use tickbench_wire::Observe;
 use ticktree::{Answer, Instant};
+use ticktree_script::Incident;
 use ticktree_xml::LeafKind;
 
 use super::Benchmark;
@@ -28,6 +29,8 @@ pub struct Workload {
     pub scripts: BTreeMap<String, Vec<Answer>>,
     /// Every tick and halt.
     pub beats: Vec<Beat>,
+    /// The first script that faulted.
+    pub incident: Option<Incident>,
 }
 
 pub fn of(benchmark: &Benchmark) -> Result<Workload, Setback> {
@@ -61,6 +64,7 @@ pub fn of(benchmark: &Benchmark) -> Result<Workload, Setback> {
     Ok(Workload {
         scripts,
         beats: beats.collect(),
+        incident: observed.iter().find_map(|step| step.incident),
     })
 }
 

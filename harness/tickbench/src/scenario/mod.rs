@@ -133,6 +133,14 @@ impl Prepared {
                 );
             }
         }
+        if let Some(fault) = result
+            .timeline
+            .iter()
+            .flat_map(|moment| &moment.notes)
+            .next()
+        {
+            session.note(format_args!("warning: in {name:?}, {fault}"));
+        }
         if result.broken_budgets().next().is_some() {
             result.outcome = Outcome::Failed;
         } else if result.budgets.is_empty() && !self.scenario.has_expectations() {

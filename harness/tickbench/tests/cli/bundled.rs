@@ -105,6 +105,14 @@ fn the_twins_meet_their_cycle_targets() {
 }
 
 #[test]
+fn the_tree_with_ports_meets_its_cycle_targets() {
+    let mut targets = Targets::default();
+    let [if_else, compiled, _] = forms("ports").map(|form| form.tick.mean);
+    targets.at_most("ports", "the mean", compiled, 1.15 * if_else + 4.0);
+    targets.are_met();
+}
+
+#[test]
 fn the_ten_trees_meet_their_size_targets() {
     let mut targets = Targets::default();
     for tree in FIVE
@@ -195,6 +203,10 @@ fn the_profile_accounts_for_the_tick() {
     assert_eq!(profile.leaf_cycles, profile.ticks * 5 * 9);
     let charged: u64 = table.nodes.iter().map(|node| node.cycles.unwrap()).sum();
     assert_eq!(charged, profile.engine_cycles + profile.leaf_cycles);
+    assert_eq!(
+        charged,
+        table.tick.first + (profile.ticks - 1) * table.tick.max
+    );
     assert!(
         table
             .nodes

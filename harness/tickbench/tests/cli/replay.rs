@@ -14,39 +14,49 @@ fn recordings() -> Vec<PathBuf> {
     files
 }
 
-fn every_recording_passes(board: &str, engine: &str) {
-    let files = recordings();
-    let cases: usize = files
+/// Replays one of every `stride` recorded cases, starting with number `first`.
+fn recordings_pass(board: &str, engine: &str, first: usize, stride: usize) {
+    let all: String = recordings()
         .iter()
-        .map(|file| std::fs::read_to_string(file).unwrap().lines().count())
-        .sum();
-    assert!(cases > 1500);
-    let mut args = vec!["replay", "--board", board, "--engine", engine];
-    args.extend(files.iter().map(|file| file.to_str().unwrap()));
+        .map(|file| std::fs::read_to_string(file).unwrap())
+        .collect();
+    assert!(all.lines().count() > 1500);
+    let cases: Vec<&str> = all.lines().skip(first).step_by(stride).collect();
+    let line = format!("replay cases.jsonl --board {board} --engine {engine}");
+    let ran = Sandbox::new()
+        .write("cases.jsonl", cases.join("\n"))
+        .run(&line);
     assert_eq!(
-        Sandbox::new().run_args(&args).exits(0).stdout,
-        format!("{cases} passed, 0 failed\n")
+        ran.exits(0).stdout,
+        format!("{} passed, 0 failed\n", cases.len())
     );
 }
 
 #[test]
-fn tables_on_the_host() {
-    every_recording_passes("host", "table");
+fn every_table_on_the_host() {
+    recordings_pass("host", "table", 0, 1);
 }
 
 #[test]
-fn tables_on_the_virtual_board() {
-    every_recording_passes("virtual-pico", "table");
+fn every_table_on_the_virtual_board() {
+    recordings_pass("virtual-pico", "table", 0, 1);
 }
 
 #[test]
-fn compiled_on_the_host() {
-    every_recording_passes("host", "compiled");
+fn a_quarter_compiled_on_the_host() {
+    recordings_pass("host", "compiled", 0, 4);
 }
 
 #[test]
-fn compiled_on_the_virtual_board() {
-    every_recording_passes("virtual-pico", "compiled");
+fn a_quarter_compiled_on_the_virtual_board() {
+    recordings_pass("virtual-pico", "compiled", 2, 4);
+}
+
+#[test]
+#[ignore = "compiles 3,000 trees, which takes two minutes: run it with --ignored"]
+fn every_case_compiled_on_both() {
+    recordings_pass("host", "compiled", 0, 1);
+    recordings_pass("virtual-pico", "compiled", 0, 1);
 }
 
 #[test]
