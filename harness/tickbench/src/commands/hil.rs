@@ -113,16 +113,17 @@ pub fn run(args: Args) -> Result<Exit, Error> {
 
     let plan = inputs.plan(args.shard);
     if plan.chosen.is_empty() {
-        output::note("Nothing to run. `tickbench hil --list` prints the names in the suite.");
-    } else {
+        out.write(&results).or_exit(Exit::BadInput)?;
+        let cause = "there is nothing to run; `tickbench hil --list` prints the names in the suite";
+        return Err(Error::new(Exit::NothingRan, cause));
+    }
         let progress = Progress::new(plan.chosen.len());
         let ended = execute(&args, &plan, &selection, &progress, &mut results);
         progress.finish();
         if let Err(error) = ended {
             verdicts::cut_short(&mut results, &error);
         }
-    }
-    if interrupt::requested() {
+        if interrupt::requested() {
         verdicts::cut_short(&mut results, &Error::interrupted());
     }
     publish(&results, &out)
