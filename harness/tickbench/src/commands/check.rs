@@ -157,18 +157,19 @@ fn summary(tree: &Definition) -> String {
     let bytes = |count| counted(count, "byte");
     let cell_bytes = usize::from(graph.outline.cells) * size_of::<u16>();
     let mut table_bytes = size_of_val(&graph.table()[..]);
+    let in_both_forms =
+        |compiled, table| format!("{} compiled, {} as a table", bytes(compiled), bytes(table));
     row(
         "RAM for node state",
-        format!(
-            "{} compiled, {} as a table",
-            bytes(graph.state_bytes()),
-            bytes(cell_bytes)
-        ),
+        in_both_forms(graph.state_bytes(), cell_bytes),
     );
     if !blackboard.is_empty() {
         table_bytes += size_of_val(blackboard.words());
-        let memory = bytes(blackboard.memory_words() * size_of::<u32>());
-        row("RAM for the blackboard", format!("{memory} as a table"));
+        let memory = blackboard.memory_words() * size_of::<u32>();
+        row(
+            "RAM for the blackboard",
+            in_both_forms(blackboard.compiled_bytes(), memory),
+        );
     }
     row("size of the table", bytes(table_bytes));
     row("actions", leaves(LeafKind::Action));
