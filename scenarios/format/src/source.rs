@@ -149,8 +149,22 @@ impl Source {
                 );
                 self.problem(span, &cause, &suggest(written, known))
             }
-            _ => self.problem(span, &in_plain_words(message), ""),
+            _ => {
+                let help = lookalike(self.text.get(span.clone()).unwrap_or_default());
+                self.problem(span, &in_plain_words(message), help)
+            }
         }
+    }
+}
+
+/// Text that was pasted from a page can look right and still be refused.
+fn lookalike(text: &str) -> &'static str {
+    if text.contains(|letter: char| letter.is_whitespace() && !letter.is_ascii()) {
+        "there is a no-break space here: type a plain one"
+    } else if text.starts_with(['“', '”', '„', '‘', '’']) {
+        "these quotes are curly: type straight ones"
+    } else {
+        ""
     }
 }
 

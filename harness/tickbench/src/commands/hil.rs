@@ -117,13 +117,13 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         let cause = "there is nothing to run; `tickbench hil --list` prints the names in the suite";
         return Err(Error::new(Exit::NothingRan, cause));
     }
-        let progress = Progress::new(plan.chosen.len());
-        let ended = execute(&args, &plan, &selection, &progress, &mut results);
-        progress.finish();
-        if let Err(error) = ended {
-            verdicts::cut_short(&mut results, &error);
-        }
-        if interrupt::requested() {
+    let progress = Progress::new(plan.chosen.len());
+    let ended = execute(&args, &plan, &selection, &progress, &mut results);
+    progress.finish();
+    if let Err(error) = ended {
+        verdicts::cut_short(&mut results, &error);
+    }
+    if interrupt::requested() {
         verdicts::cut_short(&mut results, &Error::interrupted());
     }
     publish(&results, &out)

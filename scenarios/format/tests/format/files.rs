@@ -123,6 +123,12 @@ fn numbers_out_of_range_are_refused() {
 }
 
 #[test]
+fn pasted_text_that_looks_right_is_explained() {
+    refused("tree\u{a0}= 'a.xml'", &["no-break space"]);
+    refused("tree = “a.xml”", &["curly"]);
+}
+
+#[test]
 fn a_newer_format_is_named_before_its_keys_are_judged() {
     refused("new_key = 1\nformat = 2", &["reads format 1, not 2"]);
 }
