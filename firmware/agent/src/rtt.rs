@@ -4,7 +4,7 @@ use rtt_target::{ChannelMode, DownChannel, UpChannel};
 
 use crate::{Closed, Link};
 
-/// How often a full buffer is tried before the host counts as gone: some seconds on a fast chip.
+/// How often a full buffer is tried before the host counts as gone: some tens of seconds.
 const PATIENCE: u32 = 50_000_000;
 
 /// Two RTT channels as a [`Link`]. [`rtt!`](crate::rtt) makes one.

@@ -188,3 +188,34 @@ fn existing_firmware_takes_the_agent_in_the_guides_lines() {
     ran.exits(0).says(&["filter"]);
     benchmark(&ran.results(), "guard", Engine::Compiled);
 }
+
+#[cfg(unix)]
+#[test]
+fn with_no_micromamba_a_missing_target_comes_from_rustup() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = Sandbox::new();
+    for (program, script) in [
+        (
+            "bin/rustc",
+            "[ $1 = --version ] && echo rustc 1.95.0 || echo /no/targets",
+        ),
+        ("bin/rustup", "echo \"offline, so no $*\" >&2; exit 1"),
+    ] {
+        sandbox.write(program, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(sandbox.path(program), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    let mut command = sandbox.command(&["sysroot", "thumbv7m-none-eabi"]);
+    command
+        .env("PATH", sandbox.path("bin"))
+        .env_remove("RUSTC")
+        .env("TICKBENCH_CACHE", sandbox.path("cache"));
+    let said = [
+        "installing the thumbv7m-none-eabi target",
+        "offline, so no target add thumbv7m-none-eabi",
+    ];
+    sandbox
+        .ran(command.output().unwrap())
+        .exits(101)
+        .says(&said);
+}
