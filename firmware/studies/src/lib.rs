@@ -25,5 +25,5 @@ pub const SUBJECTS: &[&dyn Subject] = &[
     &study("workflows", Bench::<workflows::App>::new),
     &study("drive-assist", Bench::<drive_assist::App>::new),
     &study("event-wake", Bench::<event_wake::App>::new),
-    &study("state-machine", || machines::Comparison),
+    &study("state-machine", machines::Comparison::default),
 ];

@@ -1,6 +1,5 @@
 //! The chart, flattened by hand.
 
-use super::Action::*;
 use super::{Input, Thermostat, Trace};
 
 /// The chart as one `match`.
@@ -14,32 +13,38 @@ pub enum ByHand {
 
 impl Thermostat for ByHand {
     fn start(trace: &mut Trace) -> Self {
-        trace.act(EnterOn);
-        trace.act(EnterRegulating);
-        trace.act(EnterHeating);
+        trace.enter_on();
+        trace.enter_regulating();
+        trace.enter_heating();
         Self::Heating
     }
 
     #[inline]
     fn dispatch(&mut self, input: &Input, trace: &mut Trace) {
         match (*self, input) {
-            (Self::Heating, Input::Sample) => trace.act(Heat),
-            (Self::Cooling, Input::Sample) => trace.act(Cool),
-            (Self::Heating | Self::Cooling, Input::Status) => trace.act(Answer),
+            (Self::Heating, Input::Sample) => trace.heat(),
+            (Self::Cooling, Input::Sample) => trace.cool(),
+            (Self::Heating | Self::Cooling, Input::Status) => trace.answer(),
             (Self::Heating, Input::Swap) => {
-                trace.act(ExitHeating);
+                trace.exit_heating();
                 *self = Self::Cooling;
-                trace.act(EnterCooling);
+                trace.enter_cooling();
             }
             (Self::Cooling, Input::Swap) => {
-                trace.act(ExitCooling);
+                trace.exit_cooling();
                 *self = Self::Heating;
-                trace.act(EnterHeating);
+                trace.enter_heating();
             }
-            (Self::Heating, Input::Power) => self.switch_off(ExitHeating, trace),
-            (Self::Cooling, Input::Power) => self.switch_off(ExitCooling, trace),
+            (Self::Heating, Input::Power) => {
+                trace.exit_heating();
+                self.switch_off(trace);
+            }
+            (Self::Cooling, Input::Power) => {
+                trace.exit_cooling();
+                self.switch_off(trace);
+            }
             (Self::Off, Input::Power) => {
-                trace.act(ExitOff);
+                trace.exit_off();
                 *self = Self::start(trace);
             }
             (Self::Off, _) => {}
@@ -48,11 +53,10 @@ impl Thermostat for ByHand {
 }
 
 impl ByHand {
-    fn switch_off(&mut self, first_exit: super::Action, trace: &mut Trace) {
-        trace.act(first_exit);
-        trace.act(ExitRegulating);
-        trace.act(ExitOn);
+    fn switch_off(&mut self, trace: &mut Trace) {
+        trace.exit_regulating();
+        trace.exit_on();
         *self = Self::Off;
-        trace.act(EnterOff);
+        trace.enter_off();
     }
 }

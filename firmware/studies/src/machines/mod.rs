@@ -47,58 +47,75 @@ pub trait Thermostat {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Trace(u32);
 
-#[derive(Clone, Copy)]
-enum Action {
-    EnterOn = 1,
-    ExitOn,
-    EnterRegulating,
-    ExitRegulating,
-    EnterHeating,
-    ExitHeating,
-    EnterCooling,
-    ExitCooling,
-    EnterOff,
-    ExitOff,
-    Heat,
-    Cool,
-    Answer,
+macro_rules! actions {
+    ($($action:ident = $code:literal,)*) => {
+        // Each is a function of its own, never inlined, as the trees' benchmark leaves are.
+        impl Trace {$(
+            #[inline(never)]
+            fn $action(&mut self) {
+                self.0 = self.0.wrapping_mul(31).wrapping_add($code);
+            }
+        )*}
+    };
 }
 
-impl Trace {
-    #[inline(never)]
-    fn act(&mut self, action: Action) {
-        self.0 = self.0.wrapping_mul(31).wrapping_add(action as u32);
-    }
+actions! {
+    enter_on = 1,
+    exit_on = 2,
+    enter_regulating = 3,
+    exit_regulating = 4,
+    enter_heating = 5,
+    exit_heating = 6,
+    enter_cooling = 7,
+    exit_cooling = 8,
+    enter_off = 9,
+    exit_off = 10,
+    heat = 11,
+    cool = 12,
+    answer = 13,
 }
 
-/// Counts one event in each form.
-pub(crate) struct Comparison;
+/// Counts one event in each form, with the machine in the state that `cooling` picks.
+#[derive(Default)]
+pub(crate) struct Comparison {
+    is_cooling: bool,
+}
 
 impl Study for Comparison {
-    fn command(&mut self, name: &str, text: &str, _: &[i32], output: &mut Output) -> Done {
+    fn command(&mut self, name: &str, text: &str, numbers: &[i32], output: &mut Output) -> Done {
         let input = match (name, text) {
             ("post", "sample") => Input::Sample,
             ("post", "status") => Input::Status,
             ("post", "swap") => Input::Swap,
             ("post", "power") => Input::Power,
-            _ => return Err("this study posts sample, status, swap and power"),
+            ("set", "cooling") => {
+                self.is_cooling = numbers != [0];
+                return Ok(());
+            }
+            _ => return Err("this study posts sample, status, swap and power, and sets cooling"),
         };
         let report = &mut Report::new(output);
-        let ours = count::<WithTicktree>("ticktree_cost", input, report);
-        let statig = count::<WithStatig>("statig_cost", input, report);
-        let by_hand = count::<ByHand>("match_cost", input, report);
+        let ours = self.count::<WithTicktree>("ticktree_cost", input, report);
+        let statig = self.count::<WithStatig>("statig_cost", input, report);
+        let by_hand = self.count::<ByHand>("match_cost", input, report);
         report.flag("same_actions", ours == statig && ours == by_hand);
         Ok(())
     }
 }
 
-fn count<T: Thermostat>(name: &str, input: Input, report: &mut Report) -> Trace {
-    let mut trace = Trace::default();
-    let mut parts = (T::start(&mut trace), input, trace);
-    // The compiler must know neither the state nor the event.
-    let hidden = core::hint::black_box(&mut parts);
-    report.cost(name, hidden, |(machine, input, trace)| {
-        machine.dispatch(input, trace);
-    });
-    parts.2
+impl Comparison {
+    fn count<T: Thermostat>(&self, name: &str, input: Input, report: &mut Report) -> Trace {
+        let mut trace = Trace::default();
+        let mut machine = T::start(&mut trace);
+        if self.is_cooling {
+            machine.dispatch(&Input::Swap, &mut trace);
+        }
+        let mut parts = (machine, input, trace);
+        // The compiler must know neither the state nor the event.
+        let hidden = core::hint::black_box(&mut parts);
+        report.cost(name, hidden, |(machine, input, trace)| {
+            machine.dispatch(input, trace);
+        });
+        parts.2
+    }
 }

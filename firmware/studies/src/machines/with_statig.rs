@@ -3,7 +3,6 @@
 use statig::blocking::InitializedStateMachine;
 use statig::prelude::*;
 
-use super::Action::*;
 use super::{Input, Thermostat, Trace};
 
 struct Actions;
@@ -18,7 +17,7 @@ impl Actions {
     fn heating(event: &Input, context: &mut Trace) -> Outcome<State> {
         match event {
             Input::Sample => {
-                context.act(Heat);
+                context.heat();
                 Handled
             }
             Input::Swap => Transition(State::cooling()),
@@ -34,7 +33,7 @@ impl Actions {
     fn cooling(event: &Input, context: &mut Trace) -> Outcome<State> {
         match event {
             Input::Sample => {
-                context.act(Cool);
+                context.cool();
                 Handled
             }
             Input::Swap => Transition(State::heating()),
@@ -55,7 +54,7 @@ impl Actions {
     fn on(event: &Input, context: &mut Trace) -> Outcome<State> {
         match event {
             Input::Status => {
-                context.act(Answer);
+                context.answer();
                 Handled
             }
             Input::Power => Transition(State::off()),
@@ -73,52 +72,52 @@ impl Actions {
 
     #[action]
     fn enter_heating(context: &mut Trace) {
-        context.act(EnterHeating);
+        context.enter_heating();
     }
 
     #[action]
     fn exit_heating(context: &mut Trace) {
-        context.act(ExitHeating);
+        context.exit_heating();
     }
 
     #[action]
     fn enter_cooling(context: &mut Trace) {
-        context.act(EnterCooling);
+        context.enter_cooling();
     }
 
     #[action]
     fn exit_cooling(context: &mut Trace) {
-        context.act(ExitCooling);
+        context.exit_cooling();
     }
 
     #[action]
     fn enter_regulating(context: &mut Trace) {
-        context.act(EnterRegulating);
+        context.enter_regulating();
     }
 
     #[action]
     fn exit_regulating(context: &mut Trace) {
-        context.act(ExitRegulating);
+        context.exit_regulating();
     }
 
     #[action]
     fn enter_on(context: &mut Trace) {
-        context.act(EnterOn);
+        context.enter_on();
     }
 
     #[action]
     fn exit_on(context: &mut Trace) {
-        context.act(ExitOn);
+        context.exit_on();
     }
 
     #[action]
     fn enter_off(context: &mut Trace) {
-        context.act(EnterOff);
+        context.enter_off();
     }
 
     #[action]
     fn exit_off(context: &mut Trace) {
-        context.act(ExitOff);
+        context.exit_off();
     }
 }
 

@@ -3,7 +3,6 @@
 use ticktree::Instant;
 use ticktree_hsm::{Chart, Event, Machine, Response, Scope, states};
 
-use super::Action::*;
 use super::{Input, Thermostat, Trace};
 
 states! { enum State { Heating: Regulating, Cooling: Regulating, Regulating: On, On, Off } }
@@ -19,9 +18,9 @@ impl Chart for Actions {
 
     fn handle(&mut self, state: State, input: &Input, scope: &mut Scope<Self>) -> Response<State> {
         match (state, input) {
-            (State::Heating, Input::Sample) => scope.context.act(Heat),
-            (State::Cooling, Input::Sample) => scope.context.act(Cool),
-            (State::On, Input::Status) => scope.context.act(Answer),
+            (State::Heating, Input::Sample) => scope.context.heat(),
+            (State::Cooling, Input::Sample) => scope.context.cool(),
+            (State::On, Input::Status) => scope.context.answer(),
             (State::Heating, Input::Swap) => return Response::Transition(State::Cooling),
             (State::Cooling, Input::Swap) => return Response::Transition(State::Heating),
             (State::On, Input::Power) => return Response::Transition(State::Off),
@@ -33,21 +32,21 @@ impl Chart for Actions {
 
     fn enter(&mut self, state: State, scope: &mut Scope<Self>) {
         match state {
-            State::Heating => scope.context.act(EnterHeating),
-            State::Cooling => scope.context.act(EnterCooling),
-            State::Regulating => scope.context.act(EnterRegulating),
-            State::On => scope.context.act(EnterOn),
-            State::Off => scope.context.act(EnterOff),
+            State::Heating => scope.context.enter_heating(),
+            State::Cooling => scope.context.enter_cooling(),
+            State::Regulating => scope.context.enter_regulating(),
+            State::On => scope.context.enter_on(),
+            State::Off => scope.context.enter_off(),
         }
     }
 
     fn exit(&mut self, state: State, scope: &mut Scope<Self>) {
         match state {
-            State::Heating => scope.context.act(ExitHeating),
-            State::Cooling => scope.context.act(ExitCooling),
-            State::Regulating => scope.context.act(ExitRegulating),
-            State::On => scope.context.act(ExitOn),
-            State::Off => scope.context.act(ExitOff),
+            State::Heating => scope.context.exit_heating(),
+            State::Cooling => scope.context.exit_cooling(),
+            State::Regulating => scope.context.exit_regulating(),
+            State::On => scope.context.exit_on(),
+            State::Off => scope.context.exit_off(),
         }
     }
 }
