@@ -104,8 +104,16 @@ macro_rules! states {
                     if const { Self::ALL.len() > $crate::MOST_UNROLLED } {
                         return work(self);
                     }
-                    match self {
-                        $(Self::$state => work(Self::$state)),+
+                    // Among a few states, two comparisons are quicker than a jump table.
+                    const SPLIT: usize = if $name::ALL.len() <= 6 { $name::ALL.len() / 2 } else { 0 };
+                    if const { SPLIT > 0 } && (self as usize) < SPLIT {
+                        $(if const { (Self::$state as usize) < SPLIT } && self == Self::$state {
+                            return work(Self::$state);
+                        })+
+                    } else {
+                        $(if const { Self::$state as usize >= SPLIT } && self == Self::$state {
+                            return work(Self::$state);
+                        })+
                     }
                 }
 

@@ -35,7 +35,7 @@ pub trait Allowlist {
 
 /// Declares the workflows that can be started, from trees that were generated from XML.
 ///
-/// The crate's front page has an example.
+/// `docs/workflows.md` has an example.
 ///
 /// `stopped` gives up to 32 actions a hook, `fn(&mut Context) -> bool`, which is true when nothing
 /// that the action started is still going on. An action with no hook stops with its halt. Naming

@@ -110,12 +110,19 @@ impl Comparison {
         if self.is_cooling {
             machine.dispatch(&Input::Swap, &mut trace);
         }
-        let mut parts = (machine, input, trace);
         // The compiler must know neither the state nor the event.
-        let hidden = core::hint::black_box(&mut parts);
-        report.cost(name, hidden, |(machine, input, trace)| {
-            machine.dispatch(input, trace);
+        let mut parts = Parts { trace, input, machine };
+        report.cost(name, core::hint::black_box(&mut parts), |parts| {
+            parts.machine.dispatch(&parts.input, &mut parts.trace);
         });
-        parts.2
+        parts.trace
     }
+}
+
+/// Laid out alike for every form.
+#[repr(C)]
+struct Parts<T> {
+    trace: Trace,
+    input: Input,
+    machine: T,
 }
