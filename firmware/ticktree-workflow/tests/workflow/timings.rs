@@ -82,7 +82,7 @@ fn listen(jobs: &mut Vec<Job>, arm: &mut Arm, timing: &Timing, now: u32) {
 }
 
 fn timing() -> impl Strategy<Value = Timing> {
-    let maybe = |times| prop::option::weighted(0.6, times);
+    let maybe = |times: std::ops::Range<u32>| prop::option::weighted(0.6, times);
     let times = (1..20u32, 1..40u32, maybe(0..40), maybe(0..60), maybe(1..20));
     (times, any::<bool>()).prop_map(|((accept, work, cancel, deadline, confirm), is_success)| {
         Timing {
