@@ -174,7 +174,8 @@ impl From<&Definition> for Shape {
 impl std::ops::Index<NodeId> for Shape {
     type Output = Place;
 
+    #[inline]
     fn index(&self, id: NodeId) -> &Place {
-        &self.places[id.index()]
+        &self.places[usize::from(id.0)]
     }
 }

@@ -47,7 +47,7 @@ pub struct Budget {
 impl Budget {
     /// About a second on the host, and at most as much for each form on an emulator.
     pub const USUAL: Self = Self {
-        host_visits: 30_000_000,
+        host_visits: 50_000_000,
         exhaustive_calls: 200_000,
         guided_calls: 200_000,
     };

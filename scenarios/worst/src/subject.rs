@@ -1,5 +1,7 @@
 //! The tree that is searched.
 
+use std::ops::Range;
+
 use tickbench_model::trace::{Act, Event};
 use tickbench_model::{HostBindings, Leaves, Model, Place, Shape};
 use ticktree::nav2::Nav2;
@@ -16,6 +18,8 @@ pub struct Subject<'a> {
     pub(crate) definition: &'a Definition,
     /// The tree with each leaf's id changed to that of its node, so that a call says where it is.
     pub(crate) shape: Shape,
+    /// For each node, its index and those of everything below it.
+    pub(crate) spans: Vec<Range<usize>>,
     pub(crate) guess: Guess,
     pub(crate) leaf_costs: LeafCosts,
     /// For each input, the values to try.
@@ -82,6 +86,7 @@ impl<'a> Subject<'a> {
         Self {
             definition,
             levers,
+            spans: shape.ids().map(|id| shape.span(id)).collect(),
             periods: periods.collect(),
             guess: Guess::new(&shape, &leaf_costs),
             shape: Shape::from(&shape.branch(Shape::ROOT, &by_node)),

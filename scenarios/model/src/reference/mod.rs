@@ -73,6 +73,7 @@ enum Timer {
 
 impl Timer {
     /// The time to the deadline, if there is one that still lies ahead.
+    #[inline]
     fn left(self, now: Instant) -> Option<Millis> {
         let Self::Until(deadline) = self else {
             return None;

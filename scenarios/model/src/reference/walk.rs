@@ -195,7 +195,7 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
     }
 
     pub fn memory(&mut self, id: NodeId) -> &mut Memory {
-        &mut self.state.memory[id.index()]
+        &mut self.state.memory[usize::from(id.0)]
     }
 
     pub fn children(&self, id: NodeId) -> &'w [NodeId] {

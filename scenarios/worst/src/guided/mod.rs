@@ -3,7 +3,8 @@
 //! The first ticks follow `plans` made from the tree's structure. An archive then keeps the
 //! costliest tick seen for each *trait*: a node with an answer that it gave, or with what it
 //! remembered beforehand. Varying the archive's ticks climbs towards costlier ones, and keeping a
-//! tick for each trait preserves the cheap ones that lie on the way to a rare state.
+//! tick for each trait preserves the cheap ones that lie on the way to a rare state. It also keeps
+//! the tick in which each branch alone cost most, to graft that branch's history onto others.
 
 mod moment;
 mod plans;
@@ -18,11 +19,11 @@ use std::rc::Rc;
 use fastrand::Rng;
 use tickbench_model::Shape;
 use tickbench_model::trace::Act;
-use ticktree::Answer;
+use ticktree::{Answer, NodeId};
 use ticktree_script::{Blackboard, EntryId, Value};
 
 use crate::{Budget, Subject};
-use moment::{Intent, Moment, Origin, Trail, Wait};
+use moment::{Intent, Moment, Origin, Wait};
 use plans::Plans;
 use vary::Varier;
 
@@ -30,6 +31,12 @@ use vary::Varier;
 const MOST_COUNTED: u16 = 64;
 /// The most ticks for which one policy is followed.
 const LONGEST: usize = 5_000;
+/// The most steps that are played again to join two histories.
+const LONGEST_GRAFT: usize = 64;
+/// A branch that grows by less than this, in guessed cost, is no news.
+const NOTABLE_GAIN: u64 = 20;
+/// For each node, one tick is tried for every so many visits in the budget.
+const VISITS_A_TRY: usize = 80_000;
 /// How many variations a tick gets each time that it is picked.
 const VARIATIONS: usize = 6;
 
@@ -39,8 +46,10 @@ pub struct Archive<'a> {
     /// Indexed by a trait's hash. A clash only costs some variety.
     elites: Vec<Option<Rc<Moment<'a>>>>,
     filled: Vec<usize>,
+    /// For each node and answer, the tick in which that branch alone cost most, and that cost.
+    specialists: Vec<[Option<(u64, Rc<Moment<'a>>)>; 4]>,
     champion: Option<Rc<Moment<'a>>>,
-    /// Ticks that showed a new trait, and have not been varied yet.
+    /// Ticks that showed a new trait or a much costlier branch, and have not been varied yet.
     frontier: VecDeque<Rc<Moment<'a>>>,
     /// Ticks that are measured however they rank: the simple ones that other runs will meet.
     plain: Vec<Rc<Moment<'a>>>,
@@ -56,6 +65,7 @@ impl<'a> Archive<'a> {
             plans: Plans::new(&subject.shape, &subject.guess),
             elites: vec![None; (nodes * 64).next_power_of_two().max(1 << 12)],
             filled: Vec::new(),
+            specialists: vec![Default::default(); nodes],
             champion: None,
             frontier: VecDeque::new(),
             plain: Vec::new(),
@@ -64,46 +74,63 @@ impl<'a> Archive<'a> {
         };
         archive.start();
         // A small tree is known long before the budget is spent.
-        let most_tries = archive.tries + 5_000 + 600 * nodes;
+        let most_tries = archive.tries + budget.host_visits as usize / VISITS_A_TRY * (nodes + 8);
         let mut rng = Rng::with_seed(0);
         while let Some(base) = archive
             .pick(&mut rng)
             .filter(|_| archive.tries < most_tries)
         {
-            if rng.u8(..3) == 0 {
-                let lead_in = Varier {
-                    subject,
-                    plans: &archive.plans,
-                    rng: rng.fork(),
-                }
-                .lead_in(&base);
-                archive.put_off(&base, &lead_in, 2 << rng.u8(..5));
-            }
-            for _ in 0..VARIATIONS {
-                let other = archive.any(&mut rng);
-                let mut varier = Varier {
-                    subject,
-                    plans: &archive.plans,
-                    rng: rng.fork(),
-                };
-                let (moment, after) = varier.vary(&base, &other);
-                let moment = Rc::new(moment);
-                if archive.offer(&moment) && rng.u8(..8) == 0 {
-                    let ticks = 1 << rng.u8(..8);
-                    archive.keep_going(after, &moment.intent, ticks);
-                }
-            }
+            archive.vary(&base, &mut rng);
         }
         archive
+    }
+
+    fn vary(&mut self, base: &Moment<'a>, rng: &mut Rng) {
+        if rng.u8(..3) == 0 {
+            let lead_in = self.varier(rng).lead_in(base);
+            self.put_off(base, &lead_in, 2 << rng.u8(..5));
+        }
+        let branch = self.varier(rng).visited(base);
+        if let Some(donor) = self.specialist(branch, rng)
+            && base.trail.steps + donor.trail.steps <= LONGEST_GRAFT
+        {
+            let moment = Rc::new(self.varier(rng).graft(base, &donor, branch));
+            self.charge(moment.trail.steps / 2, 0);
+            self.offer(&moment);
+        }
+        for _ in 0..VARIATIONS {
+            let other = self.any(rng);
+            let (moment, after) = self.varier(rng).vary(base, &other);
+            let moment = Rc::new(moment);
+            if self.offer(&moment) && rng.u8(..8) == 0 {
+                self.keep_going(after, &moment.intent, 1 << rng.u8(..8));
+            }
+        }
+    }
+
+    fn varier(&self, rng: &mut Rng) -> Varier<'a, '_> {
+        Varier {
+            subject: self.subject,
+            plans: &self.plans,
+            rng: rng.fork(),
+        }
+    }
+
+    fn specialist(&self, node: NodeId, rng: &mut Rng) -> Option<Rc<Moment<'a>>> {
+        let known: Vec<_> = self.specialists[node.index()].iter().flatten().collect();
+        rng.choice(known).map(|(_, moment)| moment.clone())
+    }
+
+    fn charge(&mut self, ticks: usize, visits: usize) {
+        self.tries += ticks;
+        let work = ticks * (self.subject.shape.places().len() + 64) + 4 * visits;
+        self.budget.host_visits = self.budget.host_visits.saturating_sub(work as u64);
     }
 
     /// Follows each simple policy from a fresh tree, for long enough to come out of a long loop.
     fn start(&mut self) {
         let nodes = self.subject.shape.places().len();
-        let fresh = Origin {
-            run: self.subject.start(),
-            trail: Trail::default(),
-        };
+        let fresh = Origin::fresh(self.subject);
         let uniform = [Answer::Success, Answer::Failure].map(|answer| vec![[answer; 2]; nodes]);
         let planned = [0, 1, 2].map(|aim| self.plans.of(Shape::ROOT, aim).clone());
         let ticks = (self.budget.host_visits as usize / 100 / nodes).clamp(1, LONGEST);
@@ -173,12 +200,21 @@ impl<'a> Archive<'a> {
             .clone()
             .filter(|_| self.budget.host_visits > 0)?;
         Some(match rng.u8(..8) {
-            0 | 1 => champion,
-            2 | 3 => self.frontier.pop_back().unwrap_or(champion),
+            0 => champion,
+            2 | 3 => self.frontier.pop_back().unwrap_or_else(|| self.any(rng)),
             4 => self.frontier.pop_front().unwrap_or_else(|| self.any(rng)),
             5 => (0..8)
                 .map(|_| self.any(rng))
                 .max_by_key(|moment| moment.guess)?,
+            1 | 6 => {
+                // Of a few branches the largest, since there are far more small ones.
+                let spans = &self.subject.spans;
+                let node = (0..8)
+                    .map(|_| rng.usize(..spans.len()))
+                    .max_by_key(|&node| spans[node].len())?;
+                self.specialist(NodeId(node as u16), rng)
+                    .unwrap_or(champion)
+            }
             _ => self.any(rng),
         })
     }
@@ -195,9 +231,7 @@ impl<'a> Archive<'a> {
 
     /// Keeps a tick for each trait that it is the best of, and says whether there was one.
     fn offer(&mut self, moment: &Rc<Moment<'a>>) -> bool {
-        self.tries += 1;
-        let work = self.subject.shape.places().len() + 4 * moment.visits.len() + 64;
-        self.budget.host_visits = self.budget.host_visits.saturating_sub(work as u64);
+        self.charge(1, moment.visits.len());
         if !self.fits(moment) {
             return false;
         }
@@ -217,6 +251,18 @@ impl<'a> Archive<'a> {
             }
             if beats(&self.elites[slot]) {
                 self.elites[slot] = Some(moment.clone());
+                kept = true;
+            }
+        }
+        for (visit, &share) in moment.visits.iter().zip(&moment.shares) {
+            let best = &mut self.specialists[usize::from(visit.node.0)][visit.status as usize - 1];
+            if best.as_ref().is_none_or(|(most, rival)| {
+                (share, rival.trail.steps) > (*most, moment.trail.steps)
+            }) {
+                promising |= best
+                    .as_ref()
+                    .is_some_and(|(most, _)| share > *most + (*most / 16).max(NOTABLE_GAIN));
+                *best = Some((share, moment.clone()));
                 kept = true;
             }
         }

@@ -38,10 +38,16 @@ pub struct Origin<'a> {
 /// A history that shares its start with others.
 #[derive(Clone, Default)]
 pub struct Trail {
-    last: Option<Rc<(Trail, Step)>>,
+    last: Option<Rc<Link>>,
     pub steps: usize,
     /// Its share of the board's budget.
     pub work: u64,
+}
+
+struct Link {
+    earlier: Trail,
+    step: Step,
+    intent: Intent,
 }
 
 /// A tick from an origin.
@@ -51,25 +57,37 @@ pub struct Moment<'a> {
     /// The history with this tick.
     pub trail: Trail,
     pub visits: Vec<Visit>,
+    /// For each visit, a guess at what the node and everything below it cost in the whole tick.
+    pub shares: Vec<u64>,
     pub guess: u64,
 }
 
 impl<'a> Origin<'a> {
-    /// Takes a step, and gives a guess at its cost.
-    pub fn take(&mut self, subject: &Subject, intent: &Intent, act: Act) -> u64 {
+    pub fn fresh(subject: &'a Subject<'a>) -> Self {
+        Self {
+            run: subject.start(),
+            trail: Trail::default(),
+        }
+    }
+
+    /// Takes a step, and gives a guess at each node's own part in its cost.
+    pub fn take(&mut self, subject: &Subject, intent: &Intent, act: Act) -> Vec<u64> {
         let advance = self.time_for(subject, intent.wait);
         let mut player = Player::new(&intent.policy, 0, &subject.guess);
         self.run.take(advance, &intent.set, act, &mut player);
-        let guess = player.cost(self.run.model.visits());
-        self.trail.push(Step {
-            advance,
-            set: intent.set.clone(),
-            act,
-            answers: player.answers,
-            halts: player.halts,
-            status: self.run.model.status(),
-        });
-        guess
+        let costs = player.costs(self.run.model.visits());
+        self.trail.push(
+            Step {
+                advance,
+                set: intent.set.clone(),
+                act,
+                answers: player.answers,
+                halts: player.halts,
+                status: self.run.model.status(),
+            },
+            intent,
+        );
+        costs
     }
 
     fn time_for(&self, subject: &Subject, wait: Wait) -> Millis {
@@ -94,14 +112,26 @@ impl<'a> Moment<'a> {
     /// The tick, and the state after it.
     pub fn new(subject: &Subject, origin: Rc<Origin<'a>>, intent: Intent) -> (Self, Origin<'a>) {
         let mut after = Origin::clone(&origin);
-        let guess = after.take(subject, &intent, Act::Tick);
+        let mut sums = after.take(subject, &intent, Act::Tick);
+        let mut guess = 0;
+        for sum in &mut sums {
+            guess += std::mem::replace(sum, guess);
+        }
+        sums.push(guess);
         let (trail, visits) = (after.trail.clone(), after.run.model.visits().to_vec());
+        let spans = visits
+            .iter()
+            .map(|visit| &subject.spans[usize::from(visit.node.0)]);
+        let shares = spans
+            .map(|span| sums[span.end] - sums[span.start])
+            .collect();
         (
             Self {
                 origin,
                 intent,
                 trail,
                 visits,
+                shares,
                 guess,
             },
             after,
@@ -110,19 +140,36 @@ impl<'a> Moment<'a> {
 }
 
 impl Trail {
-    fn push(&mut self, step: Step) {
+    fn push(&mut self, step: Step, intent: &Intent) {
         let (steps, work) = (self.steps + 1, self.work + step.work());
         *self = Self {
-            last: Some(Rc::new((std::mem::take(self), step))),
+            last: Some(Rc::new(Link {
+                earlier: std::mem::take(self),
+                step,
+                intent: intent.clone(),
+            })),
             steps,
             work,
         };
     }
 
+    fn links(&self) -> impl Iterator<Item = &Link> {
+        std::iter::successors(self.last.as_deref(), |link| link.earlier.last.as_deref())
+    }
+
     /// From the last step to the first.
     pub fn backwards(&self) -> impl Iterator<Item = &Step> {
-        std::iter::successors(self.last.as_deref(), |(earlier, _)| earlier.last.as_deref())
-            .map(|(_, step)| step)
+        self.links().map(|link| &link.step)
+    }
+
+    /// What each step meant to do, from the first to the last.
+    pub fn intents(&self) -> Vec<(Act, &Intent)> {
+        let mut intents: Vec<_> = self
+            .links()
+            .map(|link| (link.step.act, &link.intent))
+            .collect();
+        intents.reverse();
+        intents
     }
 
     pub fn to_vec(&self) -> Vec<Step> {
@@ -135,8 +182,8 @@ impl Trail {
 /// Dropping a long trail link by link keeps the stack shallow.
 impl Drop for Trail {
     fn drop(&mut self) {
-        while let Some((mut earlier, _)) = self.last.take().and_then(Rc::into_inner) {
-            self.last = earlier.last.take();
+        while let Some(mut link) = self.last.take().and_then(Rc::into_inner) {
+            self.last = link.earlier.last.take();
         }
     }
 }

@@ -68,7 +68,7 @@ impl Plans {
             let mut player = Player::new(&policy, id.index(), guess);
             let mut model = Model::new(alone, LeavesOnly);
             let status = model.tick(&mut player, Instant::ZERO);
-            let cost = player.cost(model.visits());
+            let cost = player.costs(model.visits()).iter().sum();
             if let Some(aim) = ANSWERS
                 .iter()
                 .position(|&answer| Status::from(answer) == status)

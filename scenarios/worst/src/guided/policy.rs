@@ -17,7 +17,8 @@ pub struct Player<'a> {
     first: usize,
     guess: &'a Guess,
     called: Vec<bool>,
-    leaf_cost: u64,
+    /// For each node, what its own visits, calls and halts cost.
+    costs: Vec<u64>,
     /// The answers that were given, in order.
     pub answers: Vec<Answer>,
     pub halts: u32,
@@ -30,18 +31,18 @@ impl<'a> Player<'a> {
             first,
             guess,
             called: vec![false; policy.len()],
-            leaf_cost: 0,
+            costs: vec![0; policy.len()],
             answers: Vec::new(),
             halts: 0,
         }
     }
 
-    /// A guess at the cost of the tick that was played, which made these visits.
-    pub fn cost(&self, visits: &[Visit]) -> u64 {
-        let visits = visits
-            .iter()
-            .map(|visit| self.guess.visit(self.first + visit.node.index()));
-        self.leaf_cost + visits.sum::<u64>()
+    /// A guess at each node's own part in the tick that was played, which made these visits.
+    pub fn costs(&mut self, visits: &[Visit]) -> Vec<u64> {
+        for node in visits.iter().map(|visit| usize::from(visit.node.0)) {
+            self.costs[node] += self.guess.visit(self.first + node);
+        }
+        std::mem::take(&mut self.costs)
     }
 
     fn answer(&mut self, leaf: LeafId, for_running: Answer) -> Answer {
@@ -51,7 +52,7 @@ impl<'a> Player<'a> {
             Answer::Running => for_running,
             answer => answer,
         };
-        self.leaf_cost += self.guess.call(leaf.index(), answer);
+        self.costs[at] += self.guess.call(leaf.index(), answer);
         self.answers.push(answer);
         answer
     }
@@ -68,6 +69,6 @@ impl Leaves for Player<'_> {
 
     fn halt(&mut self, leaf: LeafId) {
         self.halts += 1;
-        self.leaf_cost += self.guess.halt(leaf.index());
+        self.costs[leaf.index() - self.first] += self.guess.halt(leaf.index());
     }
 }

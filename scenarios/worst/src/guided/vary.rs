@@ -1,5 +1,6 @@
 //! Random changes to a tick, and to the history before it.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use fastrand::Rng;
@@ -55,7 +56,7 @@ impl<'a> Varier<'a, '_> {
     pub fn lead_in(&mut self, base: &Moment<'a>) -> Intent {
         let mut intent = base.intent.clone();
         let node = self.visited(base);
-        let span = self.subject.shape.span(node);
+        let span = self.span(node);
         match self.rng.u8(..8) {
             0 | 1 => self.hold(&mut intent, |at| span.contains(&at)),
             2 | 3 => {
@@ -74,6 +75,50 @@ impl<'a> Varier<'a, '_> {
         intent
     }
 
+    /// `base` with its whole history played again, in which one branch does as it did for `donor`.
+    pub fn graft(&mut self, base: &Moment<'a>, donor: &Moment<'a>, branch: NodeId) -> Moment<'a> {
+        let span = self.span(branch);
+        let (ours, theirs) = (base.origin.trail.intents(), donor.origin.trail.intents());
+        let steps = [ours.len().max(theirs.len()), ours.len() + theirs.len()]
+            [usize::from(self.rng.u8(..4) == 0)];
+        // The shorter history waits, before or after its own steps.
+        let starts = [&ours, &theirs].map(|own| {
+            if self.rng.bool() {
+                0
+            } else {
+                steps - own.len()
+            }
+        });
+        let mut origin = Origin::fresh(self.subject);
+        for step in 0..steps {
+            let [(act, mut intent), (_, grafted)] =
+                [(&ours, starts[0], base), (&theirs, starts[1], donor)].map(
+                    |(own, start, moment)| {
+                        if let Some(&(act, intent)) =
+                            step.checked_sub(start).and_then(|at| own.get(at))
+                        {
+                            return (act, intent.clone());
+                        }
+                        let mut waiting = Intent {
+                            wait: Wait::Not,
+                            ..moment.intent.clone()
+                        };
+                        self.hold(&mut waiting, |_| true);
+                        (Act::Tick, waiting)
+                    },
+                );
+            intent.policy[span.clone()].copy_from_slice(&grafted.policy[span.clone()]);
+            origin.take(self.subject, &intent, act);
+        }
+        let mut intent = base.intent.clone();
+        intent.policy[span.clone()].copy_from_slice(&donor.intent.policy[span]);
+        Moment::new(self.subject, Rc::new(origin), intent).0
+    }
+
+    fn span(&self, node: NodeId) -> Range<usize> {
+        self.subject.spans[node.index()].clone()
+    }
+
     /// Makes some of the actions answer `Running`.
     fn hold(&self, intent: &mut Intent, holds: impl Fn(usize) -> bool) {
         for (at, place) in self.subject.shape.places().iter().enumerate() {
@@ -85,7 +130,7 @@ impl<'a> Varier<'a, '_> {
 
     fn change(&mut self, intent: &mut Intent, base: &Moment<'a>, other: &Moment<'a>) {
         let node = self.visited(base);
-        let span = self.subject.shape.span(node);
+        let span = self.span(node);
         match self.rng.u8(..12) {
             0..4 if !self.subject.inputs.is_empty() => self.change_inputs(intent, base, node),
             4 => intent.wait = self.wait(),
@@ -114,7 +159,7 @@ impl<'a> Varier<'a, '_> {
 
     fn follow_plan(&mut self, intent: &mut Intent, node: NodeId) {
         let plan = self.plans.of(node, self.rng.usize(..ANSWERS.len()));
-        intent.policy[self.subject.shape.span(node)].copy_from_slice(plan);
+        intent.policy[self.span(node)].copy_from_slice(plan);
     }
 
     /// Draws the inputs that one of the node's scripts reads, until its value changes.
@@ -158,7 +203,7 @@ impl<'a> Varier<'a, '_> {
     }
 
     /// A node that the tick visited. The last few decided where it stopped, so they come up more.
-    fn visited(&mut self, base: &Moment) -> NodeId {
+    pub fn visited(&mut self, base: &Moment) -> NodeId {
         let count = base.visits.len();
         let first = if self.rng.u8(..4) == 0 {
             count.saturating_sub(3)
