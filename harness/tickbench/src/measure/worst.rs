@@ -148,3 +148,91 @@ impl Stopwatch for Board<'_> {
         Ok(least)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tickbench_image::OptLevel;
+    use tickbench_model::random::{Recipe, Trial};
+    use tickbench_model::trace::{Act, Case};
+    use tickbench_rig::BoardOptions;
+    use tickbench_worst::{Budget, LeafCosts};
+    use ticktree_xml::Definition;
+
+    use super::*;
+    use crate::board::Session;
+    use crate::progress::Progress;
+    use crate::tree::Tree;
+    use crate::workshop::{Needs, Workshop};
+
+    /// A small tree, with a long random history of it.
+    fn random_case(seed: u64) -> (Tree, Case) {
+        let recipe = Recipe {
+            scripts: false,
+            ..Recipe::of(5 + seed as usize % 6)
+        };
+        let case = Trial::random(recipe.grow(seed), 400, seed)
+            .to_case(String::new())
+            .unwrap();
+        (
+            Tree::new(Definition::parse(&case.xml, &case.options()).unwrap()).unwrap(),
+            case,
+        )
+    }
+
+    #[test]
+    fn no_tick_on_the_board_costs_more_than_an_exhaustive_figure() {
+        let selection = BoardOptions::default().select().unwrap();
+        let mut session = Session::open(&selection, None, Progress::hidden()).unwrap();
+        let workshop = Workshop::new(&selection, OptLevel::default(), Progress::hidden());
+        let count_of_trees =
+            std::env::var("PROPERTY_SCALE").map_or(1, |scale| scale.parse().unwrap()) * 20;
+        let cases: Vec<_> = (0..count_of_trees).map(random_case).collect();
+        let mut exhaustive = 0;
+        let ran = workshop.for_each(
+            &cases,
+            |(tree, _)| Needs {
+                counted: Some(tree),
+                tables: true,
+                ..Needs::default()
+            },
+            |(tree, case), firmware| {
+                let firmware = firmware?;
+                let searched =
+                    tickbench_worst::Subject::new(tree.definition(), LeafCosts::default());
+                let search = Search::new(
+                    &searched,
+                    Budget {
+                        guided_calls: 0,
+                        ..Budget::USUAL
+                    },
+                );
+                let beats = case.timed_steps().map(|(at, step)| {
+                    let events = step.expected.calls.iter().map(|call| call.event);
+                    Beat::new(Move::new(at, step.act), events, step.expected.status)
+                });
+                let beats: Vec<_> = beats.collect();
+                assert!(beats.iter().any(|beat| beat.made.act == Act::Halt));
+                for Form { subject, .. } in [Form::compiled(tree), Form::sent(tree)] {
+                    let (worst, again, random) = session.attempt("test", firmware, |client| {
+                        let mut board = Board {
+                            client,
+                            subject,
+                            readings: 1,
+                        };
+                        let worst = search.measure(&mut board)?;
+                        let again = board.time(&worst.history)?.pop();
+                        Ok((worst, again, count(client, subject, &beats)?.ticks))
+                    })?;
+                    assert_eq!(again.map(u64::from), Some(worst.cost), "{}", case.xml);
+                    if worst.coverage == tickbench_worst::Coverage::Exhaustive {
+                        exhaustive += 1;
+                        assert!(random.into_iter().max() <= again, "{}", case.xml);
+                    }
+                }
+                Ok(())
+            },
+        );
+        ran.unwrap();
+        assert!(exhaustive > count_of_trees, "{exhaustive}");
+    }
+}

@@ -10,5 +10,6 @@ mod replay;
 mod report;
 mod sandbox;
 mod scenarios;
+mod searches;
 mod terminal;
 mod trees;

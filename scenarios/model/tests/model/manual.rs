@@ -1,4 +1,4 @@
-//! The examples of `docs/nodes.md` show what the model and the engine do.
+//! The examples of the manual show what the model and the engine do.
 
 use std::collections::BTreeMap;
 
@@ -95,4 +95,15 @@ fn every_example_runs_as_shown() {
                 .unwrap_or_else(|mismatch| panic!("{}{mismatch}", case.id));
         }
     }
+}
+
+#[test]
+fn the_example_of_the_trace_format_passes() {
+    let page = include_str!("../../../../docs/traces.md");
+    let json = page
+        .split("```")
+        .find_map(|block| block.strip_prefix("json"))
+        .unwrap();
+    let case: Case = serde_json::from_str(json).unwrap();
+    case.check(&play_on_table(&case).unwrap()).unwrap();
 }

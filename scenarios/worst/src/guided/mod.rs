@@ -19,7 +19,7 @@ use std::rc::Rc;
 use fastrand::Rng;
 use tickbench_model::Shape;
 use tickbench_model::trace::Act;
-use ticktree::{Answer, NodeId};
+use ticktree::{Answer, NodeId, Status};
 use ticktree_script::{Blackboard, EntryId, Value};
 
 use crate::{Budget, Subject};
@@ -255,7 +255,13 @@ impl<'a> Archive<'a> {
             }
         }
         for (visit, &share) in moment.visits.iter().zip(&moment.shares) {
-            let best = &mut self.specialists[usize::from(visit.node.0)][visit.status as usize - 1];
+            let answer = match visit.status {
+                Status::Success => 0,
+                Status::Failure => 1,
+                Status::Running => 2,
+                Status::Skipped | Status::Idle => 3,
+            };
+            let best = &mut self.specialists[usize::from(visit.node.0)][answer];
             if best.as_ref().is_none_or(|(most, rival)| {
                 (share, rival.trail.steps) > (*most, moment.trail.steps)
             }) {
