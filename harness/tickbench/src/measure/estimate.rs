@@ -28,7 +28,7 @@ pub struct Estimate {
     unmeasured: Vec<String>,
 }
 
-/// All that is known with no tree to search: the costliest tick that the scenarios led to.
+/// All that is known with no search: the costliest tick that was measured.
 pub fn seen(benchmark: &reports::Benchmark) -> reports::Worst {
     reports::Worst {
         cycles: benchmark.tick.max,

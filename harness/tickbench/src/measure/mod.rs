@@ -89,10 +89,8 @@ impl Benchmark {
             ));
         }
         let searched = tickbench_worst::Subject::new(self.tree.definition(), LeafCosts::default());
-        let search = bench
-            .method
-            .in_depth
-            .then(|| Search::new(&searched, Budget::USUAL));
+        // Made only once some form has been measured: the tree may be too large for the board.
+        let search = std::cell::LazyCell::new(|| Search::new(&searched, Budget::USUAL));
         for engine in [Engine::IfElse, Engine::Compiled, Engine::Table] {
             let Some(subject) = self
                 .subject(engine)
@@ -108,11 +106,14 @@ impl Benchmark {
             let measured = self.measure_form(bench, &label, engine, form, &workload);
             // The search writes a tree's inputs, and hand-written code has no blackboard.
             let can_replay = engine != Engine::IfElse || self.tree.inputs().is_empty();
-            let measured =
-                measured.and_then(|mut it| match search.as_ref().filter(|_| can_replay) {
-                    Some(search) => worst::add(bench, search, form, &mut it).map(|()| it),
-                    None => Ok(it),
-                });
+            let measured = measured.and_then(|mut it| {
+                if bench.method.in_depth && can_replay {
+                    worst::add(bench, &search, form, &mut it)?;
+                } else {
+                    it.worst = Some(estimate::seen(&it));
+                }
+                Ok(it)
+            });
             verdicts::keep(bench.results, &label, measured, |results, it| {
                 results.benchmarks.push(it)
             })?;

@@ -28,6 +28,7 @@ fn a_new_project_passes_and_then_notices_mistakes() {
     ran.exits(0)
         .says(&["obstacle", "if-else does as the tree", "path-is-clear"]);
     let results = ran.results();
+    crate::searches::real_leaves_got_an_estimate(&results);
     assert!(
         results
             .scenarios

@@ -1,6 +1,6 @@
 //! The worst-tick search and `--random`.
 
-use tickbench_reports::{Coverage, Engine, Outcome};
+use tickbench_reports::{Coverage, Engine, Outcome, Results};
 
 use crate::sandbox::{Sandbox, benchmark};
 
@@ -80,4 +80,12 @@ fn no_random_trees_is_bad_usage() {
         .run("hil --seed 4")
         .exits(2)
         .says(&["--random"]);
+}
+
+/// Checks the run of a new project, which takes too long to build for a test of its own.
+pub fn real_leaves_got_an_estimate(results: &Results) {
+    let compiled = benchmark(results, "patrol", Engine::Compiled);
+    let worst = compiled.worst.as_ref().unwrap();
+    assert_eq!(worst.coverage, Coverage::Estimate);
+    assert!(worst.cycles >= compiled.tick.max && !worst.path.is_empty());
 }

@@ -86,7 +86,11 @@ impl Map {
                 .flatten()
                 .map(|setting| world.after_set(setting));
             let (from, first) = (map.leaving.len(), map.edges.len());
-            for (what, after) in acts.chain(wait).chain(settings) {
+            for (what, mut after) in acts.chain(wait).chain(settings) {
+                // A fault's cost depends on whether the application has collected the last one.
+                if after.has_faulted() {
+                    return None;
+                }
                 let to = match known.entry(after.key(&scratch)) {
                     Entry::Occupied(state) => *state.get(),
                     Entry::Vacant(state) => {

@@ -4,6 +4,7 @@ use tickbench_model::trace::Act;
 use tickbench_model::{HostBindings, Leaves};
 use ticktree::table::{Table, TableTree};
 use ticktree::{Answer, Inspect, Instant, LeafId, Millis, Node, NodeId};
+use ticktree_script::Blackboard;
 
 use super::Move;
 use crate::history::Tape;
@@ -79,6 +80,10 @@ impl<'a> World<'a> {
             deadlines: self.deadlines(),
             bindings: self.engine.bindings().clone(),
         }
+    }
+
+    pub fn has_faulted(&mut self) -> bool {
+        self.engine.bindings_mut().blackboard.take_fault().is_some()
     }
 
     pub fn deadlines(&self) -> Vec<(NodeId, Millis)> {

@@ -14,7 +14,7 @@ mod vary;
 
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use fastrand::Rng;
 use tickbench_model::Shape;
@@ -35,10 +35,15 @@ const LONGEST: usize = 5_000;
 const LONGEST_GRAFT: usize = 64;
 /// A branch that grows by less than this, in guessed cost, is no news.
 const NOTABLE_GAIN: u64 = 20;
+/// The most ticks that are kept, times the tree's nodes. Each takes about 100 bytes.
+const MOST_KEPT: usize = 1_000_000;
 /// For each node, one tick is tried for every so many visits in the budget.
 const VISITS_A_TRY: usize = 80_000;
 /// How many variations a tick gets each time that it is picked.
 const VARIATIONS: usize = 6;
+
+/// A tick with a cost, guessed or measured.
+type Costed<'a> = (u64, Rc<Moment<'a>>);
 
 pub struct Archive<'a> {
     subject: &'a Subject<'a>,
@@ -47,7 +52,7 @@ pub struct Archive<'a> {
     elites: Vec<Option<Rc<Moment<'a>>>>,
     filled: Vec<usize>,
     /// For each node and answer, the tick in which that branch alone cost most, and that cost.
-    specialists: Vec<[Option<(u64, Rc<Moment<'a>>)>; 4]>,
+    specialists: Vec<[Option<Costed<'a>>; 4]>,
     champion: Option<Rc<Moment<'a>>>,
     /// Ticks that showed a new trait or a much costlier branch, and have not been varied yet.
     frontier: VecDeque<Rc<Moment<'a>>>,
@@ -55,6 +60,8 @@ pub struct Archive<'a> {
     plain: Vec<Rc<Moment<'a>>>,
     budget: Budget,
     tries: usize,
+    /// Every tick that was kept. Those that have been beaten since are gone.
+    kept: Vec<Weak<Moment<'a>>>,
 }
 
 impl<'a> Archive<'a> {
@@ -71,6 +78,7 @@ impl<'a> Archive<'a> {
             plain: Vec::new(),
             budget,
             tries: 0,
+            kept: Vec::new(),
         };
         archive.start();
         // A small tree is known long before the budget is spent.
@@ -241,6 +249,9 @@ impl<'a> Archive<'a> {
                 .as_ref()
                 .is_none_or(|rival| rank(moment) > rank(rival))
         };
+        if !beats(&self.champion) && self.is_full() {
+            return false;
+        }
         let (mut kept, mut promising) = (false, false);
         for hash in self.traits(moment) {
             let slot =
@@ -278,7 +289,16 @@ impl<'a> Archive<'a> {
         if promising {
             self.frontier.push_back(moment.clone());
         }
+        self.kept.extend(kept.then(|| Rc::downgrade(moment)));
         kept
+    }
+
+    fn is_full(&mut self) -> bool {
+        let most = MOST_KEPT / self.subject.shape.places().len();
+        if self.kept.len() >= most {
+            self.kept.retain(|moment| moment.strong_count() > 0);
+        }
+        self.kept.len() >= most
     }
 
     fn traits(&self, moment: &Moment) -> Vec<u64> {

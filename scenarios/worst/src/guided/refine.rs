@@ -7,9 +7,9 @@ use std::rc::Rc;
 use fastrand::Rng;
 use tickbench_model::trace::Act;
 
-use super::Archive;
 use super::moment::{Moment, Origin};
 use super::vary::Varier;
+use super::{Archive, Costed};
 use crate::ledger::Ledger;
 use crate::{Step, Stopwatch};
 
@@ -19,9 +19,6 @@ const TICKS_A_ROUND: usize = 120;
 const PARENTS: usize = 6;
 /// A variation whose guess is below this share of its parent's is not worth measuring.
 const WORTHWHILE: f64 = 0.85;
-
-/// A tick with its measured cost.
-type Timed<'a> = (u64, Rc<Moment<'a>>);
 
 impl<'a> Archive<'a> {
     pub fn measure<S: Stopwatch>(&self, ledger: &mut Ledger<S>) -> Result<(), S::Error> {
@@ -53,8 +50,8 @@ impl<'a> Archive<'a> {
             .champion
             .iter()
             .chain(&self.plain)
+            .filter(|moment| is_new(moment))
             .cloned()
-            .filter(&mut is_new)
             .collect();
         first.extend(affordable(
             elites.into_iter().filter(&mut is_new),
@@ -95,7 +92,7 @@ impl<'a> Archive<'a> {
         &self,
         moments: &[Rc<Moment<'a>>],
         ledger: &mut Ledger<S>,
-    ) -> Result<Vec<Timed<'a>>, S::Error> {
+    ) -> Result<Vec<Costed<'a>>, S::Error> {
         if moments.is_empty() {
             return Ok(Vec::new());
         }

@@ -95,6 +95,14 @@ fn no_tick_of_any_run_exceeds_an_exhaustive_figure() {
 fn only_what_can_be_enumerated_is_called_exhaustive() {
     let coverage = |nodes| search(&tree(nodes)).coverage;
     assert_eq!(
+        coverage(r#"<Script code="n := 1; m := 4 / n"/>"#),
+        Coverage::Exhaustive
+    );
+    assert_eq!(
+        coverage(r#"<Script code="n := 0; m := 4 / n"/>"#),
+        Coverage::Found
+    );
+    assert_eq!(
         coverage(r#"<Timeout msec="3600000"><A/></Timeout>"#),
         Coverage::Exhaustive
     );
