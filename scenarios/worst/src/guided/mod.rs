@@ -25,6 +25,7 @@ use ticktree_script::{Blackboard, EntryId, Value};
 use crate::{Budget, Subject};
 use moment::{Intent, Moment, Origin, Wait};
 use plans::Plans;
+use policy::CALLS;
 use vary::Varier;
 
 /// Counts above this are one trait, or a loop with no end would fill the archive.
@@ -139,7 +140,7 @@ impl<'a> Archive<'a> {
     fn start(&mut self) {
         let nodes = self.subject.shape.places().len();
         let fresh = Origin::fresh(self.subject);
-        let uniform = [Answer::Success, Answer::Failure].map(|answer| vec![[answer; 2]; nodes]);
+        let uniform = [Answer::Success, Answer::Failure].map(|answer| vec![[answer; CALLS]; nodes]);
         let planned = [0, 1, 2].map(|aim| self.plans.of(Shape::ROOT, aim).clone());
         let ticks = (self.budget.host_visits as usize / 100 / nodes).clamp(1, LONGEST);
         for policy in uniform.into_iter().chain(planned) {

@@ -10,7 +10,7 @@ use tickbench_model::{Leaves, Model, Place, Shape};
 use ticktree::table::Bindings;
 use ticktree::{Answer, Hooks, Instant, LeafId, Node, NodeId, Number, Status, Tree};
 
-use super::policy::{ANSWERS, Player, Policy};
+use super::policy::{ANSWERS, CALLS, Player, Policy};
 use crate::guess::Guess;
 
 /// Node visits that one round of changes to one node's children may take.
@@ -32,7 +32,7 @@ impl Plans {
         for id in shape.ids().rev() {
             let children = &shape[id].children;
             plans.0[id.index()] = if children.is_empty() {
-                ANSWERS.map(|answer| vec![[answer; 2]])
+                ANSWERS.map(|answer| vec![[answer; CALLS]])
             } else {
                 let alone = Shape::from(&shape.branch(id, &hopeful));
                 let best = plans.best_combinations(id, children, &alone, guess);
@@ -48,7 +48,7 @@ impl Plans {
     }
 
     fn combine(&self, children: &[NodeId], choices: &[usize]) -> Policy {
-        let mut policy = vec![[Answer::Success; 2]];
+        let mut policy = vec![[Answer::Success; CALLS]];
         for (&child, &aim) in children.iter().zip(choices) {
             policy.extend(self.of(child, aim));
         }

@@ -7,16 +7,19 @@ use crate::guess::Guess;
 
 pub const ANSWERS: [Answer; 3] = [Answer::Success, Answer::Failure, Answer::Running];
 
-/// For each node, the answer to its first call in the tick and to any later one.
-pub type Policy = Vec<[Answer; 2]>;
+/// Loops can call a leaf several times in a tick. So many calls have answers of their own.
+pub const CALLS: usize = 4;
+
+/// For each node, the answer to each of its calls in the tick. Any further calls get the last.
+pub type Policy = Vec<[Answer; CALLS]>;
 
 /// Plays a policy to a tree in which each leaf's id is that of its node.
 pub struct Player<'a> {
-    policy: &'a [[Answer; 2]],
+    policy: &'a [[Answer; CALLS]],
     /// The node that the policy starts at.
     first: usize,
     guess: &'a Guess,
-    called: Vec<bool>,
+    calls: Vec<u8>,
     /// For each node, what its own visits, calls and halts cost.
     costs: Vec<u64>,
     /// The answers that were given, in order.
@@ -25,12 +28,12 @@ pub struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(policy: &'a [[Answer; 2]], first: usize, guess: &'a Guess) -> Self {
+    pub fn new(policy: &'a [[Answer; CALLS]], first: usize, guess: &'a Guess) -> Self {
         Self {
             policy,
             first,
             guess,
-            called: vec![false; policy.len()],
+            calls: vec![0; policy.len()],
             costs: vec![0; policy.len()],
             answers: Vec::new(),
             halts: 0,
@@ -47,8 +50,9 @@ impl<'a> Player<'a> {
 
     fn answer(&mut self, leaf: LeafId, for_running: Answer) -> Answer {
         let at = leaf.index() - self.first;
-        let again = std::mem::replace(&mut self.called[at], true);
-        let answer = match self.policy[at][usize::from(again)] {
+        let call = self.calls[at];
+        self.calls[at] = (call + 1).min(CALLS as u8 - 1);
+        let answer = match self.policy[at][usize::from(call)] {
             Answer::Running => for_running,
             answer => answer,
         };

@@ -10,7 +10,7 @@ use ticktree::{Answer, Node, NodeId};
 
 use super::moment::{Intent, Moment, Origin, Wait};
 use super::plans::Plans;
-use super::policy::ANSWERS;
+use super::policy::{ANSWERS, CALLS};
 use crate::subject::write;
 use crate::{Setting, Subject};
 
@@ -123,7 +123,7 @@ impl<'a> Varier<'a, '_> {
     fn hold(&self, intent: &mut Intent, holds: impl Fn(usize) -> bool) {
         for (at, place) in self.subject.shape.places().iter().enumerate() {
             if matches!(place.node, Node::Action(_)) && holds(at) {
-                intent.policy[at] = [Answer::Running; 2];
+                intent.policy[at] = [Answer::Running; CALLS];
             }
         }
     }
@@ -135,13 +135,12 @@ impl<'a> Varier<'a, '_> {
             0..4 if !self.subject.inputs.is_empty() => self.change_inputs(intent, base, node),
             4 => intent.wait = self.wait(),
             5 => intent.policy[span.clone()].copy_from_slice(&other.intent.policy[span]),
-            6 => {
-                let (call, plan) = (
-                    self.rng.usize(..2),
-                    self.plans.of(node, self.rng.usize(..ANSWERS.len())),
-                );
+            6 | 8 => {
+                let plan = self.plans.of(node, self.rng.usize(..ANSWERS.len()));
+                let first = self.rng.usize(..CALLS);
+                let calls = first..=self.rng.usize(first..CALLS);
                 for (answers, planned) in intent.policy[span].iter_mut().zip(plan) {
-                    answers[call] = planned[call];
+                    answers[calls.clone()].copy_from_slice(&planned[calls.clone()]);
                 }
             }
             7 => {

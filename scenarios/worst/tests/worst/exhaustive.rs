@@ -137,6 +137,6 @@ fn real_leaves_change_which_tick_is_worst() {
     let Ok(worst) = Search::new(&subject, Budget::USUAL).measure(&mut PriceList(&definition));
     assert_eq!(
         (worst.cost, worst.coverage, worst.path.len()),
-        (22 + 22 + 1000, Coverage::Estimate, 2)
+        (21 + 23 + 1000, Coverage::Estimate, 2)
     );
 }

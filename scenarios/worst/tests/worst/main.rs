@@ -17,7 +17,9 @@ use ticktree_xml::{Definition, Options};
 /// Differs from leaf to leaf, in ways that the search's own guesses do not know.
 fn price(leaf: LeafId, event: Event) -> u32 {
     match event {
-        Event::Answered(answer) => 20 + (u32::from(leaf.0) + answer as u32) % 4,
+        Event::Answered(Answer::Success) => 20 + u32::from(leaf.0) % 4,
+        Event::Answered(Answer::Failure) => 21,
+        Event::Answered(Answer::Running) => 23 - u32::from(leaf.0) % 3,
         Event::Halted => 25,
     }
 }
