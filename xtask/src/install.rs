@@ -24,7 +24,7 @@ fn from_git(dir: &Path) -> Outcome {
         .arg(root())
         .arg(&source))?;
     let url = format!("file://{}", source.display());
-    run(install(dir).args(["--locked", "--git", &url, "tickbench"]))?;
+    run(install(dir)?.args(["--locked", "--git", &url, "tickbench"]))?;
     fs::remove_dir_all(source)?;
     use_installed(dir)
 }
@@ -63,7 +63,7 @@ fn from_packages(dir: &Path) -> Outcome {
     fs::write(source.join("patches.toml"), patches)?;
     let tickbench = source.join(format!("tickbench{version}"));
     fs::copy(root().join("Cargo.lock"), tickbench.join("Cargo.lock"))?;
-    let mut install = install(dir);
+    let mut install = install(dir)?;
     run(install
         .arg("--locked")
         .arg("--config")
@@ -75,7 +75,12 @@ fn from_packages(dir: &Path) -> Outcome {
 }
 
 /// `cargo install` into `dir`, in the profile whose dependencies the checkout has built already.
-fn install(dir: &Path) -> Command {
+fn install(dir: &Path) -> Outcome<Command> {
+    // Cargo would take the checkout's build of our own crates for this one's. It keeps them apart
+    // for each workspace wrapper, even one that does nothing.
+    let wrapper = dir.join("wrapper");
+    fs::write(&wrapper, "#!/bin/sh\nexec \"$@\"\n")?;
+    run(Command::new("chmod").arg("+x").arg(&wrapper))?;
     let mut command = cargo(["install", "--quiet", "--debug", "--root"]);
     command
         .arg(dir)
@@ -85,7 +90,8 @@ fn install(dir: &Path) -> Command {
         "--config=profile.dev.debug=false",
         "--config=profile.dev.package.'*'.opt-level=1",
     ]);
-    command
+    command.env("RUSTC_WORKSPACE_WRAPPER", wrapper);
+    Ok(command)
 }
 
 fn use_installed(dir: &Path) -> Outcome {
