@@ -38,12 +38,7 @@ fn benchmark() -> String {
         Call::Action => format!("a{}(context)", leaf.0 - 1),
         Call::Halt => format!("h{}(context)", leaf.0 - 1),
     });
-    let ids = ["charge", "docks"].map(|name| {
-        let id = tree.blackboard().find(name).expect("the tree has it").id;
-        let name = name.to_uppercase();
-        format!("const {name}: ticktree::script::EntryId = ticktree::script::{id:?};\n")
-    });
-    code.expect("it has no control node of its own") + &ids.concat()
+    code.expect("it has no control node of its own")
 }
 
 fn random_scripts() -> String {

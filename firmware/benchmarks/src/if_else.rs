@@ -40,7 +40,7 @@ impl Last {
 
 /// Hand-written code as a [`Tree`]. It has no nodes, and keeps no status.
 #[derive(Default)]
-pub struct IfElse<T>(T);
+pub struct IfElse<T>(pub(crate) T);
 
 impl<T: HandWritten> Tree<Tape> for IfElse<T> {
     #[inline(always)]
@@ -55,6 +55,7 @@ impl<T: HandWritten> Tree<Tape> for IfElse<T> {
 
     fn reset(&mut self, tape: &mut Tape, _: Instant) {
         self.0.halt(tape);
+        self.0 = T::default();
     }
 }
 

@@ -46,7 +46,10 @@ macro_rules! subjects {
             &tickbench_agent::tree_on_tape($name, "compiled", $($module)::+::Compiled::new),
             &tickbench_agent::tree_on_tape($name, "table", || $($module)::+::TABLE.start())
                 .table_bytes(size_of_val($($module)::+::TABLE.table().words())),
-        )* &tickbench_agent::tree_on_tape("ports", "if-else", IfElse::<ports::ByHand>::default)];
+        )*
+            &tickbench_agent::tree_on_tape("ports", "if-else", IfElse::<ports::ByHand>::default)
+                .with_entries(ports::DOCKS.0 + 1),
+        ];
     };
 }
 

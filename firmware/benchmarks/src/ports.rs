@@ -3,9 +3,15 @@
 use tickbench_leaves::Tape;
 use ticktree::Answer;
 use ticktree::script::stand_in::pass;
+use ticktree::script::{Blackboard, EntryId, Fault, Incident, Value};
 
-use crate::HandWritten;
 use crate::leaves::*;
+use crate::{HandWritten, IfElse};
+
+/// The tree's input `charge`.
+pub const CHARGE: EntryId = EntryId(0);
+/// The tree's input `docks`.
+pub const DOCKS: EntryId = EntryId(4);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Running {
@@ -20,10 +26,8 @@ enum Running {
 #[derive(Default)]
 pub struct ByHand {
     running: Running,
-    /// What is left in the battery.
-    pub charge: i32,
-    /// How often it has docked.
-    pub docks: i32,
+    charge: i32,
+    docks: i32,
 }
 
 impl ByHand {
@@ -105,5 +109,29 @@ impl HandWritten for ByHand {
             Running::Dock => h1(tape),
             Running::Report => h2(tape),
         }
+    }
+}
+
+/// Lets the worst-tick search give it the inputs that it gives the tree.
+impl Blackboard for IfElse<ByHand> {
+    fn get(&self, entry: EntryId) -> Option<Value<'_>> {
+        match entry {
+            CHARGE => Some(Value::Int(self.0.charge)),
+            DOCKS => Some(Value::Int(self.0.docks)),
+            _ => None,
+        }
+    }
+
+    fn set(&mut self, entry: EntryId, value: Value<'_>) -> Result<(), Fault> {
+        match entry {
+            CHARGE => self.0.charge = value.to_int()?,
+            DOCKS => self.0.docks = value.to_int()?,
+            _ => return Err(Fault::NoSuchEntry),
+        }
+        Ok(())
+    }
+
+    fn take_fault(&mut self) -> Option<Incident> {
+        None
     }
 }

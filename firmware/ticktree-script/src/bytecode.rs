@@ -5,13 +5,13 @@
 //! | Words | Hold |
 //! |---|---|
 //! | 4 | A [`Header`] |
-//! | 2 for each entry | A [`Slot`] |
-//! | 1 for each script, and 1 more | The instruction at which it starts. The last sets starting values |
 //! | `Header::constant_words` | Constants |
+//! | 2 for each entry | A [`Slot`] |
+//! | 1 for each script, and 1 more | The word at which it starts. The last sets starting values |
 //! | 2 for each instruction | An [`Instruction`] |
 //!
-//! An *address* counts words of the interpreter's memory or, with [`CONSTANT`] set, of the
-//! constants. A `bool` or `i32` takes one word, an `f64` two with the low half first, and a text a
+//! An *address* counts words of the interpreter's memory or, with [`CONSTANT`] set, of the bytecode
+//! itself. A `bool` or `i32` takes one word, an `f64` two with the low half first, and a text a
 //! [cell](crate::text). Jumps go only forward, so every script ends.
 
 use core::fmt;
@@ -25,7 +25,8 @@ const MAGIC: u32 = 0x5453_0001;
 /// The bit of an address that selects the constants.
 pub const CONSTANT: u16 = 1 << 15;
 
-const fn halves(word: u32) -> (u16, u16) {
+#[inline(always)]
+pub(crate) const fn halves(word: u32) -> (u16, u16) {
     (word as u16, (word >> 16) as u16)
 }
 
@@ -49,7 +50,8 @@ pub struct Header {
 }
 
 impl Header {
-    const WORDS: usize = 4;
+    /// The size of the header.
+    pub const WORDS: usize = 4;
 
     /// The header as words.
     pub const fn encode(self) -> [u32; Self::WORDS] {
@@ -79,16 +81,19 @@ impl Header {
         Ok(header)
     }
 
+    #[inline(always)]
+    fn slots_at(self) -> usize {
+        Self::WORDS + usize::from(self.constant_words)
+    }
+
+    #[inline(always)]
     fn starts_at(self) -> usize {
-        Self::WORDS + 2 * usize::from(self.entries)
+        self.slots_at() + 2 * usize::from(self.entries)
     }
 
-    fn constants_at(self) -> usize {
+    /// The word at which the instructions start.
+    pub fn code_at(self) -> usize {
         self.starts_at() + usize::from(self.scripts) + 1
-    }
-
-    fn code_at(self) -> usize {
-        self.constants_at() + usize::from(self.constant_words)
     }
 }
 
@@ -144,19 +149,40 @@ impl Slot {
     }
 }
 
+/// What becomes of the result of an operation on words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sink {
+    /// It is stored at `to`.
+    Store,
+    /// If it is zero, the next `to` instructions are skipped.
+    SkipUnless,
+    /// It ends the script, as its value.
+    Return,
+    /// If it is zero, the script faults with `Unset`.
+    Require,
+}
+
+impl Sink {
+    #[inline(always)]
+    pub(crate) fn from_code(code: u8) -> Option<Self> {
+        Some(match code {
+            0 => Self::Store,
+            1 => Self::SkipUnless,
+            2 => Self::Return,
+            3 => Self::Require,
+            _ => return None,
+        })
+    }
+}
+
 /// What an instruction does with its fields `to`, `a` and `b`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
-    /// Ends the script with the whole number `a`.
-    Return,
-    /// Faults with `Unset` if `a` is zero.
-    Require,
-    /// Skips the next `to` instructions if `a` is zero.
-    SkipUnless,
-    /// Copies the word `a` to `to`.
-    Copy,
-    /// Stores the result for `a` and `b` in `to`.
-    Op(Op),
+    /// Applies an operation that is [on words](Op::is_on_words) to `a` and `b`. Both are read even
+    /// if it has one operand. A plain value is `a | a`.
+    Word(Op, Sink),
+    /// Applies any other operation to `a` and `b`, and stores the result at `to`.
+    Wide(Op),
     /// Changes the text `to`, whose cell is `b` words long, by `a`.
     Edit(Edit),
 }
@@ -178,11 +204,8 @@ impl Instruction {
     /// The instruction as words.
     pub const fn encode(self) -> [u32; 2] {
         let code = match self.code {
-            Code::Return => [0, 0],
-            Code::Require => [1, 0],
-            Code::SkipUnless => [2, 0],
-            Code::Copy => [3, 0],
-            Code::Op(op) => [4, op as u8],
+            Code::Word(op, sink) => [sink as u8, op as u8],
+            Code::Wide(op) => [4, op as u8],
             Code::Edit(edit) => [5, edit as u8],
         };
         [
@@ -191,17 +214,12 @@ impl Instruction {
         ]
     }
 
-    #[inline(always)]
     pub(crate) fn decode([first, second]: [u32; 2]) -> Option<Self> {
         let ((code, to), (a, b)) = (halves(first), halves(second));
         let code = match code.to_le_bytes() {
-            [0, _] => Code::Return,
-            [1, _] => Code::Require,
-            [2, _] => Code::SkipUnless,
-            [3, _] => Code::Copy,
-            [4, op] => Code::Op(*Op::ALL.get(usize::from(op))?),
+            [4, op] => Code::Wide(Op::from_code(op)?),
             [5, edit] => Code::Edit(*Edit::ALL.get(usize::from(edit))?),
-            _ => return None,
+            [sink, op] => Code::Word(Op::from_code(op)?, Sink::from_code(sink)?),
         };
         Some(Self { code, to, a, b })
     }
@@ -266,7 +284,7 @@ impl<W: AsRef<[u32]>> Bytecode<W> {
         let code = bytecode.code();
         let last = code.last().copied().and_then(Instruction::decode);
         if bytecode.words.as_ref().len() != header.code_at() + 2 * code.len()
-            || last.is_none_or(|last| last.code != Code::Return)
+            || last.is_none_or(|last| !matches!(last.code, Code::Word(_, Sink::Return)))
         {
             return Err(BytecodeError::CutShort);
         }
@@ -276,7 +294,8 @@ impl<W: AsRef<[u32]>> Bytecode<W> {
             }
         }
         for script in 0..=header.scripts {
-            if bytecode.script(script).is_empty() {
+            let start = bytecode.start(script).checked_sub(header.code_at());
+            if !start.is_some_and(|start| start % 2 == 0 && start / 2 < code.len()) {
                 return Err(BytecodeError::Script(script));
             }
         }
@@ -296,22 +315,22 @@ impl<W: AsRef<[u32]>> Bytecode<W> {
 
     pub(crate) fn slot(&self, entry: u16) -> Option<Slot> {
         let slots = self.words.as_ref();
-        let slots = slots.get(Header::WORDS..self.header.starts_at())?;
+        let slots = slots.get(self.header.slots_at()..self.header.starts_at())?;
         Slot::decode(*slots.as_chunks().0.get(usize::from(entry))?)
     }
 
-    pub(crate) fn constants(&self) -> &[u32] {
-        let place = self.header.constants_at()..self.header.code_at();
-        self.words.as_ref().get(place).unwrap_or_default()
+    #[inline(always)]
+    pub(crate) fn words(&self) -> &[u32] {
+        self.words.as_ref()
     }
 
-    /// The code from a script's start on. Empty if there is no such script.
-    pub(crate) fn script(&self, script: u16) -> &[[u32; 2]] {
-        let starts = self.header.starts_at()..self.header.constants_at();
-        let starts = self.words.as_ref().get(starts).unwrap_or_default();
-        let start = starts.get(usize::from(script));
-        let code = start.and_then(|&start| self.code().get(start as usize..));
-        code.unwrap_or_default()
+    /// The word at which a script starts.
+    #[inline(always)]
+    pub(crate) fn start(&self, script: u16) -> usize {
+        let start = self
+            .words()
+            .get(self.header.starts_at() + usize::from(script));
+        start.map_or(usize::MAX, |&start| start as usize)
     }
 
     fn code(&self) -> &[[u32; 2]] {
@@ -346,18 +365,25 @@ impl Header {
             types.iter().zip([a, b]).all(|(&stored, address)| {
                 let limit = match address & CONSTANT {
                     0 => self.memory_words,
-                    _ => self.constant_words,
+                    _ => self.constant_words.saturating_add(Self::WORDS as u16),
                 };
                 within(address & !CONSTANT, least_words(stored), limit)
             })
         };
         match code {
-            Code::Return | Code::Require => reads(&[Type::Int]),
-            Code::SkipUnless => reads(&[Type::Int]) && usize::from(to) < following,
-            Code::Copy => reads(&[Type::Int]) && writes(1),
-            Code::Op(op) => {
+            Code::Word(op, sink) => {
+                let fits = match sink {
+                    Sink::Store => writes(1),
+                    Sink::SkipUnless => usize::from(to) < following,
+                    Sink::Return | Sink::Require => true,
+                };
+                fits && op.is_on_words() && reads(&[Type::Int; 2])
+            }
+            Code::Wide(op) => {
                 let signature = op.signature();
-                reads(signature.operands) && writes(least_words(signature.result))
+                !op.is_on_words()
+                    && reads(signature.operands)
+                    && writes(least_words(signature.result))
             }
             Code::Edit(edit) => reads(edit.signature().operands) && writes(b),
         }

@@ -4,8 +4,8 @@ use core::hash::{Hash, Hasher};
 
 use ticktree_rules::ScriptId;
 
-use crate::bytecode::{CONSTANT, Code, Instruction, Mark};
-use crate::ops::{self, Operands, Outcome};
+use crate::bytecode::{CONSTANT, Code, Instruction, Mark, Sink, halves};
+use crate::ops::{self, Op, Operands, Outcome};
 use crate::{Blackboard, Bytecode, BytecodeError, EntryId, Fault, Incident, Type, Value, text};
 
 /// The blackboard of a table: bytecode in `W`, and the memory `M` in which it keeps its entries.
@@ -43,25 +43,28 @@ impl<W: AsRef<[u32]>, M: AsRef<[u32]> + AsMut<[u32]>> Interpreter<W, M> {
             .take(header.memory_words.into())
             .for_each(|word| *word = 0);
         self.incident = None;
-        self.run_numbered(header.scripts);
+        let start = self.bytecode.start(header.scripts);
+        self.run_from(start, ScriptId(header.scripts));
     }
 
     /// Runs a script for its value. `None` if it faulted: the writes before the fault stay.
+    #[inline]
     pub fn run(&mut self, script: ScriptId) -> Option<i32> {
-        if script.0 >= self.bytecode.header().scripts {
-            self.incident
-                .get_or_insert(Incident::new(Fault::BadBytecode, script));
-            return None;
-        }
-        self.run_numbered(script.0)
+        let exists = script.0 < self.bytecode.header().scripts;
+        let start = exists.then(|| self.bytecode.start(script.0));
+        self.run_from(start.unwrap_or(usize::MAX), script)
     }
 
-    fn run_numbered(&mut self, script: u16) -> Option<i32> {
-        let (code, constants) = (self.bytecode.script(script), self.bytecode.constants());
-        execute(code, constants, self.memory.as_mut())
+    #[inline(always)]
+    fn run_from(&mut self, start: usize, script: ScriptId) -> Option<i32> {
+        let mut machine = Machine {
+            words: self.bytecode.words(),
+            memory: self.memory.as_mut(),
+        };
+        machine
+            .execute(start)
             .inspect_err(|&fault| {
-                self.incident
-                    .get_or_insert(Incident::new(fault, ScriptId(script)));
+                self.incident.get_or_insert(Incident::new(fault, script));
             })
             .ok()
     }
@@ -132,48 +135,97 @@ impl<W: AsRef<[u32]>, M: AsRef<[u32]> + AsMut<[u32]>> Blackboard for Interpreter
 }
 
 /// Not generic, so that an image holds one copy whatever its kinds of storage.
-#[inline(never)]
-fn execute(mut code: &[[u32; 2]], constants: &[u32], memory: &mut [u32]) -> Result<i32, Fault> {
-    while let [words, rest @ ..] = code {
-        code = rest;
-        let step = Instruction::decode(*words).ok_or(Fault::BadBytecode)?;
-        let first = find(step.a, constants, memory);
-        match step.code {
-            Code::Return => return read_int(first),
-            Code::Require if read_int(first)? == 0 => return Err(Fault::Unset),
-            Code::SkipUnless if read_int(first)? == 0 => {
-                code = code.get(step.to.into()..).unwrap_or_default();
-            }
-            Code::Require | Code::SkipUnless => {}
-            Code::Copy => {
-                let word = read_int(first)?;
-                write(memory, step.to, word.into())?;
-            }
-            Code::Op(op) => {
-                let outcome = op.apply(&Found(first, find(step.b, constants, memory)))?;
-                write(memory, step.to, outcome)?;
-            }
-            Code::Edit(edit) => edit_text(edit, step, constants, memory)?,
-        }
-    }
-    Err(Fault::BadBytecode)
+///
+/// It checks every bound again. That costs two cycles a time, and needs no trust in the storage.
+struct Machine<'a> {
+    words: &'a [u32],
+    memory: &'a mut [u32],
 }
 
-#[inline(never)]
-fn edit_text(
-    edit: ops::Edit,
-    step: Instruction,
-    constants: &[u32],
-    memory: &mut [u32],
-) -> Result<(), Fault> {
-    let (before, cell, after) = split(memory, step.to, step.b)?;
-    let operand = match step.a.checked_sub(step.to.saturating_add(step.b)) {
-        Some(beyond) if step.a & CONSTANT == 0 => find(beyond, constants, after),
-        _ => find(step.a, constants, before),
-    };
-    edit.apply(cell, &Found(operand, &[]))?;
-    clear_tail(cell);
-    Ok(())
+impl Machine<'_> {
+    /// Operations on words are the common case, so this loop knows no others.
+    #[inline(never)]
+    fn execute(&mut self, start: usize) -> Result<i32, Fault> {
+        let mut code = self.words.get(start..).unwrap_or_default();
+        while let [first, second, rest @ ..] = code {
+            code = rest;
+            let ((head, to), (a, b)) = (halves(*first), halves(*second));
+            let [sink, op] = head.to_le_bytes();
+            let Some(sink) = Sink::from_code(sink) else {
+                self.wide([*first, *second])?;
+                continue;
+            };
+            let operands = Words([self.word(a)?, self.word(b)?]);
+            let op = Op::from_code(op).filter(|op| op.is_on_words());
+            let Outcome::Int(value) = op.ok_or(Fault::BadBytecode)?.apply(&operands)? else {
+                break;
+            };
+            match sink {
+                Sink::Store => {
+                    let place = self.memory.get_mut(usize::from(to));
+                    *place.ok_or(Fault::BadBytecode)? = value as u32;
+                }
+                Sink::Return => return Ok(value),
+                _ if value != 0 => {}
+                Sink::SkipUnless => code = code.get(2 * usize::from(to)..).unwrap_or_default(),
+                Sink::Require => return Err(Fault::Unset),
+            }
+        }
+        Err(Fault::BadBytecode)
+    }
+
+    #[inline(always)]
+    fn word(&self, address: u16) -> Result<i32, Fault> {
+        let word = match address.checked_sub(CONSTANT) {
+            None => self.memory.get(usize::from(address)),
+            Some(constant) => self.words.get(usize::from(constant)),
+        };
+        Ok(*word.ok_or(Fault::BadBytecode)? as i32)
+    }
+
+    #[inline(never)]
+    fn wide(&mut self, words: [u32; 2]) -> Result<(), Fault> {
+        let Instruction { code, to, a, b } =
+            Instruction::decode(words).ok_or(Fault::BadBytecode)?;
+        match code {
+            Code::Wide(op) if !op.is_on_words() => {
+                let [a, b] = [a, b].map(|address| find(address, self.words, self.memory));
+                let outcome = op.apply(&Found(a, b))?;
+                write(self.memory, to, outcome)
+            }
+            Code::Edit(edit) => {
+                let (before, cell, after) = split(self.memory, to, b)?;
+                let operand = match a.checked_sub(to.saturating_add(b)) {
+                    Some(beyond) if a & CONSTANT == 0 => find(beyond, self.words, after),
+                    _ => find(a, self.words, before),
+                };
+                edit.apply(cell, &Found(operand, &[]))?;
+                clear_tail(cell);
+                Ok(())
+            }
+            _ => Err(Fault::BadBytecode),
+        }
+    }
+}
+
+/// The operands of an operation on words.
+struct Words([i32; 2]);
+
+impl Operands for Words {
+    #[inline(always)]
+    fn int(&self, position: usize) -> Result<i32, Fault> {
+        self.0.get(position).copied().ok_or(Fault::BadBytecode)
+    }
+
+    #[inline(always)]
+    fn real(&self, _: usize) -> Result<f64, Fault> {
+        Err(Fault::BadBytecode)
+    }
+
+    #[inline(always)]
+    fn cell(&self, _: usize) -> Result<&[u32], Fault> {
+        Err(Fault::BadBytecode)
+    }
 }
 
 /// Wipes what is left of an older text, so that equal entries are equal words.

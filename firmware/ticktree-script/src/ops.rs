@@ -83,6 +83,14 @@ pub struct Signature {
     pub can_fault: bool,
 }
 
+impl Signature {
+    const fn is_on_words(self) -> bool {
+        use Type::{Bool, Int};
+        matches!(self.result, Bool | Int)
+            && matches!(self.operands, [Bool | Int] | [Bool | Int, Bool | Int])
+    }
+}
+
 macro_rules! operations {
     (
         total { $($(#[$doc:meta])* $op:ident: $name:ident($a:ident: $at:ty $(, $b:ident: $bt:ty)?) -> $to:ty $body:block)* }
@@ -96,8 +104,23 @@ macro_rules! operations {
         pub enum Op { $($(#[$doc])* $op,)* $($(#[$pdoc])* $pop,)* }
 
         impl Op {
-            /// Every operation, in the order of their codes.
-            pub const ALL: &[Self] = &[$(Self::$op,)* $(Self::$pop,)*];
+            #[inline(always)]
+            pub(crate) fn from_code(code: u8) -> Option<Self> {
+                match code {
+                    $(_ if code == Self::$op as u8 => Some(Self::$op),)*
+                    $(_ if code == Self::$pop as u8 => Some(Self::$pop),)*
+                    _ => None,
+                }
+            }
+
+            /// Whether its operands and its result are all a `bool` or an `i32`.
+            #[inline(always)]
+            pub fn is_on_words(self) -> bool {
+                match self {
+                    $(Self::$op => const { Self::$op.signature().is_on_words() },)*
+                    $(Self::$pop => const { Self::$pop.signature().is_on_words() },)*
+                }
+            }
 
             /// The operation's name and types.
             pub const fn signature(self) -> Signature {
@@ -215,7 +238,7 @@ operations! {
         /// `a / b`
         RealDivide: real_divide(a: f64, b: f64) -> f64 { finite(a / divisor(b)?) }
         /// `a % b`, with the sign of `a`.
-        RealRemainder: real_remainder(a: f64, b: f64) -> f64 { finite(a % divisor(b)?) }
+        RealRemainder: real_remainder(a: f64, b: f64) -> f64 { Ok(remainder(finite(a)?, finite(divisor(b)?)?)) }
         /// `a` without its fraction.
         RealTruncate: real_truncate(a: f64) -> i32 {
             let fits = f64::from(i32::MIN) - 1.0 < a && a < f64::from(i32::MAX) + 1.0;
@@ -235,6 +258,22 @@ operations! {
             }
         }
     }
+}
+
+/// Exact, by long division. `%` on `f64` would add 3 KB to every image that has the interpreter.
+fn remainder(a: f64, b: f64) -> f64 {
+    let (mut rest, size) = (a.abs(), b.abs());
+    let mut chunk = size;
+    while chunk * 2.0 <= rest {
+        chunk *= 2.0;
+    }
+    while rest >= size {
+        if rest >= chunk {
+            rest -= chunk;
+        }
+        chunk *= 0.5;
+    }
+    rest.copysign(a)
 }
 
 #[cold]

@@ -75,6 +75,7 @@ pub fn set(cell: &mut [u32], text: &str) -> Result<(), Fault> {
     write_at(cell, 0, text.as_bytes())
 }
 
+#[inline(never)]
 fn write_at(cell: &mut [u32], start: usize, more: &[u8]) -> Result<(), Fault> {
     let total = u8::try_from(start + more.len()).map_err(|_| Fault::TooLong)?;
     let used = cell.get_mut(..words_for(total.into()));

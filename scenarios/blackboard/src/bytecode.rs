@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use ticktree_script::bytecode::{CONSTANT, Code, Header, Instruction, Mark, Slot};
+use ticktree_script::bytecode::{CONSTANT, Code, Header, Instruction, Mark, Sink, Slot};
 use ticktree_script::ops::{Edit, Op};
 use ticktree_script::{EntryId, Type};
 
-use crate::step::{Operand, Script, Step, Storage, Test};
+use crate::step::{Operand, Script, Step, Storage, Test, walk};
 use crate::{Constant, Entry, Error};
 
 /// The most words of memory, and of constants, that an address reaches.
@@ -28,7 +28,7 @@ pub(crate) fn assemble(entries: &[Entry], scripts: &[Script]) -> Result<Vec<u32>
     let state_words = assembler.next_word;
     let mut starts = Vec::new();
     for script in scripts.iter().chain([&start_script(entries)]) {
-        starts.push(assembler.code.len() as u32);
+        starts.push(2 * assembler.code.len());
         assembler.next_word = state_words;
         assembler.script(script)?;
     }
@@ -40,9 +40,9 @@ pub(crate) fn assemble(entries: &[Entry], scripts: &[Script]) -> Result<Vec<u32>
         constant_words: assembler.constants.len() as u16,
     };
     let mut words = header.encode().to_vec();
-    words.extend(assembler.slots.iter().flat_map(|slot| slot.encode()));
-    words.extend(starts);
     words.extend(assembler.constants);
+    words.extend(assembler.slots.iter().flat_map(|slot| slot.encode()));
+    words.extend(starts.iter().map(|start| (header.code_at() + start) as u32));
     words.extend(assembler.code.iter().flat_map(|step| step.encode()));
     Ok(words)
 }
@@ -75,11 +75,16 @@ fn too_large(what: &str) -> Error {
         .help("each use of a subtree has entries and scripts of its own: split the tree")
 }
 
+/// A constant text for a cell of up to so many words is stored word by word, which is quicker.
+const SHORT_CELL_WORDS: u16 = 4;
+
 #[derive(Default)]
 struct Assembler {
     slots: Vec<Slot>,
     /// The address and size of each temp of the present script.
     temps: Vec<(u16, Storage)>,
+    /// How often the present script reads each temp.
+    temp_reads: Vec<usize>,
     next_word: usize,
     memory_words: usize,
     constants: Vec<u32>,
@@ -103,9 +108,9 @@ impl Assembler {
         if let Some(&address) = self.constant_addresses.get(&cell) {
             return Ok(address);
         }
-        let address = self.constants.len() as u16 | CONSTANT;
+        let address = (Header::WORDS + self.constants.len()) as u16 | CONSTANT;
         self.constants.extend(&cell);
-        if self.constants.len() > MAX_WORDS {
+        if Header::WORDS + self.constants.len() > MAX_WORDS {
             return Err(too_large("constants"));
         }
         self.constant_addresses.insert(cell, address);
@@ -138,88 +143,132 @@ impl Assembler {
         self.code.push(Instruction { code, to, a, b });
     }
 
+    /// Pushes an instruction whose result is the word at `from`.
+    fn pass(&mut self, sink: Sink, to: u16, from: u16) {
+        self.push(Code::Word(Op::BitOr, sink), to, from, from);
+    }
+
     fn script(&mut self, script: &Script) -> Result<(), Error> {
         self.temps.clear();
         for (&storage, used) in script.temps.iter().zip(script.used_temps()) {
             let address = self.allocate(if used { storage.words() } else { 0 })?;
             self.temps.push((address, storage));
         }
+        self.temp_reads = vec![0; script.temps.len()];
+        let mut count = |operand: &Operand| {
+            if let &Operand::Temp(temp) = operand {
+                self.temp_reads[temp] += 1;
+            }
+        };
+        count(&script.result);
+        walk(&script.steps, &mut |step| {
+            step.reads().iter().for_each(&mut count)
+        });
         self.steps(&script.steps)?;
-        let result = self.address(&script.result)?;
-        self.push(Code::Return, 0, result, 0);
+        self.sink(Sink::Return, &script.result, script.steps.last())
+    }
+
+    /// Hands a value to a sink. If the step `before` made it for this alone, that step does both.
+    fn sink(&mut self, sink: Sink, value: &Operand, before: Option<&Step>) -> Result<(), Error> {
+        if let (&Operand::Temp(temp), Some(Step::Apply { to, op, .. })) = (value, before)
+            && to == value
+            && self.temp_reads[temp] == 1
+            && op.is_on_words()
+            && let Some(last) = self.code.last_mut()
+        {
+            (last.code, last.to) = (Code::Word(*op, sink), 0);
+        } else {
+            let from = self.address(value)?;
+            self.pass(sink, 0, from);
+        }
         Ok(())
     }
 
     fn steps(&mut self, steps: &[Step]) -> Result<(), Error> {
-        steps.iter().try_for_each(|step| self.step(step))
+        let before = [None].into_iter().chain(steps.iter().map(Some));
+        (steps.iter().zip(before)).try_for_each(|(step, before)| self.step(step, before))
     }
 
-    fn step(&mut self, step: &Step) -> Result<(), Error> {
+    fn step(&mut self, step: &Step, before: Option<&Step>) -> Result<(), Error> {
         match step {
             Step::Apply { to, op, operands } => {
                 let (to, a) = (self.address(to)?, self.address(&operands[0])?);
-                let b = operands.get(1).map_or(Ok(0), |b| self.address(b))?;
-                self.push(Code::Op(*op), to, a, b);
+                let b = operands.get(1).map_or(Ok(a), |b| self.address(b))?;
+                match op.is_on_words() {
+                    true => self.push(Code::Word(*op, Sink::Store), to, a, b),
+                    false => self.push(Code::Wide(*op), to, a, b),
+                }
             }
             Step::Copy { to, from } => {
                 let (words, to, from) = (self.words(to), self.address(to)?, self.address(from)?);
                 for word in 0..words {
-                    self.push(Code::Copy, to + word, from + word, 0);
+                    self.pass(Sink::Store, to + word, from + word);
+                }
+            }
+            Step::Edit {
+                to,
+                edit: Edit::Assign,
+                from: Operand::Constant(text),
+            } if self.words(to) <= SHORT_CELL_WORDS => {
+                let (cell, at) = (text.cell().unwrap_or_default(), self.address(to)?);
+                for word in 0..self.words(to) {
+                    let value = cell.get(usize::from(word)).map_or(0, |&word| word as i32);
+                    self.store_constant(at + word, value)?;
                 }
             }
             Step::Edit { to, edit, from } => {
                 let (words, to, from) = (self.words(to), self.address(to)?, self.address(from)?);
                 self.push(Code::Edit(*edit), to, from, words);
             }
-            &Step::Wrote(entry) => match self.slot(entry) {
-                Slot {
-                    mark: Mark::Count,
-                    mark_at,
-                    ..
-                } => self.push(Code::Op(Op::CountWrite), mark_at, mark_at, 0),
-                slot => self.set_mark(slot, 1)?,
-            },
-            &Step::Unset(entry) => self.set_mark(self.slot(entry), 0)?,
-            &Step::Require { entry, .. } => {
-                self.push(Code::Require, 0, self.slot(entry).mark_at, 0)
+            &Step::Wrote(entry) => {
+                let Slot { mark, mark_at, .. } = self.slot(entry);
+                match mark {
+                    Mark::None => {}
+                    Mark::Flag => self.store_constant(mark_at, 1)?,
+                    Mark::Count => {
+                        let count = Code::Word(Op::CountWrite, Sink::Store);
+                        self.push(count, mark_at, mark_at, mark_at);
+                    }
+                }
             }
+            &Step::Unset(entry) if self.slot(entry).mark == Mark::None => {}
+            &Step::Unset(entry) => self.store_constant(self.slot(entry).mark_at, 0)?,
+            &Step::Require { entry, .. } => self.pass(Sink::Require, 0, self.slot(entry).mark_at),
             Step::If {
                 test,
                 then,
                 otherwise,
-            } => self.branch(test, then, otherwise)?,
+            } => {
+                match *test {
+                    Test::True(ref truth) => self.sink(Sink::SkipUnless, truth, before)?,
+                    Test::IsSet { entry, .. } => {
+                        self.pass(Sink::SkipUnless, 0, self.slot(entry).mark_at);
+                    }
+                }
+                self.branches(then, otherwise)?;
+            }
         }
         Ok(())
     }
 
-    fn set_mark(&mut self, slot: Slot, value: i32) -> Result<(), Error> {
-        if slot.mark != Mark::None {
-            let value = self.constant(&Constant::Int(value))?;
-            self.push(Code::Copy, slot.mark_at, value, 0);
-        }
+    fn store_constant(&mut self, to: u16, value: i32) -> Result<(), Error> {
+        let from = self.constant(&Constant::Int(value))?;
+        self.pass(Sink::Store, to, from);
         Ok(())
     }
 
-    fn branch(&mut self, test: &Test, then: &[Step], otherwise: &[Step]) -> Result<(), Error> {
-        let test = match *test {
-            Test::True(ref operand) => self.address(operand)?,
-            Test::IsSet { entry, .. } => self.slot(entry).mark_at,
-        };
-        let mut skip = self.open_skip(test);
+    /// The last instruction is the skip that tests the condition.
+    fn branches(&mut self, then: &[Step], otherwise: &[Step]) -> Result<(), Error> {
+        let mut skip = self.code.len() - 1;
         self.steps(then)?;
         if !otherwise.is_empty() {
             let never = self.constant(&Constant::Int(0))?;
-            let past_otherwise = self.open_skip(never);
+            self.pass(Sink::SkipUnless, 0, never);
             self.close_skip(skip)?;
+            skip = self.code.len() - 1;
             self.steps(otherwise)?;
-            skip = past_otherwise;
         }
         self.close_skip(skip)
-    }
-
-    fn open_skip(&mut self, test: u16) -> usize {
-        self.push(Code::SkipUnless, 0, test, 0);
-        self.code.len() - 1
     }
 
     /// Makes a skip land on the next instruction to be pushed.

@@ -60,6 +60,22 @@ fn numbers_of_fifteen_digits_are_read_exactly() {
 }
 
 #[test]
+fn remainders_are_exact() {
+    let mut rng = Rng::with_seed(3);
+    let mut real = || (rng.f64() - 0.5) * 2f64.powi(rng.i32(-60..60));
+    let edges = [
+        (f64::MAX, 5e-324),
+        (-6.0, 3.0),
+        (1.5e-323, 1e-323),
+        (1.0, f64::MAX),
+    ];
+    for (a, b) in (0..20_000).map(|_| (real(), real())).chain(edges) {
+        let bits = ops::real_remainder(a, b).map(f64::to_bits);
+        assert_eq!(bits, Ok((a % b).to_bits()), "{a:e} % {b:e}");
+    }
+}
+
+#[test]
 fn a_text_that_does_not_fit_changes_nothing() {
     let mut text = Text::<2>::new("größe");
     assert_eq!(text.push_text(&Text::<1>::new("!")), Err(Fault::TooLong));

@@ -243,18 +243,16 @@ impl<'a> Emitter<'a> {
         if to.operand == from.operand {
             return Ok(());
         }
-        if to.stored() == Type::Text {
-            return self.edit(to, Edit::Assign, from);
-        }
-        match (self.steps.last_mut(), &from.operand) {
-            // The temp was made for this copy, so the result can go straight to its place.
-            (Some(Step::Apply { to: last, .. }), Operand::Temp(_)) if *last == from.operand => {
-                *last = to.operand.clone();
-            }
-            _ => self.steps.push(Step::Copy {
+        // A temp that was made for this copy need not exist: its value can go straight to `to`.
+        if matches!(from.operand, Operand::Temp(_)) && ends_in_write(&self.steps, from, to) {
+            redirect(&mut self.steps, &to.operand);
+        } else if to.stored() == Type::Text {
+            self.edit(to, Edit::Assign, from)?;
+        } else {
+            self.steps.push(Step::Copy {
                 to: to.operand.clone(),
                 from: from.operand.clone(),
-            }),
+            });
         }
         Ok(())
     }
@@ -305,6 +303,36 @@ impl<'a> Emitter<'a> {
         let (then, ()) = self.block(Vec::new(), emit)?;
         self.branch(test, then, Vec::new());
         Ok(())
+    }
+}
+
+/// Whether every way through the steps ends by writing all of `temp`, and could write `place`.
+fn ends_in_write(steps: &[Step], temp: &Typed, place: &Typed) -> bool {
+    match steps.last() {
+        Some(Step::Apply { to, .. } | Step::Copy { to, .. }) => *to == temp.operand,
+        Some(Step::Edit { to, edit, from }) => {
+            *to == temp.operand && *edit == Edit::Assign && *from != place.operand
+        }
+        Some(Step::If {
+            then, otherwise, ..
+        }) => ends_in_write(then, temp, place) && ends_in_write(otherwise, temp, place),
+        _ => false,
+    }
+}
+
+/// Makes the writes that [`ends_in_write`] found go to `place`.
+fn redirect(steps: &mut [Step], place: &Operand) {
+    match steps.last_mut() {
+        Some(Step::Apply { to, .. } | Step::Copy { to, .. } | Step::Edit { to, .. }) => {
+            *to = place.clone();
+        }
+        Some(Step::If {
+            then, otherwise, ..
+        }) => {
+            redirect(then, place);
+            redirect(otherwise, place);
+        }
+        _ => {}
     }
 }
 

@@ -1,18 +1,18 @@
 //! The bundled tree with ports and scripts does what its hand-written if-else does.
 
 use fastrand::Rng;
-use tickbench_benchmarks::HandWritten;
+use tickbench_benchmarks::IfElse;
 use tickbench_benchmarks::leaves::*;
-use tickbench_benchmarks::ports::ByHand;
+use tickbench_benchmarks::ports::{ByHand, CHARGE, DOCKS};
 use tickbench_leaves::{Cell, Tape};
-use ticktree::script::{Blackboard, Value};
-use ticktree::{Answer, Instant, Status, Tree};
+use ticktree::script::Blackboard;
+use ticktree::{Answer, Instant, Tree};
 
 include!(concat!(env!("OUT_DIR"), "/benchmark.rs"));
 
 #[test]
 fn the_if_else_makes_the_same_calls_and_halts_and_keeps_the_same_values() {
-    let (mut tree, mut by_hand) = (Benchmark::new(), ByHand::default());
+    let (mut tree, mut by_hand) = (Benchmark::new(), IfElse::<ByHand>::default());
     let mut rng = Rng::with_seed(1);
     for step in 0..50_000 {
         let answers = [
@@ -25,13 +25,14 @@ fn the_if_else_makes_the_same_calls_and_halts_and_keeps_the_same_values() {
         let [mut ours, mut theirs] = [(); 2].map(|()| Tape::new(&cells));
         if rng.u8(..20) == 0 {
             tree.halt(&mut ours, Instant::ZERO);
-            by_hand.halt(&mut theirs);
+            by_hand.halt(&mut theirs, Instant::ZERO);
         } else {
-            let status = Status::from(by_hand.tick(&mut theirs));
+            let status = by_hand.tick(&mut theirs, Instant::ZERO);
             assert_eq!(tree.tick(&mut ours, Instant::ZERO), status, "step {step}");
         }
         assert!(ours.events().eq(theirs.events()), "step {step}");
-        let values = [by_hand.charge, by_hand.docks].map(|it| Some(Value::Int(it)));
-        assert_eq!([tree.get(CHARGE), tree.get(DOCKS)], values, "step {step}");
+        for entry in [CHARGE, DOCKS] {
+            assert_eq!(tree.get(entry), by_hand.get(entry), "step {step}");
+        }
     }
 }
