@@ -70,7 +70,7 @@ impl<'a> Archive<'a> {
         let nodes = subject.shape.places().len();
         let mut archive = Self {
             subject,
-            plans: Plans::new(&subject.shape, &subject.guess),
+            plans: Plans::new(subject),
             elites: vec![None; (nodes * 64).next_power_of_two().max(1 << 12)],
             filled: Vec::new(),
             specialists: vec![Default::default(); nodes],

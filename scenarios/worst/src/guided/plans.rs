@@ -4,14 +4,11 @@
 //! its children's plans. So a gate of 30 conditions opens at the first try, and no node's rule is
 //! stated again here.
 
-use std::convert::Infallible;
-
-use tickbench_model::{Leaves, Model, Place, Shape};
-use ticktree::table::Bindings;
+use tickbench_model::{HostBindings, Model, Place, Shape};
 use ticktree::{Answer, Hooks, Instant, LeafId, Node, NodeId, Number, Status, Tree};
 
 use super::policy::{ANSWERS, CALLS, Player, Policy};
-use crate::guess::Guess;
+use crate::Subject;
 
 /// Node visits that one round of changes to one node's children may take.
 const WORK_PER_ROUND: usize = 150_000;
@@ -27,7 +24,8 @@ struct Combination {
 }
 
 impl Plans {
-    pub fn new(shape: &Shape, guess: &Guess) -> Self {
+    pub fn new(subject: &Subject) -> Self {
+        let shape = &subject.shape;
         let mut plans = Self(vec![Default::default(); shape.places().len()]);
         for id in shape.ids().rev() {
             let children = &shape[id].children;
@@ -35,7 +33,7 @@ impl Plans {
                 ANSWERS.map(|answer| vec![[answer; CALLS]])
             } else {
                 let alone = Shape::from(&shape.branch(id, &hopeful));
-                let best = plans.best_combinations(id, children, &alone, guess);
+                let best = plans.best_combinations(id, children, &alone, subject);
                 best.map(|choices| plans.combine(children, &choices))
             };
         }
@@ -60,13 +58,14 @@ impl Plans {
         id: NodeId,
         children: &[NodeId],
         alone: &Shape,
-        guess: &Guess,
+        subject: &Subject,
     ) -> [Vec<usize>; 3] {
+        let bindings = HostBindings::new(subject.definition);
         let mut best: [Option<Combination>; 3] = Default::default();
         let attempt = |best: &mut [Option<Combination>; 3], choices: Vec<usize>| {
             let policy = self.combine(children, &choices);
-            let mut player = Player::new(&policy, id.index(), guess);
-            let mut model = Model::new(alone, LeavesOnly);
+            let mut player = Player::new(&policy, id.index(), &subject.guess);
+            let mut model = Model::new(alone, bindings.clone());
             let status = model.tick(&mut player, Instant::ZERO);
             let cost = player.costs(model.visits()).iter().sum();
             if let Some(aim) = ANSWERS
@@ -141,23 +140,4 @@ fn hopeful(id: NodeId, place: &Place) -> (Node, Hooks) {
         node => node,
     };
     (node, Hooks::NONE)
-}
-
-/// The bindings of a [`hopeful`] tree, which has no scripts and no custom controls.
-struct LeavesOnly;
-
-impl<C: Leaves> Bindings<C> for LeavesOnly {
-    type Control = Infallible;
-
-    fn action(&mut self, leaf: LeafId, leaves: &mut C) -> Answer {
-        leaves.action(leaf)
-    }
-
-    fn halt(&mut self, leaf: LeafId, leaves: &mut C) {
-        leaves.halt(leaf);
-    }
-
-    fn condition(&mut self, leaf: LeafId, leaves: &mut C) -> bool {
-        leaves.condition(leaf)
-    }
 }

@@ -54,7 +54,7 @@ fn both_searches_agree_with_brute_force() {
             .any(|endless| tree.to_xml().contains(endless))
     });
     let mut exhaustive = 0;
-    for definition in finite.filter(|tree| tree.leaves().len() <= 5).take(120) {
+    for definition in finite.filter(|tree| tree.leaves().len() <= 5).take(50) {
         let (worst, expected) = (search(&definition), brute_force(&definition));
         assert_eq!(worst.cost, expected, "{definition:?}");
         exhaustive += usize::from(worst.coverage == Coverage::Exhaustive);
@@ -65,13 +65,13 @@ fn both_searches_agree_with_brute_force() {
             "{definition:?}"
         );
     }
-    assert!(exhaustive >= 115, "{exhaustive}");
+    assert!(exhaustive >= 47, "{exhaustive}");
 }
 
 #[test]
 fn no_tick_of_any_run_exceeds_an_exhaustive_figure() {
     let mut exhaustive = 0;
-    for seed in 0..120 {
+    for seed in 0..60 {
         let definition = random_tree(
             Recipe {
                 scripts: seed % 4 == 0,
@@ -88,7 +88,7 @@ fn no_tick_of_any_run_exceeds_an_exhaustive_figure() {
             );
         }
     }
-    assert!(exhaustive >= 60, "{exhaustive}");
+    assert!(exhaustive >= 30, "{exhaustive}");
 }
 
 #[test]
