@@ -23,6 +23,8 @@ const MAX_MESSAGE_CHARS: usize = 400;
 pub struct Source {
     path: PathBuf,
     text: String,
+    /// Where each line ends.
+    newlines: Vec<usize>,
 }
 
 /// What is wrong with a file, rendered with its place and a remedy.
@@ -40,8 +42,13 @@ impl std::error::Error for Problem {}
 impl Source {
     /// Text that stands for the file at `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        let (path, text) = (path.into(), text.into());
-        Self { path, text }
+        let (path, text): (_, String) = (path.into(), text.into());
+        let newlines = text.match_indices('\n').map(|found| found.0).collect();
+        Self {
+            path,
+            text,
+            newlines,
+        }
     }
 
     /// Reads a file in UTF-8, or in the encoding that its byte-order mark names.
@@ -84,8 +91,7 @@ impl Source {
 
     /// The line, from 1, on which a span starts.
     pub fn line(&self, span: &Range<usize>) -> usize {
-        let before = &self.text.as_bytes()[..span.start.min(self.text.len())];
-        1 + before.iter().filter(|&&byte| byte == b'\n').count()
+        1 + self.newlines.partition_point(|&end| end < span.start)
     }
 
     /// An error that points at `span`. `help` may be empty.

@@ -93,6 +93,7 @@ pub fn count(
     };
     let mut stacks = Vec::new();
     let mut rest = beats;
+    let mut dearest = 0;
     while !rest.is_empty() {
         // One tick goes alone, to tell how long the others will keep the board silent.
         let length = if counted.ticks.is_empty() {
@@ -108,11 +109,6 @@ pub fn count(
             each: true,
         });
         let calls: usize = plan.iter().map(|beat| beat.answers.len()).sum();
-        let dearest = counted
-            .ticks
-            .iter()
-            .max()
-            .map_or(0, |&count| u64::from(count));
         let work = duration(
             client,
             plan.len(),
@@ -125,9 +121,10 @@ pub fn count(
         if on_tape {
             check_calls(plan, &totals)?;
         }
-        counted
-            .ticks
-            .extend(observed.iter().filter_map(|step| step.count));
+        for count in observed.iter().filter_map(|step| step.count) {
+            dearest = dearest.max(u64::from(count));
+            counted.ticks.push(count);
+        }
         stacks.push(totals.stack_bytes);
     }
     let stacks: Option<Vec<u32>> = stacks.into_iter().collect();
