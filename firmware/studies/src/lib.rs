@@ -27,3 +27,16 @@ pub const SUBJECTS: &[&dyn Subject] = &[
     &study("event-wake", Bench::<event_wake::App>::new),
     &study("state-machine", machines::Comparison::default),
 ];
+
+/// The manual's pages on these parts, whose examples run as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../../docs/scheduler.md")]
+    struct Scheduler;
+    #[doc = include_str!("../../../docs/state-machine.md")]
+    struct StateMachine;
+    #[doc = include_str!("../../../docs/workflows.md")]
+    struct Workflows;
+    #[doc = include_str!("../../../docs/studies.md")]
+    struct Studies;
+}

@@ -111,7 +111,11 @@ impl Comparison {
             machine.dispatch(&Input::Swap, &mut trace);
         }
         // The compiler must know neither the state nor the event.
-        let mut parts = Parts { trace, input, machine };
+        let mut parts = Parts {
+            trace,
+            input,
+            machine,
+        };
         report.cost(name, core::hint::black_box(&mut parts), |parts| {
             parts.machine.dispatch(&parts.input, &mut parts.trace);
         });

@@ -1,5 +1,7 @@
 //! What the scenarios take for granted. They are in `scenarios/bundled/suite`.
 
+mod guide;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tickbench_studies::machines::{ByHand, Input, Thermostat, Trace, WithStatig, WithTicktree};

@@ -16,7 +16,7 @@ const FIVE: [(&str, f64, f64); 5] = [
     ("mixed", 639.0, 94.0),
 ];
 
-static ON_THE_MODEL: LazyLock<Results> = LazyLock::new(|| {
+pub static ON_THE_MODEL: LazyLock<Results> = LazyLock::new(|| {
     let sandbox = Sandbox::new();
     let ran = sandbox.run("hil");
     ran.exits(0).says(&["virtual-pico", "modelled"]);

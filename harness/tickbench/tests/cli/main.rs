@@ -11,5 +11,7 @@ mod report;
 mod sandbox;
 mod scenarios;
 mod searches;
+mod studies;
 mod terminal;
 mod trees;
+mod wake_ups;
