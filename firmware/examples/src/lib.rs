@@ -61,9 +61,12 @@ tree! {
     }
 }
 
-/// Stands for an output pin. The tests find it, and the first leaf, by name.
+/// Stands for an output pin. The tests find it, the counter and the first leaf by name.
 #[unsafe(no_mangle)]
 static VALVE: AtomicU32 = AtomicU32::new(0);
+
+#[unsafe(no_mangle)]
+static PRESSES: AtomicU32 = AtomicU32::new(0);
 
 #[derive(Default)]
 pub struct Pump {
@@ -75,7 +78,10 @@ impl Pump {
     pub fn note(&mut self, input: Input) {
         match input {
             Input::EmergencyStop => self.is_stopped = true,
-            Input::Button => self.was_pressed = true,
+            Input::Button => {
+                self.was_pressed = true;
+                PRESSES.store(PRESSES.load(Relaxed).wrapping_add(1), Relaxed);
+            }
         }
     }
 }

@@ -85,9 +85,13 @@ impl Example {
             .then(|| self.chip.cycles() - entry)
     }
 
+    fn read(&mut self, name: &str) -> u32 {
+        let address = self.chip.symbol(name).unwrap();
+        self.chip.read_word(address).unwrap()
+    }
+
     fn is_valve_open(&mut self) -> bool {
-        let valve = self.chip.symbol("VALVE").unwrap();
-        self.chip.read_word(valve).unwrap() == 1
+        self.read("VALVE") == 1
     }
 }
 
@@ -102,8 +106,16 @@ fn no_wake_up_is_lost_at_any_instruction() {
                 example.boot(1000);
                 example.chip.pend(BUTTON);
                 let is_asleep = (0..steps).any(|_| example.chip.step() == 0);
-                let ticked = example.latency(second).is_some();
-                assert!(ticked, "{name} lost {second:?} after {steps} instructions");
+                example.chip.pend(second);
+                while example.runs_to(example.first_leaf) {}
+                let is_served = match second {
+                    BUTTON => example.read("PRESSES") == 2 && example.is_valve_open(),
+                    _ => !example.is_valve_open(),
+                };
+                assert!(
+                    is_served,
+                    "{name} lost {second:?} after {steps} instructions"
+                );
                 is_asleep
             });
             assert!(instructions.unwrap() > 200, "{name}: {instructions:?}");
@@ -116,7 +128,6 @@ fn an_urgent_interrupt_reaches_the_first_leaf_within_150_cycles() {
     let mut example = Example::load("bare_loop");
     example.boot(1000);
     let latency = example.latency(EMERGENCY_STOP).unwrap();
-    println!("{latency} cycles");
     assert!(latency <= 150, "{latency} cycles");
 }
 
