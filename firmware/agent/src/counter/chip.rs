@@ -185,6 +185,9 @@ pub fn undisturbed<R>(work: impl FnOnce() -> R) -> R {
     cortex_m::interrupt::free(|_| work())
 }
 
+// `counted_call` stores the whole result register.
+const _: () = assert!(size_of::<Status>() == size_of::<u32>());
+
 #[repr(C)]
 struct Setup {
     function: Erased,
@@ -220,7 +223,7 @@ unsafe extern "C" fn counted_call(
         "ldr r1, [r4]",
         "mov sp, r6",
         "ldr r3, [sp]",
-        "strb r0, [r3, 12]",
+        "str r0, [r3, 12]",
         "subs r0, r1, r5",
         "pop {{r3, r4, r5, r6, r7, pc}}",
     )
