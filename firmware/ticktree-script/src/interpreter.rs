@@ -136,7 +136,7 @@ impl<W: AsRef<[u32]>, M: AsRef<[u32]> + AsMut<[u32]>> Blackboard for Interpreter
 
 /// Not generic, so that an image holds one copy whatever its kinds of storage.
 ///
-/// It checks every bound again. That costs two cycles a time, and needs no trust in the storage.
+/// It checks every bound again. That costs a few cycles a time, and needs no trust in the storage.
 struct Machine<'a> {
     words: &'a [u32],
     memory: &'a mut [u32],

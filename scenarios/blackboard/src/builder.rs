@@ -113,6 +113,7 @@ impl Builder {
 
     fn connect(&mut self, entry: EntryId, port: &Port) -> Result<(), Error> {
         let entry = self.entry_mut(entry);
+        entry.on_port = true;
         entry.leaf_writes |= match port.direction {
             Direction::Input => false,
             Direction::Undeclared => entry.literal.is_none(),

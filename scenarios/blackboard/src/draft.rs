@@ -22,6 +22,7 @@ pub(crate) struct DraftEntry {
     pub declared: Option<(PortType, Origin)>,
     /// The type that a built-in node needs it to have.
     pub needed: Option<(Type, Origin)>,
+    pub on_port: bool,
     pub leaf_writes: bool,
     pub tree_writes: bool,
     pub can_be_unset: bool,

@@ -27,6 +27,7 @@ mod program;
 pub mod rust;
 mod scope;
 mod step;
+mod symbols;
 mod syntax;
 
 pub use builder::Builder;

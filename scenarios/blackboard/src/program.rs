@@ -45,6 +45,8 @@ pub struct Entry {
     pub starts_set: bool,
     /// Where it is first named. `None` if only the outside names it.
     pub origin: Option<Origin>,
+    /// Whether it is a text that only scripts write, and that no leaf reads.
+    pub(crate) closed: bool,
 }
 
 impl Entry {
@@ -125,6 +127,9 @@ impl Program {
                     start: shape.start,
                     literal: entry.literal.clone(),
                     constant: shape.constant,
+                    closed: stored == Type::Text
+                        && entry.given.is_none()
+                        && !(input[index] || entry.on_port || shape.constant),
                     input: input[index] && stored != Type::Opaque,
                     mark: match entry.watched {
                         true => Mark::Count,

@@ -9,7 +9,7 @@ use ticktree_script::bytecode::Mark;
 use ticktree_script::{EntryId, Type, text};
 
 use crate::step::{Operand, Script, Step, Storage, Test, walk};
-use crate::{Constant, Entry, Program};
+use crate::{Constant, Entry, Program, symbols};
 
 /// The path of `ticktree-script` in generated code.
 pub const RUNTIME: &str = "::ticktree::script";
@@ -25,6 +25,8 @@ const INLINED_STEPS: usize = 32;
 #[derive(Clone, Debug)]
 pub struct EntriesType<'a> {
     program: &'a Program,
+    /// By `EntryId`, the texts of each entry that is kept as a position among them.
+    symbols: Vec<Option<Vec<&'a str>>>,
     /// Its name.
     pub name: String,
     /// The bound of its one generic parameter `C`, if the type of some field needs that.
@@ -61,6 +63,7 @@ impl<'a> EntriesType<'a> {
         let storages = program.entries.iter().map(Entry::storage);
         Self {
             program,
+            symbols: symbols::find(program),
             name: name.into(),
             bound: None,
             types: storages.map(|it| type_of(it.stored, it.bytes)).collect(),
@@ -88,6 +91,29 @@ impl<'a> EntriesType<'a> {
     /// The place of an entry's value in the struct at `owner`.
     pub fn field(owner: &str, entry: EntryId) -> String {
         format!("{owner}.e{}", entry.0)
+    }
+
+    /// A text entry of `self`, as a `&str`.
+    pub fn read_text(&self, entry: EntryId) -> String {
+        let field = Self::field("self", entry);
+        match &self.symbols[entry.index()] {
+            Some(texts) => {
+                format!("{texts:?}.get(usize::from({field})).map_or(\"\", |text| *text)")
+            }
+            None => format!("{field}.as_str()"),
+        }
+    }
+
+    /// The statement that writes the `&str` in `text` to an entry of `self`, or returns a `Fault`.
+    pub fn write_text(&self, entry: EntryId, text: &str) -> String {
+        let field = Self::field("self", entry);
+        match &self.symbols[entry.index()] {
+            Some(texts) => format!(
+                "let text = {text}; {field} = {texts:?}.iter().position(|known| *known == text)\
+                 .ok_or({RUNTIME}::Fault::WrongType)? as u8;"
+            ),
+            None => format!("{field}.set_str({text})?;"),
+        }
     }
 
     /// The statement that must follow a write to an entry of the struct at `owner`.
@@ -193,13 +219,18 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
         };
         let [byte, word, nothing] = [Type::Bool, Type::Int, Type::Opaque].map(Storage::of);
         for (entry, ty) in self.fields() {
+            let name = format!("e{}", entry.id.0);
+            if self.symbols[entry.id.index()].is_some() {
+                add(byte, name, "u8", "0".into());
+                continue;
+            }
             let start = entry.start.clone().or(Constant::default_of(entry.stored));
             let initial = match start {
                 Some(Constant::Text(text)) => format!("const {{ <{ty}>::new({text:?}) }}"),
                 Some(number) => literal(&number),
                 None => "::core::default::Default::default()".into(),
             };
-            add(entry.storage(), format!("e{}", entry.id.0), ty, initial);
+            add(entry.storage(), name, ty, initial);
         }
         for entry in &self.program.entries {
             let (name, set) = (format!("m{}", entry.id.0), entry.starts_set);
@@ -227,16 +258,25 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
         let (mut get, mut set) = (String::new(), String::new());
         for (entry, _) in self.fields() {
             let (id, field) = (entry.id.0, Self::field("self", entry.id));
+            let number = |variant: &str, to: &str| {
+                (
+                    format!("{variant}({field})"),
+                    format!("{field} = value.{to}()?;"),
+                )
+            };
             let (value, write) = match entry.stored {
-                Type::Bool => (format!("Bool({field})"), " = value.to_bool()?"),
-                Type::Int => (format!("Int({field})"), " = value.to_int()?"),
-                Type::Real => (format!("Real({field})"), " = value.to_real()?"),
-                Type::Text => (format!("Text(&{field})"), ".set_str(value.to_text()?)?"),
+                Type::Bool => number("Bool", "to_bool"),
+                Type::Int => number("Int", "to_int"),
+                Type::Real => number("Real", "to_real"),
+                Type::Text => (
+                    format!("Text({})", self.read_text(entry.id)),
+                    self.write_text(entry.id, "value.to_text()?"),
+                ),
                 Type::Opaque => continue,
             };
             let (is_set, note) = (self.is_set(entry.id), self.note_write("self", entry.id));
             let _ = writeln!(get, "{id} if {is_set} => Some({RUNTIME}::Value::{value}),");
-            let _ = writeln!(set, "{id} => {{ {field}{write}; {note} }}");
+            let _ = writeln!(set, "{id} => {{ {write} {note} }}");
         }
         (get, set)
     }
@@ -278,6 +318,7 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
     fn steps(&self, steps: &[Step], out: &mut String) {
         for step in steps {
             let line = match step {
+                _ if let Some(line) = self.symbol_step(step) => line,
                 Step::Apply { to, op, operands } => {
                     let signature = op.signature();
                     let typed = operands.iter().zip(signature.operands);
@@ -333,6 +374,18 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
             };
             let _ = writeln!(out, "{line}");
         }
+    }
+
+    /// The step, if it is on an entry that is kept as a position among its texts.
+    fn symbol_step(&self, step: &Step) -> Option<String> {
+        let (entry, text) = symbols::use_as_symbol(step)?;
+        let texts = self.symbols[entry.index()].as_ref()?;
+        let position = texts.iter().position(|&known| known == text)?;
+        let field = Self::field("self", entry);
+        Some(match step {
+            Step::Apply { to, .. } => format!("{} = {field} == {position};", operand(to)),
+            _ => format!("{field} = {position};"),
+        })
     }
 
     fn copy(&self, to: &Operand, from: &Operand) -> String {

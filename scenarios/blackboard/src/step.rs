@@ -116,6 +116,14 @@ impl Step {
         }
     }
 
+    /// The place that this step itself writes.
+    pub fn writes(&self) -> Option<&Operand> {
+        match self {
+            Self::Apply { to, .. } | Self::Copy { to, .. } | Self::Edit { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
     /// The entry whose mark this step itself tests.
     pub fn checks(&self) -> Option<EntryId> {
         match *self {
@@ -157,9 +165,7 @@ impl Script {
     pub fn used_temps(&self) -> Vec<bool> {
         let mut used = vec![false; self.temps.len()];
         walk(&self.steps, &mut |step| {
-            if let Step::Apply { to, .. } | Step::Copy { to, .. } | Step::Edit { to, .. } = step
-                && let Operand::Temp(temp) = to
-            {
+            if let Some(Operand::Temp(temp)) = step.writes() {
                 used[*temp] = true;
             }
         });

@@ -197,6 +197,8 @@ fn awkward_names_and_texts_stay_text() {
     assert_eq!(log, "\"\\\n\u{202E}{}, 1, 2, 3, 4, 5, 6, 7");
     assert_eq!(tree.entries.new_2(), "\"); //\\");
     assert_eq!((tree.entries.get_2(), tree.entries.grosse()), (1, 3));
+    assert_eq!(tree.entries.set_new(""), Ok(()));
+    assert_eq!(tree.entries.set_new("unheard of"), Err(Fault::WrongType));
     let name = Awkward::<Robot>::NODE_NAMES[0];
     assert_eq!(name, "\"; compile_error!(\"escaped\"); //\\");
     assert_eq!(Awkward::<Robot>::NODE_ACTIONS[..2], [None, Some("loop")]);

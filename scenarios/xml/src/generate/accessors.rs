@@ -34,10 +34,11 @@ pub(super) fn print(
         let assign = format!("(&mut self, value: {ty}) {{ {field} = value; {note} }}");
         let (get, set) = match kind {
             Kind::Plain(Type::Text) => (
-                format!("&str {{ &{field} }}"),
+                format!("&str {{ {} }}", entries.read_text(entry.id)),
                 format!(
                     "(&mut self, value: &str) -> ::core::result::Result<(), {RUNTIME}::Fault> \
-                     {{ {field}.set_str(value)?; {note} Ok(()) }}"
+                     {{ {} {note} Ok(()) }}",
+                    entries.write_text(entry.id, "value")
                 ),
             ),
             Kind::Plain(_) => (format!("{ty} {{ {field} }}"), assign),
