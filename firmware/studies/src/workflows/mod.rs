@@ -110,11 +110,16 @@ leaves!(trees::SingleTaskLeaves, trees::ReadyThenTaskLeaves);
 
 /// `single_task` with no tree and no server: no allowlist, feedback, deadline or cancel.
 fn single_task_by_hand(is_executing: &mut bool, arm: &mut Arm) -> Answer {
-    if !*is_executing && !arm.is_ready() {
-        return Answer::Failure;
+    if !*is_executing {
+        if !arm.is_ready() {
+            return Answer::Failure;
+        }
+        *is_executing = true;
     }
     let answer = arm.run_task();
-    *is_executing = answer == Answer::Running;
+    if answer != Answer::Running {
+        *is_executing = false;
+    }
     answer
 }
 

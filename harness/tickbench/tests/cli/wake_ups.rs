@@ -102,9 +102,10 @@ fn no_wake_up_is_lost_at_any_instruction() {
     for name in ["bare_loop", "embassy"] {
         let mut example = Example::load(name);
         for second in [EMERGENCY_STOP, BUTTON] {
-            let instructions = (1..MOST_STEPS).find(|&steps| {
+            let instructions = (0..MOST_STEPS).find(|&steps| {
                 example.boot(1000);
                 example.chip.pend(BUTTON);
+                assert!(example.runs_to(example.handler));
                 let is_asleep = (0..steps).any(|_| example.chip.step() == 0);
                 example.chip.pend(second);
                 while example.runs_to(example.first_leaf) {}
