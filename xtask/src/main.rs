@@ -30,9 +30,7 @@ fn main() -> ExitCode {
         .map_or(Some("--help"), |first| first.to_str())
     {
         Some("test") => test(rest),
-        Some("bench") => {
-            hand_over(cargo(["bench", "--package", "tickbench-benchmarks"]).args(rest))
-        }
+        Some("bench") => hand_over(cargo(["bench", "--package", "tickbench-peers"]).args(rest)),
         Some("outside-trees") => outside_trees::run(rest),
         Some("install-check") => install::check(),
         Some("lint") => lint::all(),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tickbench_image::{Image, Platform, Recipe};
+use tickbench_image::{Image, OptLevel, Platform, Recipe};
 use tickbench_rig::{Board, BoardOptions, Connection, CoreState};
 use tickbench_wire::{
     Batch, Choice, Conversation, Hello, Measured, Reply, Request, Selected, Step,
@@ -31,6 +31,10 @@ pub struct Client {
 impl Client {
     /// Runs an image that has the benchmarks and every fixture.
     pub fn start(board: &str) -> Self {
+        Self::start_at(board, OptLevel::Speed)
+    }
+
+    pub fn start_at(board: &str, opt_level: OptLevel) -> Self {
         let options = BoardOptions {
             board: Some(board.into()),
             ..BoardOptions::default()
@@ -38,6 +42,7 @@ impl Client {
         let image = build(&Recipe {
             benchmarks: true,
             faults: true,
+            opt_level,
             ..recipe(board)
         });
         let mut connection = options.select().unwrap().connect().unwrap();

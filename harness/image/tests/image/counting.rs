@@ -1,5 +1,6 @@
 //! Functions of known cost read exactly that.
 
+use tickbench_image::OptLevel;
 use tickbench_wire::{
     Answer, Batch, Choice, Counter, Observe, Refusal, Reply, Request, Step, Timing,
 };
@@ -145,5 +146,25 @@ fn stack_is_measured_while_replies_are_sent_between_ticks() {
             "{board}: {:?}",
             replies.last()
         );
+    }
+}
+
+#[test]
+fn a_counted_tick_gives_its_status_at_any_level() {
+    for level in [OptLevel::Speed, OptLevel::MinSize] {
+        let mut client = Client::start_at("virtual-pico", level);
+        for engine in ["if-else", "compiled", "table"] {
+            client.select("deep", engine);
+            for answer in [Answer::Running, Answer::Failure, Answer::Success] {
+                let replies = client.send(Batch::new().tape(&[answer]).step(Step::Tick));
+                let expected = answer.into();
+                assert!(
+                    matches!(replies[..], [Reply::Stepped { status, .. }] if status == expected),
+                    "{level:?} {engine}: {replies:?}"
+                );
+            }
+        }
+        client.select("known-cost", "function");
+        assert_eq!(client.measure(1).1.first, 60);
     }
 }
