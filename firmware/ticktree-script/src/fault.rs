@@ -21,7 +21,8 @@ pub enum Fault {
     NotANumber,
     /// A text does not fit its entry.
     TooLong,
-    /// The value given from outside is not of the entry's type.
+    /// The value given from outside is not of the entry's type, or is none of the few texts that
+    /// a compiled entry can hold.
     WrongType,
     /// The entry named from outside does not exist, or holds nothing that can be set.
     NoSuchEntry,

@@ -141,8 +141,12 @@ impl Builder {
         self.code(scope, code, true)
     }
 
-    /// A script that runs for its assignments: a `Script` or a post-condition.
+    /// A script that runs for its assignments: a `Script` or a post-condition. It may be empty.
     pub fn effect(&mut self, scope: Scope, code: Attribute<'_>) -> Result<ScriptId, Error> {
+        if code.text.trim().is_empty() {
+            let (statements, test) = (Vec::new(), false);
+            return self.add_job(Job::Code { statements, test }, code.origin);
+        }
         self.code(scope, code, false)
     }
 

@@ -123,7 +123,12 @@ pub(crate) fn infer(draft: &Draft) -> Vec<Inferred> {
 fn fixed(entry: &DraftEntry, numeric: bool) -> Option<Inferred> {
     let declared = entry.declared.as_ref();
     let declared = declared.map(|(declared, origin)| (declared.stored, *origin));
-    let declared = declared.filter(|&(stored, _)| stored != Type::Opaque);
+    // A literal that a port cannot take is an error only once there is a leaf to take it.
+    let suits = |stored| {
+        (entry.literal.as_ref())
+            .is_none_or(|it| it.is_empty() || Constant::parse(it, stored).is_some())
+    };
+    let declared = declared.filter(|&(stored, _)| stored != Type::Opaque && suits(stored));
     let (sort, site) = if let Some(given) = &entry.given {
         // A whole number given to a port of reals is a real.
         let widest = declared.map_or(given.stored, |(stored, _)| stored.max(given.stored));

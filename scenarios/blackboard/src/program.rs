@@ -39,6 +39,8 @@ pub struct Entry {
     pub constant: bool,
     /// Whether it is an [`Input`].
     pub input: bool,
+    /// Whether something in the tree can give it a value.
+    pub written: bool,
     /// What is kept of its writes.
     pub mark: Mark,
     /// Whether it has a value before the first tick. An opaque one has no `start` to show that.
@@ -127,6 +129,7 @@ impl Program {
                     start: shape.start,
                     literal: entry.literal.clone(),
                     constant: shape.constant,
+                    written: entry.tree_writes || entry.leaf_writes || entry.literal.is_some(),
                     closed: stored == Type::Text
                         && entry.given.is_none()
                         && !(input[index] || entry.on_port || shape.constant),

@@ -41,12 +41,17 @@ pub(crate) struct Shape {
 impl Shape {
     pub fn new(entry: &DraftEntry, inferred: Inferred) -> Result<Self, Error> {
         let stored = inferred.sort.stored();
+        // Groot leaves a port empty to say that it is not connected.
+        let literal = entry
+            .literal
+            .as_ref()
+            .filter(|it| stored == Type::Text || !it.is_empty());
         let mut shape = Self {
             sort: inferred.sort,
             storage: Storage::of(stored),
             site: inferred.site,
             start: None,
-            constant: entry.literal.is_some()
+            constant: literal.is_some()
                 && !(entry.tree_writes || entry.leaf_writes)
                 && !(entry.can_be_unset || entry.watched),
             printed: false,
@@ -55,7 +60,7 @@ impl Shape {
             shape.start = given.start.as_ref().and_then(|it| it.convert(stored));
             shape.storage.bytes = given.bytes;
         }
-        if let Some(literal) = &entry.literal {
+        if let Some(literal) = literal {
             let start = Constant::parse(literal, stored).ok_or_else(|| {
                 let message = format!("{} is not {}", quoted(literal), describe(stored));
                 let error =

@@ -61,7 +61,7 @@ fn what_would_throw_is_a_fault() {
 
 #[test]
 fn bad_syntax_is_pointed_at() {
-    refused("", "ends where a value should be", &[""]);
+    refused("a :=", "ends where a value should be", &[""]);
     refused("a := +1", "needs a value", &["+"]);
     refused("a := (1", "`)`", &[""]);
     refused("a := 'open", "not closed", &["'"]);

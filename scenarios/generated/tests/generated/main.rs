@@ -2,6 +2,7 @@
 
 mod back_ends;
 mod benchmark;
+mod checks;
 mod nodes;
 mod random;
 mod reference;

@@ -105,6 +105,14 @@ fn a_literal_becomes_a_number_where_a_text_could_not_work() {
 }
 
 #[test]
+fn what_groot_leaves_empty_or_the_library_reads_late_still_loads() {
+    let rest = r#"<BehaviorTree ID="T"><Go speed="{speed}"/></BehaviorTree>
+        <TreeNodesModel><Action ID="Go"><input_port name="speed" type="double"/></Action></TreeNodesModel>"#;
+    let body = r#"<Script code=""/><SubTree ID="T" speed=""/><SubTree ID="T" speed="1;2"/>"#;
+    assert_eq!(run(body, rest).0, Status::Success);
+}
+
+#[test]
 fn a_switch_case_may_be_an_entry() {
     let body = r#"<Script code="a := 2; b := '2.0'"/>
         <Switch2 variable="{a}" case_1="{none}" case_2="{b}">

@@ -48,6 +48,16 @@ fn an_entry_on_a_control_nodes_port_is_not_dropped_in_silence() {
 }
 
 #[test]
+fn a_subtrees_entry_that_nothing_can_write_is_warned_of() {
+    let inner = r#"<BehaviorTree ID="T"><Go _skipIf="battery > 20"/></BehaviorTree>"#;
+    let tree = parse(r#"<SubTree ID="T"/>"#, inner, Purpose::Ship).unwrap();
+    let warnings = for_firmware(&tree, "tree", Forms::Compiled)
+        .unwrap()
+        .warnings;
+    assert!(warnings[0].message.contains("`battery`"));
+}
+
+#[test]
 fn a_misspelt_entry_in_the_build_script_is_an_error() {
     let build = Build::new("trees/delivery.xml").start("batery", 1);
     let error = build.generate().unwrap_err();

@@ -11,7 +11,7 @@ use super::controls::Controls;
 use super::names::{Names, code, doc, short_place};
 use super::signatures::{Argument, Kind, Parameter, Signatures, given, plain_name};
 use super::{accessors, calls, compiled, table};
-use crate::{Definition, Diagnostic, LeafKind, Result};
+use crate::{Definition, Diagnostic, LeafKind, Result, quoted};
 
 /// Which forms of a tree to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -85,7 +85,21 @@ fn print(definition: &Definition, name: &str, forms: Forms) -> super::Result<Gen
     Ok(Generated {
         name,
         rust,
-        warnings: controls.warnings,
+        warnings: (controls.warnings.into_iter())
+            .chain(unreachable_inputs(definition))
+            .collect(),
+    })
+}
+
+/// The application reaches only root entries, so a subtree's entry that nothing writes stays empty.
+fn unreachable_inputs(definition: &Definition) -> impl Iterator<Item = Diagnostic> {
+    let entries = definition.blackboard().entries().iter();
+    let unreachable = entries.filter(|it| it.input && !it.root && !it.written);
+    unreachable.filter_map(|entry| {
+        let name = quoted(&entry.name);
+        let message = format!("nothing can give the subtree's entry {name} a value");
+        let warning = Diagnostic::warning(definition.place_of(entry.origin?), message);
+        Some(warning.help("remap it on the `SubTree`, or write `@` before its name"))
     })
 }
 
