@@ -6,6 +6,7 @@ use crate::process::{Outcome, cargo, read, root, run};
 use crate::set_up;
 
 const IMAGES: &str = "firmware/images/Cargo.toml";
+const EXAMPLES: &str = "firmware/examples/Cargo.toml";
 /// The poorest target: no atomic read-modify-write, no divide and no cycle counter.
 const CHIP: &str = "thumbv6m-none-eabi";
 const DENY_WARNINGS: [&str; 2] = ["--", "-Dwarnings"];
@@ -13,6 +14,7 @@ const DENY_WARNINGS: [&str; 2] = ["--", "-Dwarnings"];
 pub fn all() -> Outcome {
     run(&mut cargo(["fmt", "--all", "--check"]))?;
     run(&mut cargo(["fmt", "--check", "--manifest-path", IMAGES]))?;
+    run(&mut cargo(["fmt", "--check", "--manifest-path", EXAMPLES]))?;
     run(cargo(["clippy", "--locked", "--workspace", "--all-targets"]).args(DENY_WARNINGS))?;
     firmware()?;
     run(cargo(["doc", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-Dwarnings"))?;
@@ -49,6 +51,9 @@ fn firmware() -> Outcome {
     ];
     run(clippy()
         .args(crates.map(|name| format!("--package={name}")))
+        .args(DENY_WARNINGS))?;
+    run(clippy()
+        .args(["--manifest-path", EXAMPLES])
         .args(DENY_WARNINGS))?;
     run(clippy()
         .args(["--all-features", "--manifest-path", IMAGES])

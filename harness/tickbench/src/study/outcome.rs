@@ -61,12 +61,13 @@ impl Heard {
         board_unit: &str,
         result: &mut reports::Scenario,
     ) -> Result<usize, Box<Failure>> {
-        // Figures come first, since they help to explain a failure.
+        // Figures help to explain a failed check, and a failed check explains a missing figure.
+        let mut missing_figure = None;
         for figure in &step.figures {
             match self.figure(figure, board_unit) {
                 Ok(figure) => result.figures.push(figure),
                 Err(Miss::Skipped(_)) => {}
-                Err(Miss::Failed(failure)) => return Err(failure),
+                Err(Miss::Failed(failure)) => missing_figure = Some(failure),
             }
         }
         let log = step.log.iter().map(|log| ("log", self.check_log(log)));
@@ -85,7 +86,7 @@ impl Heard {
                 }
             }
         }
-        Ok(held)
+        missing_figure.map_or(Ok(held), Err)
     }
 
     fn check_log(&self, expected: &[String]) -> Result<(), Miss> {
