@@ -2,8 +2,31 @@
 
 use tickbench_model::Branch;
 use tickbench_model::random::{Outline, Recipe};
+use ticktree::{LeafId, Node, ScriptId};
 
-/// `count` trees: mostly small, since each costs compile time, and a few large ones.
+/// Shapes that matter to the engine, and that random trees take too seldom.
+pub fn corners() -> Vec<Branch> {
+    let action = |leaf| Branch::new(Node::Action(LeafId(leaf)), []);
+    // A script interrupts an action, just after a sibling has left a point of its own behind.
+    let mut skipped = Branch::new(Node::AlwaysSuccess, []);
+    skipped.hooks.skip_if = Some(ScriptId(0));
+    let guard = Branch::new(Node::ScriptCondition(ScriptId(1)), []);
+    let guarded = Branch::new(Node::ReactiveFallback, [guard, action(0)]);
+    let parallel = Node::Parallel {
+        success_count: (-1).into(),
+        failure_count: 1.into(),
+    };
+    vec![
+        Branch::new(parallel, [skipped, guarded]),
+        // A run of plain actions that must all succeed has ops of its own.
+        Branch::new(
+            Node::ReactiveParallel { threshold: 3 },
+            [0, 1, 2].map(action),
+        ),
+    ]
+}
+
+/// The corners, then `count` random trees: mostly small, since each costs compile time, and a few large ones.
 pub fn batch(seed: u64, count: u64) -> Vec<Branch> {
     let recipes = (0..count).map(|at| match at % 100 {
         97 => Recipe::of(100),
@@ -17,8 +40,8 @@ pub fn batch(seed: u64, count: u64) -> Vec<Branch> {
         },
         at => Recipe::of(2 + at as usize % 16),
     });
-    (seed << 32..)
+    let random = (seed << 32..)
         .zip(recipes)
-        .map(|(seed, recipe)| recipe.grow(seed))
-        .collect()
+        .map(|(seed, recipe)| recipe.grow(seed));
+    corners().into_iter().chain(random).collect()
 }

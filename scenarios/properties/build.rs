@@ -13,7 +13,7 @@ use ticktree_codegen::{Field, Glue, LeafCode};
 
 fn main() {
     let (seed, count) = (setting("COMPILED_SEED", 0), setting("COMPILED_TREES", 200));
-    let mut code = format!("pub const SEED: u64 = {seed};\n");
+    let mut code = format!("pub const SEED: u64 = {seed};\npub const COUNT: u64 = {count};\n");
     let mut runners = String::new();
     for (at, tree) in batch::batch(seed, count).iter().enumerate() {
         let shape = Shape::from(tree);

@@ -56,8 +56,19 @@ fn large_tables_do_what_the_model_does() {
 }
 
 #[test]
+fn the_corners_do_what_the_model_does_in_both_forms() {
+    for (tree, compiled) in batch::corners().into_iter().zip(compiled::TREES) {
+        for trial in (0..100).map(|seed| Trial::random(tree.clone(), 40, seed)) {
+            let agreed = table_is_model(&trial)
+                .and_then(|()| same(&trial.expected(), &trial.run(&mut *compiled())));
+            agreed.unwrap_or_else(|difference| panic!("{trial}{difference}"));
+        }
+    }
+}
+
+#[test]
 fn compiled_trees_do_what_the_model_does() {
-    let trees = batch::batch(compiled::SEED, compiled::TREES.len() as u64);
+    let trees = batch::batch(compiled::SEED, compiled::COUNT);
     let all = select(Vec::from_iter(0..trees.len())).no_shrink();
     proptest!(config(3000), |(at in all, steps in 1..60usize, seed in any::<u64>().no_shrink())| {
         let trial = Trial::random(trees[at].clone(), steps, seed);
