@@ -1,12 +1,14 @@
 //! `tickbench hil`
 
-use std::collections::BTreeMap;
+mod inputs;
+
 use std::fmt::Write;
 use std::path::PathBuf;
 
 use tickbench_reports::{Baseline, Engine, OutDir, Results, render};
 use tickbench_rig::Selection;
 
+use self::inputs::Inputs;
 use super::check::TreeArgs;
 use super::report::{GateArgs, terminal};
 use super::rig_args::{EngineArg, RigArgs};
@@ -14,8 +16,7 @@ use crate::measure::{Method, worst};
 use crate::progress::Progress;
 use crate::random::RandomArgs;
 use crate::run::{Plan, Run};
-use crate::suite::{self, Filters, Item, OwnImage, Project, Shard, Work};
-use crate::tree::Tree;
+use crate::suite::{OwnImage, Shard};
 use crate::{Error, Exit, OrExit, interrupt, output, provenance, verdicts};
 
 /// Build, flash, run scenarios and benchmarks, and report
@@ -86,16 +87,6 @@ pub struct Args {
 
     #[command(flatten)]
     gate: GateArgs,
-}
-
-/// Everything that the command line names, loaded and checked.
-struct Inputs {
-    project: Option<Project>,
-    suite: Vec<Item>,
-    is_bundled: bool,
-    own_image: Option<OwnImage>,
-    own_trees: BTreeMap<String, Tree>,
-    filters: Filters,
 }
 
 pub fn run(args: Args) -> Result<Exit, Error> {
@@ -220,94 +211,4 @@ fn list(args: &Args) -> Result<Exit, Error> {
     } else {
         Exit::Passed
     })
-}
-
-impl Inputs {
-    fn load(args: &Args) -> Result<Self, Error> {
-        let mut paths = args.paths.clone();
-        let project = Project::find(&mut paths)?;
-        let mut options = args.tree.options();
-        let mut own_image = args.elf.clone().map(OwnImage::Elf);
-        let mut own_trees = BTreeMap::new();
-        let random = args.random.items(&args.out);
-        let runs_usual_suite = paths.is_empty() && random.is_empty();
-        let measures_own_image = runs_usual_suite || args.elf.is_some();
-        if let Some(project) = &project {
-            own_trees = project.trees(&options)?;
-            project.extend(&mut options)?;
-            if own_image.is_none() {
-                own_image = project.image()?;
-            }
-            if runs_usual_suite {
-                paths = project.suite()?;
-            }
-        }
-        let is_bundled = runs_usual_suite && project.is_none() && own_image.is_none();
-        let mut suite = if is_bundled {
-            suite::bundled()?
-        } else {
-            suite::load(&paths, &options)?
-        };
-        suite.extend(random);
-        match &own_image {
-            Some(OwnImage::Elf(_)) if args.offsets > 1 => {
-                return Err(Error::bad_input(
-                    "--offsets links the firmware again, which needs `firmware` in place of `elf` in the project file",
-                ));
-            }
-            Some(_) => suite.extend(measures_own_image.then(Item::registered)),
-            None => suite.iter().try_for_each(refuse_firmware_tree)?,
-        }
-        for item in &suite {
-            if let (Work::Benchmark(benchmark), false) = (&item.work, args.list || is_bundled) {
-                benchmark
-                    .tree
-                    .definition()
-                    .warnings()
-                    .iter()
-                    .for_each(super::check::report);
-            }
-        }
-        let filters = Filters(args.filter.clone());
-        Ok(Self {
-            project,
-            suite,
-            is_bundled,
-            own_image,
-            own_trees,
-            filters,
-        })
-    }
-
-    /// Only the image knows the names of what it registers, so that item is filtered later.
-    fn filtered(&self) -> Vec<&Item> {
-        let is_wanted =
-            |item: &&Item| matches!(item.work, Work::Registered) || self.filters.allow(&item.name);
-        self.suite.iter().filter(is_wanted).collect()
-    }
-
-    fn plan(&self, shard: Option<Shard>) -> Plan<'_> {
-        let numbered = self.filtered().into_iter().enumerate();
-        let chosen =
-            numbered.filter(|&(position, _)| shard.is_none_or(|shard| shard.has(position)));
-        Plan {
-            suite: &self.suite,
-            chosen: chosen.map(|it| it.1).collect(),
-            filters: &self.filters,
-            is_bundled: self.is_bundled,
-            own_image: self.own_image.clone(),
-            own_trees: &self.own_trees,
-        }
-    }
-}
-
-fn refuse_firmware_tree(item: &Item) -> Result<(), Error> {
-    match &item.work {
-        Work::Scenario(scenario) if scenario.firmware_tree().is_some() => Err(scenario
-            .tree_problem(
-                "this names a tree in your firmware, and the run has no firmware of yours",
-                "name an .xml file, run in the folder of your tickbench.toml, or give --elf",
-            )),
-        _ => Ok(()),
-    }
 }

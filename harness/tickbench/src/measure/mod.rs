@@ -104,10 +104,8 @@ impl Benchmark {
                 subject,
             };
             let measured = self.measure_form(bench, &label, engine, form, &workload);
-            // The search writes a tree's inputs, and hand-written code has no blackboard.
-            let can_replay = engine != Engine::IfElse || self.tree.inputs().is_empty();
             let measured = measured.and_then(|mut it| {
-                if bench.method.in_depth && can_replay {
+                if bench.method.in_depth {
                     worst::add(bench, &search, form, &mut it)?;
                 } else {
                     it.worst = Some(estimate::seen(&it));

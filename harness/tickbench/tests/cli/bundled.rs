@@ -89,6 +89,31 @@ fn the_five_trees_meet_their_cycle_targets() {
 }
 
 #[test]
+fn compiled_trees_hold_up_when_optimised_for_size() {
+    let mut targets = Targets::default();
+    let filters: String = FIVE.iter().map(|it| format!(" -f {}", it.0)).collect();
+    for level in ["s", "z"] {
+        let results = Sandbox::new()
+            .run(&format!(
+                "hil --opt-level {level} --engine compiled{filters}"
+            ))
+            .exits(0)
+            .results();
+        for (tree, ..) in FIVE {
+            let [if_else, compiled] =
+                [IfElse, Compiled].map(|engine| benchmark(&results, tree, engine).tick.mean);
+            targets.at_most(
+                tree,
+                &format!("compiled at `{level}`"),
+                compiled,
+                1.25 * if_else + 4.0,
+            );
+        }
+    }
+    targets.are_met();
+}
+
+#[test]
 fn the_twins_meet_their_cycle_targets() {
     let mut targets = Targets::default();
     for tree in FIVE.map(|it| format!("{}-resume", it.0)) {
