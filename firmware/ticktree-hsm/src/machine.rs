@@ -8,7 +8,7 @@ use heapless::vec::VecView;
 use ticktree::{Inspect, Instant, Status};
 
 use crate::chart::Raised;
-use crate::walk::{inwards, outwards};
+use crate::walk::{Looped, Unrolled, Walk};
 use crate::{Chart, Event, Priority, Response, Scope, State};
 
 /// Up to this many states, `dispatch` has code of its own for each pair that a handler joins.
@@ -109,8 +109,9 @@ impl<C: Chart, const N: usize> Machine<C, N> {
         let Some((index, _)) = least else {
             return Err(event);
         };
-        let displaced = self.outside.remove(index).event;
-        self.enqueue(event, true).and(Err(displaced))
+        let displaced = remove(&mut self.outside, index);
+        self.enqueue(event, true)?;
+        displaced.map_or(Ok(()), |displaced| Err(displaced.event))
     }
 
     /// Runs one cycle, which takes at most two transitions.
@@ -123,8 +124,9 @@ impl<C: Chart, const N: usize> Machine<C, N> {
 
         let active = *run.state;
         let rank = |posted: &Posted<C::Event>| (posted.is_abnormal, posted.event.priority(active));
-        while let Some(index) = first_best(outside.iter().map(rank)) {
-            let Posted { event, is_abnormal } = outside.remove(index);
+        while let Some(index) = first_best(outside.iter().map(rank))
+            && let Some(Posted { event, is_abnormal }) = remove(outside, index)
+        {
             run.serve(&event, None, is_abnormal, &mut candidate);
         }
         run.take_best(&mut candidate);
@@ -135,8 +137,9 @@ impl<C: Chart, const N: usize> Machine<C, N> {
         let active = *run.state;
         for waiting in (1..=run.scope.raised.len()).rev() {
             let due = run.scope.raised.iter().take(waiting);
-            if let Some(index) = first_best(due.map(|raised| raised.event.priority(active))) {
-                let Raised { event, by } = run.scope.raised.remove(index);
+            if let Some(index) = first_best(due.map(|raised| raised.event.priority(active)))
+                && let Some(Raised { event, by }) = remove(run.scope.raised, index)
+            {
                 run.serve(&event, Some(by), false, &mut candidate);
             }
         }
@@ -155,19 +158,19 @@ impl<C: Chart, const N: usize> Machine<C, N> {
         run.state.as_constant(
             #[inline(always)]
             |active| {
-                transition = run.bubble(active, event, None);
+                transition = run.bubble::<Unrolled>(active, event, None);
                 if const { C::State::COUNT <= MOST_PAIRED }
                     && let Some(Transition { source, target }) = transition.take()
                 {
                     target.as_constant(
                         #[inline(always)]
-                        |target| run.take(active, Transition { source, target }),
+                        |target| run.take::<Unrolled>(active, Transition { source, target }),
                     );
                 }
             },
         );
         if let Some(transition) = transition {
-            run.take(*run.state, transition);
+            run.take::<Unrolled>(*run.state, transition);
         }
     }
 
@@ -211,6 +214,15 @@ impl<C: Chart, const N: usize> Machine<C, N> {
     }
 }
 
+/// `Vec::remove`, without the kilobytes of flash that its panic message and `memmove` bring.
+fn remove<T>(queue: &mut VecView<T, u8>, index: usize) -> Option<T> {
+    let mut item = queue.pop()?;
+    for slot in queue.iter_mut().skip(index).rev() {
+        core::mem::swap(slot, &mut item);
+    }
+    Some(item)
+}
+
 /// The position of the first of the largest.
 fn first_best(ranks: impl Iterator<Item = impl Ord + Copy>) -> Option<usize> {
     let best = ranks.enumerate().min_by_key(|&(_, rank)| Reverse(rank));
@@ -227,14 +239,14 @@ struct Run<'a, C: Chart> {
 impl<C: Chart> Run<'_, C> {
     /// Offers an event to the active state and then its ancestors, until one takes it.
     #[inline(always)]
-    fn bubble(
+    fn bubble<W: Walk>(
         &mut self,
         active: C::State,
         event: &C::Event,
         raised_by: Option<C::State>,
     ) -> Option<Transition<C::State>> {
         let mut transition = None;
-        outwards(
+        W::outwards(
             active.path(),
             #[inline(always)]
             |_, source| {
@@ -264,7 +276,7 @@ impl<C: Chart> Run<'_, C> {
         is_abnormal: bool,
         candidate: &mut Candidate<C::State>,
     ) {
-        if let Some(transition) = self.bubble(*self.state, event, raised_by) {
+        if let Some(transition) = self.bubble::<Looped>(*self.state, event, raised_by) {
             let rank = (is_abnormal, event.priority(transition.source));
             candidate.offer(rank, transition);
         }
@@ -289,21 +301,26 @@ impl<C: Chart> Run<'_, C> {
 
     fn take_best(&mut self, candidate: &mut Candidate<C::State>) {
         if let Some(transition) = candidate.take() {
-            self.take(*self.state, transition);
+            self.take::<Looped>(*self.state, transition);
         }
     }
 
     #[inline(always)]
-    fn take(&mut self, active: C::State, Transition { source, target }: Transition<C::State>) {
+    fn take<W: Walk>(
+        &mut self,
+        active: C::State,
+        Transition { source, target }: Transition<C::State>,
+    ) {
         // What lies inside the source is left, as is the source in a self-transition.
         let most_kept = source.path().len() - usize::from(source == target);
         let to = target.path();
         let mut kept = 0;
-        active.as_constant(
+        W::with_path(
+            active,
             #[inline(always)]
-            |active| {
-                outwards(
-                    active.path(),
+            |path| {
+                W::outwards(
+                    path,
                     #[inline(always)]
                     |level, state| {
                         if level < most_kept && to.get(level) == Some(&state) {
@@ -317,11 +334,12 @@ impl<C: Chart> Run<'_, C> {
             },
         );
         *self.state = target;
-        target.as_constant(
+        W::with_path(
+            target,
             #[inline(always)]
-            |target| {
-                inwards(
-                    target.path(),
+            |path| {
+                W::inwards(
+                    path,
                     #[inline(always)]
                     |level, state| {
                         if level >= kept {
