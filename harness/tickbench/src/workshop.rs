@@ -181,3 +181,46 @@ impl Workshop {
         Error::new(exit, error).into()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tickbench_rig::BoardOptions;
+
+    use super::*;
+
+    #[test]
+    #[ignore = "links that fail are not cached, so it takes half a minute: run it with --ignored"]
+    fn work_that_does_not_fit_one_image_is_split_over_several() {
+        let options = BoardOptions {
+            board: Some("blue-pill".into()),
+            ..BoardOptions::default()
+        };
+        let workshop = Workshop::new(
+            &options.select().unwrap(),
+            OptLevel::Speed,
+            Progress::hidden(),
+        );
+        let none = Needs::default();
+        let jobs = [
+            Needs {
+                benchmarks: true,
+                ..none
+            },
+            Needs {
+                tables: true,
+                ..none
+            },
+        ];
+        let mut hashes = Vec::new();
+        let visited = workshop.for_each(
+            &jobs,
+            |&needs| needs,
+            |_, firmware| {
+                hashes.push(firmware?.image().unwrap().hash());
+                Ok(())
+            },
+        );
+        visited.unwrap();
+        assert_ne!(hashes[0], hashes[1]);
+    }
+}

@@ -226,12 +226,12 @@ impl Client {
                     ))));
                 }
                 Some(_) => deadline = self.connection.now() + patience,
-                None if overdue => break,
+                None if overdue => return Ok(false),
                 None if received == 0 => self.check_core()?,
                 None => {}
             }
         }
-        Ok(false)
+        Err(Trouble::Crash(Crash::Endless))
     }
 
     fn check_core(&mut self) -> Result<(), Trouble> {

@@ -6,6 +6,18 @@ use tickbench_rig::{Connection, Registers};
 /// How much of an overflowed stack is searched for a return address.
 const DEEPEST_STACK_BYTES: usize = 512;
 
+/// The files and modules in which the agent polls its link.
+const LINK_CODE: [&str; 8] = [
+    "agent/src/inbox.rs",
+    "agent/src/link.rs",
+    "agent/src/rtt.rs",
+    "images/src/links.rs",
+    "/rtt-target-",
+    "tickbench_agent::inbox",
+    "tickbench_agent::link::Link>",
+    "rtt_target::",
+];
+
 /// How the firmware failed.
 #[derive(Clone, Debug)]
 pub enum Crash {
@@ -21,13 +33,28 @@ pub enum Crash {
     Reset,
     /// It did not answer for so many seconds, and was found here.
     Hang(f32, Registers),
+    /// It reported calls without end.
+    Endless,
 }
 
 impl Crash {
+    /// Whether this is no hang at all: the agent was waiting on a link that carries nothing.
+    pub(super) fn is_dead_link(&self, chip: Option<&Image>) -> bool {
+        let (Self::Hang(_, at), Some(image)) = (self, chip) else {
+            return false;
+        };
+        // Not every instruction has a source line, so the caller counts too.
+        [at.pc, at.lr.wrapping_sub(2)].into_iter().any(|address| {
+            let place = image.locate(address).to_string().replace('\\', "/");
+            LINK_CODE.iter().any(|code| place.contains(code))
+        })
+    }
+
     /// Says what happened. A host program has no `chip` image, and no registers.
     pub(super) fn explain(&self, chip: Option<&Image>, connection: &mut dyn Connection) -> String {
         let (what, at, advice) = match self {
             Self::Panic(text) => return format!("panic at {text}"),
+            Self::Endless => return "hang: one tick calls leaves without end".into(),
             Self::Reset => return "unexpected reset: the firmware started again".into(),
             Self::HardFault(at) => ("HardFault", at, String::new()),
             Self::Lockup(_) if chip.is_none() => return "the host program crashed".into(),
@@ -35,7 +62,7 @@ impl Crash {
             Self::Breakpoint(at) => ("breakpoint", at, String::new()),
             Self::Hang(seconds, at) => {
                 let advice =
-                    format!(": no answer for {seconds:.1} s. If it is only slow, raise --timeout");
+                    format!(": no answer for {seconds:.2} s. If it is only slow, raise --timeout");
                 ("hang", at, advice)
             }
         };

@@ -145,6 +145,15 @@ impl Session {
                 self.progress.doing(name);
                 work(self.client.as_mut().expect("the board is prepared"))
             });
+            let outcome = outcome.map_err(|trouble| match trouble {
+                Trouble::Crash(crash) if crash.is_dead_link(self.chip_image(firmware)) => {
+                    Trouble::Rig(
+                        "the firmware is waiting, but the link carries nothing; check its cable"
+                            .into(),
+                    )
+                }
+                other => other,
+            });
             let cause = match outcome {
                 Ok(value) => return Ok(value),
                 // Ctrl-C reaches an emulator too, which then looks broken.
@@ -207,6 +216,12 @@ impl Session {
         Ok(())
     }
 
+    fn chip_image<'a>(&self, firmware: &'a Firmware) -> Option<&'a tickbench_image::Image> {
+        firmware
+            .image()
+            .filter(|_| self.board.machine != Machine::Host)
+    }
+
     fn setback(&mut self, trouble: Trouble, firmware: &Firmware) -> Setback {
         let board = &self.board.name;
         match trouble {
@@ -220,9 +235,7 @@ impl Session {
             Trouble::Refused(refusal) => Setback::Failed(format!("the board refused: {refusal}")),
             Trouble::Crash(crash) => {
                 self.running = None;
-                let chip = firmware
-                    .image()
-                    .filter(|_| self.board.machine != Machine::Host);
+                let chip = self.chip_image(firmware);
                 let client = self.client.as_mut().expect("only a client sees a crash");
                 Setback::Failed(crash.explain(chip, client.connection()))
             }

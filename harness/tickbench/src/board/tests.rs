@@ -47,9 +47,12 @@ fn run(session: &mut Session, firmware: &Firmware) -> std::result::Result<(), cr
 }
 
 fn virtual_pico(link: Link) -> Selection {
-    let mut options = BoardOptions::default();
-    options.link = Some(link);
-    options.select().unwrap()
+    BoardOptions {
+        link: Some(link),
+        ..BoardOptions::default()
+    }
+    .select()
+    .unwrap()
 }
 
 fn image(selection: &Selection, padding: u32) -> Firmware {
@@ -216,6 +219,26 @@ fn a_link_that_stays_bad_is_a_rig_fault_with_its_cause() {
     assert_eq!(error.exit(), Exit::RigFault);
     assert!(error.to_string().contains("damaged"), "{error}");
     assert_eq!(session.retries().len(), 2);
+}
+
+#[test]
+fn a_link_that_dies_is_not_blamed_on_the_firmware() {
+    for link in [Link::Rtt, Link::Serial] {
+        let selection = virtual_pico(link);
+        let firmware = image(&selection, 0);
+        let is_dead = Rc::new(Cell::new(false));
+        let switch = is_dead.clone();
+        let mut session = harmful_session(
+            &selection,
+            Rc::new(move || is_dead.get().then_some(Harm::Drop)),
+        );
+        let outcome = session.attempt("c", &firmware, |client| {
+            switch.set(true);
+            client.settle().inspect_err(|_| switch.set(false))
+        });
+        let error = crate::Error::from(outcome.unwrap_err());
+        assert!(error.to_string().contains("carries nothing"), "{error}");
+    }
 }
 
 /// `TICKBENCH_SOAK=1000` sets the number of runs.
