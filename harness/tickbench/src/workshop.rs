@@ -189,7 +189,6 @@ mod tests {
     use super::*;
 
     #[test]
-    #[ignore = "links that fail are not cached, so it takes half a minute: run it with --ignored"]
     fn work_that_does_not_fit_one_image_is_split_over_several() {
         let options = BoardOptions {
             board: Some("blue-pill".into()),
