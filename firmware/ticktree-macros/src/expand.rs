@@ -24,12 +24,11 @@ pub fn compiled(declaration: Declaration) -> Result<TokenStream> {
     let mut functions = TokenStream::new();
     let mut function = |role: &str, id: usize, user: &Expr, output: TokenStream| {
         let name = format_ident!("{role}_{id}");
-        let typed =
-            quote_spanned!(user.span()=> ::ticktree::support::leaf::<#context, #output, _>(#user));
         let argument = syn::Ident::new("context", proc_macro2::Span::mixed_site());
+        let call = quote_spanned!(user.span()=> ::ticktree::support::call_leaf::<#context, #output>(#argument, #user));
         functions.extend(quote! {
             #[inline(always)]
-            fn #name(#argument: &mut #context) -> #output { #typed(#argument) }
+            fn #name(#argument: &mut #context) -> #output { #call }
         });
         format!("Self::{name}(context)")
     };

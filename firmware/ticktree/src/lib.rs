@@ -1,4 +1,5 @@
-//! A `no_std` behavior tree engine that costs what if-else costs.
+#![cfg_attr(feature = "macros", doc = include_str!("../README.md"))]
+#![cfg_attr(not(feature = "macros"), doc = "A `no_std` behavior tree engine.")]
 #![no_std]
 
 #[cfg(feature = "alloc")]
@@ -22,3 +23,7 @@ pub use ticktree_rules::{
 pub use ticktree_script as script;
 pub use time::{Instant, Millis};
 pub use tree::{Inspect, Tree};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/engine.md")]
+struct Guide;

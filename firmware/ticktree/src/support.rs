@@ -98,8 +98,8 @@ impl<C> Children<C> for Routines<'_, C> {
     }
 }
 
-/// Gives a leaf's function its type, so that a closure's argument needs no annotation.
+/// Calls a leaf, and gives it its type, so that a closure's argument needs no annotation.
 #[inline(always)]
-pub const fn leaf<C, R, F: FnOnce(&mut C) -> R>(function: F) -> F {
-    function
+pub fn call_leaf<C, R>(context: &mut C, leaf: impl FnOnce(&mut C) -> R) -> R {
+    leaf(context)
 }

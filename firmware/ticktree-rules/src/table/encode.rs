@@ -16,7 +16,7 @@ const ROOT: Slot = Slot {
 
 /// Builds a tree into the start of `words`.
 ///
-/// If they are too few, the error says how many are enough.
+/// If they are too few, the error says about how many are needed.
 pub fn build<'words>(
     builder: &mut Builder,
     words: &'words mut [Word],
