@@ -27,3 +27,7 @@ pub use tree::{Inspect, Tree};
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/engine.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct FrontPage;

@@ -1,19 +1,6 @@
 //! `boards`, `doctor` and `self-test`, and the pages that show their output.
 
-use crate::sandbox::{Ran, Sandbox, in_repository};
-
-/// Every line of the page's block of output is one that the command prints.
-#[track_caller]
-fn assert_shown(ran: &Ran, page: &str) {
-    let page = std::fs::read_to_string(in_repository(page)).unwrap();
-    let block = page.lines().skip_while(|line| *line != "```text").skip(1);
-    let lines = block.take_while(|line| *line != "```");
-    let lines: Vec<String> = lines
-        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
-        .collect();
-    assert!(lines.len() > 10);
-    ran.says(&lines.iter().map(String::as_str).collect::<Vec<_>>());
-}
+use crate::sandbox::{Sandbox, assert_shown};
 
 #[test]
 fn the_list_says_how_far_each_board_is_tested() {

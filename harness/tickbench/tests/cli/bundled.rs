@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use tickbench_reports::Engine::{Compiled, IfElse, Table};
 use tickbench_reports::{Benchmark, Outcome, Results, Source, Unit};
 
-use crate::sandbox::{Sandbox, benchmark};
+use crate::sandbox::{Sandbox, assert_shown, benchmark};
 
 /// Each tree, with the cycles of newosp and of a C++ if-else on the same model.
 const FIVE: [(&str, f64, f64); 5] = [
@@ -61,6 +61,14 @@ impl Targets {
 
 fn bytes(size: Option<u64>) -> f64 {
     size.expect("a chip gives every size") as f64
+}
+
+#[test]
+fn the_manual_shows_the_present_figures() {
+    let ran = Sandbox::new().run("hil");
+    for page in ["README.md", "docs/figures.md"] {
+        assert_shown(ran.exits(0), page);
+    }
 }
 
 #[test]

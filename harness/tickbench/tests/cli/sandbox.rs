@@ -124,3 +124,16 @@ pub fn in_repository(path: &str) -> PathBuf {
         .join("../..")
         .join(path)
 }
+
+/// Every line of the page's block of output is one that the command prints.
+#[track_caller]
+pub fn assert_shown(ran: &Ran, page: &str) {
+    let page = std::fs::read_to_string(in_repository(page)).unwrap();
+    let block = page.lines().skip_while(|line| *line != "```text").skip(1);
+    let lines = block.take_while(|line| *line != "```");
+    let lines: Vec<String> = lines
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
+    assert!(lines.len() > 10);
+    ran.says(&lines.iter().map(String::as_str).collect::<Vec<_>>());
+}
