@@ -249,6 +249,7 @@ fn needs<'a>(item: &'a Item, method: &Method) -> Needs<'a> {
             counted: benchmark
                 .needs_generating(method)
                 .then_some(&benchmark.tree),
+            linked: benchmark.links_table(method).then_some(&benchmark.tree),
             benchmarks: benchmark.bundled.is_some(),
             tables: benchmark.sends_table(method),
             speed: true,

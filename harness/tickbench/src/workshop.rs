@@ -22,6 +22,8 @@ pub struct Needs<'a> {
     pub traced: Option<&'a Tree>,
     /// A tree to compile with the benchmark leaves.
     pub counted: Option<&'a Tree>,
+    /// A tree whose table is too large to send, to link with the benchmark leaves.
+    pub linked: Option<&'a Tree>,
     /// The interpreter for tables that are sent. A small chip has no room for it and much else.
     pub tables: bool,
     /// The bundled benchmarks.
@@ -35,11 +37,15 @@ pub struct Needs<'a> {
 impl Needs<'_> {
     /// Whether any image that runs tables will do.
     pub fn only_tables(&self) -> bool {
-        self.traced.is_none() && self.counted.is_none() && !self.benchmarks && !self.studies
+        self.nodes() == 0 && !self.benchmarks && !self.studies
     }
 
     fn nodes(&self) -> usize {
-        let trees = self.traced.into_iter().chain(self.counted);
+        let trees = self
+            .traced
+            .into_iter()
+            .chain(self.counted)
+            .chain(self.linked);
         trees.map(|tree| tree.definition().nodes().len()).sum()
     }
 }
@@ -142,6 +148,7 @@ impl Workshop {
             for rust in traced
                 .into_iter()
                 .chain(needs.counted.map(Tree::rust_on_tape))
+                .chain(needs.linked.map(Tree::rust_for_table))
             {
                 generated.insert(rust.subject, rust.items);
             }

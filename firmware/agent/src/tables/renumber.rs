@@ -6,7 +6,6 @@ use tickbench_leaves::Tape;
 use tickbench_wire::Refusal;
 use ticktree::LeafId;
 use ticktree::table::{Leaf, Leaves, Table, Word};
-use ticktree_rules::table::Opcode;
 
 use crate::Session;
 
@@ -27,13 +26,13 @@ pub fn with_shared_leaves<'s, 'a>(
     mut session: Session<'s, 'a>,
     serve: impl FnOnce(&[Word], Session<'s, 'a>) -> Result<(), Refusal>,
 ) -> Result<(), Refusal> {
-    let ops = Table::validate(words).map_err(|_| Refusal::BadTable)?.ops();
-    let first = (ops.as_ptr().addr() - words.as_ptr().addr()) / size_of::<Word>();
-    let ops = first..first + ops.len();
+    let ops = Table::validate(words)
+        .map_err(|_| Refusal::BadTable)?
+        .op_range();
     let originals = session.arena.slice(ops.len(), 0)?;
     for (word, original) in words[ops.clone()].iter_mut().zip(&mut *originals) {
         *original = word.a();
-        word.set_leaf(LeafId((word.opcode() == Some(Opcode::Condition)).into()));
+        word.set_leaf(LeafId(word.is_condition().into()));
     }
     let served = serve(words, session);
     for (word, original) in words[ops].iter_mut().zip(originals) {

@@ -14,6 +14,7 @@ mod validate;
 mod word;
 
 use core::marker::PhantomData;
+use core::ops::Range;
 use core::ptr::NonNull;
 
 pub use encode::build;
@@ -106,10 +107,15 @@ impl<'words> Table<'words> {
         }
     }
 
-    /// The words that hold ops.
+    /// Which of its words hold ops.
+    pub const fn op_range(self) -> Range<usize> {
+        self.trailer().first_op()..self.words().len() - TRAILER_WORDS
+    }
+
+    /// Those words.
     pub const fn ops(self) -> &'words [Word] {
-        let (_, rest) = self.words().split_at(self.trailer().first_op());
-        rest.split_at(rest.len() - TRAILER_WORDS).0
+        let Range { start, end } = self.op_range();
+        self.words().split_at(end).0.split_at(start).1
     }
 
     /// How many nodes the tree has.

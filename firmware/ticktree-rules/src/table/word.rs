@@ -125,6 +125,11 @@ impl Word {
         }
     }
 
+    /// Whether that leaf is a condition.
+    pub const fn is_condition(&self) -> bool {
+        matches!(self.opcode(), Some(Opcode::Condition))
+    }
+
     /// Gives such an op another leaf. The table has to be validated again.
     pub const fn set_leaf(&mut self, leaf: LeafId) {
         if let Some(Opcode::Action) = self.opcode() {

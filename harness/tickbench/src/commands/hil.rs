@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use tickbench_reports::{Baseline, Engine, OutDir, Results, render};
-use tickbench_rig::Selection;
+use tickbench_rig::{Machine, Selection};
 
 use self::inputs::Inputs;
 use super::check::TreeArgs;
@@ -151,6 +151,7 @@ fn execute(
         samples: args.samples,
         engine: args.engine.map(Into::into),
         in_depth: true,
+        ram_bytes: (selection.board.machine != Machine::Host).then_some(selection.board.ram.bytes),
     };
     let mut run = Run {
         plan,

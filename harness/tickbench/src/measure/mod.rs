@@ -30,6 +30,8 @@ pub struct Method {
     pub engine: Option<Engine>,
     /// Whether to make the extra runs: the profile and the worst tick.
     pub in_depth: bool,
+    /// The board's RAM, which must hold a table that is sent.
+    pub ram_bytes: Option<u32>,
 }
 
 impl Method {
@@ -75,7 +77,18 @@ impl Benchmark {
 
     /// Whether its table form is sent over the link.
     pub fn sends_table(&self, method: &Method) -> bool {
-        method.includes(Engine::Table) && self.bundled.is_none_or(|ours| !ours.is_in_firmware)
+        method.includes(Engine::Table)
+            && self.bundled.is_none_or(|ours| !ours.is_in_firmware)
+            && !self.links_table(method)
+    }
+
+    /// Whether its table is linked into the image instead, because it would crowd the board's RAM.
+    pub fn links_table(&self, method: &Method) -> bool {
+        let room = method.ram_bytes.map(|bytes| bytes as usize / 3 * 2);
+        let table = self.tree.upload().bare_table().map(size_of_val);
+        method.includes(Engine::Table)
+            && self.bundled.is_none()
+            && table.zip(room).is_some_and(|(table, room)| table > room)
     }
 
     /// Measures each form. One that fails is recorded as failed, and the others go on.
@@ -93,7 +106,7 @@ impl Benchmark {
         let search = std::cell::LazyCell::new(|| Search::new(&searched, Budget::USUAL));
         for engine in [Engine::IfElse, Engine::Compiled, Engine::Table] {
             let Some(subject) = self
-                .subject(engine)
+                .subject(engine, bench.method)
                 .filter(|_| bench.method.includes(engine))
             else {
                 continue;
@@ -119,10 +132,14 @@ impl Benchmark {
         Ok(())
     }
 
-    fn subject(&self, engine: Engine) -> Option<Subject<'_>> {
+    fn subject(&self, engine: Engine, method: &Method) -> Option<Subject<'_>> {
         match self.bundled {
             Some(ours) if ours.is_in_firmware || engine == Engine::IfElse => Some(Subject::Built {
                 name: ours.name,
+                engine: engine_name(engine),
+            }),
+            _ if engine == Engine::Table && self.links_table(method) => Some(Subject::Built {
+                name: self.tree.subject_name(),
                 engine: engine_name(engine),
             }),
             _ => (engine != Engine::IfElse).then(|| Form::of(&self.tree, engine).subject),
@@ -150,7 +167,8 @@ impl Benchmark {
         benchmark.nodes = profile::shape(self.tree.outline());
         benchmark.inputs = self.tree.inputs();
         let runs_tables = bench.session.hello().is_some_and(|hello| hello.tables);
-        if bench.method.in_depth && engine == Engine::Table && runs_tables {
+        let can_profile = runs_tables && !self.links_table(bench.method);
+        if bench.method.in_depth && engine == Engine::Table && can_profile {
             bench.session.attempt(label, bench.firmware, |client| {
                 profile::of_table(
                     client,

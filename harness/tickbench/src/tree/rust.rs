@@ -1,9 +1,10 @@
-//! The compiled form of a tree, as Rust for an image.
+//! A tree as Rust for an image.
 
 use std::fmt::Write;
 
 use sha2::{Digest, Sha256};
 use ticktree::LeafId;
+use ticktree::table::Table;
 use ticktree_xml::LeafKind;
 use ticktree_xml::generate::{self, Call};
 
@@ -55,6 +56,35 @@ impl Tree {
             ),
             subject: format!(
                 "tickbench_agent::tree_on_tape({name:?}, \"compiled\", {name}_counted::Tree::new){entries}"
+            ),
+        }
+    }
+
+    /// Its table in flash, with the benchmark leaves: one of each kind, as a table that is sent has.
+    pub fn rust_for_table(&self) -> Rust {
+        let name = self.subject_name();
+        let mut table = self.definition.graph().table();
+        let ops = Table::validate(&table)
+            .expect("the builder made it")
+            .op_range();
+        for word in &mut table[ops] {
+            word.set_leaf(LeafId(word.is_condition().into()));
+        }
+        let words: String = table.iter().map(|word| format!("{word:?},\n")).collect();
+        let cells = self.definition.graph().outline.cells;
+        Rust {
+            items: format!(
+                "mod {name}_table {{
+use ticktree::table::{{Leaf, Leaves, StaticTable, Word}};
+tickbench_leaves::leaves! {{ action 0 action; halt 0 halt; condition 1 condition; }}
+#[allow(long_running_const_eval)]
+pub static TABLE: StaticTable<tickbench_leaves::Tape, 2, {cells}> = StaticTable::new(
+&[\n{words}], &Leaves::new([Leaf::haltable(action, halt), Leaf::condition(condition)]), &[]);
+}}\n"
+            ),
+            subject: format!(
+                "tickbench_agent::tree_on_tape({name:?}, \"table\", || {name}_table::TABLE.start()).table_bytes({})",
+                size_of_val(&table[..])
             ),
         }
     }

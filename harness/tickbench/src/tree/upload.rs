@@ -37,6 +37,11 @@ impl Upload {
         }
     }
 
+    /// The table, if it calls nothing but leaves.
+    pub fn bare_table(&self) -> Option<&[Word]> {
+        (self.program.is_empty() && self.controls.is_empty()).then_some(&self.table)
+    }
+
     /// Sends it. `Select` comes next.
     pub fn add_to(&self, batch: &mut Batch) {
         batch.table(&self.table);

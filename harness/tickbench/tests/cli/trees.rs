@@ -42,6 +42,27 @@ fn a_tick_costs_in_proportion_to_its_leaves() {
 }
 
 #[test]
+fn resuming_costs_the_same_at_any_depth() {
+    let sandbox = Sandbox::new();
+    for depth in [5, 100] {
+        let tree = format!(
+            "{}<Sleep msec='100000'/>{}",
+            "<Sequence><A/>".repeat(depth),
+            "<B/></Sequence>".repeat(depth)
+        );
+        sandbox.tree(&format!("{depth}.xml"), &tree);
+    }
+    let results = sandbox.run("hil 5.xml 100.xml").exits(0).results();
+    for engine in [Compiled, Table] {
+        let [shallow, deep] = ["5", "100"].map(|tree| benchmark(&results, tree, engine).tick.p50);
+        assert!(
+            deep <= shallow + shallow / 4,
+            "{engine}: {shallow} cycles under 5, {deep} under 100"
+        );
+    }
+}
+
+#[test]
 fn a_malformed_file_gets_a_short_message_with_its_place() {
     let sandbox = Sandbox::new();
     let ran = sandbox
@@ -76,13 +97,32 @@ fn a_control_node_of_the_users_own_is_never_guessed() {
 #[test]
 fn a_tree_too_large_for_its_board_gives_the_bytes_needed_and_available() {
     let ran = Sandbox::new()
-        .tree("a.xml", &nested(8000).0)
+        .tree(
+            "a.xml",
+            &format!(
+                "<Sequence><Script code='a := 1'/>{}</Sequence>",
+                nested(8000).0
+            ),
+        )
         .run("hil a.xml --board qemu-m0 --engine table");
     ran.exits(2).says(&[
         "too large for qemu-m0: it needs",
         "bytes of RAM",
         "are available",
     ]);
+}
+
+#[test]
+fn a_table_too_large_for_ram_runs_from_flash() {
+    let (tree, leaves) = nested(5000);
+    let results = Sandbox::new()
+        .tree("a.xml", &tree)
+        .run("hil a.xml --engine table")
+        .exits(0)
+        .results();
+    let table = benchmark(&results, "a", Table);
+    assert!((11.0..=45.0).contains(&(table.tick.mean / leaves as f64)));
+    assert_eq!(table.ram_bytes, Some(12));
 }
 
 #[test]
