@@ -6,15 +6,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ticktree_rules::{Answer, Change, Label, LeafId, Op, Point, Slot, Value};
+use ticktree_rules::{Answer, Change, Label, LeafId, Op, Point, Slot};
 
 use crate::shapes::Fork;
-use crate::state::{State, Variable, reads};
+use crate::spelling::{Slots, answer, call, call_halt_and_finish};
+use crate::state::{State, reads};
 use crate::{Glue, Graph};
 
 pub(crate) struct Body<'a> {
     graph: &'a Graph,
-    state: &'a State,
+    slots: Slots<'a>,
     glue: &'a Glue,
     ops: &'a [u32],
     /// Whether it is one piece of several, and returns a `Result`.
@@ -50,7 +51,7 @@ impl<'a> Body<'a> {
         let forks = forks.collect();
         Self {
             graph,
-            state,
+            slots: Slots { graph, state },
             glue,
             ops,
             is_piece,
@@ -130,7 +131,7 @@ impl<'a> Body<'a> {
         let variables = cells
             .collect::<BTreeSet<_>>()
             .into_iter()
-            .filter_map(|cell| self.state.variable(cell));
+            .filter_map(|cell| self.slots.state.variable(cell));
         let locals = variables.filter(|variable| variable.is_local);
         let declarations =
             locals.map(|local| format!("let mut {}: {} = 0;\n", local.name(), local.ty()));
@@ -162,7 +163,7 @@ impl<'a> Body<'a> {
             } => {
                 let (call, keep) = (
                     &self.glue.leaves[leaf.index()].call,
-                    self.write(cursor, "answer as i32"),
+                    self.slots.write(cursor, "answer as i32"),
                 );
                 let gather = if first { "=" } else { "|=" };
                 (
@@ -206,7 +207,7 @@ impl<'a> Body<'a> {
                 fault,
             } => {
                 let (script, fault) = (&self.glue.scripts[script.index()], self.follow(fault));
-                let keep = into.map_or(String::new(), |slot| self.write(slot, "value"));
+                let keep = into.map_or(String::new(), |slot| self.slots.write(slot, "value"));
                 let (test, next) = self.branch("value != 0".into(), yes, no, falls_to);
                 let run = format!("let result: ::core::option::Option<i32> = {script};");
                 (
@@ -223,19 +224,21 @@ impl<'a> Body<'a> {
                 value,
                 next,
             } => {
-                let value = self.value(value);
-                let new = match (change, self.state.variable(slot.cell)) {
+                let value = self.slots.value(value);
+                let new = match (change, self.slots.state.variable(slot.cell)) {
                     (Change::Set, _) | (_, None) => value,
-                    (Change::Add, _) => format!("{}.wrapping_add({value})", self.read(slot)),
-                    (Change::Subtract, _) => format!("{}.wrapping_sub({value})", self.read(slot)),
+                    (Change::Add, _) => format!("{}.wrapping_add({value})", self.slots.read(slot)),
+                    (Change::Subtract, _) => {
+                        format!("{}.wrapping_sub({value})", self.slots.read(slot))
+                    }
                 };
-                (self.write(slot, &new), next)
+                (self.slots.write(slot, &new), next)
             }
             Op::Clear { first, count, next } => {
                 let cells = first.cell..first.cell + count;
                 (
                     cells
-                        .map(|cell| self.write(Slot { cell, wide: false }, "0"))
+                        .map(|cell| self.slots.write(Slot { cell, wide: false }, "0"))
                         .collect(),
                     next,
                 )
@@ -246,7 +249,7 @@ impl<'a> Body<'a> {
                 yes,
                 no,
             } => self.branch(
-                format!("{} >= {}", self.read(slot), self.value(value)),
+                format!("{} >= {}", self.slots.read(slot), self.slots.value(value)),
                 yes,
                 no,
                 falls_to,
@@ -258,7 +261,7 @@ impl<'a> Body<'a> {
                 yes,
                 no,
             } => self.branch(
-                format!("matches!({}, {low}..={high})", self.read(slot)),
+                format!("matches!({}, {low}..={high})", self.slots.read(slot)),
                 yes,
                 no,
                 falls_to,
@@ -270,12 +273,13 @@ impl<'a> Body<'a> {
                 no,
             } => {
                 let halt = match self.graph.halt_and_finish(self.current) {
-                    Some(end) => {
-                        self.give(&call_halt_and_finish(self.graph, &self.value(end.cursor)))
-                    }
+                    Some(end) => self.give(&call_halt_and_finish(
+                        self.graph,
+                        &self.slots.value(end.cursor),
+                    )),
                     None => self.follow(yes),
                 };
-                let cursor = self.read(cursor);
+                let cursor = self.slots.read(cursor);
                 (
                     format!("if point < {cursor} && {cursor} <= {high} {{ {halt} }}"),
                     no,
@@ -293,12 +297,12 @@ impl<'a> Body<'a> {
                     .map(|(value, case)| format!("{value} => {},\n", self.goto(case)))
                     .collect();
                 (
-                    format!("match {} {{\n{arms}_ => {{}} }}", self.read(slot)),
+                    format!("match {} {{\n{arms}_ => {{}} }}", self.slots.read(slot)),
                     otherwise,
                 )
             }
             Op::Due { deadline, yes, no } => self.branch(
-                format!("{} <= 0", self.time_left(deadline)),
+                format!("{} <= 0", self.slots.time_left(deadline)),
                 yes,
                 no,
                 falls_to,
@@ -306,9 +310,9 @@ impl<'a> Body<'a> {
             Op::WakeAt { deadline, next } => {
                 let time = format!(
                     "::ticktree::support::wake_time({}, now)",
-                    self.read(deadline)
+                    self.slots.read(deadline)
                 );
-                (self.wake_within(&time), next)
+                (self.slots.wake_within(&time), next)
             }
             Op::Control {
                 control,
@@ -325,10 +329,15 @@ impl<'a> Body<'a> {
                 let run = format!(
                     "&mut |routine, context| match routine.0 {{\n{arms}_ => ::ticktree::Status::Failure }}"
                 );
-                let arguments =
-                    format!("context, {children}, {} != 0, now, {run}", self.read(into));
+                let arguments = format!(
+                    "context, {children}, {} != 0, now, {run}",
+                    self.slots.read(into)
+                );
                 let tick = format!("::ticktree::support::tick_control(&mut control, {arguments})");
-                let (keep, wake) = (self.write(into, "status as i32"), self.wake_within("wake"));
+                let (keep, wake) = (
+                    self.slots.write(into, "status as i32"),
+                    self.slots.wake_within("wake"),
+                );
                 let take = format!("let mut control = ::core::clone::Clone::clone(&{place});");
                 (
                     format!(
@@ -359,7 +368,7 @@ impl<'a> Body<'a> {
         text.extend(
             after
                 .stores_in
-                .map(|cursor| self.write(cursor, "answer as i32")),
+                .map(|cursor| self.slots.write(cursor, "answer as i32")),
         );
         let Some([success, failure, running]) = after.targets else {
             return text + &self.give("::core::convert::From::from(answer)");
@@ -457,81 +466,6 @@ impl<'a> Body<'a> {
         self.used.insert(label);
         text
     }
-
-    fn variable(&self, slot: Slot) -> Variable {
-        self.state
-            .variable(slot.cell)
-            .expect("a slot that is read has a variable")
-    }
-
-    /// A slot as an `i32`, which all arithmetic is done in.
-    fn read(&self, slot: Slot) -> String {
-        format!("({} as i32)", self.variable(slot).place())
-    }
-
-    fn write(&self, slot: Slot, value: &str) -> String {
-        let variable = self.state.variable(slot.cell);
-        variable.map_or(String::new(), |variable| {
-            format!("{} = ({value}) as {};", variable.place(), variable.ty())
-        })
-    }
-
-    fn value(&self, value: Value) -> String {
-        match value {
-            Value::Const(value) => format!("{value}i32"),
-            Value::Slot(slot) => self.read(slot),
-            Value::Now => "(now.0 as i32)".into(),
-            Value::Point => "point".into(),
-        }
-    }
-
-    fn time_left(&self, deadline: Slot) -> String {
-        format!(
-            "::ticktree::support::time_left({}, now)",
-            self.read(deadline)
-        )
-    }
-
-    fn wake_within(&self, time: &str) -> String {
-        let wake = self
-            .graph
-            .outline
-            .wake
-            .expect("a tree that asks for ticks has a wake slot");
-        format!(
-            "if {time} < {} {{ {} }}",
-            self.read(wake),
-            self.write(wake, time)
-        )
-    }
-}
-
-impl Glue {
-    /// A statement that calls a method of `Control` that takes no argument.
-    pub(crate) fn control_call(&self, method: &str, control: usize) -> String {
-        format!(
-            "::ticktree::Control::<{}>::{method}(&mut {});",
-            self.context, self.controls[control]
-        )
-    }
-}
-
-/// An expression that runs a routine.
-pub(crate) fn call(start: u32) -> String {
-    format!("self.routine_{start}(context, now)")
-}
-
-pub(crate) fn call_halt_and_finish(graph: &Graph, cursor: &str) -> String {
-    let time = if graph.outline.wake.is_some() {
-        ", now"
-    } else {
-        ""
-    };
-    format!("self.halt_and_finish(context, {cursor}{time})")
-}
-
-fn answer(answer: Answer) -> String {
-    format!("::ticktree::Answer::{answer:?}")
 }
 
 fn fork_label(fork: Fork) -> String {

@@ -2,8 +2,9 @@
 
 use ticktree_rules::{Mark, Op, Status, stored};
 
-use crate::body::{Body, call, call_halt_and_finish};
+use crate::body::Body;
 use crate::routine::Routine;
+use crate::spelling::{call, call_halt_and_finish};
 use crate::state::State;
 use crate::{Glue, Graph};
 

@@ -9,6 +9,7 @@ mod graph;
 mod items;
 mod routine;
 mod shapes;
+mod spelling;
 mod state;
 
 pub use glue::{Field, Glue, LeafCode};

@@ -19,7 +19,6 @@ pub(super) fn tick<C, B: Bindings<C>, S: Cells>(
     now: Instant,
 ) -> Status {
     let (table, bindings, cells) = tree.parts();
-
     let mut place = actions(bindings, context, Place(table.tick_op()));
     'hot: {
         // Reading the opcode again keeps the tests a chain of comparisons, in this order. That
