@@ -95,3 +95,31 @@ fn settings_and_their_defaults_reach_the_node() {
         Delay(delay_msec = 5) => Node::Delay { delay_msec: 5.into() },
     }
 }
+
+fn second_time(log: &mut Log) -> Answer {
+    (!log.is_empty()).into()
+}
+
+ticktree::tree! {
+    struct Preempting for Log {
+        ReactiveFallback {
+            ReactiveSequence {
+                IfThenElse {
+                    AlwaysSuccess,
+                    Sequence { action(second_time), action(context) },
+                    RunOnce { AlwaysSuccess },
+                },
+            },
+            action(answer, halt = |log| log.push("halt")),
+        }
+    }
+}
+
+/// The inner nodes number their own places, and the last of those equals that of `answer`.
+#[test]
+fn a_branch_that_could_skip_halts_what_it_passes_over() {
+    let (mut tree, mut log) = (Preempting::new(), Log::new());
+    let statuses = [(); 2].map(|()| tree.tick(&mut log, Instant::ZERO));
+    assert_eq!(statuses, [Status::Running, Status::Success]);
+    assert_eq!(log, ["answer", "context", "halt"]);
+}
