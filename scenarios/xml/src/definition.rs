@@ -153,8 +153,12 @@ impl Definition {
         };
         let theirs = crate::printable(&first.name);
         let message = format!("the tree uses control nodes that we do not have: {names}");
+        let hint = crate::nearest(&first.name, crate::builtin::ALL.iter().map(|it| it.name))
+            .map_or(String::new(), |meant| {
+                format!("did you mean `{meant}`? If not, ")
+            });
         Err(Diagnostic::error(&node.place, message).help(format!(
-            "implement `ticktree::Control` in your firmware, or name a stand-in: `--as {theirs}={ours}`"
+            "{hint}implement `ticktree::Control` in your firmware, or name a stand-in: `--as {theirs}={ours}`"
         )))
     }
 

@@ -79,6 +79,11 @@ fn a_malformed_file_gets_a_short_message_with_its_place() {
 #[test]
 fn a_control_node_of_the_users_own_is_never_guessed() {
     let sandbox = Sandbox::new();
+    sandbox.tree("b.xml", "<Sequense><A/></Sequense>");
+    sandbox
+        .run("hil b.xml")
+        .exits(2)
+        .says(&["did you mean `Sequence`?"]);
     sandbox.tree("a.xml", "<Theirs><A/><B/></Theirs>");
     sandbox
         .run("hil a.xml")
