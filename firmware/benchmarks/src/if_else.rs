@@ -1,7 +1,8 @@
 //! Lets the harness drive hand-written code as it drives a tree.
 
+use tickbench_agent::Plain;
 use tickbench_leaves::Tape;
-use ticktree::{Answer, Inspect, Instant, Millis, NodeId, Status, Tree};
+use ticktree::{Answer, Instant, Status};
 
 /// What an engineer would write instead of a tree.
 pub trait HandWritten: Default {
@@ -38,41 +39,21 @@ impl Last {
     }
 }
 
-/// Hand-written code as a [`Tree`]. It has no nodes, and keeps no status.
-#[derive(Default)]
-pub struct IfElse<T>(pub(crate) T);
+/// Hand-written code as a tree, by the same means as a user's own if-else.
+pub type IfElse<T> = Plain<Untimed<T>>;
 
-impl<T: HandWritten> Tree<Tape> for IfElse<T> {
+/// Fits [`HandWritten`] to the agent's trait, which also passes the time.
+#[derive(Default)]
+pub struct Untimed<T>(pub(crate) T);
+
+impl<T: HandWritten> tickbench_agent::IfElse<Tape> for Untimed<T> {
     #[inline(always)]
     fn tick(&mut self, tape: &mut Tape, _: Instant) -> Status {
         self.0.tick(tape).into()
     }
 
     #[inline(always)]
-    fn halt(&mut self, tape: &mut Tape, _: Instant) {
+    fn halt(&mut self, tape: &mut Tape) {
         self.0.halt(tape);
-    }
-
-    fn reset(&mut self, tape: &mut Tape, _: Instant) {
-        self.0.halt(tape);
-        self.0 = T::default();
-    }
-}
-
-impl<T> Inspect for IfElse<T> {
-    fn status(&self) -> Status {
-        Status::Idle
-    }
-
-    fn wake_after(&self) -> Option<Millis> {
-        None
-    }
-
-    fn node_count(&self) -> u16 {
-        0
-    }
-
-    fn is_running(&self, _: NodeId) -> bool {
-        false
     }
 }

@@ -17,7 +17,7 @@ pub mod parallel;
 pub mod ports;
 pub mod selector;
 
-pub use if_else::{HandWritten, IfElse};
+pub use if_else::{HandWritten, IfElse, Untimed};
 
 /// Calls a macro with each tree's name and module.
 #[macro_export]

@@ -6,7 +6,7 @@ use ticktree::script::stand_in::pass;
 use ticktree::script::{Blackboard, EntryId, Fault, Incident, Value};
 
 use crate::leaves::*;
-use crate::{HandWritten, IfElse};
+use crate::{HandWritten, Untimed};
 
 /// The tree's input `charge`.
 pub const CHARGE: EntryId = EntryId(0);
@@ -113,7 +113,7 @@ impl HandWritten for ByHand {
 }
 
 /// Lets the worst-tick search give it the inputs that it gives the tree.
-impl Blackboard for IfElse<ByHand> {
+impl Blackboard for Untimed<ByHand> {
     fn get(&self, entry: EntryId) -> Option<Value<'_>> {
         match entry {
             CHARGE => Some(Value::Int(self.0.charge)),

@@ -1,6 +1,7 @@
 //! The hand-written code that a tree replaces, as a subject.
 
 use ticktree::{Inspect, Instant, Millis, NodeId, Status, Tree};
+use ticktree_script::{Blackboard, EntryId, Fault, Incident, Value};
 
 /// Plain code that does what a tree does.
 ///
@@ -51,5 +52,20 @@ impl<T> Inspect for Plain<T> {
 
     fn is_running(&self, _: NodeId) -> bool {
         false
+    }
+}
+
+/// So that code with entries of its own can be given its tree's inputs.
+impl<T: Blackboard> Blackboard for Plain<T> {
+    fn get(&self, entry: EntryId) -> Option<Value<'_>> {
+        self.0.get(entry)
+    }
+
+    fn set(&mut self, entry: EntryId, value: Value<'_>) -> Result<(), Fault> {
+        self.0.set(entry, value)
+    }
+
+    fn take_fault(&mut self) -> Option<Incident> {
+        self.0.take_fault()
     }
 }
