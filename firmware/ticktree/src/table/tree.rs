@@ -177,9 +177,14 @@ impl<C, B: Clone, S: Cells + Clone> Clone for TableTree<'_, C, B, S> {
 }
 
 pub(super) const fn need_of(word: &Word) -> Option<Need> {
+    if let Some(leaf) = word.leaf() {
+        return Some(if word.is_condition() {
+            Need::Condition(leaf)
+        } else {
+            Need::Action(leaf)
+        });
+    }
     match word.opcode() {
-        Some(Opcode::Action | Opcode::Poll | Opcode::Halt) => Some(Need::Action(LeafId(word.a()))),
-        Some(Opcode::Condition) => Some(Need::Condition(LeafId(word.a()))),
         Some(Opcode::Script) => Some(Need::Script(ScriptId(word.a()))),
         Some(Opcode::Control | Opcode::HaltControl) => Some(Need::Control(ControlId(word.a()))),
         _ => None,
