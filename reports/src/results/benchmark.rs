@@ -46,6 +46,9 @@ pub struct Benchmark {
     /// The range of the mean tick when the image is linked at several code offsets.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spread: Option<Spread>,
+    /// Each history that went into `tick`, `worst` and `stack_bytes`, with its own figures.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub histories: Vec<HistoryCost>,
     /// The blackboard entries that the tree reads before it sets them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<Input>,
@@ -71,11 +74,29 @@ impl Benchmark {
             script_flash_bytes: None,
             worst: None,
             spread: None,
+            histories: Vec::new(),
             inputs: Vec::new(),
             profile: None,
             nodes: Vec::new(),
         }
     }
+}
+
+/// What one history cost. A gate compares two of these only if they have the same `id`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HistoryCost {
+    /// What it is, in words: `standard`, `search`, or `scenario` and a name.
+    pub name: String,
+    /// The same in two runs if they gave the tree the same steps, or made the same search.
+    pub id: String,
+    /// The mean tick. A search has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean: Option<f64>,
+    /// The slowest tick.
+    pub max: Cost,
+    /// The deepest stack of its ticks and halts, if the board can tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stack_bytes: Option<Bytes>,
 }
 
 /// The distribution of a cost. All but `first` leave the first sample out.

@@ -44,12 +44,35 @@ pub struct Results {
     /// Timed code that is not a tree.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub functions: Vec<Function>,
+    /// What stopped nothing, but may not be what the user meant.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<Warning>,
     /// The baseline that the run is held to; see [`Results::compare_with`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gate: Option<Gate>,
 }
 
+/// Something that a run met and went on from, such as a doubtful line in a tree file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Warning {
+    /// The scenario, tree, file or flag that it concerns.
+    pub about: String,
+    /// What was met, with its file and line if it has them.
+    pub message: String,
+}
+
 impl Results {
+    /// Adds a warning, unless the run has it already.
+    pub fn warn(&mut self, about: impl Into<String>, message: impl Into<String>) {
+        let warning = Warning {
+            about: about.into(),
+            message: message.into(),
+        };
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
     /// A run on `board` in which nothing has happened yet.
     pub fn new(board: Board) -> Self {
         Self {
@@ -60,6 +83,7 @@ impl Results {
             scenarios: Vec::new(),
             benchmarks: Vec::new(),
             functions: Vec::new(),
+            warnings: Vec::new(),
             gate: None,
         }
     }
