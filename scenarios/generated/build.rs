@@ -7,10 +7,8 @@ mod random;
 
 use std::path::PathBuf;
 
-use ticktree_blackboard::Purpose;
 use ticktree_blackboard::rust::EntriesType;
-use ticktree_xml::generate::{Build, Call, build, with_stand_ins};
-use ticktree_xml::{Definition, Options};
+use ticktree_xml::generate::{Build, build};
 
 fn main() {
     Build::new("trees/delivery.xml")
@@ -21,24 +19,10 @@ fn main() {
     Build::new("trees/ports.xml").with_table().run();
     Build::new("trees/controls.xml").with_table().run();
     build("trees/awkward.xml");
-    write("benchmark.rs", &benchmark());
+    Build::new("../bundled/trees/ports.xml")
+        .name("benchmark")
+        .run();
     write("scripts.rs", &random_scripts());
-}
-
-/// The bundled tree with ports, on the leaves of its if-else.
-fn benchmark() -> String {
-    const PATH: &str = "../bundled/trees/ports.xml";
-    println!("cargo::rerun-if-changed={PATH}");
-    let mut options = Options::default();
-    options.outside.purpose = Purpose::Measure;
-    let tree = Definition::load(PATH, &options).expect("a bundled tree loads");
-    // Leaf 0 is the condition.
-    let code = with_stand_ins(&tree, "Benchmark", "Tape", |call, leaf| match call {
-        Call::Condition => "holds(context)".into(),
-        Call::Action => format!("a{}(context)", leaf.0 - 1),
-        Call::Halt => format!("h{}(context)", leaf.0 - 1),
-    });
-    code.expect("it has no control node of its own")
 }
 
 fn random_scripts() -> String {

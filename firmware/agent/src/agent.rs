@@ -3,7 +3,7 @@
 use tickbench_wire::{BuildId, Choice, Hello, PROTOCOL, Refusal, Reply, Request};
 
 use crate::arena::Arena;
-use crate::counter::{Clock, Meter};
+use crate::counter::{Clock, Meter, PaintedStack};
 use crate::inbox::Inbox;
 use crate::outbox::Outbox;
 use crate::session::{Bench, Session};
@@ -135,6 +135,7 @@ fn greet(bench: &mut Bench<'_, '_>, nonce: u64, memory_bytes: u32, tables: bool)
         counter: bench.meter.as_ref().map(Meter::counter),
         clock_hz: bench.clock.hz,
         memory_bytes,
+        stack_bytes: PaintedStack::free_bytes() as u32,
         tables,
     }));
 }

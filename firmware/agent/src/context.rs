@@ -111,24 +111,30 @@ macro_rules! whole_fields {
 }
 whole_fields!(u8, u16, u32, i8, i16, i32, i64);
 
-macro_rules! real_fields {
-    ($($type:ty),*) => {$(
-        impl Field for $type {
-            fn to_value(&self) -> Value<&str> {
-                Value::Real((*self).into())
-            }
+impl Field for f64 {
+    fn to_value(&self) -> Value<&str> {
+        Value::Real(*self)
+    }
 
-            fn from_value(value: Value<&str>) -> Option<Self> {
-                match value {
-                    Value::Int(value) => Some(value as Self),
-                    Value::Real(value) => Some(value as Self),
-                    _ => None,
-                }
-            }
+    fn from_value(value: Value<&str>) -> Option<Self> {
+        match value {
+            Value::Int(value) => Some(value as Self),
+            Value::Real(value) => Some(value),
+            _ => None,
         }
-    )*};
+    }
 }
-real_fields!(f32, f64);
+
+impl Field for f32 {
+    fn to_value(&self) -> Value<&str> {
+        Value::Single(*self)
+    }
+
+    fn from_value(value: Value<&str>) -> Option<Self> {
+        let wide = f64::from_value(value)?;
+        Some(wide as Self).filter(|narrow| narrow.is_finite() == wide.is_finite())
+    }
+}
 
 /// Implements [`Context`] for a struct, with the fields that scenarios may set and expect.
 ///

@@ -15,7 +15,7 @@ pub fn get(blackboard: &dyn Blackboard, index: u16) -> Value<&str> {
 
 pub fn set(blackboard: &mut dyn Blackboard, index: u16, value: Value<&str>) -> Result<(), Refusal> {
     let value = match value {
-        Value::Unset => return Err(Refusal::BadValue),
+        Value::Unset | Value::Single(_) => return Err(Refusal::BadValue),
         Value::Bool(value) => script::Value::Bool(value),
         Value::Int(value) => script::Value::Int(value.try_into().map_err(|_| Refusal::BadValue)?),
         Value::Real(value) => script::Value::Real(value),

@@ -42,4 +42,5 @@ pub use subject::{
     FunctionSubject, IfElse, Output, Plain, Study, Subject, TreeSubject, function, raw_function,
     study, tree, tree_on_tape,
 };
+pub use tables::table_ram_bytes;
 pub use tickbench_wire::{self as wire, Refusal, Value};

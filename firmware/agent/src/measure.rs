@@ -7,6 +7,9 @@ use crate::outbox::Outbox;
 use crate::run::Run;
 use crate::store::Store;
 
+/// After steps that cost this much, the host hears of them, so that it does not take them for a hang.
+const LONGEST_SILENCE: Count = 1_000_000;
+
 /// The distinct counts seen lately. When one more turns up, they go to the host, which adds them up.
 struct Bins {
     bins: [(Count, u32); 24],
@@ -49,6 +52,7 @@ impl Run<'_, '_> {
             used: 0,
         };
         let mut totals = Measured::default();
+        let mut unreported: Count = 0;
         let stack = PaintedStack::paint();
         for round in 0..rounds {
             let mut plan = store.plan();
@@ -58,29 +62,34 @@ impl Run<'_, '_> {
             while !plan.is_empty() {
                 let step;
                 (step, plan) = postcard::take_from_bytes(plan).map_err(|_| Refusal::BadSegment)?;
+                if !matches!(step, Step::Tick | Step::Halt | Step::Reset) {
+                    self.plain_step(step, answers)?;
+                    continue;
+                }
                 let before = self.tape_position();
-                let count = match step {
-                    Step::Tick => Some(self.counted_tick(stack.as_ref(), answers)?),
-                    _ => self.plain_step(step, answers).map(|()| None)?,
-                };
-                if let Some(count) = count {
+                let count = self.counted_step(step, stack.as_ref(), answers)?;
+                let after = self.tape_position();
+                totals.calls = totals.calls.wrapping_add(after.0.wrapping_sub(before.0));
+                totals.halts = totals.halts.wrapping_add(after.1.wrapping_sub(before.1));
+                if step == Step::Tick {
                     match totals.ticks {
                         0 => totals.first = count,
                         _ => bins.add(count, self.outbox),
                     }
                     totals.ticks += 1;
                 }
-                if matches!(step, Step::Tick | Step::Halt | Step::Reset) {
-                    let after = self.tape_position();
-                    totals.calls = totals.calls.wrapping_add(after.0.wrapping_sub(before.0));
-                    totals.halts = totals.halts.wrapping_add(after.1.wrapping_sub(before.1));
-                    if each && round == 0 {
-                        self.send_state(count, None);
-                    }
+                if each && round == 0 {
+                    self.send_state((step == Step::Tick).then_some(count));
+                }
+                unreported = unreported.saturating_add(count);
+                if unreported > LONGEST_SILENCE {
+                    bins.send(self.outbox);
+                    self.outbox.flush();
+                    unreported = 0;
                 }
             }
         }
-        totals.stack_bytes = stack.and_then(|stack| stack.used_bytes());
+        totals.stack_bytes = stack.map_or(Ok(None), |stack| stack.used_bytes())?;
         bins.send(self.outbox);
         self.outbox.send(&Reply::Measured(totals));
         Ok(())

@@ -2,8 +2,9 @@
 
 use tickbench_wire::{Count, Key, Leaves, Observe, Refusal, Reply, Step, Value};
 use ticktree::{Instant, Millis};
+use ticktree_script::Blackboard;
 
-use crate::counter::{Meter, PaintedStack, undisturbed};
+use crate::counter::{Call, Meter, PaintedStack, undisturbed};
 use crate::entries;
 use crate::outbox::Outbox;
 use crate::profile::{Profile, Rehearsal};
@@ -22,32 +23,45 @@ pub struct Run<'r, 'a> {
 impl Run<'_, '_> {
     pub fn step(&mut self, step: Step<'_>, store: &mut Store<'_>) -> Result<(), Refusal> {
         let answers = store.tape().1;
-        let (mut count, mut stack_bytes) = (None, None);
-        match step {
-            Step::Tick | Step::Halt | Step::Reset if self.is_traced() => {
-                self.traced_step(step, store);
-            }
-            Step::Tick => {
-                let stack = self.observe.stack.then(PaintedStack::paint).flatten();
-                count = Some(self.counted_tick(stack.as_ref(), answers)?);
-                stack_bytes = stack.and_then(|stack| stack.used_bytes());
-            }
-            Step::Halt | Step::Reset => self.plain_step(step, answers)?,
-            _ => return self.plain_step(step, answers),
+        if !matches!(step, Step::Tick | Step::Halt | Step::Reset) {
+            return self.plain_step(step, answers);
         }
-        self.send_state(count, stack_bytes);
+        // A reset forgets the faults of its own halt, so that comes first, by itself.
+        if step == Step::Reset && self.target.blackboard().is_some() {
+            self.take(Step::Halt, store)?;
+            self.send_fault();
+        }
+        let count = self.take(step, store)?;
+        self.send_state(count);
+        // The host tells a slow tick from a hang by the time since it last heard of one.
+        self.outbox.flush();
         Ok(())
     }
 
-    /// Ticks, where the tape holds so many answers.
-    pub fn counted_tick(
+    /// Ticks, halts or resets. A tick is counted unless its leaves report their calls.
+    fn take(&mut self, step: Step<'_>, store: &mut Store<'_>) -> Result<Option<Count>, Refusal> {
+        let answers = store.tape().1;
+        match step {
+            _ if self.is_traced() => self.traced_step(step, store),
+            Step::Tick => return self.counted_step(step, None, answers).map(Some),
+            _ => self.plain_step(step, answers)?,
+        }
+        Ok(None)
+    }
+
+    /// Counts a tick, halt or reset, where the tape holds so many answers.
+    pub fn counted_step(
         &mut self,
+        step: Step<'_>,
         stack: Option<&PaintedStack>,
         answers: usize,
     ) -> Result<Count, Refusal> {
         let meter = self.meter.as_ref().ok_or(Refusal::NoCounter)?;
-        let call = self.target.tick(*self.now).ok_or(Refusal::Unsupported)?;
-        let count = meter.count(call, stack)?;
+        let count = match call(self.target, step, *self.now) {
+            Some(call) => meter.count(call, stack)?,
+            None if step == Step::Tick => return Err(Refusal::Unsupported),
+            None => 0,
+        };
         self.check_tape(answers)?;
         Ok(count)
     }
@@ -66,7 +80,7 @@ impl Run<'_, '_> {
                 .seek(answer as usize),
             Step::Set(Key::Named(name), value) => self.target.set(name, value)?,
             Step::Set(Key::Entry(index), value) => {
-                let (blackboard, _) = self.target.blackboard().ok_or(Refusal::Unknown)?;
+                let blackboard = self.target.blackboard().ok_or(Refusal::Unknown)?;
                 entries::set(blackboard, index, value)?;
             }
         }
@@ -117,34 +131,45 @@ impl Run<'_, '_> {
     }
 
     /// Ends the report of a tick, a halt or a reset.
-    pub fn send_state(&mut self, count: Option<Count>, stack_bytes: Option<u32>) {
+    pub fn send_state(&mut self, count: Option<Count>) {
         if self.observe.active {
             self.target
                 .active_nodes(&mut |node| self.outbox.send(&Reply::Active(node)));
         }
-        if let Some((blackboard, count)) = self.target.blackboard() {
-            if let Some(incident) = blackboard.take_fault() {
-                self.outbox.send(&Reply::ScriptFault(incident));
-            }
-            for index in 0..if self.observe.entries { count } else { 0 } {
-                let value = entries::get(blackboard, index);
-                if !matches!(value, Value::Unset) {
-                    self.outbox.send(&Reply::Entry { index, value });
-                }
-            }
+        self.send_fault();
+        if self.observe.entries {
+            self.send_entries();
         }
         let (status, wake_after) = self.target.progress();
         self.outbox.send(&Reply::Stepped {
             status,
             count,
-            stack_bytes,
             wake_after: wake_after.map(|time| time.0),
         });
     }
 
+    /// If a script has faulted, sends that and the entries that may explain it.
+    fn send_fault(&mut self) {
+        if let Some(incident) = self.target.blackboard().and_then(Blackboard::take_fault) {
+            self.send_entries();
+            self.outbox.send(&Reply::ScriptFault(incident));
+        }
+    }
+
+    fn send_entries(&mut self) {
+        let Some(blackboard) = self.target.blackboard() else {
+            return;
+        };
+        for index in 0..self.observe.entry_count {
+            let value = entries::get(blackboard, index);
+            if !matches!(value, Value::Unset) {
+                self.outbox.send(&Reply::Entry { index, value });
+            }
+        }
+    }
+
     pub fn send_entry(&mut self, index: u16) -> Result<(), Refusal> {
-        let blackboard = self.target.blackboard().filter(|(_, count)| index < *count);
-        let value = entries::get(blackboard.ok_or(Refusal::Unknown)?.0, index);
+        let value = entries::get(self.target.blackboard().ok_or(Refusal::Unknown)?, index);
         self.outbox.send(&Reply::Entry { index, value });
         Ok(())
     }
@@ -165,13 +190,16 @@ impl Run<'_, '_> {
 /// Not inlined, so that a rehearsal and the step that follows it run the same code.
 #[inline(never)]
 fn drive(target: &mut dyn Target, step: Step<'_>, now: Instant) {
+    if let Some(call) = call(target, step, now) {
+        call.run();
+    }
+}
+
+#[inline(always)]
+fn call<'t>(target: &'t mut dyn Target, step: Step<'_>, now: Instant) -> Option<Call<'t>> {
     match step {
         Step::Halt => target.halt(now),
         Step::Reset => target.reset(now),
-        _ => {
-            if let Some(call) = target.tick(now) {
-                call.run();
-            }
-        }
+        _ => target.tick(now),
     }
 }

@@ -150,6 +150,9 @@ fn serve_request(
         Request::Get(Key::Entry(index)) => run.send_entry(index)?,
         Request::Get(Key::Named(name)) => run.send_values(Some(name))?,
         Request::Describe => {
+            if let Some(id) = run.target.description() {
+                run.outbox.send(&Reply::Description(id.0));
+            }
             let [leaves, nodes] = run.target.names();
             leaves
                 .iter()

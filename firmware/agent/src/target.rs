@@ -2,7 +2,7 @@
 
 use tickbench_leaves::Tape;
 use tickbench_wire::{Leaves, Refusal, Selected, Status, Value};
-use ticktree::{Instant, Millis, NodeId};
+use ticktree::{DescriptionId, Instant, Millis, NodeId};
 use ticktree_script::Blackboard;
 
 use crate::Output;
@@ -17,9 +17,13 @@ pub trait Target {
         None
     }
 
-    fn halt(&mut self, _now: Instant) {}
+    fn halt(&mut self, _now: Instant) -> Option<Call<'_>> {
+        None
+    }
 
-    fn reset(&mut self, _now: Instant) {}
+    fn reset(&mut self, _now: Instant) -> Option<Call<'_>> {
+        None
+    }
 
     fn leaves(&self) -> Leaves {
         Leaves::Own
@@ -30,6 +34,10 @@ pub trait Target {
     }
 
     fn active_nodes(&self, _each: &mut dyn FnMut(NodeId)) {}
+
+    fn description(&self) -> Option<DescriptionId> {
+        None
+    }
 
     /// The names of its leaves and of its nodes.
     fn names(&self) -> [&'static [&'static str]; 2] {
@@ -42,8 +50,7 @@ pub trait Target {
 
     fn values(&self, _each: &mut dyn FnMut(&str, Value<&str>)) {}
 
-    /// Its blackboard, and how many entries that has.
-    fn blackboard(&mut self) -> Option<(&mut dyn Blackboard, u16)> {
+    fn blackboard(&mut self) -> Option<&mut dyn Blackboard> {
         None
     }
 

@@ -1,8 +1,7 @@
 //! The if-else of the tree with ports and scripts. Its other forms are made from `ports.xml`.
 
-use tickbench_leaves::Tape;
+use tickbench_leaves::{Argument, Tape};
 use ticktree::Answer;
-use ticktree::script::stand_in::pass;
 use ticktree::script::{Blackboard, EntryId, Fault, Incident, Value};
 
 use crate::leaves::*;
@@ -47,7 +46,7 @@ impl ByHand {
     #[inline(always)]
     fn travel(&mut self, tape: &mut Tape) -> (Running, Answer) {
         if self.charge > 20 {
-            pass(if self.charge > 60 { 3 } else { 1 });
+            i32::pass(if self.charge > 60 { 3 } else { 1 });
             match a0(tape) {
                 Answer::Failure if self.running == Running::Drive => {
                     self.running = Running::Nothing
@@ -58,7 +57,7 @@ impl ByHand {
         } else if self.running == Running::Drive {
             self.halt(tape);
         }
-        pass(self.charge);
+        i32::pass(self.charge);
         let answer = a1(tape);
         if answer == Answer::Success {
             self.docks = self.docks.wrapping_add(1);
@@ -92,7 +91,7 @@ impl HandWritten for ByHand {
                 return Answer::Success;
             }
         }
-        pass(self.docks);
+        i32::pass(self.docks);
         let answer = a2(tape);
         self.running = match answer {
             Answer::Running => Running::Report,

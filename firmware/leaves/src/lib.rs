@@ -24,11 +24,13 @@
 mod chip;
 #[cfg(not(target_os = "none"))]
 mod host;
+mod ports;
 
 #[cfg(target_os = "none")]
 pub use chip::Tape;
 #[cfg(not(target_os = "none"))]
 pub use host::{Event, Tape};
+pub use ports::{Argument, Opaque};
 pub use ticktree_rules::Answer;
 
 /// The start of every leaf's symbol on a chip, by which flash sizes leave them out.

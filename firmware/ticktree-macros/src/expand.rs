@@ -4,7 +4,7 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
-use ticktree_codegen::{Field, Glue, Graph, LeafCode};
+use ticktree_codegen::{Category, Description, Field, Glue, Graph, LeafCode, NodeInfo};
 use ticktree_rules::{BuildError, Builder, Entry, NodeId};
 
 use crate::syntax::{Declaration, Leaf};
@@ -72,6 +72,7 @@ pub fn compiled(declaration: Declaration) -> Result<TokenStream> {
         fields,
         leaves,
         node_names: node_names(&declaration),
+        description: Some(describe(&declaration)),
         ..Glue::default()
     };
     let tree = pasted.put_back(graph.print(&glue).parse()?);
@@ -110,13 +111,15 @@ pub fn table(declaration: Declaration) -> Result<TokenStream> {
             halt: Some(halt),
         } => quote!(haltable(#call, #halt)),
     });
+    let description: TokenStream = describe(&declaration).parse()?;
     Ok(quote! {
         #(#attributes)*
         #[allow(long_running_const_eval)]
         #visibility static #name: ::ticktree::table::StaticTable<#context, #leaf_count, #cells> =
             ::ticktree::table::StaticTable::new(
                 &[#(#words),*],
-                &::ticktree::table::Leaves::new([#(::ticktree::table::Leaf::<#context>::#leaves),*]),
+                &::ticktree::table::Leaves::new([#(::ticktree::table::Leaf::<#context>::#leaves),*])
+                    .described_by(#description),
                 &[#(#names),*],
             );
     })
@@ -149,6 +152,20 @@ fn node_names(declaration: &Declaration) -> Vec<String> {
         .iter()
         .map(|node| node.name.clone())
         .collect()
+}
+
+fn describe(declaration: &Declaration) -> String {
+    let mut description = Description::<()>::default();
+    for node in &declaration.nodes {
+        let parent = node.parent.map(|id| &description.nodes[id.index()]);
+        description.nodes.push(NodeInfo {
+            name: node.name.clone(),
+            type_name: node.name.clone(),
+            category: Category::of(node.node),
+            depth: parent.map_or(0, |parent| parent.depth + 1),
+        });
+    }
+    description.to_rust()
 }
 
 /// The user's tokens, which pass through the printer as placeholders so that they keep their spans.

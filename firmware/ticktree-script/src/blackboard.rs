@@ -18,6 +18,7 @@ impl EntryId {
 /// How a value is stored. Each kind of number holds all the values of those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Type {
     /// `bool`, which scripts see as 0 or 1.
     Bool,
@@ -93,19 +94,4 @@ pub trait Blackboard {
 
     /// The first fault since the last call.
     fn take_fault(&mut self) -> Option<Incident>;
-}
-
-/// The blackboard of a tree that has none.
-impl Blackboard for () {
-    fn get(&self, _: EntryId) -> Option<Value<'_>> {
-        None
-    }
-
-    fn set(&mut self, _: EntryId, _: Value<'_>) -> Result<(), Fault> {
-        Err(Fault::NoSuchEntry)
-    }
-
-    fn take_fault(&mut self) -> Option<Incident> {
-        None
-    }
 }

@@ -55,6 +55,8 @@ impl core::error::Error for Fault {}
 pub struct Incident {
     /// What went wrong.
     pub fault: Fault,
+    /// The first fault of another kind that came after it.
+    pub later: Option<Fault>,
     script: u16,
 }
 
@@ -63,7 +65,20 @@ impl Incident {
     pub const fn new(fault: Fault, script: ScriptId) -> Self {
         Self {
             fault,
+            later: None,
             script: script.0,
+        }
+    }
+
+    /// Notes a fault in the place where a blackboard keeps its first.
+    #[inline]
+    pub fn record(first: &mut Option<Self>, fault: Fault, script: ScriptId) {
+        match first {
+            None => *first = Some(Self::new(fault, script)),
+            Some(first) if first.later.is_none() && first.fault != fault => {
+                first.later = Some(fault);
+            }
+            Some(_) => {}
         }
     }
 

@@ -63,9 +63,7 @@ impl<W: AsRef<[u32]>, M: AsRef<[u32]> + AsMut<[u32]>> Interpreter<W, M> {
         };
         machine
             .execute(start)
-            .inspect_err(|&fault| {
-                self.incident.get_or_insert(Incident::new(fault, script));
-            })
+            .inspect_err(|&fault| Incident::record(&mut self.incident, fault, script))
             .ok()
     }
 }

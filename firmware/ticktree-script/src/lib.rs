@@ -12,7 +12,6 @@ mod fault;
 mod interpreter;
 pub mod ops;
 mod output;
-pub mod stand_in;
 pub mod text;
 
 pub use blackboard::{Blackboard, EntryId, Type, Value};

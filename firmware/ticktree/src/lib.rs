@@ -6,6 +6,7 @@
 extern crate alloc;
 
 mod control;
+mod description;
 pub mod nav2;
 #[doc(hidden)]
 pub mod support;
@@ -14,6 +15,7 @@ mod time;
 mod tree;
 
 pub use control::{Children, Control};
+pub use description::DescriptionId;
 #[cfg(feature = "macros")]
 pub use ticktree_macros::{table, tree};
 pub use ticktree_rules::{

@@ -1,6 +1,7 @@
 //! What both forms of a tree can do.
 
-use crate::{Instant, Millis, NodeId, Status};
+use crate::script::Blackboard;
+use crate::{DescriptionId, Instant, Millis, NodeId, Status};
 
 /// A behavior tree whose leaves work on a context of type `C`.
 pub trait Tree<C>: Inspect {
@@ -15,6 +16,11 @@ pub trait Tree<C>: Inspect {
 
     /// Halts the tree, then returns it to its built state.
     fn reset(&mut self, context: &mut C, now: Instant);
+
+    /// Its entries and its scripts' faults, if it has any.
+    fn blackboard(&mut self) -> Option<&mut dyn Blackboard> {
+        None
+    }
 }
 
 /// What can be read from a tree between ticks.
@@ -31,6 +37,12 @@ pub trait Inspect {
 
     /// Whether this node answered Running, and has neither finished nor been halted since.
     fn is_running(&self, node: NodeId) -> bool;
+
+    /// Which description in the firmware's file is this tree's. One that was built at run time has
+    /// none.
+    fn description(&self) -> Option<DescriptionId> {
+        None
+    }
 
     /// Every running node, in the order of their ids.
     fn active_nodes(&self) -> impl Iterator<Item = NodeId>

@@ -36,6 +36,8 @@ pub enum Refusal {
     NoCounter,
     /// A tick outlasted the counter, so its count would be ambiguous.
     CounterOverflow,
+    /// A tick wrote the lowest word of the stack, and may have gone past it.
+    StackOverflow,
 }
 
 impl fmt::Display for Refusal {
@@ -54,6 +56,7 @@ impl fmt::Display for Refusal {
             Self::Unsupported => "the subject cannot do that",
             Self::TapeOverrun => "the tree called more leaves than it was given answers for",
             Self::NoCounter => "neither DWT CYCCNT nor SysTick advances on this chip",
+            Self::StackOverflow => "stack overflow: a tick used all of the free stack",
             Self::CounterOverflow => "a tick took longer than the counter can tell",
         })
     }

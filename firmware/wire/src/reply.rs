@@ -33,9 +33,11 @@ pub enum Reply<S> {
     Subject(SubjectInfo<S>),
     /// The subject is ready.
     Selected(Selected),
+    /// The id of the subject's description, which is in the image's file.
+    Description(u64),
     /// The name of the next leaf, counting from 0.
     LeafName(S),
-    /// The name of the next node, counting from 0.
+    /// The name of the next node, counting from 0, of a tree that has no description.
     NodeName(S),
     /// A leaf was called.
     Called {
@@ -59,7 +61,7 @@ pub enum Reply<S> {
         /// Its value.
         value: Value<S>,
     },
-    /// The first fault of a script during the step.
+    /// The first fault of a script during the step. Each entry with a value comes before it.
     ScriptFault(Incident),
     /// A tick, halt or reset has ended.
     Stepped {
@@ -68,8 +70,6 @@ pub enum Reply<S> {
         status: Status,
         /// What a tick cost. `None` for halts, resets and ticks whose leaves report their calls.
         count: Option<Count>,
-        /// The stack that a tick used, if that is observed and the board can tell.
-        stack_bytes: Option<u32>,
         /// The tree's `wake_after`, in milliseconds.
         wake_after: Option<u32>,
     },
@@ -134,6 +134,8 @@ pub struct Hello {
     pub clock_hz: Option<u32>,
     /// Room for a table, its state, answer scripts, a tape and a plan.
     pub memory_bytes: u32,
+    /// The free stack, all of which a measurement paints. 0 on the host.
+    pub stack_bytes: u32,
     /// Whether the image runs tables that are sent to it.
     pub tables: bool,
 }
@@ -223,6 +225,6 @@ pub struct Measured {
     pub calls: u32,
     /// How many halts benchmark leaves had.
     pub halts: u32,
-    /// The most painted stack that a tick overwrote. `None` on the host.
+    /// The most painted stack that a tick, halt or reset overwrote. `None` on the host.
     pub stack_bytes: Option<u32>,
 }

@@ -32,7 +32,7 @@ pub enum Request<'a> {
         /// How many answer scripts they have between them.
         scripts: u16,
     },
-    /// Asks for the subject's `LeafName`s, its `NodeName`s and every named `Value`.
+    /// Asks for the subject's `Description` or else its `NodeName`s, its `LeafName`s, and every named `Value`.
     Describe,
     /// Makes a stand-in leaf answer from a script. Leaves that share one share its position.
     Bind {
@@ -128,6 +128,6 @@ pub struct Observe {
     pub entries: bool,
     /// A `Timing` before each call and halt, and one at the end: the profiling run.
     pub timing: bool,
-    /// The stack that each tick used.
-    pub stack: bool,
+    /// How many entries the tree has. Only its description knows that.
+    pub entry_count: u16,
 }

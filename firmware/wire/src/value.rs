@@ -16,6 +16,8 @@ pub enum Value<S> {
     Real(f64),
     /// A text.
     Text(S),
+    /// A real number that is kept in 32 bits, and so holds 0.1 only as nearly as it can.
+    Single(f32),
 }
 
 impl<S: AsRef<str>> Value<S> {
@@ -26,6 +28,7 @@ impl<S: AsRef<str>> Value<S> {
             Self::Bool(value) => Value::Bool(*value),
             Self::Int(value) => Value::Int(*value),
             Self::Real(value) => Value::Real(*value),
+            Self::Single(value) => Value::Single(*value),
             Self::Text(text) => Value::Text(text.as_ref()),
         }
     }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use tickbench_reports::{Outcome, Results, Scenario, Spread};
+use tickbench_reports::{Engine, HistoryCost, Outcome, Results, Scenario, Spread};
+use tickbench_rig::Machine;
 
-use crate::board::{Firmware, Session, Setback};
-use crate::measure::{Bench, Method, Registered, estimate, measure_registered};
+use crate::board::{Client, Firmware, Session, Setback};
+use crate::measure::{Bench, Method, Registered, estimate, include_histories, measure_registered};
 use crate::progress::Progress;
 use crate::suite::{Filters, Item, OwnImage, Work};
-use crate::tree::Tree;
+use crate::tree::{OwnTree, TreeFiles, tree_names};
 use crate::workshop::{Needs, Workshop};
 use crate::{Error, Exit, provenance, verdicts};
 
@@ -27,8 +28,8 @@ pub struct Plan<'a> {
     pub is_bundled: bool,
     /// The user's own image.
     pub own_image: Option<OwnImage>,
-    /// The XML of its trees, by name.
-    pub own_trees: &'a BTreeMap<String, Tree>,
+    /// The files that its trees should have been built from.
+    pub tree_files: &'a TreeFiles,
 }
 
 /// One pass over a plan.
@@ -45,12 +46,48 @@ pub struct Run<'a> {
     pub progress: &'a Progress,
     /// What has come of it so far.
     pub results: &'a mut Results,
+    /// What earlier items have left for later ones.
+    pub learnt: Learnt,
+}
+
+/// What a pass finds out besides its results.
+#[derive(Default)]
+pub struct Learnt {
+    /// The trees in the user's image, by name.
+    own_trees: BTreeMap<String, OwnTree>,
+    /// What scenarios cost, each with the program id of its tree.
+    scenario_costs: Vec<(String, Engine, HistoryCost)>,
 }
 
 impl Run<'_> {
     /// Runs every chosen item. An error ends the run; what was done before it stays in the results.
     pub fn all(&mut self) -> Result<(), Error> {
-        self.pass(&self.plan.chosen)
+        let ended = self.pass(&self.plan.chosen);
+        self.include_scenarios();
+        ended
+    }
+
+    /// No tree's figure may be below what a scenario of this run measured on the same program.
+    fn include_scenarios(&mut self) {
+        // The operating system can stretch any one tick there.
+        if self.session.board().machine == Machine::Host {
+            return;
+        }
+        let trees = self.plan.chosen.iter().filter_map(|item| match &item.work {
+            Work::Benchmark(benchmark) => Some((&benchmark.name, &benchmark.tree)),
+            _ => None,
+        });
+        let trees: BTreeMap<_, _> = trees.collect();
+        for benchmark in &mut self.results.benchmarks {
+            let tree = trees.get(&benchmark.tree);
+            for (program, engine, cost) in &self.learnt.scenario_costs {
+                if *engine == benchmark.engine && tree.is_some_and(|it| it.program_id() == program)
+                {
+                    benchmark.histories.push(cost.clone());
+                }
+            }
+            include_histories(benchmark);
+        }
     }
 
     /// Measures again with the code at further offsets, `links` in all, and records the range.
@@ -67,6 +104,7 @@ impl Run<'_> {
                 workshop: self.workshop.clone(),
                 session: self.session,
                 results: &mut shifted,
+                learnt: Learnt::default(),
                 ..*self
             };
             run.workshop.padding = link * OFFSET_STEP_BYTES;
@@ -138,13 +176,31 @@ impl Run<'_> {
             return Ok(items);
         }
         let firmware = self.workshop.own(image)?;
-        let runs_tables = match self.session.attempt("the handshake", &firmware, |client| {
-            Ok(client.hello().tables)
-        }) {
+        let files = self.plan.tree_files;
+        let greeted = self.session.attempt("the handshake", &firmware, |client| {
+            files.check_names(client)?;
+            Ok((client.hello().tables, tree_names(client)))
+        });
+        let (runs_tables, names) = match greeted {
             Err(Setback::Stop(error)) => return Err(error),
             // Firmware that fails as it starts fails each of its items in turn.
-            answer => answer.unwrap_or(false),
+            answer => answer.unwrap_or_default(),
         };
+        let is_used = |name: &String| {
+            items.iter().any(|item| match &item.work {
+                Work::Scenario(scenario) => scenario.firmware_tree() == Some(name),
+                work => matches!(work, Work::Registered),
+            })
+        };
+        for name in names.into_iter().filter(is_used) {
+            let open = |client: &mut Client| files.open(client, &name);
+            let opened = self.session.attempt(&name, &firmware, open);
+            let label = format!("{name} (start-up)");
+            verdicts::keep(self.results, &label, opened, |results, tree| {
+                tree.warnings.iter().for_each(|it| results.warn(&name, it));
+                self.learnt.own_trees.insert(name.clone(), tree);
+            })?;
+        }
         let (here, elsewhere): (Vec<_>, _) = items.into_iter().partition(|item| {
             is_own(item) || (runs_tables && needs(item, &self.method).only_tables())
         });
@@ -199,11 +255,16 @@ impl Run<'_> {
         };
         match &item.work {
             Work::Scenario(scenario) => {
-                let file = scenario
-                    .firmware_tree()
-                    .and_then(|name| plan.own_trees.get(name));
-                let result = scenario.run(bench.session, firmware, file)?;
-                bench.results.scenarios.push(result);
+                let name = scenario.firmware_tree();
+                let own =
+                    name.and_then(|name| self.learnt.own_trees.get(name)?.definition.as_ref());
+                let ran = scenario.run(bench.session, firmware, own)?;
+                bench.results.scenarios.push(ran.result);
+                if let Some(tree) = scenario.shipped() {
+                    let costs = ran.costs.into_iter();
+                    let costs = costs.map(|(engine, it)| (tree.program_id().into(), engine, it));
+                    self.learnt.scenario_costs.extend(costs);
+                }
                 Ok(())
             }
             Work::Study(study) => {
@@ -226,11 +287,11 @@ impl Run<'_> {
                     |name: &str| plan.filters.allow(name) || plan.filters.allow(&item.name);
                 let project = Registered {
                     scenarios: scenarios.collect(),
-                    files: plan.own_trees,
+                    trees: &self.learnt.own_trees,
                     is_wanted: &is_wanted,
                 };
                 let estimates = measure_registered(&mut bench, &project)?;
-                estimate::make_all(&estimates, &mut bench, &self.workshop, self.progress)
+                estimate::make_all(&estimates, &mut bench, &self.workshop)
             }
         }
     }
@@ -240,8 +301,9 @@ impl Run<'_> {
 fn needs<'a>(item: &'a Item, method: &Method) -> Needs<'a> {
     match &item.work {
         Work::Scenario(scenario) => Needs {
-            traced: scenario.tree_to_compile(),
-            counted: scenario.tree_to_compile().filter(|_| scenario.has_budget()),
+            traced: scenario.traced().filter(|_| scenario.is_compiled()),
+            counted: (scenario.shipped())
+                .filter(|_| scenario.is_compiled() && scenario.has_budget()),
             tables: scenario.sends_table(),
             ..Needs::default()
         },

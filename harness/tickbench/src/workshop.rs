@@ -144,10 +144,11 @@ impl Workshop {
             recipe.tables |= needs.tables;
             recipe.benchmarks |= needs.benchmarks;
             recipe.studies |= needs.studies;
-            let traced = needs.traced.map(Tree::rust_with_stand_ins);
+            let traced = needs.traced.map(Tree::rust_with_stand_ins).transpose()?;
+            let counted = needs.counted.map(Tree::rust_on_tape).transpose()?;
             for rust in traced
                 .into_iter()
-                .chain(needs.counted.map(Tree::rust_on_tape))
+                .chain(counted)
                 .chain(needs.linked.map(Tree::rust_for_table))
             {
                 generated.insert(rust.subject, rust.items);

@@ -2,20 +2,30 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use ticktree_script::ops::EPSILON;
 use ticktree_script::{Type, Value, text};
 
 /// A [`Value`] that owns its text.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Constant {
     /// True or false.
     Bool(bool),
     /// A whole number.
     Int(i32),
     /// Any other number.
-    Real(f64),
+    Real(#[serde(serialize_with = "to_bits", deserialize_with = "from_bits")] f64),
     /// A text.
     Text(String),
+}
+
+/// JSON has no infinity, and a build script may start an entry with one.
+fn to_bits<S: Serializer>(real: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    real.to_bits().serialize(serializer)
+}
+
+fn from_bits<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    u64::deserialize(deserializer).map(f64::from_bits)
 }
 
 impl Constant {

@@ -29,6 +29,7 @@ mod scope;
 mod step;
 mod symbols;
 mod syntax;
+mod uses;
 
 pub use builder::Builder;
 pub use constant::Constant;

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use ticktree_script::Type;
 
 use crate::Constant;
 
 /// What a tree is compiled for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Purpose {
     /// Scenarios and recorded traces. Every root entry knows whether it has a value.
     #[default]
@@ -20,7 +21,7 @@ pub enum Purpose {
 }
 
 /// What is known of one root entry from outside the tree.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Given {
     pub stored: Type,
     /// The longest text that will be written.
@@ -31,7 +32,7 @@ pub(crate) struct Given {
 }
 
 /// What the tree's own text cannot tell: its purpose, and the entries and names given to it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outside {
     /// What the tree is compiled for.
     pub purpose: Purpose,

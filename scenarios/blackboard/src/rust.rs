@@ -2,6 +2,7 @@
 //!
 //! No name of the user's appears in this code, and their texts appear only as escaped literals.
 
+use std::alloc::Layout;
 use std::fmt::Write;
 
 use ticktree_rules::ScriptId;
@@ -31,9 +32,8 @@ pub struct EntriesType<'a> {
     pub name: String,
     /// The bound of its one generic parameter `C`, if the type of some field needs that.
     pub bound: Option<String>,
-    /// By `EntryId`, the type of each field. It is `None` for an entry that takes no room, as an
-    /// opaque one does unless it is given a type that is `Default`. A text's may be made larger.
-    pub types: Vec<Option<String>>,
+    /// By `EntryId`, the type and room of each field. An opaque entry has none until it is given one.
+    fields: Vec<Option<(String, Storage)>>,
 }
 
 /// The Rust type of a number, or of a text of so many bytes.
@@ -45,6 +45,17 @@ pub fn type_of(stored: Type, bytes: usize) -> Option<String> {
         Type::Text => format!("{RUNTIME}::Text<{}>", text::words_for(bytes)),
         Type::Opaque => return None,
     })
+}
+
+fn plain_field(storage: Storage) -> Option<(String, Storage)> {
+    Some((type_of(storage.stored, storage.bytes)?, storage))
+}
+
+/// The layout of a `#[repr(C)]` struct with these fields.
+pub fn c_struct(fields: impl IntoIterator<Item = Layout>) -> Layout {
+    let add = |so_far: Layout, field| so_far.extend(field).expect("a tree's size is limited").0;
+    let unpadded = fields.into_iter().fold(Layout::new::<()>(), add);
+    unpadded.pad_to_align()
 }
 
 /// A constant as a Rust literal. A text is a `&str`.
@@ -66,8 +77,32 @@ impl<'a> EntriesType<'a> {
             symbols: symbols::find(program),
             name: name.into(),
             bound: None,
-            types: storages.map(|it| type_of(it.stored, it.bytes)).collect(),
+            fields: storages.map(plain_field).collect(),
         }
+    }
+
+    /// Keeps an entry as a number, or as a text of so many bytes, because leaves use it as one.
+    pub fn keep_as(&mut self, entry: EntryId, stored: Type, bytes: usize) {
+        self.fields[entry.index()] = plain_field(Storage { stored, bytes });
+    }
+
+    /// Keeps an opaque entry in a type of the user's, which must be `Default`.
+    pub fn keep_as_own(&mut self, entry: EntryId, ty: String) {
+        self.fields[entry.index()] = Some((ty, Storage::of(Type::Opaque)));
+    }
+
+    /// The struct's size and alignment on a Cortex-M, without the user's own types.
+    pub fn layout(&self) -> Layout {
+        let fields = self.members().into_iter().map(|Member { storage, .. }| {
+            let (size, alignment) = match storage.stored {
+                Type::Opaque => (0, 1),
+                Type::Bool => (1, 1),
+                Type::Real => (8, 8),
+                Type::Int | Type::Text => (4 * storage.words(), 4),
+            };
+            Layout::from_size_align(size, alignment).expect("these are powers of two")
+        });
+        c_struct(fields)
     }
 
     /// The struct's type, with its generic argument.
@@ -85,7 +120,7 @@ impl<'a> EntriesType<'a> {
     /// Whether the struct's `new` is a `const fn`.
     pub fn is_const(&self) -> bool {
         let mut fields = self.fields();
-        fields.all(|(entry, _)| entry.stored != Type::Opaque)
+        fields.all(|(entry, ..)| entry.stored != Type::Opaque)
     }
 
     /// The place of an entry's value in the struct at `owner`.
@@ -152,7 +187,7 @@ impl<'a> EntriesType<'a> {
         let (record, take) = match self.can_fault() {
             true => (
                 format!(
-                    "self.incident.get_or_insert({RUNTIME}::Incident::new(fault, ::ticktree::ScriptId(script)));"
+                    "{RUNTIME}::Incident::record(&mut self.incident, fault, ::ticktree::ScriptId(script));"
                 ),
                 "self.incident.take()",
             ),
@@ -193,9 +228,9 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
         &self.program.entries[entry.index()]
     }
 
-    fn fields(&self) -> impl Iterator<Item = (&Entry, &str)> {
-        let typed = self.program.entries.iter().zip(&self.types);
-        typed.filter_map(|(entry, ty)| Some((entry, ty.as_deref()?)))
+    fn fields(&self) -> impl Iterator<Item = (&Entry, &(String, Storage))> {
+        let fields = self.program.entries.iter().zip(&self.fields);
+        fields.filter_map(|(entry, field)| Some((entry, field.as_ref()?)))
     }
 
     fn can_fault(&self) -> bool {
@@ -218,7 +253,7 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
             });
         };
         let [byte, word, nothing] = [Type::Bool, Type::Int, Type::Opaque].map(Storage::of);
-        for (entry, ty) in self.fields() {
+        for (entry, (ty, storage)) in self.fields() {
             let name = format!("e{}", entry.id.0);
             if self.symbols[entry.id.index()].is_some() {
                 add(byte, name, "u8", "0".into());
@@ -230,7 +265,7 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
                 Some(number) => literal(&number),
                 None => "::core::default::Default::default()".into(),
             };
-            add(entry.storage(), name, ty, initial);
+            add(*storage, name, ty, initial);
         }
         for entry in &self.program.entries {
             let (name, set) = (format!("m{}", entry.id.0), entry.starts_set);
@@ -391,29 +426,12 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
     fn copy(&self, to: &Operand, from: &Operand) -> String {
         let (place, value) = (operand(to), operand(from));
         match *to {
-            Operand::Entry(entry) if self.types[entry.index()].is_none() => String::new(),
+            Operand::Entry(entry) if self.fields[entry.index()].is_none() => String::new(),
             Operand::Entry(entry) if self.entry(entry).stored == Type::Opaque => {
                 format!("{place} = ::core::clone::Clone::clone(&{value});")
             }
             _ => format!("{place} = {value};"),
         }
-    }
-}
-
-impl Program {
-    /// The bytes of RAM that the entries take in the compiled form, without the opaque ones.
-    pub fn compiled_bytes(&self) -> usize {
-        let (mut bytes, mut widest) = (0usize, 1);
-        for Member { storage, .. } in EntriesType::new(self, "").members() {
-            let (size, align) = match storage.stored {
-                Type::Bool => (1, 1),
-                Type::Real => (8, 8),
-                _ => (4 * storage.words(), 4),
-            };
-            bytes = bytes.next_multiple_of(align) + size;
-            widest = widest.max(align);
-        }
-        bytes.next_multiple_of(widest)
     }
 }
 

@@ -20,4 +20,9 @@
       <Action ID="Drive" speed="{speed}"/>
     </ReactiveSequence>
   </BehaviorTree>
+  <TreeNodesModel>
+    <Action ID="Drive"><input_port name="speed" type="int"/></Action>
+    <Action ID="Dock"><input_port name="level" type="int"/></Action>
+    <Action ID="Report"><input_port name="count" type="int"/></Action>
+  </TreeNodesModel>
 </root>

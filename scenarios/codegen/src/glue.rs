@@ -32,6 +32,10 @@ pub struct Glue {
     pub reset: String,
     /// By `NodeId`, as plain text, for the `NODE_NAMES` constant. With none, it is left out.
     pub node_names: Vec<String>,
+    /// What [`Description::to_rust`](crate::Description::to_rust) gave, if the tree describes itself.
+    pub description: Option<String>,
+    /// The place that holds the entries, such as `self.entries`, if there are any.
+    pub blackboard: Option<String>,
 }
 
 /// A field of the tree's struct. Its name must not be `state`.
@@ -54,4 +58,26 @@ pub struct LeafCode {
     pub call: String,
     /// An expression that halts an action, if it has anything to do then.
     pub halt: Option<String>,
+}
+
+impl Glue {
+    /// The method `blackboard` of `Tree` or of `Bindings`, unless the default will do.
+    pub fn blackboard_method(&self) -> String {
+        self.blackboard.as_ref().map_or(String::new(), |place| {
+            format!(
+                "fn blackboard(&mut self) -> ::core::option::Option<&mut dyn ::ticktree::script::Blackboard> \
+                 {{ ::core::option::Option::Some(&mut {place}) }}\n"
+            )
+        })
+    }
+
+    /// The method `description` of `Inspect` or of `Bindings`, unless the default will do.
+    pub fn description_method(&self) -> String {
+        self.description.as_ref().map_or(String::new(), |function| {
+            format!(
+                "fn description(&self) -> ::core::option::Option<::ticktree::DescriptionId> \
+                 {{ ::core::option::Option::Some(({function})()) }}\n"
+            )
+        })
+    }
 }

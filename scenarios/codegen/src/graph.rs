@@ -61,7 +61,12 @@ impl Graph {
 
     /// The bytes of RAM that the compiled form keeps, without the fields of its [`Glue`].
     pub fn state_bytes(&self) -> usize {
-        State::new(self).bytes()
+        self.state_layout().size()
+    }
+
+    /// The same with its alignment.
+    pub fn state_layout(&self) -> std::alloc::Layout {
+        State::new(self).layout()
     }
 
     /// The tree as Rust items: a struct that implements `ticktree::Tree`, and what it needs.

@@ -238,6 +238,7 @@ fn halt_and_finish<{context_generics}>(&mut self, context: &mut {context}, curso
             .map(|id| self.glue.control_call("reset", id))
             .collect();
         let parameters = format!("&mut self, context: &mut {context}, now: ::ticktree::Instant");
+        let blackboard = self.glue.blackboard_method();
         format!(
             "{QUIET}
 impl<{generics}> ::ticktree::Tree<{context}> for {tree} {{
@@ -247,7 +248,7 @@ fn tick({parameters}) -> ::ticktree::Status {{ {tick} }}
 fn halt({parameters}) {{ {halt}; }}
 #[inline]
 fn reset({parameters}) {{ {halt}; self.state = {state}::IDLE; {controls} {reset} }}
-}}
+{blackboard}}}
 "
         )
     }
@@ -281,10 +282,11 @@ fn reset({parameters}) {{ {halt}; self.state = {state}::IDLE; {controls} {reset}
                 format!("{node} => ({} as u16, {low}, {high}),\n", place(*cell))
             })
             .collect();
+        let description = self.glue.description_method();
         format!(
             "{QUIET}
 impl<{generics}> ::ticktree::Inspect for {tree} {{
-#[inline]
+{description}#[inline]
 fn status(&self) -> ::ticktree::Status {{ ::ticktree::support::status({} as u16) }}
 #[inline]
 fn wake_after(&self) -> ::core::option::Option<::ticktree::Millis> {{ {wake} }}

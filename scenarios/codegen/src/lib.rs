@@ -4,6 +4,7 @@
 //! it as [`Glue`]. This crate knows no node's rule, only the ops that rules are written in.
 
 mod body;
+mod description;
 mod glue;
 mod graph;
 mod items;
@@ -12,6 +13,7 @@ mod shapes;
 mod spelling;
 mod state;
 
+pub use description::{Category, Description, EntryInfo, NodeInfo, ScriptInfo};
 pub use glue::{Field, Glue, LeafCode};
 pub use graph::{Graph, SlotUse};
 pub use ticktree_rules::{Change, Label, Lifetime, Mark, Op, Outline, Slot, Value};

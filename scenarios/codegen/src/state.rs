@@ -1,5 +1,6 @@
 //! Decides where each slot lives in the compiled form: in a field, in a local, or nowhere.
 
+use std::alloc::Layout;
 use std::collections::{BTreeMap, BTreeSet};
 
 use ticktree_rules::{Lifetime, Op, Slot, Value};
@@ -97,12 +98,12 @@ impl State {
             .filter(|variable| !variable.is_local)
     }
 
-    pub fn bytes(&self) -> usize {
+    /// The size and alignment of the fields, which rustc orders so that none needs padding.
+    pub fn layout(&self) -> Layout {
         let alignment = self.fields().map(|field| field.bytes).max().unwrap_or(1);
-        self.fields()
-            .map(|field| field.bytes)
-            .sum::<usize>()
-            .next_multiple_of(alignment)
+        let bytes = self.fields().map(|field| field.bytes).sum();
+        let layout = Layout::from_size_align(bytes, alignment);
+        layout.expect("a field has 1, 2 or 4 bytes").pad_to_align()
     }
 }
 

@@ -14,7 +14,7 @@ pub use project::Project;
 pub use scenario::{Budget, Engine, Scenario, TreeSource};
 pub use source::{FORMAT, Located, Problem, Source, suggest};
 pub use step::{Action, Changes, Expect, MAX_TICKS, Step, Value};
-pub use words::{Answers, StatusWord};
+pub use words::{Answers, FaultWord, StatusWord};
 
 /// A scenario file of any kind.
 #[derive(Clone, Debug)]

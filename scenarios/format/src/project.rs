@@ -37,8 +37,8 @@ pub struct Project {
     /// Built-in nodes that stand in for other people's, such as `Theirs = "Sequence"`.
     #[serde(default, rename = "as")]
     pub stand_ins: BTreeMap<String, Located<String>>,
-    /// The `.xml` file of each tree in the firmware. It gives reports the tree's shape, and
-    /// scenarios its blackboard.
+    /// The `.xml` file of each tree in the firmware. Firmware that was built from
+    /// another tree is refused.
     #[serde(default)]
     pub trees: BTreeMap<String, Located<String>>,
 }

@@ -60,7 +60,7 @@ pub struct Budget {
     pub cycles: Option<u64>,
     /// The most bytes that the tree may keep between ticks.
     pub ram_bytes: Option<u64>,
-    /// The most bytes of stack that any tick may use.
+    /// The most bytes of stack that any tick, halt or reset may use.
     pub stack_bytes: Option<u64>,
 }
 
@@ -116,6 +116,10 @@ impl Scenario {
         if let (TreeSource::Firmware(_), Some(id)) = (&tree, &written.tree_id) {
             let help = "`tree_id` picks one tree of an XML file: remove it";
             return Err(source.problem(id.span(), "the tree is not XML", help));
+        }
+        if let (TreeSource::Firmware(_), Some(ours)) = (&tree, written.stand_ins.values().next()) {
+            let help = "the firmware's tree was built with its own nodes: remove `[as]`";
+            return Err(source.problem(ours.span(), "the tree is not XML", help));
         }
         let name = match written.name {
             Some(name) if name.trim().is_empty() => {

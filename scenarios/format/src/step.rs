@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use ticktree::{Millis, Status};
 
-use crate::{Answers, Located, Problem, Source, StatusWord};
+use crate::{Answers, FaultWord, Located, Problem, Source, StatusWord};
 
 /// The most ticks that one scenario may take.
 pub const MAX_TICKS: u32 = 100_000;
@@ -125,6 +125,8 @@ pub struct Expect {
     pub active: Option<Vec<Located<String>>>,
     /// How many ticks the step took.
     pub ticks: Option<u32>,
+    /// The script fault that the step must meet. Any other fault fails the scenario.
+    pub fault: Option<FaultWord>,
     /// Values in the firmware's own context.
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, Value>", !default)]
@@ -142,6 +144,7 @@ impl Expect {
             && self.calls.is_none()
             && self.active.is_none()
             && self.ticks.is_none()
+            && self.fault.is_none()
             && self.context.is_empty()
             && self.blackboard.is_empty()
     }

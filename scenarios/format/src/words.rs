@@ -1,10 +1,11 @@
-//! Statuses and leaf answers, in any letter case.
+//! Statuses, script faults and leaf answers, in any letter case.
 
 use std::borrow::Cow;
 use std::fmt;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
+use ticktree::script::Fault;
 use ticktree::{Answer, Status};
 
 /// A status as a scenario spells it: a word in any letter case, or its letter in a trace.
@@ -63,9 +64,63 @@ impl JsonSchema for StatusWord {
     }
 }
 
+/// A script's fault as a scenario spells it. `DivideByZero` and `divide_by_zero` do as well.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FaultWord(pub Fault);
+
+const FAULTS: [Fault; 6] = [
+    Fault::Unset,
+    Fault::Overflow,
+    Fault::DivideByZero,
+    Fault::Fraction,
+    Fault::NotANumber,
+    Fault::TooLong,
+];
+const FAULT_WORDS: &[&str; FAULTS.len()] = &[
+    "unset",
+    "overflow",
+    "divide-by-zero",
+    "fraction",
+    "not-a-number",
+    "too-long",
+];
+
+impl fmt::Display for FaultWord {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match FAULTS.iter().position(|&fault| fault == self.0) {
+            Some(index) => f.pad(FAULT_WORDS[index]),
+            None => self.0.fmt(f),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for FaultWord {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let letters = |text: &str| text.replace(['-', '_', ' '], "").to_ascii_lowercase();
+        let text = String::deserialize(deserializer)?;
+        let mut words = FAULT_WORDS.iter();
+        let index = words.position(|word| letters(word) == letters(&text));
+        (index.map(|index| Self(FAULTS[index])))
+            .ok_or_else(|| de::Error::unknown_variant(&text, FAULT_WORDS))
+    }
+}
+
+impl JsonSchema for FaultWord {
+    fn schema_name() -> Cow<'static, str> {
+        "Fault".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "enum": FAULT_WORDS })
+    }
+}
+
 /// What a stand-in leaf answers, call after call. The list is never empty, and wraps round.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Answers(pub Vec<Answer>);
+
+/// The most answers that a board keeps for one leaf.
+const MAX_ANSWERS: usize = u16::MAX as usize;
 
 struct AnswersVisitor;
 
@@ -96,6 +151,12 @@ impl<'de> Visitor<'de> for AnswersVisitor {
         }
         if all.is_empty() {
             return Err(de::Error::custom("a leaf needs at least one answer"));
+        }
+        if all.len() > MAX_ANSWERS {
+            return Err(de::Error::custom(format_args!(
+                "this list has {} answers, and the limit is {MAX_ANSWERS}; give the rest in a later step",
+                all.len()
+            )));
         }
         Ok(Answers(all))
     }

@@ -153,13 +153,13 @@ pub(crate) fn warn_of_undeclared_ports(
     }
 }
 
-/// No port starts with `_`. Warns of such attributes, and gives back those that look like a
-/// misspelt script, since losing a guard changes what the tree does.
+/// No port starts with `_`. Warns of such attributes, and gives back an error for the first that
+/// looks like a misspelt script, since losing a guard changes what the tree does.
 pub(crate) fn drop_underscored(
     item: &mut Item,
     flags: &[&'static str],
     warnings: &mut Warnings,
-) -> Vec<Diagnostic> {
+) -> Option<Diagnostic> {
     let is_unknown =
         |found: &mut Attribute| found.name.starts_with('_') && !flags.contains(&&*found.name);
     let mut slips = Vec::new();
@@ -180,5 +180,5 @@ pub(crate) fn drop_underscored(
             )),
         }
     }
-    slips
+    slips.into_iter().next()
 }

@@ -39,6 +39,17 @@ pub struct Shipped {
 }
 
 impl Shipped {
+    /// Its size and alignment, which are the same on a host and on a chip.
+    pub(crate) fn layout(&self) -> std::alloc::Layout {
+        use std::alloc::Layout;
+        match &self.value {
+            Nav2::PipelineSequence(node) => Layout::for_value(node),
+            Nav2::RecoveryNode(node) => Layout::for_value(node),
+            Nav2::RoundRobin(node) => Layout::for_value(node),
+            Nav2::RateController(node) => Layout::for_value(node),
+        }
+    }
+
     /// The node, for a table.
     pub fn value(&self) -> Nav2 {
         self.value

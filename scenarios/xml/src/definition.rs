@@ -174,7 +174,7 @@ impl Definition {
 
     /// Where a port, an entry or a script of [`Definition::blackboard`] is written.
     pub fn place_of(&self, origin: Origin) -> &Place {
-        self.origins.place(origin)
+        &self.origins.text(origin).place
     }
 
     /// The substitutions that were made, as (theirs, ours).

@@ -39,6 +39,8 @@ pub struct Diagnostic {
     pub places: Vec<(Place, String)>,
     /// The remedy, or the accepted form.
     pub help: Option<String>,
+    /// What else is doubtful in a tree that this error stops. They print after it.
+    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl Diagnostic {
@@ -67,6 +69,7 @@ impl Diagnostic {
             message: message.into(),
             places: Vec::new(),
             help: None,
+            warnings: Vec::new(),
         }
     }
 
@@ -87,6 +90,14 @@ impl Diagnostic {
         self
     }
 
+    /// The place, the cause and the remedy on one line, with no excerpt.
+    pub fn to_line(&self) -> String {
+        let place = self.place().map(|place| format!("{}: ", place.short()));
+        let help = self.help.as_ref().map(|help| format!("; {help}"));
+        let line = place.unwrap_or_default() + &self.message + &help.unwrap_or_default();
+        line.replace(['\n', '\r'], " ")
+    }
+
     /// The main place.
     pub fn place(&self) -> Option<&Place> {
         self.places.first().map(|(place, _)| place)
@@ -101,7 +112,9 @@ impl fmt::Display for Diagnostic {
             group = with_excerpt(group, place, remark);
         }
         let group = group.elements(self.help.iter().map(|help| Level::HELP.message(help)));
-        f.write_str(&Renderer::plain().render(&[group]))
+        f.write_str(&Renderer::plain().render(&[group]))?;
+        let mut warnings = self.warnings.iter();
+        warnings.try_for_each(|warning| write!(f, "\n\nwarning: {warning}"))
     }
 }
 

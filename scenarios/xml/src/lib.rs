@@ -18,6 +18,7 @@ mod attributes;
 mod builtin;
 mod control;
 mod definition;
+mod description;
 mod diagnostic;
 mod document;
 mod element;
@@ -44,11 +45,13 @@ mod version3;
 
 pub use control::{CustomControl, Shipped, Supply};
 pub use definition::{Definition, Leaf, LeafKind, Port, TreeNode};
+pub use description::{Description, TreeSource};
 pub use diagnostic::{Diagnostic, Severity, listed, nearest, printable, quoted};
 pub use options::{Options, Substitution};
 pub use palette::tree_nodes_model;
 pub use sketch::Sketch;
 pub use source::{Place, Source};
+pub use ticktree_codegen::{Category, NodeInfo};
 
 /// A value, or why a tree does not load.
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;

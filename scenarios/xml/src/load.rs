@@ -132,6 +132,10 @@ fn build<'a>(
 ) -> Result<(Definition, Vec<Found<'a>>)> {
     let mut normaliser = Normaliser::new(view, options);
     let surveyed = survey::survey(main, &mut normaliser)?;
+    if let Some(mut slip) = normaliser.slip.take() {
+        slip.warnings = normaliser.warnings.as_slice().to_vec();
+        return Err(slip);
+    }
     let mut expanded = expand::expand(&surveyed, &normaliser.user_nodes, &options.outside)?;
     let graph = validate::lower(&expanded)?;
     let blackboard = expanded.compile_scripts()?;

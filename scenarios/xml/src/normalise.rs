@@ -42,6 +42,8 @@ pub(crate) struct Normaliser<'a> {
     /// The substitutions that were made, as (theirs, ours).
     pub substituted: BTreeSet<(&'a str, &'a str)>,
     pub warnings: Warnings,
+    /// The first misspelt script attribute. It is an error, but one that hides no warning.
+    pub slip: Option<Diagnostic>,
     attributes: usize,
 }
 
@@ -53,6 +55,7 @@ impl<'a> Normaliser<'a> {
             user_nodes: HashMap::new(),
             substituted: BTreeSet::new(),
             warnings: Warnings::default(),
+            slip: None,
             attributes: 0,
         }
     }
@@ -121,6 +124,11 @@ impl<'a> Normaliser<'a> {
         }
     }
 
+    fn drop_underscored(&mut self, item: &mut Item, flags: &[&'static str]) {
+        let slip = drop_underscored(item, flags, &mut self.warnings);
+        self.slip = self.slip.take().or(slip);
+    }
+
     fn warn_of_text(&mut self, element: &Element) {
         if let Some(text) = &element.text {
             self.warnings.push(stray_text(text));
@@ -152,12 +160,7 @@ impl<'a> Normaliser<'a> {
         if document.version == Version::Three {
             item.attributes.retain(|attribute| &*attribute.name != "ID");
         }
-        if let Some(slip) = drop_underscored(&mut item, &[], &mut self.warnings)
-            .into_iter()
-            .next()
-        {
-            return Err(slip);
-        }
+        self.drop_underscored(&mut item, &[]);
         if let Some(unknown) = drop_unknown(&mut item, specs).into_iter().next() {
             return Err(unknown);
         }
@@ -199,8 +202,8 @@ impl<'a> Normaliser<'a> {
 
     /// For a node that is the user's, though ours does its work.
     fn lenient_settings(&mut self, item: &mut Item, specs: &[Spec]) -> Result<()> {
-        let slips = drop_underscored(item, &[], &mut self.warnings);
-        for mut ignored in slips.into_iter().chain(drop_unknown(item, specs)) {
+        self.drop_underscored(item, &[]);
+        for mut ignored in drop_unknown(item, specs) {
             ignored.message += ", so it is ignored";
             self.warnings.push(ignored);
         }
@@ -221,12 +224,7 @@ impl<'a> Normaliser<'a> {
         }
         version3::rename_attributes("SubTree", &mut item.attributes);
         let flags = [AUTOREMAP, SHARED_BLACKBOARD];
-        if let Some(slip) = drop_underscored(&mut item, &flags, &mut self.warnings)
-            .into_iter()
-            .next()
-        {
-            return Err(slip);
-        }
+        self.drop_underscored(&mut item, &flags);
         if document.version == Version::Three && element.tag() != "SubTreePlus" {
             version3::brace_remappings(&mut item.attributes, &mut self.warnings);
         }
@@ -273,9 +271,7 @@ impl<'a> Normaliser<'a> {
         } else {
             Role::Custom
         };
-        for slip in drop_underscored(&mut item, &[], &mut self.warnings) {
-            self.warnings.push(slip);
-        }
+        self.drop_underscored(&mut item, &[]);
         for id in item.attributes.extract_if(.., |found| &*found.name == "ID") {
             let message = format!(
                 "{} is the node's ID already, so this one is ignored",

@@ -1,6 +1,7 @@
 //! What the user says about a tree, beside its files.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -94,5 +95,14 @@ impl FromStr for Substitution {
             ours,
             settings,
         })
+    }
+}
+
+/// As it is parsed.
+impl fmt::Display for Substitution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.theirs, self.ours)?;
+        let mut settings = self.settings.iter();
+        settings.try_for_each(|(name, value)| write!(f, ",{name}={value}"))
     }
 }

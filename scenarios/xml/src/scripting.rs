@@ -19,8 +19,8 @@ impl Origins {
         blackboard::Attribute { text, origin }
     }
 
-    pub fn place(&self, origin: Origin) -> &Place {
-        &self.0[origin.0 as usize].place
+    pub fn text(&self, origin: Origin) -> &Text {
+        &self.0[origin.0 as usize]
     }
 
     /// An error with no place of its own is blamed on `otherwise`.

@@ -59,6 +59,12 @@ pub struct Place {
 }
 
 impl Place {
+    /// `file:line`, without the folders, which differ from one machine to the next.
+    pub(crate) fn short(&self) -> String {
+        let file = self.path().file_name().unwrap_or_default();
+        format!("{}:{}", file.to_string_lossy(), self.line())
+    }
+
     /// The file, as the user named it.
     pub fn path(&self) -> &Path {
         &self.source.path

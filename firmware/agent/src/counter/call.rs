@@ -23,7 +23,7 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    /// A tick, whose answer goes to `status`.
+    /// A tick, halt or reset, whose answer goes to `status`.
     pub fn tick<T, C>(
         function: extern "C" fn(&mut T, &mut C, u32) -> Status,
         (tree, context, now): (&'a mut T, &'a mut C, u32),

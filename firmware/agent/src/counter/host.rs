@@ -62,11 +62,15 @@ impl Stopwatch {
 pub enum PaintedStack {}
 
 impl PaintedStack {
+    pub fn free_bytes() -> usize {
+        0
+    }
+
     pub fn paint() -> Option<Self> {
         None
     }
 
-    pub fn used_bytes(&self) -> Option<u32> {
+    pub fn used_bytes(&self) -> Result<Option<u32>, Refusal> {
         match *self {}
     }
 }

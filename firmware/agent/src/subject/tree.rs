@@ -2,7 +2,7 @@
 
 use tickbench_leaves::Tape;
 use tickbench_wire::{Kind, Leaves, Refusal, Selected, Status, SubjectInfo, Value};
-use ticktree::{Instant, Millis, NodeId, Tree};
+use ticktree::{DescriptionId, Instant, Millis, NodeId, Tree};
 use ticktree_script::Blackboard;
 
 use crate::counter::{Call, address_on_chip};
@@ -41,8 +41,8 @@ pub struct TreeSubject<T, C> {
     entries: Option<Entries<T>>,
 }
 
-/// The way to a tree's blackboard, and how many entries that has.
-pub(crate) type Entries<T> = (fn(&mut T) -> &mut dyn Blackboard, u16);
+/// The way to a blackboard that [`Tree::blackboard`] does not give.
+pub(crate) type Entries<T> = fn(&mut T) -> &mut dyn Blackboard;
 
 enum Build<T, C> {
     WithContext(fn() -> (T, C)),
@@ -61,18 +61,20 @@ impl<T, C> TreeSubject<T, C> {
         }
     }
 
-    /// Gives the nodes' names, in the order of their ids, for scenarios and reports.
+    /// Names the nodes of a tree that is built at run time, in the order of their ids. A tree from a
+    /// file or a macro names its own.
     pub const fn node_names(mut self, names: &'static [&'static str]) -> Self {
         self.node_names = names;
         self
     }
 
-    /// Lets scenarios set and expect the entries of its blackboard, of which there are `count`.
-    pub const fn with_entries(mut self, count: u16) -> Self
+    /// Gives an if-else that is a `Blackboard` the values that scenarios write to its tree, by the
+    /// tree's entry ids. A tree from a file does not need it, and the count is not used.
+    pub const fn with_entries(mut self, _count: u16) -> Self
     where
         T: Blackboard,
     {
-        self.entries = Some((|tree| tree, count));
+        self.entries = Some(|tree| tree);
         self
     }
 
@@ -129,8 +131,26 @@ extern "C" fn tick<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: u32) -> St
 
 /// Kept apart, so that its size can be read from the image.
 #[inline(never)]
-fn halt<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: Instant) {
-    tree.halt(context, now);
+extern "C" fn halt<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: u32) -> Status {
+    tree.halt(context, Instant(now));
+    Status::Idle
+}
+
+#[inline(never)]
+extern "C" fn reset<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: u32) -> Status {
+    tree.reset(context, Instant(now));
+    Status::Idle
+}
+
+impl<T, C> BuiltTree<'_, T, C> {
+    fn call(
+        &mut self,
+        function: extern "C" fn(&mut T, &mut C, u32) -> Status,
+        now: Instant,
+    ) -> Option<Call<'_>> {
+        let arguments = (&mut *self.tree, &mut self.context, now.0);
+        Some(Call::tick(function, arguments, &mut self.status))
+    }
 }
 
 impl<T: Tree<C>, C: Context> Target for BuiltTree<'_, T, C> {
@@ -144,21 +164,19 @@ impl<T: Tree<C>, C: Context> Target for BuiltTree<'_, T, C> {
     }
 
     fn tick(&mut self, now: Instant) -> Option<Call<'_>> {
-        Some(Call::tick(
-            tick::<T, C>,
-            (self.tree, &mut self.context, now.0),
-            &mut self.status,
-        ))
+        self.call(tick::<T, C>, now)
     }
 
-    fn halt(&mut self, now: Instant) {
-        halt(self.tree, &mut self.context, now);
-        self.status = self.tree.status();
+    fn halt(&mut self, now: Instant) -> Option<Call<'_>> {
+        self.call(halt::<T, C>, now)
     }
 
-    fn reset(&mut self, now: Instant) {
-        self.tree.reset(&mut self.context, now);
-        self.status = self.tree.status();
+    fn reset(&mut self, now: Instant) -> Option<Call<'_>> {
+        self.call(reset::<T, C>, now)
+    }
+
+    fn description(&self) -> Option<DescriptionId> {
+        self.tree.description()
     }
 
     fn leaves(&self) -> Leaves {
@@ -185,8 +203,11 @@ impl<T: Tree<C>, C: Context> Target for BuiltTree<'_, T, C> {
         self.context.values(each);
     }
 
-    fn blackboard(&mut self) -> Option<(&mut dyn Blackboard, u16)> {
-        self.entries.map(|(reach, count)| (reach(self.tree), count))
+    fn blackboard(&mut self) -> Option<&mut dyn Blackboard> {
+        match self.entries {
+            Some(reach) => Some(reach(self.tree)),
+            None => self.tree.blackboard(),
+        }
     }
 
     fn tape(&mut self) -> Option<&mut Tape> {

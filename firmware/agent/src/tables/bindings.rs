@@ -41,7 +41,6 @@ pub struct Full<'a, L> {
     interpreter: Option<Interpreter<&'a [u32], &'a mut [u32]>>,
     controls: &'a mut [Nav2],
     header: Header,
-    no_blackboard: (),
 }
 
 impl<'a, L> Full<'a, L> {
@@ -65,24 +64,12 @@ impl<'a, L> Full<'a, L> {
             interpreter,
             controls: decode_controls(controls, arena)?,
             header,
-            no_blackboard: (),
         })
     }
 
     /// The state that lies outside this value.
     pub fn state_bytes(&self) -> usize {
         usize::from(self.header.memory_words) * size_of::<u32>() + size_of_val(self.controls)
-    }
-
-    pub fn entries(&self) -> u16 {
-        self.header.entries
-    }
-
-    pub fn blackboard(&mut self) -> &mut dyn Blackboard {
-        match &mut self.interpreter {
-            Some(interpreter) => interpreter,
-            None => &mut self.no_blackboard,
-        }
     }
 }
 
@@ -142,6 +129,10 @@ impl<C, L: Bindings<C>> Bindings<C> for Full<'_, L> {
 
     fn control(&mut self, control: ControlId) -> Option<&mut Nav2> {
         self.controls.get_mut(control.index())
+    }
+
+    fn blackboard(&mut self) -> Option<&mut dyn Blackboard> {
+        Some(self.interpreter.as_mut()?)
     }
 
     fn reset(&mut self) {

@@ -8,6 +8,7 @@ mod upload;
 
 use tickbench_leaves::Tape;
 use tickbench_wire::{Choice, Refusal, Status};
+use ticktree::nav2::Nav2;
 use ticktree::table::{Bindings, Table, TableTree, Word};
 
 use crate::session::tape_over;
@@ -23,6 +24,29 @@ pub use upload::Upload;
 /// fields behind it are then still within one load of a Cortex-M0, so the two cost the same. More
 /// state lies behind a pointer, which moves a tick by a few cycles.
 const INLINE_CELLS: usize = 56;
+
+/// The RAM that a table with the benchmark leaves is reported to take on a chip, when it is sent.
+///
+/// `blackboard_words` is `None` for a table that has no script program.
+pub fn table_ram_bytes(cells: usize, blackboard_words: Option<usize>, controls: usize) -> usize {
+    let cell_bytes = cells * size_of::<u16>();
+    if blackboard_words.is_none() && controls == 0 && cells <= INLINE_CELLS {
+        return (cell_bytes + PLAIN_TREE_BYTES).next_multiple_of(size_of::<u32>());
+    }
+    let blackboard = blackboard_words.unwrap_or(0) * size_of::<u32>();
+    FULL_TREE_BYTES + cell_bytes + blackboard + controls * size_of::<Nav2>()
+}
+
+/// The two kinds of `TableTree` on a chip, without their cells.
+const PLAIN_TREE_BYTES: usize = 8;
+const FULL_TREE_BYTES: usize = 68;
+
+#[cfg(target_os = "none")]
+const _: () = {
+    type Shared = &'static ticktree::table::Leaves<Tape, 2>;
+    let _: [(); PLAIN_TREE_BYTES] = [(); size_of::<TableTree<Tape, Shared, [u16; 0]>>()];
+    let _: [(); FULL_TREE_BYTES] = [(); size_of::<TableTree<Tape, Full<Shared>, &mut [u16]>>()];
+};
 
 #[inline]
 pub fn serve(
@@ -84,10 +108,7 @@ fn serve_full<C: Context, L: Bindings<C>>(
 ) -> Result<(), Refusal> {
     let cells = session.arena.slice(table.cells(), 0)?;
     let bindings = Full::new(leaves, program, controls, &mut session.arena)?;
-    let (state_bytes, entries) = (
-        size_of_val(cells) + bindings.state_bytes(),
-        bindings.entries(),
-    );
+    let state_bytes = size_of_val(cells) + bindings.state_bytes();
     let tree = &mut TableTree::new(table, bindings, cells).map_err(|_| Refusal::BadTable)?;
     session.serve(&mut BuiltTree {
         ram_bytes: (size_of_val(tree) + state_bytes) as u32,
@@ -96,7 +117,7 @@ fn serve_full<C: Context, L: Bindings<C>>(
         status: Status::Idle,
         node_names: &[],
         table_bytes: (size_of_val(table.words()) + program.len()) as u32,
-        entries: Some((|tree| tree.bindings_mut().blackboard(), entries)),
+        entries: None,
     })
 }
 

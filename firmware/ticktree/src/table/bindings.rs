@@ -1,7 +1,8 @@
 //! What a table's ids stand for.
 
 use super::run::Rest;
-use crate::{Answer, Control, ControlId, LeafId, ScriptId, Status};
+use crate::script::Blackboard;
+use crate::{Answer, Control, ControlId, DescriptionId, LeafId, ScriptId, Status};
 
 /// Something that a table calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +54,16 @@ pub trait Bindings<C> {
 
     /// Returns the blackboard and the control nodes to their built state.
     fn reset(&mut self) {}
+
+    /// The entries that the scripts work on.
+    fn blackboard(&mut self) -> Option<&mut dyn Blackboard> {
+        None
+    }
+
+    /// The description of the tree that these were generated for.
+    fn description(&self) -> Option<DescriptionId> {
+        None
+    }
 
     #[doc(hidden)]
     #[inline(always)]

@@ -30,7 +30,7 @@ impl<C, const LEAVES: usize, const CELLS: usize> StaticTable<C, LEAVES, CELLS> {
         while let [word, rest @ ..] = ops {
             if let Some(need) = need_of(word) {
                 assert!(
-                    Leaf::any_is(&leaves.0, need),
+                    Leaf::any_is(&leaves.by_id, need),
                     "the table calls something that its leaves lack"
                 );
             }

@@ -4,7 +4,7 @@ use core::convert::Infallible;
 
 use super::run::Rest;
 use super::{Bindings, Need};
-use crate::{Answer, LeafId, Status};
+use crate::{Answer, DescriptionId, LeafId, Status};
 
 /// One action or condition. A slice of them, by [`LeafId`], is a [`Bindings`].
 // Every function is valid whatever the kind, so a call needs no test.
@@ -98,12 +98,26 @@ impl<C> Bindings<C> for &[Leaf<C>] {
 }
 
 /// A fixed number of leaves, by [`LeafId`]. A reference to them is the fastest [`Bindings`].
-pub struct Leaves<C, const N: usize>(pub(super) [Leaf<C>; N]);
+// With the leaves first, a call needs no offset.
+#[repr(C)]
+pub struct Leaves<C, const N: usize> {
+    pub(super) by_id: [Leaf<C>; N],
+    description: Option<fn() -> DescriptionId>,
+}
 
 impl<C, const N: usize> Leaves<C, N> {
     /// Each leaf's position is its id.
     pub const fn new(leaves: [Leaf<C>; N]) -> Self {
-        Self(leaves)
+        Self {
+            by_id: leaves,
+            description: None,
+        }
+    }
+
+    #[doc(hidden)]
+    pub const fn described_by(mut self, description: fn() -> DescriptionId) -> Self {
+        self.description = Some(description);
+        self
     }
 }
 
@@ -114,27 +128,31 @@ impl<C, const N: usize> Bindings<C> for &Leaves<C, N> {
     const LEAF_COUNT: usize = N;
 
     fn supplies(&self, need: Need) -> bool {
-        Leaf::any_is(&self.0, need)
+        Leaf::any_is(&self.by_id, need)
     }
 
     #[inline(always)]
     fn action(&mut self, leaf: LeafId, context: &mut C) -> Answer {
-        (&self.0 as &[_]).action(leaf, context)
+        (&self.by_id as &[_]).action(leaf, context)
     }
 
     #[inline(always)]
     fn halt(&mut self, leaf: LeafId, context: &mut C) {
-        (&self.0 as &[_]).halt(leaf, context);
+        (&self.by_id as &[_]).halt(leaf, context);
     }
 
     #[inline(always)]
     fn condition(&mut self, leaf: LeafId, context: &mut C) -> bool {
-        (&self.0 as &[_]).condition(leaf, context)
+        (&self.by_id as &[_]).condition(leaf, context)
+    }
+
+    fn description(&self) -> Option<DescriptionId> {
+        self.description.map(|id| id())
     }
 
     /// As a slice, so that all the tables of one context share one copy of the interpreter.
     #[inline(always)]
     fn run_rest(&mut self, rest: Rest<C>) -> Status {
-        rest.run(&mut (&self.0 as &[_]))
+        rest.run(&mut (&self.by_id as &[_]))
     }
 }

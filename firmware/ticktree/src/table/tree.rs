@@ -7,7 +7,11 @@ use ticktree_rules::stored;
 use ticktree_rules::table::Opcode;
 
 use super::{Bindings, Cells, Need, Table, Word, interpreter};
-use crate::{ControlId, Inspect, Instant, LeafId, Millis, NodeId, ScriptId, Status, Tree, support};
+use crate::script::Blackboard;
+use crate::{
+    ControlId, DescriptionId, Inspect, Instant, LeafId, Millis, NodeId, ScriptId, Status, Tree,
+    support,
+};
 
 /// A tree in the `table` form.
 ///
@@ -142,6 +146,10 @@ impl<C, B: Bindings<C>, S: Cells> Tree<C> for TableTree<'_, C, B, S> {
         self.cells_mut().fill(0);
         self.bindings.reset();
     }
+
+    fn blackboard(&mut self) -> Option<&mut dyn Blackboard> {
+        self.bindings.blackboard()
+    }
 }
 
 impl<C, B: Bindings<C>, S: Cells> Inspect for TableTree<'_, C, B, S> {
@@ -157,6 +165,10 @@ impl<C, B: Bindings<C>, S: Cells> Inspect for TableTree<'_, C, B, S> {
 
     fn node_count(&self) -> u16 {
         self.table.node_count()
+    }
+
+    fn description(&self) -> Option<DescriptionId> {
+        self.bindings.description()
     }
 
     fn is_running(&self, node: NodeId) -> bool {

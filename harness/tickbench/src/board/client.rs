@@ -4,9 +4,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use tickbench_rig::{Board, Connection, CoreState};
-use tickbench_wire::{Batch, BuildId, Conversation, Hello, Reply, Request, SubjectInfo};
+use tickbench_wire::{Batch, Conversation, Hello, Reply, Request, SubjectInfo};
 
-use super::{Crash, Trouble};
+use super::{Crash, Firmware, Trouble};
 use crate::{Error, interrupt};
 
 /// The longest single wait, so that Ctrl-C and a stopped core are seen at once.
@@ -21,6 +21,7 @@ pub struct Client {
     connection: Box<dyn Connection>,
     conversation: Conversation,
     board: Board,
+    firmware: Firmware,
     hello: Option<Hello>,
     subjects: Vec<SubjectInfo<String>>,
     /// How long the board may stay silent.
@@ -36,6 +37,7 @@ impl Client {
             connection,
             conversation: Conversation::new(),
             board: board.clone(),
+            firmware: Firmware::IN_PROCESS,
             hello: None,
             subjects: Vec::new(),
             timeout,
@@ -44,7 +46,9 @@ impl Client {
     }
 
     /// Shakes hands with a board that has just been reset, and checks which image answers.
-    pub(super) fn greet(&mut self, image: BuildId) -> Result<(), Trouble> {
+    pub(super) fn greet(&mut self, firmware: &Firmware) -> Result<(), Trouble> {
+        let image = firmware.build_id();
+        self.firmware = firmware.clone();
         self.conversation = Conversation::new();
         let Some(hello) = self.try_hello(self.timeout.max(Duration::from_secs(1)))? else {
             let state = self.connection.state()?;
@@ -83,6 +87,11 @@ impl Client {
     /// The board at the other end.
     pub fn board(&self) -> &Board {
         &self.board
+    }
+
+    /// What the board runs.
+    pub fn firmware(&self) -> &Firmware {
+        &self.firmware
     }
 
     /// What the firmware said of itself.

@@ -116,11 +116,6 @@ impl Session {
         &self.board
     }
 
-    /// Tells the user something that is no result.
-    pub fn note(&self, line: impl std::fmt::Display) {
-        self.progress.note(line);
-    }
-
     /// What the firmware last said of itself.
     pub fn hello(&self) -> Option<&Hello> {
         self.hello.as_ref()
@@ -210,7 +205,7 @@ impl Session {
             client.connection().load(image.bytes(), &mut show)?;
         }
         client.connection().reset()?;
-        client.greet(firmware.build_id())?;
+        client.greet(firmware)?;
         self.hello = Some(*client.hello());
         self.running = Some(firmware.clone());
         Ok(())

@@ -5,13 +5,13 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anstyle::AnsiColor;
-use ticktree_blackboard::{Outside, Purpose};
+use ticktree_xml::generate::{Forms, Generated, for_firmware};
 use ticktree_xml::{
     Definition, Diagnostic, LeafKind, Options, Severity, Substitution, Supply, printable,
 };
 
 use super::check_chart;
-use crate::{Error, Exit, output};
+use crate::{Error, Exit, output, tree};
 
 /// Validate and lint tree files, with no board and no firmware build
 #[derive(clap::Args)]
@@ -82,22 +82,27 @@ pub fn run(mut args: Args) -> Result<Exit, Error> {
     }
     let mut trees = Vec::new();
     let mut printed = Ok(());
-    let options = Options {
-        outside: Outside::new(Purpose::Ship),
-        ..args.tree.options()
-    };
-    Definition::visit_each(&args.files, &options, |loaded| match loaded {
-        Ok(tree) => {
-            tree.warnings().iter().chain(&tree.notes()).for_each(report);
-            if args.tree_nodes_model {
-                trees.push(tree);
-            } else if printed.is_ok() {
-                printed = output::print(summary(&tree));
+    let options = tree::as_shipped(args.tree.options());
+    let generate =
+        |tree: Definition| Ok((for_firmware(&tree, "Tree", Forms::Compiled, None)?, tree));
+    Definition::visit_each(&args.files, &options, |loaded| {
+        match loaded.and_then(generate) {
+            Ok((generated, tree)) => {
+                generated
+                    .warnings
+                    .iter()
+                    .chain(&tree.notes())
+                    .for_each(report);
+                if args.tree_nodes_model {
+                    trees.push(tree);
+                } else if printed.is_ok() {
+                    printed = output::print(summary(&tree, &generated));
+                }
             }
-        }
-        Err(error) => {
-            report(&error);
-            exit = Exit::BadInput;
+            Err(error) => {
+                report(&error);
+                exit = Exit::BadInput;
+            }
         }
     });
     if args.tree_nodes_model && exit == Exit::Passed {
@@ -126,7 +131,7 @@ pub fn report(diagnostic: &Diagnostic) {
     }
 }
 
-fn summary(tree: &Definition) -> String {
+fn summary(tree: &Definition, generated: &Generated) -> String {
     let mut text = format!(
         "{}: tree {}: {}, depth {}\n",
         tree.path().display(),
@@ -155,20 +160,22 @@ fn summary(tree: &Definition) -> String {
     let substituted = tree.substituted().iter();
     let (graph, blackboard) = (tree.graph(), tree.blackboard());
     let bytes = |count| counted(count, "byte");
-    let cell_bytes = usize::from(graph.outline.cells) * size_of::<u16>();
-    let mut table_bytes = size_of_val(&graph.table()[..]);
     let in_both_forms =
         |compiled, table| format!("{} compiled, {} as a table", bytes(compiled), bytes(table));
+    let (cells, controls) = (graph.outline.cells.into(), tree.controls().len());
+    let blackboard_words = (!blackboard.is_empty()).then(|| blackboard.memory_words());
+    let table_ram_bytes = tickbench_agent::table_ram_bytes(cells, blackboard_words, controls);
+    row("RAM", in_both_forms(generated.ram_bytes, table_ram_bytes));
     row(
         "RAM for node state",
-        in_both_forms(graph.state_bytes(), cell_bytes),
+        in_both_forms(graph.state_bytes(), cells * size_of::<u16>()),
     );
-    if !blackboard.is_empty() {
+    let mut table_bytes = size_of_val(&graph.table()[..]);
+    if let Some(words) = blackboard_words {
         table_bytes += size_of_val(blackboard.words());
-        let memory = blackboard.memory_words() * size_of::<u32>();
         row(
             "RAM for the blackboard",
-            in_both_forms(blackboard.compiled_bytes(), memory),
+            in_both_forms(generated.blackboard_bytes, words * size_of::<u32>()),
         );
     }
     row("size of the table", bytes(table_bytes));

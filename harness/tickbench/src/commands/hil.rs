@@ -1,6 +1,7 @@
 //! `tickbench hil`
 
 mod inputs;
+mod warnings;
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -15,7 +16,7 @@ use super::rig_args::{EngineArg, RigArgs};
 use crate::measure::{Method, worst};
 use crate::progress::Progress;
 use crate::random::RandomArgs;
-use crate::run::{Plan, Run};
+use crate::run::{Learnt, Plan, Run};
 use crate::suite::{OwnImage, Shard};
 use crate::{Error, Exit, OrExit, interrupt, output, provenance, verdicts};
 
@@ -60,7 +61,7 @@ pub struct Args {
     #[command(flatten)]
     tree: TreeArgs,
 
-    /// Measure only this form of each tree
+    /// Run and measure only this form of each tree, whatever a scenario says
     #[arg(long, ignore_case = true, help_heading = "Measuring")]
     engine: Option<EngineArg>,
 
@@ -108,11 +109,13 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         let cause = "there is nothing to run; `tickbench hil --list` prints the names in the suite";
         return Err(Error::new(Exit::NothingRan, cause));
     }
+    warnings::of_trees(&plan.chosen, &mut results);
     let progress = Progress::new(plan.chosen.len());
     let ended = execute(&args, &plan, &selection, &progress, &mut results);
     progress.finish();
-    if let Err(error) = ended {
-        verdicts::cut_short(&mut results, &error);
+    match ended {
+        Ok(()) => warnings::of_flags(&args, &inputs, &mut results),
+        Err(error) => verdicts::cut_short(&mut results, &error),
     }
     if interrupt::requested() {
         verdicts::cut_short(&mut results, &Error::interrupted());
@@ -131,7 +134,10 @@ fn empty_results(
     results.run.engine = args.engine.map(Engine::from);
     results.run.shard = args.shard.map(|shard| shard.of(&inputs.filtered()));
     if !matches!(inputs.own_image, Some(OwnImage::Elf(_))) {
-        results.run.profile = Some(format!("opt-level={}", args.rig.opt_level.name()));
+        results.run.profile = Some(format!(
+            "opt-level={}",
+            args.rig.opt_level.unwrap_or_default().name()
+        ));
     }
     if let Some(baseline) = baseline {
         results.compare_with(baseline).or_exit(Exit::BadInput)?;
@@ -160,6 +166,7 @@ fn execute(
         session: &mut session,
         progress,
         results,
+        learnt: Learnt::default(),
     };
     let ended = run
         .all()

@@ -94,7 +94,13 @@ fn load(args: &Args) -> Result<Vec<Job>, Error> {
             let definition = Definition::parse_as(&case.xml, file.with_file_name("xml"), &options);
             jobs.push(Job {
                 title: format!("{}:{line}: {}", file.display(), printable(&case.id)),
-                tree: definition.or_exit(Exit::Failed).and_then(Tree::new),
+                tree: definition.or_exit(Exit::Failed).and_then(|definition| {
+                    let tree = Tree::new(definition)?;
+                    if args.engine == EngineArg::Compiled {
+                        tree.generated()?;
+                    }
+                    Ok(tree)
+                }),
                 case,
             });
         }

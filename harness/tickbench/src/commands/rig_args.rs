@@ -22,14 +22,9 @@ pub struct RigArgs {
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Board")]
     timeout: Option<Duration>,
 
-    /// How the firmware is optimised: 3, s or z
-    #[arg(
-        long,
-        value_name = "LEVEL",
-        default_value = "3",
-        help_heading = "Board"
-    )]
-    pub opt_level: OptLevel,
+    /// How the firmware is optimised: 3, s or z [default: 3]
+    #[arg(long, value_name = "LEVEL", help_heading = "Board")]
+    pub opt_level: Option<OptLevel>,
 }
 
 impl RigArgs {
@@ -54,7 +49,11 @@ impl RigArgs {
         let session = Session::open(selection, self.timeout, progress.clone())?;
         Ok((
             session,
-            Workshop::new(selection, self.opt_level, progress.clone()),
+            Workshop::new(
+                selection,
+                self.opt_level.unwrap_or_default(),
+                progress.clone(),
+            ),
         ))
     }
 }

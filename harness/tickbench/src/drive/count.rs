@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tickbench_model::trace::{Act, Event};
+use tickbench_reports::HistoryCost;
 use tickbench_wire::{Batch, Count, Leaves, Measured, Refusal, Reply, Request, Selected, Step};
 use ticktree::{Answer, Status};
 
@@ -19,7 +20,7 @@ const ANSWERS_FOR_RESET: usize = 256;
 /// More than the agent spends on a step, and the engine on a leaf: for guessing how long to wait.
 const AGENT_COST_PER_STEP: u64 = 4_000;
 const ENGINE_COST_PER_CALL: u64 = 100;
-const PAINTING_COST: u64 = 100_000;
+const PAINTING_COST_PER_BYTE: u64 = 5;
 /// Repeats are asked for in portions of about this long, so that Ctrl-C is seen between them.
 const PORTION: Duration = Duration::from_millis(200);
 
@@ -75,8 +76,22 @@ pub struct Counted {
     pub selected: Selected,
     /// The cost of each tick.
     pub ticks: Vec<Count>,
-    /// The most stack that a tick used, if the board can tell.
+    /// The most stack that a tick, halt or reset used, if the board can tell.
     pub stack_bytes: Option<u32>,
+}
+
+impl Counted {
+    /// Its figures, as those of the history with this name and id.
+    pub fn cost(&self, name: &str, id: &str) -> HistoryCost {
+        let total: u64 = self.ticks.iter().copied().map(u64::from).sum();
+        HistoryCost {
+            name: name.into(),
+            id: id.into(),
+            mean: Some(total as f64 / self.ticks.len().max(1) as f64),
+            max: self.ticks.iter().copied().max().unwrap_or(0).into(),
+            stack_bytes: self.stack_bytes.map(u64::from),
+        }
+    }
 }
 
 /// Makes the moves on a fresh subject and counts each tick. A subject that strays from the calls,
@@ -227,9 +242,10 @@ fn load(plan: &[Beat], on_tape: bool, last: Option<Step<'_>>) -> Batch {
 }
 
 fn duration(client: &Client, steps: usize, ticks_cost: u64) -> Duration {
+    let painting = u64::from(client.hello().stack_bytes) * PAINTING_COST_PER_BYTE;
     client
         .board()
-        .duration_of(PAINTING_COST + steps as u64 * AGENT_COST_PER_STEP + ticks_cost)
+        .duration_of(painting + steps as u64 * AGENT_COST_PER_STEP + ticks_cost)
 }
 
 fn totals(replies: &[Reply<String>]) -> Result<Measured, Trouble> {

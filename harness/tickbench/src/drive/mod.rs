@@ -11,5 +11,5 @@ mod subject;
 
 pub use count::{Beat, Counted, count, repeat};
 pub use moves::{Move, Slot, from_wire, to_wire};
-pub use observed::Observed;
+pub use observed::{Observed, ScriptFault};
 pub use subject::{Aim, Form, Subject, script_leaf};

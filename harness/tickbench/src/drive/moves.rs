@@ -71,6 +71,7 @@ pub fn from_wire(value: Value<String>) -> Option<trace::Value> {
         Value::Bool(flag) => Some(trace::Value::Bool(flag)),
         Value::Int(number) => Some(trace::Value::Int(number)),
         Value::Real(number) => Some(trace::Value::Real(number)),
+        Value::Single(number) => Some(trace::Value::Real(number.into())),
         Value::Text(text) => Some(trace::Value::Text(text)),
     }
 }

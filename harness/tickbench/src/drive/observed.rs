@@ -24,7 +24,16 @@ pub struct Observed {
     /// The entries that have a value, if they were asked for.
     pub entries: Vec<(u16, Value)>,
     /// The first script that faulted.
-    pub incident: Option<Incident>,
+    pub fault: Option<ScriptFault>,
+}
+
+/// A script's fault, and what may explain it.
+#[derive(Clone, Debug)]
+pub struct ScriptFault {
+    /// Which script, and why.
+    pub incident: Incident,
+    /// The entries that had a value when the tick or halt ended.
+    pub entries: Vec<(u16, Value)>,
 }
 
 impl Observed {
@@ -40,7 +49,10 @@ impl Observed {
                 Reply::Entry { index, value } => step
                     .entries
                     .extend(from_wire(value).map(|value| (index, value))),
-                Reply::ScriptFault(incident) => step.incident = Some(incident),
+                Reply::ScriptFault(incident) => {
+                    let entries = std::mem::take(&mut step.entries);
+                    step.fault = Some(ScriptFault { incident, entries });
+                }
                 Reply::Stepped { status, count, .. } => {
                     (step.status, step.count) = (status, count);
                     ended.push(std::mem::take(&mut step));

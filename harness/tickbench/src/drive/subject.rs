@@ -115,7 +115,7 @@ impl<'a> Form<'a> {
 
     /// As Rust that was generated into the image.
     pub fn compiled(tree: &'a Tree) -> Self {
-        let (name, engine) = (tree.subject_name(), "compiled");
+        let (name, engine) = (tree.program_id(), "compiled");
         let subject = Subject::Built { name, engine };
         Self { tree, subject }
     }
@@ -137,6 +137,7 @@ impl<'a> Form<'a> {
         observe: Observe,
     ) -> Result<Vec<Observed>, Trouble> {
         let leaves = self.tree.definition().leaves().len();
+        let observe = self.tree.outline().observing(observe);
         let mut batch = self
             .subject
             .selecting(client, Aim::Trace, leaves, observe)?;

@@ -5,17 +5,16 @@
 
 use std::collections::HashMap;
 
-use tickbench_model::trace::{Case, Event};
+use tickbench_model::trace::Event;
 use tickbench_reports::{self as reports, Coverage, Engine};
 use tickbench_worst::{Budget, LeafCosts, Search, Subject};
 use ticktree::LeafId;
-use ticktree_xml::{Definition, Options, printable};
+use ticktree_xml::{Definition, printable};
 
 use super::{Bench, worst};
 use crate::board::Setback;
 use crate::drive::{Form, Observed};
-use crate::progress::Progress;
-use crate::tree::{self, Outline, Tree};
+use crate::tree::{Outline, Tree};
 use crate::workshop::{Needs, Workshop};
 
 /// A search that waits for its image.
@@ -31,7 +30,7 @@ pub struct Estimate {
 /// All that is known with no search: the costliest tick that was measured.
 pub fn seen(benchmark: &reports::Benchmark) -> reports::Worst {
     reports::Worst {
-        cycles: benchmark.tick.max,
+        cycles: benchmark.tick.max.max(benchmark.tick.first),
         coverage: Coverage::Found,
         ticks: None,
         path: Vec::new(),
@@ -45,7 +44,6 @@ pub fn make_all(
     estimates: &[Estimate],
     bench: &mut Bench<'_>,
     workshop: &Workshop,
-    progress: &Progress,
 ) -> Result<(), Setback> {
     let made = workshop.for_each(estimates, Estimate::needs, |estimate, firmware| {
         let made = firmware.and_then(|firmware| {
@@ -58,14 +56,12 @@ pub fn make_all(
             })
         });
         match made {
-            Ok(()) => estimate
-                .caveat()
-                .into_iter()
-                .for_each(|caveat| progress.note(caveat)),
-            Err(Setback::Unfit(reason)) => progress.note(format_args!(
-                "No estimate of the worst tick of {}: {reason}",
-                printable(&estimate.name)
-            )),
+            Ok(()) => (estimate.caveat().into_iter())
+                .for_each(|caveat| bench.results.warn(&estimate.name, caveat)),
+            Err(Setback::Unfit(reason)) => {
+                let warning = format!("there is no estimate of its worst tick: {reason}");
+                bench.results.warn(&estimate.name, warning);
+            }
             Err(setback) => return Err(setback.into()),
         }
         Ok(())
@@ -78,13 +74,11 @@ impl Estimate {
     /// tree, or no leaf was called.
     pub fn new<'a>(
         benchmark: &reports::Benchmark,
-        file: &Tree,
+        definition: &Definition,
         outline: &Outline,
         steps: impl Iterator<Item = &'a Observed>,
     ) -> Option<Self> {
-        let options = tree::for_measuring(Options::tree(Case::TREE));
-        let tree =
-            Tree::new(Definition::parse(&file.definition().to_xml(), &options).ok()?).ok()?;
+        let tree = Tree::new(definition.clone()).ok()?;
         let (mut calls, mut halts) = (HashMap::new(), HashMap::new());
         for (&(leaf, event), timing) in steps.flat_map(|step| step.calls.iter().zip(&step.timings))
         {
@@ -165,7 +159,8 @@ impl Estimate {
             Form::of(&self.tree, self.engine),
             &mut benchmark,
         )?;
-        bench.results.benchmarks[at] = benchmark;
+        // The search's own figures are those of another image, with other leaves.
+        bench.results.benchmarks[at].worst = benchmark.worst;
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! The headline figures of one subject: its ticks, RAM, stack and flash.
 
-use tickbench_reports::{Benchmark, Engine, Function, Stats};
+use tickbench_reports::{Benchmark, Engine, Function, HistoryCost, Stats};
 use tickbench_rig::Machine;
 use tickbench_wire::{Count, Selected};
 
@@ -8,12 +8,32 @@ use super::Bench;
 use crate::board::{Firmware, Setback};
 use crate::drive::{Beat, Subject, count, repeat};
 
+/// Steps over which a subject is measured.
+pub struct History {
+    /// See [`HistoryCost`].
+    pub name: String,
+    pub id: String,
+    pub beats: Vec<Beat>,
+}
+
+impl History {
+    /// The steps that a subject gets when no scenario drives it.
+    pub fn standard(beats: Vec<Beat>) -> Self {
+        Self {
+            name: "standard".into(),
+            id: "standard".into(),
+            beats,
+        }
+    }
+}
+
 pub struct Figures {
     /// The cost of each tick of the histories, in order.
     pub each_tick: Vec<Count>,
     tick: Stats,
     selected: Selected,
     stack_bytes: Option<u32>,
+    histories: Vec<HistoryCost>,
 }
 
 /// Counts each history on a fresh subject, and then repeats them if more samples are wanted.
@@ -21,7 +41,7 @@ pub fn take(
     bench: &mut Bench<'_>,
     label: &str,
     subject: Subject<'_>,
-    histories: &[Vec<Beat>],
+    histories: &[History],
 ) -> Result<Figures, Setback> {
     let machine: &Machine = &bench.session.board().machine;
     let samples_each = bench
@@ -29,7 +49,7 @@ pub fn take(
         .samples(machine)
         .div_ceil(histories.len() as u64);
     let (mut runs, mut bins) = (Vec::new(), Vec::new());
-    for beats in histories {
+    for History { beats, .. } in histories {
         let (once, repeats) = bench.session.attempt(label, bench.firmware, |client| {
             let once = count(client, subject, beats)?;
             // The first tick is reported apart, so one tick alone is no sample.
@@ -55,6 +75,9 @@ pub fn take(
             .expect("two ticks were counted"),
         selected: runs[0].selected,
         stack_bytes: runs.iter().filter_map(|run| run.stack_bytes).max(),
+        histories: (runs.iter().zip(histories))
+            .map(|(run, history)| run.cost(&history.name, &history.id))
+            .collect(),
         each_tick,
     })
 }
@@ -64,6 +87,7 @@ impl Figures {
         let mut benchmark = Benchmark::new(tree, engine, self.tick.clone());
         benchmark.ram_bytes = Some(self.selected.ram_bytes.into());
         benchmark.stack_bytes = self.stack_bytes.map(u64::from);
+        benchmark.histories = self.histories.clone();
         let code = firmware.code_bytes(&self.selected);
         if engine == Engine::Table {
             let nonzero = |bytes: u32| (bytes > 0).then_some(u64::from(bytes));

@@ -11,6 +11,7 @@ use tickbench_reports::{self as reports, Engine, Results};
 use tickbench_rig::Machine;
 use tickbench_worst::{Budget, LeafCosts, Search};
 
+use figures::History;
 pub use registered::{Registered, measure_registered};
 
 use crate::board::{Firmware, Session, Setback};
@@ -59,6 +60,23 @@ pub struct Bench<'a> {
     pub results: &'a mut Results,
 }
 
+/// Raises a benchmark's worst tick and stack to the most that any of its histories took.
+pub fn include_histories(benchmark: &mut reports::Benchmark) {
+    for history in &benchmark.histories {
+        benchmark.stack_bytes = benchmark.stack_bytes.max(history.stack_bytes);
+        let worst = benchmark.worst.as_mut();
+        if let Some(worst) = worst.filter(|worst| worst.cycles < history.max) {
+            *worst = reports::Worst {
+                cycles: history.max,
+                coverage: reports::Coverage::Found,
+                ticks: None,
+                path: Vec::new(),
+                witness: None,
+            };
+        }
+    }
+}
+
 /// A tree to measure with the benchmark leaves.
 pub struct Benchmark {
     /// Its name in results.
@@ -94,12 +112,10 @@ impl Benchmark {
     /// Measures each form. One that fails is recorded as failed, and the others go on.
     pub fn measure(&self, bench: &mut Bench<'_>) -> Result<(), Setback> {
         let workload = workload::of(self)?;
-        if let Some(incident) = workload.incident {
-            let fault = self.tree.explain(incident);
-            bench.session.note(format_args!(
-                "warning: while {} is measured, {fault}; its node fails",
-                self.name
-            ));
+        if let Some(fault) = &workload.fault {
+            let fault = self.tree.outline().explain(fault);
+            let warning = format!("while it is measured, {fault}; its node fails");
+            bench.results.warn(&self.name, warning);
         }
         let searched = tickbench_worst::Subject::new(self.tree.definition(), LeafCosts::default());
         // Made only once some form has been measured: the tree may be too large for the board.
@@ -139,7 +155,7 @@ impl Benchmark {
                 engine: engine_name(engine),
             }),
             _ if engine == Engine::Table && self.links_table(method) => Some(Subject::Built {
-                name: self.tree.subject_name(),
+                name: self.tree.program_id(),
                 engine: engine_name(engine),
             }),
             _ => (engine != Engine::IfElse).then(|| Form::of(&self.tree, engine).subject),
@@ -158,7 +174,7 @@ impl Benchmark {
             bench,
             label,
             form.subject,
-            std::slice::from_ref(&workload.beats),
+            &[History::standard(workload.beats.clone())],
         )?;
         let mut benchmark = figures.benchmark(&self.name, engine, bench.firmware);
         if engine == Engine::IfElse {

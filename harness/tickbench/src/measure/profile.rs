@@ -7,24 +7,25 @@ use tickbench_model::trace::{Act, Event};
 use tickbench_reports::{Benchmark, Node, Profile};
 use tickbench_wire::{Count, Observe, Refusal, Timing};
 use ticktree::LeafId;
+use ticktree_xml::NodeInfo;
 
 use super::workload::Workload;
 use crate::board::{Client, Trouble};
 use crate::drive::{Aim, Move, Observed, Subject, script_leaf};
-use crate::tree::{Outline, OutlineNode, Tree, leaf_of};
+use crate::tree::{Outline, Tree, leaf_of};
 
 /// Each call costs two reports, so a profile takes only the start of a history.
 const MOST_CALLS: usize = 600;
 
 /// The tree's nodes, with no figures yet.
 pub fn shape(outline: &Outline) -> Vec<Node> {
-    let node = |node: &OutlineNode| Node {
+    let node = |node: &NodeInfo| Node {
         name: node.name.clone(),
-        kind: node.kind.clone(),
+        kind: (node.category).map_or(node.type_name.clone(), |it| format!("{it:?}")),
         depth: node.depth as u32,
         ..Node::default()
     };
-    outline.nodes.iter().map(node).collect()
+    outline.nodes().iter().map(node).collect()
 }
 
 /// Profiles the table form. It is sent again with a leaf of its own for each node, so that two
@@ -49,7 +50,7 @@ pub fn of_table(
         Subject::Sent(&upload).selecting(client, Aim::Trace, leaf_nodes.len(), observe)?;
     for (name, answers) in &workload.scripts {
         let uses = (0..).map(LeafId).zip(&leaf_nodes);
-        let named = uses.filter(|&(_, &node)| tree.outline().nodes[node].type_name == *name);
+        let named = uses.filter(|&(_, &node)| tree.outline().nodes()[node].type_name == *name);
         script_leaf(
             &mut batch,
             &named.map(|it| it.0).collect::<Vec<_>>(),
@@ -77,9 +78,12 @@ pub fn of_table(
         .iter()
         .zip(&observed)
         .filter(|(made, _)| made.act == Act::Tick);
-    charge(benchmark, ticks.map(|it| it.1).zip(counted), |leaf| {
-        leaf_nodes.get(leaf.index()).copied()
-    });
+    charge(
+        benchmark,
+        tree.outline(),
+        ticks.map(|it| it.1).zip(counted),
+        |leaf| leaf_nodes.get(leaf.index()).copied(),
+    );
     Ok(())
 }
 
@@ -87,6 +91,7 @@ pub fn of_table(
 /// tick and what the same tick cost in the headline run.
 pub fn charge<'a>(
     benchmark: &mut Benchmark,
+    outline: &Outline,
     ticks: impl Iterator<Item = (&'a Observed, &'a Count)>,
     node_of: impl Fn(LeafId) -> Option<usize>,
 ) {
@@ -96,7 +101,7 @@ pub fn charge<'a>(
         leaf_cycles: 0,
     };
     let nodes = &mut benchmark.nodes;
-    let parents = parents(nodes);
+    let parents = outline.parents();
     let lineage = |node: Option<usize>| {
         let mut lineage: Vec<usize> = std::iter::successors(node, |&node| parents[node]).collect();
         lineage.reverse();
@@ -154,16 +159,4 @@ fn scaled(timings: &[Timing], counted: Count) -> Vec<Timing> {
 
 fn shared(a: &[usize], b: &[usize]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
-}
-
-fn parents(nodes: &[Node]) -> Vec<Option<usize>> {
-    let mut open: Vec<usize> = Vec::new();
-    (nodes.iter().enumerate())
-        .map(|(index, node)| {
-            open.truncate(node.depth as usize);
-            let parent = open.last().copied();
-            open.push(index);
-            parent
-        })
-        .collect()
 }

@@ -5,15 +5,17 @@ use std::collections::BTreeMap;
 
 use tickbench_model::trace::{Act, Call, spell_calls};
 use tickbench_reports::{self as reports, Engine, Failure, Outcome, SkippedCheck};
-use tickbench_wire::{Count, Kind, Leaves, Observe, Request, SubjectInfo};
+use tickbench_wire::{Count, Kind, Leaves, Observe, SubjectInfo};
+use ticktree_xml::Definition;
 
 use super::estimate::{self, Estimate};
+use super::figures::History;
 use super::workload::ticks_and_halts;
 use super::{Bench, figures, profile};
 use crate::board::{Client, Setback, Trouble};
 use crate::drive::{Aim, Beat, Move, Observed, Subject};
 use crate::scenario::{Played, Prepared, play};
-use crate::tree::{Outline, Tree, engine_name};
+use crate::tree::{Outline, OwnTree, engine_name};
 use crate::verdicts;
 
 /// Calls of a function, and ticks of a tree that no scenario drives.
@@ -23,8 +25,8 @@ const PLAIN_TICKS: usize = 121;
 pub struct Registered<'a> {
     /// Scenarios give a tree the inputs with which it is measured.
     pub scenarios: Vec<&'a Prepared>,
-    /// The XML of trees, by name.
-    pub files: &'a BTreeMap<String, Tree>,
+    /// What the image says of its trees, by name.
+    pub trees: &'a BTreeMap<String, OwnTree>,
     /// Whether the name filters let a subject through.
     pub is_wanted: &'a dyn Fn(&str) -> bool,
 }
@@ -76,7 +78,12 @@ fn measure_function(bench: &mut Bench<'_>, info: &SubjectInfo<String>) -> Result
     let label = variant.map_or(name.to_owned(), |variant| format!("{name} ({variant})"));
     let calls = ticks_and_halts(PLAIN_TICKS, false).into_iter();
     let calls = calls.map(|made| Beat::new(made, [], None)).collect();
-    let measured = figures::take(bench, &label, Subject::Built { name, engine }, &[calls]);
+    let measured = figures::take(
+        bench,
+        &label,
+        Subject::Built { name, engine },
+        &[History::standard(calls)],
+    );
     let function = measured.map(|figures| figures.function(name, variant, bench.firmware));
     verdicts::keep(bench.results, &label, function, |results, it| {
         results.functions.push(it)
@@ -95,7 +102,10 @@ fn measure_tree(
         name,
         engine: engine_name(engine),
     };
-    let file = project.files.get(name);
+    let definition = project
+        .trees
+        .get(name)
+        .and_then(|it| it.definition.as_ref());
     // A tree is the standard that its if-else is held to.
     let standard = subject(
         *engines
@@ -104,12 +114,25 @@ fn measure_tree(
             .unwrap_or(&Engine::IfElse),
     );
     let histories = bench.session.attempt(name, bench.firmware, |client| {
-        histories(client, project, name, standard)
+        histories(client, project, name, standard, definition)
     })?;
     let mut traces = Vec::new();
     for &engine in &engines {
-        let trace = |client: &mut Client| Trace::take(client, subject(engine), &histories, file);
+        let trace = |client: &mut Client| Trace::take(client, subject(engine), &histories);
         traces.push((engine, bench.session.attempt(name, bench.firmware, trace)?));
+    }
+    // A scenario answers for its own faults.
+    let is_driven = project
+        .scenarios
+        .iter()
+        .any(|it| it.firmware_tree() == Some(name));
+    if let (false, Some(fault)) = (is_driven, traces.iter().find_map(|it| it.1.fault())) {
+        let warning = format!("while it is measured, {fault}; a scenario can give it inputs");
+        bench.results.warn(name, warning);
+    }
+    if let Some(only) = bench.method.engine.filter(|only| !engines.contains(only)) {
+        let warning = format!("the firmware has no `{only}` form of it to measure");
+        bench.results.warn(name, warning);
     }
     if let [(Engine::IfElse, if_else), (_, tree), ..] = &traces[..] {
         let result = compare(name, if_else, tree);
@@ -129,7 +152,8 @@ fn measure_tree(
                 trace.profile(&figures.each_tick, &mut benchmark);
                 let steps = trace.steps.iter().map(|step| &step.1);
                 estimates.extend(
-                    file.and_then(|file| Estimate::new(&benchmark, file, &trace.outline, steps)),
+                    definition
+                        .and_then(|tree| Estimate::new(&benchmark, tree, &trace.outline, steps)),
                 );
             }
         }
@@ -166,7 +190,8 @@ fn histories(
     project: &Registered<'_>,
     name: &str,
     subject: Subject<'_>,
-) -> Result<Vec<Vec<Beat>>, Trouble> {
+    definition: Option<&Definition>,
+) -> Result<Vec<History>, Trouble> {
     let mut histories = Vec::new();
     for scenario in project
         .scenarios
@@ -175,19 +200,18 @@ fn histories(
     {
         let mut played = Played::default();
         // A scenario that fails is reported by its own run. Its moves up to there are as good as any.
-        play(
-            client,
-            scenario,
-            subject,
-            project.files.get(name),
-            &mut played,
-        )?;
-        histories.push(played.beats);
+        play(client, scenario, subject, definition, &mut played)?;
+        histories.push(History {
+            name: scenario.history_name(),
+            id: scenario.history_id(),
+            beats: played.beats,
+        });
     }
-    histories.retain(|beats: &Vec<Beat>| beats.iter().any(|beat| beat.made.act == Act::Tick));
+    histories.retain(|it: &History| it.beats.iter().any(|beat| beat.made.act == Act::Tick));
     if histories.is_empty() {
         let ticks = ticks_and_halts(PLAIN_TICKS, false).into_iter();
-        histories.push(ticks.map(|made| Beat::new(made, [], None)).collect());
+        let beats = ticks.map(|made| Beat::new(made, [], None));
+        histories.push(History::standard(beats.collect()));
     }
     Ok(histories)
 }
@@ -203,19 +227,20 @@ impl Trace {
     fn take(
         client: &mut Client,
         subject: Subject<'_>,
-        histories: &[Vec<Beat>],
-        file: Option<&Tree>,
+        histories: &[History],
     ) -> Result<Self, Trouble> {
         let has_calls = matches!(
             subject.find(client, Aim::Trace),
             Some((_, Leaves::OwnTraced))
         );
-        let observe = Observe {
+        client.exchange(&subject.selecting(client, Aim::Trace, 0, Observe::default())?)?;
+        let outline = Outline::of_selected(client)?;
+        let observe = outline.observing(Observe {
             timing: true,
             ..Observe::default()
-        };
+        });
         let mut steps = Vec::new();
-        for beats in histories {
+        for History { beats, .. } in histories {
             let mut batch = subject.selecting(client, Aim::Trace, 0, observe)?;
             for step in beats.iter().map(|beat| &beat.made).flat_map(Move::steps) {
                 batch.step(step);
@@ -223,8 +248,6 @@ impl Trace {
             let observed = Observed::all(client.exchange(&batch)?, beats.len())?;
             steps.extend(beats.iter().map(|beat| beat.made.act).zip(observed));
         }
-        let outline =
-            Outline::described(client.request(&Request::Describe)?, file.map(Tree::outline));
         Ok(Self {
             outline,
             has_calls,
@@ -232,16 +255,27 @@ impl Trace {
         })
     }
 
+    /// The first script that faulted, in words.
+    fn fault(&self) -> Option<String> {
+        let fault = self.steps.iter().find_map(|step| step.1.fault.as_ref());
+        Some(self.outline.explain(fault?))
+    }
+
     fn profile(&self, counted: &[Count], benchmark: &mut reports::Benchmark) {
         let ticks = self.steps.iter().filter(|step| step.0 == Act::Tick);
         let node_of = |leaf| {
             let name = self.outline.leaf_name(leaf);
             self.outline
-                .nodes
+                .nodes()
                 .iter()
                 .position(|node| node.type_name == name)
         };
-        profile::charge(benchmark, ticks.map(|step| &step.1).zip(counted), node_of);
+        profile::charge(
+            benchmark,
+            &self.outline,
+            ticks.map(|step| &step.1).zip(counted),
+            node_of,
+        );
     }
 
     fn spell(&self, step: &Observed, with_calls: bool) -> String {

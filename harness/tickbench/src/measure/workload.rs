@@ -9,12 +9,11 @@ use tickbench_bundled::{FAILING_CONDITION, HALT_EVERY};
 use tickbench_model::trace::Act;
 use tickbench_wire::Observe;
 use ticktree::{Answer, Instant};
-use ticktree_script::Incident;
 use ticktree_xml::LeafKind;
 
 use super::Benchmark;
 use crate::board::{Firmware, Session, Setback};
-use crate::drive::{Beat, Form, Move};
+use crate::drive::{Beat, Form, Move, ScriptFault};
 use crate::progress::Progress;
 
 /// The time between two ticks, so that timers run out.
@@ -30,7 +29,7 @@ pub struct Workload {
     /// Every tick and halt.
     pub beats: Vec<Beat>,
     /// The first script that faulted.
-    pub incident: Option<Incident>,
+    pub fault: Option<ScriptFault>,
 }
 
 pub fn of(benchmark: &Benchmark) -> Result<Workload, Setback> {
@@ -64,7 +63,7 @@ pub fn of(benchmark: &Benchmark) -> Result<Workload, Setback> {
     Ok(Workload {
         scripts,
         beats: beats.collect(),
-        incident: observed.iter().find_map(|step| step.incident),
+        fault: observed.iter().find_map(|step| step.fault.clone()),
     })
 }
 

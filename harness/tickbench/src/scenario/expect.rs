@@ -1,13 +1,17 @@
 //! Compares what a step did with what it expects.
 
+use std::collections::HashMap;
+
 use tickbench_model::trace::{Event, Value};
 use tickbench_reports::Failure;
-use tickbench_scenario::{Action, Located, StatusWord, Step};
+use tickbench_scenario::{Action, FaultWord, Located, StatusWord, Step};
+use tickbench_wire as wire;
 use ticktree::{LeafId, Status};
+use ticktree_xml::NodeInfo;
 
 use super::names::HALT;
-use crate::drive::Observed;
-use crate::tree::{Outline, OutlineNode};
+use crate::drive::{Observed, from_wire};
+use crate::tree::Outline;
 
 /// How many names of a long list a message shows.
 const NAMES_SHOWN: usize = 16;
@@ -20,7 +24,9 @@ pub struct Seen<'a> {
     pub ticks: u32,
     pub calls: Vec<String>,
     /// Each expected value by name, and what was there.
-    pub values: Vec<(String, Value, Option<Value>)>,
+    pub values: Vec<(String, Value, wire::Value<String>)>,
+    /// Whether it met the fault that it expects.
+    pub met_fault: bool,
 }
 
 /// Whether `tick-until` may stop.
@@ -32,6 +38,24 @@ pub fn has_arrived(awaited: Option<Status>, status: Status) -> bool {
 pub fn spell(outline: &Outline, (leaf, event): (LeafId, Event)) -> String {
     let prefix = if event == Event::Halted { HALT } else { "" };
     format!("{prefix}{}", outline.leaf_name(leaf))
+}
+
+/// Whether a scenario may call a node this.
+pub fn is_called(node: &NodeInfo, name: &str) -> bool {
+    node.name == name || node.type_name == name
+}
+
+/// The failure of a tick or halt that met a fault other than the one that its step expects.
+pub fn check_fault(step: &Step, outline: &Outline, observed: &Observed) -> Option<Failure> {
+    let (fault, expected) = (observed.fault.as_ref()?, step.expect.fault);
+    let (first, explained) = (FaultWord(fault.incident.fault), outline.explain(fault));
+    let (message, actual) = match fault.incident.later.map(FaultWord) {
+        _ if expected != Some(first) => (explained, first),
+        Some(later) => (format!("a second script faulted after {explained}"), later),
+        None => return None,
+    };
+    let expected = expected.map_or("no fault".into(), |it| it.to_string());
+    differs(&message, expected, actual)
 }
 
 /// The first expectation that does not hold.
@@ -52,6 +76,9 @@ pub fn check(step: &Step, seen: &Seen<'_>) -> Option<Failure> {
             awaited,
             status,
         );
+    }
+    if let Some(expected) = expect.fault.filter(|_| !seen.met_fault) {
+        return differs("no script faulted", expected, "no fault");
     }
     if let Some(expected) = expect.status.filter(|&expected| expected != status) {
         return differs("the status differs", expected, status);
@@ -84,25 +111,37 @@ fn check_calls(expected: &[Located<String>], actual: &[String]) -> Option<Failur
     )
 }
 
+/// Each name stands for one running node, and each running leaf needs a name.
 fn check_active(expected: &[Located<String>], seen: &Seen<'_>) -> Option<Failure> {
-    let running = seen.last.active.iter();
-    let running: Vec<&OutlineNode> = running
-        .filter_map(|node| seen.outline.nodes.get(node.index()))
-        .collect();
-    let is_named = |node: &OutlineNode| expected.iter().any(|name| node.is_called(name));
-    let all_run = expected
-        .iter()
-        .all(|name| running.iter().any(|node| node.is_called(name)));
-    let none_left_out = running.iter().all(|node| is_named(node) || !node.is_leaf);
-    if all_run && none_left_out && expected.is_empty() == seen.last.active.is_empty() {
+    let (outline, nodes) = (seen.outline, seen.outline.nodes());
+    let running = seen.last.active.iter().map(|node| node.index());
+    let running: Vec<usize> = running.filter(|&node| node < nodes.len()).collect();
+    let expected: Vec<String> = expected.iter().map(Located::to_string).collect();
+
+    let mut unused: HashMap<&str, usize> = HashMap::new();
+    for name in &expected {
+        *unused.entry(name).or_default() += 1;
+    }
+    let mut take = |name: &str| {
+        let left = unused.get_mut(name).filter(|left| **left > 0);
+        left.map(|left| *left -= 1).is_some()
+    };
+    let mut unnamed = running.clone();
+    for leaves in [true, false] {
+        let is_turn = |node: usize| outline.is_leaf(node) == leaves;
+        unnamed.retain(|&node| !(is_turn(node) && take(&nodes[node].name)));
+        unnamed.retain(|&node| !(is_turn(node) && take(&nodes[node].type_name)));
+    }
+    if unused.values().all(|&left| left == 0)
+        && !unnamed.iter().any(|&node| outline.is_leaf(node))
+        && expected.is_empty() == seen.last.active.is_empty()
+    {
         return None;
     }
-    let expected: Vec<String> = expected.iter().map(Located::to_string).collect();
-    let has_leaf = running.iter().any(|node| node.is_leaf);
-    let shown = running
-        .iter()
-        .filter(|node| node.is_leaf || is_named(node) || !has_leaf);
-    let actual: Vec<String> = shown.map(|node| node.name.clone()).collect();
+    let has_leaf = running.iter().any(|&node| outline.is_leaf(node));
+    let is_shown = |node: &usize| outline.is_leaf(*node) || !unnamed.contains(node) || !has_leaf;
+    let shown = running.iter().copied().filter(is_shown);
+    let actual: Vec<String> = shown.map(|node| nodes[node].name.clone()).collect();
     differs(
         "the active nodes differ",
         list(&expected, 0),
@@ -110,20 +149,19 @@ fn check_active(expected: &[Located<String>], seen: &Seen<'_>) -> Option<Failure
     )
 }
 
-fn check_value((name, expected, actual): &(String, Value, Option<Value>)) -> Option<Failure> {
-    match (expected, actual) {
-        (_, Some(actual)) if expected.matches(actual) => None,
-        // An `f32` holds 0.1 only as nearly as it can.
-        (Value::Real(expected), Some(Value::Real(actual)))
-            if f64::from(*expected as f32) == *actual =>
-        {
-            None
+fn check_value((name, expected, actual): &(String, Value, wire::Value<String>)) -> Option<Failure> {
+    let value = from_wire(actual.clone());
+    let holds = match (expected, actual) {
+        (&Value::Real(wide), &wire::Value::Single(narrow)) if narrow.is_finite() => {
+            wide as f32 == narrow
         }
-        _ => {
-            let actual = actual.as_ref().map_or("no value".into(), Value::to_string);
-            differs(&format!("`{name}` differs"), expected, actual)
-        }
+        _ => value.as_ref().is_some_and(|value| expected.matches(value)),
+    };
+    if holds {
+        return None;
     }
+    let actual = value.map_or("no value".into(), |value| value.to_string());
+    differs(&format!("`{name}` differs"), expected, actual)
 }
 
 fn differs(message: &str, expected: impl ToString, actual: impl ToString) -> Option<Failure> {

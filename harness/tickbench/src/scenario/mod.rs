@@ -5,14 +5,18 @@ mod expect;
 mod names;
 mod picture;
 mod play;
+mod shadow;
+mod stand_ins;
 
+use sha2::{Digest, Sha256};
 use tickbench_model::trace;
-use tickbench_reports::{self as reports, Engine, Failure, Outcome};
-use tickbench_scenario::{self as file, Scenario, Source, TreeSource};
+use tickbench_reports::{self as reports, Engine, Failure, HistoryCost, Outcome};
+use tickbench_scenario::{self as file, Changes, Scenario, Source, TreeSource};
 use tickbench_wire::Kind;
 use ticktree_xml::{Definition, Options};
 
 pub use play::{Played, play};
+use stand_ins::StandInTree;
 
 use crate::board::{Client, Firmware, Session, Setback, Trouble};
 use crate::drive::{Form, Subject};
@@ -24,20 +28,38 @@ pub struct Prepared {
     source: Source,
     scenario: Scenario,
     /// `None` for a tree in the firmware.
-    tree: Option<Tree>,
+    tree: Option<StandInTree>,
+    /// The form that the command line asks for, whatever the file says.
+    only: Option<Engine>,
+}
+
+/// What came of a scenario.
+pub struct Ran {
+    /// For the report.
+    pub result: reports::Scenario,
+    /// What its steps cost in each form in which they were counted.
+    pub costs: Vec<(Engine, HistoryCost)>,
 }
 
 impl Prepared {
-    /// Loads the scenario's tree. The scenario's own settings go before those of `options`.
-    pub fn new(source: Source, scenario: Scenario, options: &Options) -> Result<Self, Error> {
-        let tree = load_tree(&source, &scenario, options)?;
+    /// Loads the scenario's tree, to run in the form `only` if that is given.
+    pub fn new(
+        source: Source,
+        scenario: Scenario,
+        options: &Options,
+        only: Option<Engine>,
+    ) -> Result<Self, Error> {
         let prepared = Self {
+            tree: StandInTree::load(&source, &scenario, options)?,
             source,
             scenario,
-            tree,
+            only,
         };
         if let Some(tree) = &prepared.tree {
-            names::check_stand_ins(&prepared, tree).or_exit(Exit::BadInput)?;
+            names::check_stand_ins(&prepared, &tree.traced).or_exit(Exit::BadInput)?;
+            if prepared.is_compiled() {
+                tree.shipped.generated()?;
+            }
         }
         Ok(prepared)
     }
@@ -62,11 +84,48 @@ impl Prepared {
         Error::bad_input(self.source.problem(tree.span(), cause, help))
     }
 
-    /// Its tree, if that must be compiled into the image.
-    pub fn tree_to_compile(&self) -> Option<&Tree> {
-        self.tree
-            .as_ref()
-            .filter(|_| self.engines().contains(&Engine::Compiled))
+    /// Its tree as a build would make it, unless that is the firmware's own.
+    pub fn shipped(&self) -> Option<&Tree> {
+        self.tree.as_ref().map(|tree| &tree.shipped)
+    }
+
+    /// The same tree as its steps are taken on it.
+    pub fn traced(&self) -> Option<&Tree> {
+        self.tree.as_ref().map(|tree| &tree.traced)
+    }
+
+    /// What is doubtful in the way that it uses its tree.
+    pub fn warnings(&self) -> &[String] {
+        self.tree.as_ref().map_or(&[], |tree| &tree.warnings)
+    }
+
+    /// Whether it runs the compiled form.
+    pub fn is_compiled(&self) -> bool {
+        self.engines().contains(&Engine::Compiled)
+    }
+
+    /// Its name among the histories of its tree.
+    pub fn history_name(&self) -> String {
+        format!("scenario {}", self.name())
+    }
+
+    /// The same for two scenarios that do the same to their tree, whatever they expect of it.
+    pub fn history_id(&self) -> String {
+        let mut digest = Sha256::new();
+        let actions = self.scenario.steps.iter().map(|step| Some(step.action));
+        for (changes, action) in changes(&self.scenario).zip([None].into_iter().chain(actions)) {
+            for (name, answers) in &changes.leaves {
+                digest.update(format!("{:?}{:?}", name.as_str(), answers.0));
+            }
+            for values in [&changes.context, &changes.blackboard] {
+                for (name, value) in values {
+                    digest.update(format!("{:?}{}", name.as_str(), trace_value(value)));
+                }
+                digest.update(";");
+            }
+            digest.update(format!("{action:?}"));
+        }
+        format!("{:.16x}", digest.finalize())
     }
 
     /// Whether it sends a table over the link.
@@ -80,20 +139,26 @@ impl Prepared {
     }
 
     fn engines(&self) -> &'static [Engine] {
-        match (self.scenario.engine.as_deref(), &self.tree) {
+        let asked = match self.only {
+            Some(Engine::Table) => Some(file::Engine::Table),
+            Some(_) => Some(file::Engine::Compiled),
+            None => self.scenario.engine.as_deref().copied(),
+        };
+        match (asked, &self.tree) {
             (Some(file::Engine::Table), _) | (None, Some(_)) => &[Engine::Table],
             (Some(file::Engine::Compiled), _) => &[Engine::Compiled],
             (Some(file::Engine::Both), _) | (None, None) => &[Engine::Compiled, Engine::Table],
         }
     }
 
-    /// Runs it. `file` is the XML of a tree in the firmware, if the project names that.
+    /// Runs it. `own` is the definition of a tree in the firmware, if the image gives that.
     pub fn run(
         &self,
         session: &mut Session,
         firmware: &Firmware,
-        file: Option<&Tree>,
-    ) -> Result<reports::Scenario, Setback> {
+        own: Option<&Definition>,
+    ) -> Result<Ran, Setback> {
+        let mut costs = Vec::new();
         let name = self.name();
         let mut result = reports::Scenario::new(name, Outcome::Passed);
         let subjects = session.attempt(name, firmware, |client| self.subjects(client))?;
@@ -104,7 +169,7 @@ impl Prepared {
             };
             let mut played = Played::default();
             let ended = session.attempt(name, firmware, |client| {
-                play(client, self, subject, file, &mut played)
+                play(client, self, subject, own, &mut played)
             });
             let failure = match ended {
                 Ok(failure) => failure,
@@ -118,12 +183,18 @@ impl Prepared {
                     message: label(&failure.message),
                     ..failure
                 });
-                return Ok(result);
+                return Ok(Ran { result, costs });
             }
             if self.has_budget() {
+                let shipped = self.shipped().map(|tree| Form::of(tree, engine).subject);
+                let subject = shipped.unwrap_or(subject);
                 let counted = session.attempt(name, firmware, |client| {
                     crate::drive::count(client, subject, &played.beats)
                 })?;
+                costs.push((
+                    engine,
+                    counted.cost(&self.history_name(), &self.history_id()),
+                ));
                 budget::check(
                     &self.scenario.budget,
                     &counted,
@@ -133,21 +204,13 @@ impl Prepared {
                 );
             }
         }
-        if let Some(fault) = result
-            .timeline
-            .iter()
-            .flat_map(|moment| &moment.notes)
-            .next()
-        {
-            session.note(format_args!("warning: in {name:?}, {fault}"));
-        }
         if result.broken_budgets().next().is_some() {
             result.outcome = Outcome::Failed;
         } else if result.budgets.is_empty() && !self.scenario.has_expectations() {
             result.outcome = Outcome::Skipped;
             result.reason = Some("it has only budgets, and this board can check none".into());
         }
-        Ok(result)
+        Ok(Ran { result, costs })
     }
 
     /// The forms to run.
@@ -155,8 +218,7 @@ impl Prepared {
         let engines = self.engines().iter().copied();
         let Some(name) = self.firmware_tree() else {
             let tree = self
-                .tree
-                .as_ref()
+                .traced()
                 .expect("a tree that is not the firmware's is loaded");
             return Ok(engines
                 .map(|engine| (engine, Form::of(tree, engine).subject))
@@ -173,8 +235,12 @@ impl Prepared {
                 .tree_problem("the firmware has no tree of this name", &help)
                 .into());
         }
-        if present.is_empty() || (self.scenario.engine.is_some() && present != self.engines()) {
-            let help = "register it as `compiled` or `table`, to match the scenario's `engine`";
+        let is_asked = self.only.is_some() || self.scenario.engine.is_some();
+        if present.is_empty() || (is_asked && present != self.engines()) {
+            let help = match self.only {
+                Some(_) => "register it as `compiled` or `table`, to match `--engine`",
+                None => "register it as `compiled` or `table`, to match the scenario's `engine`",
+            };
             return Err(self
                 .tree_problem("the firmware lacks a form of this tree", help)
                 .into());
@@ -192,52 +258,10 @@ impl Prepared {
     }
 }
 
-fn load_tree(
-    source: &Source,
-    scenario: &Scenario,
-    options: &Options,
-) -> Result<Option<Tree>, Error> {
-    let mut options = options.clone();
-    if let Some(id) = &scenario.tree_id {
-        options.tree = Some(id.to_string());
-    }
-    options
-        .substitutions
-        .splice(0..0, tree::substitutions(source, &scenario.stand_ins)?);
-    let changes =
-        std::iter::once(&scenario.start).chain(scenario.steps.iter().map(|step| &step.changes));
-    let sets = changes.flat_map(|changes| &changes.blackboard);
-    let options = tree::for_tests(
-        options,
-        sets.map(|(name, value)| (name.as_str(), trace_value(value))),
-    );
-    let definition = match &scenario.tree {
-        TreeSource::Firmware(_) => return Ok(None),
-        TreeSource::File(file) => {
-            let path = source.resolve(file);
-            if !path.is_file() {
-                let cause = format!("there is no file {}", path.display());
-                let help = "the path is relative to the scenario";
-                return Err(Error::bad_input(source.problem(file.span(), &cause, help)));
-            }
-            Definition::load(path, &options)
-        }
-        TreeSource::Inline(xml) => {
-            // Blank lines in front make the XML's line numbers those of the scenario.
-            let span = xml.span();
-            let first_line = source
-                .line(&(span.end..span.end))
-                .saturating_sub(xml.matches('\n').count());
-            let is_declared = xml.trim_start().starts_with("<?xml");
-            let padding = "\n".repeat(if is_declared {
-                0
-            } else {
-                first_line.saturating_sub(1)
-            });
-            Definition::parse_as(&format!("{padding}{xml}"), source.path(), &options)
-        }
-    };
-    Tree::new(definition.or_exit(Exit::BadInput)?).map(Some)
+/// What is set before the first step, and then by each step.
+fn changes(scenario: &Scenario) -> impl Iterator<Item = &Changes> {
+    let later = scenario.steps.iter().map(|step| &step.changes);
+    std::iter::once(&scenario.start).chain(later)
 }
 
 fn trace_value(value: &file::Value) -> trace::Value {

@@ -1,10 +1,11 @@
 //! Checks every name in a scenario against its tree, before any step runs.
 
-use tickbench_scenario::{Changes, Located, Problem};
+use tickbench_scenario::{Located, Problem};
 use ticktree::Answer;
 use ticktree_xml::LeafKind;
 
-use super::Prepared;
+use super::expect::is_called;
+use super::{Prepared, changes};
 use crate::tree::{Outline, Tree};
 
 /// A name in `expect.calls` that starts so is a halt.
@@ -13,7 +14,7 @@ pub const HALT: &str = "halt ";
 /// For a tree from XML, whose leaves are stand-ins.
 pub fn check_stand_ins(prepared: &Prepared, tree: &Tree) -> Result<(), Problem> {
     let (source, outline) = (&prepared.source, tree.outline());
-    for (name, answers) in changes(prepared).flat_map(|changes| &changes.leaves) {
+    for (name, answers) in changes(&prepared.scenario).flat_map(|changes| &changes.leaves) {
         let Some(&leaf) = outline.leaves_named(name).first() else {
             return Err(unknown_leaf(prepared, outline, name, name));
         };
@@ -28,31 +29,13 @@ pub fn check_stand_ins(prepared: &Prepared, tree: &Tree) -> Result<(), Problem> 
         let help = "use `leaves` or `blackboard`, or name a tree in your firmware";
         return Err(source.problem(name.span(), "a tree from XML has no context", help));
     }
-    // Setting an entry creates it, so a misspelt one is known by the tree's not naming it.
-    let blackboard = tree.definition().blackboard();
-    let mut set = changes(prepared).flat_map(|changes| changes.blackboard.keys());
-    if let Some(name) = set.find(|name| {
-        blackboard
-            .find(name)
-            .is_none_or(|entry| entry.origin.is_none())
-    }) {
-        let known = blackboard
-            .entries()
-            .iter()
-            .filter(|entry| entry.root && entry.origin.is_some());
-        return Err(source.unknown(
-            name,
-            "the tree has no entry of this name",
-            known.map(|entry| &*entry.name),
-        ));
-    }
     check_shared(prepared, outline)
 }
 
 /// For a tree in the firmware.
 pub fn check_own(prepared: &Prepared, outline: &Outline) -> Result<(), Problem> {
     let source = &prepared.source;
-    if let Some(name) = changes(prepared)
+    if let Some(name) = changes(&prepared.scenario)
         .flat_map(|changes| changes.leaves.keys())
         .next()
     {
@@ -79,7 +62,7 @@ pub fn check_own(prepared: &Prepared, outline: &Outline) -> Result<(), Problem> 
                 "the firmware does not report this tree's calls",
                 "register it with traced leaves too, as `tickbench init` does",
             )
-        } else if step.expect.active.is_some() && outline.nodes.is_empty() {
+        } else if step.expect.active.is_some() && outline.nodes().is_empty() {
             (
                 "the firmware does not name this tree's nodes",
                 "register it with `.node_names(…)`",
@@ -102,26 +85,25 @@ fn check_shared(prepared: &Prepared, outline: &Outline) -> Result<(), Problem> {
         }
     }
     for name in expectations().flat_map(|expect| expect.active.iter().flatten()) {
-        if !outline.nodes.iter().any(|node| node.is_called(name)) {
+        if !outline.nodes().iter().any(|node| is_called(node, name)) {
             let known = outline
-                .nodes
+                .nodes()
                 .iter()
                 .flat_map(|node| [&*node.name, &node.type_name]);
             return Err(source.unknown(name, "the tree has no node of this name", known));
         }
     }
-    let set = changes(prepared).flat_map(|changes| changes.blackboard.keys());
+    let set = changes(&prepared.scenario).flat_map(|changes| changes.blackboard.keys());
     let mut entries = set.chain(expectations().flat_map(|expect| expect.blackboard.keys()));
     match entries.find(|name| outline.entry(name).is_none()) {
-        Some(name) if prepared.tree.is_none() && outline.entry_names().next().is_none() => {
-            let help = "name the tree's .xml file under [trees] in tickbench.toml";
+        Some(name) if prepared.tree.is_none() && outline.description.source.is_none() => {
+            let help = "only a tree that is generated from a file has entries";
             Err(source.problem(name.span(), "this tree's entries are not known", help))
         }
-        Some(name) => Err(source.unknown(
-            name,
-            "the tree has no entry of this name",
-            outline.entry_names(),
-        )),
+        Some(name) => {
+            let known = outline.root_entries().map(|(_, name)| name);
+            Err(source.unknown(name, "the tree has no entry of this name", known))
+        }
         None => Ok(()),
     }
 }
@@ -132,11 +114,7 @@ fn unknown_leaf(
     written: &Located<String>,
     name: &str,
 ) -> Problem {
-    let help = match outline
-        .nodes
-        .iter()
-        .find(|node| node.name == name && node.is_leaf)
-    {
+    let help = match outline.nodes().iter().find(|node| node.name == name) {
         Some(node) if !outline.leaves_named(&node.type_name).is_empty() => {
             format!("a leaf goes by its ID: write `{}`", node.type_name)
         }
@@ -147,18 +125,13 @@ fn unknown_leaf(
         .problem(written.span(), "the tree has no leaf of this name", &help)
 }
 
-fn changes(prepared: &Prepared) -> impl Iterator<Item = &Changes> {
-    let later = prepared.scenario.steps.iter().map(|step| &step.changes);
-    std::iter::once(&prepared.scenario.start).chain(later)
-}
-
 fn context_names(prepared: &Prepared) -> impl Iterator<Item = &Located<String>> {
     let expected = prepared
         .scenario
         .steps
         .iter()
         .flat_map(|step| step.expect.context.keys());
-    changes(prepared)
+    changes(&prepared.scenario)
         .flat_map(|changes| changes.context.keys())
         .chain(expected)
 }

@@ -6,13 +6,15 @@ use tickbench_model::trace::{Act, Event, Value};
 use tickbench_reports::{Call, Failure, Moment, Reply as Came};
 use tickbench_scenario::{Action, Changes, Located, Step};
 use tickbench_wire::{self as wire, Batch, Observe, Refusal, Reply, Request};
-use ticktree::{Instant, LeafId, Millis, Status};
+use ticktree::{Instant, LeafId, Millis, NodeId, Status};
+use ticktree_xml::Definition;
 
 use super::expect::{self, Seen};
+use super::shadow::{self, Shadow};
 use super::{Prepared, names, picture, trace_value};
 use crate::Error;
 use crate::board::{Client, Trouble};
-use crate::drive::{Aim, Beat, Move, Observed, Slot, Subject, from_wire, script_leaf, to_wire};
+use crate::drive::{Aim, Beat, Move, Observed, Slot, Subject, script_leaf, to_wire};
 use crate::tree::{Outline, Tree};
 
 /// A report draws no more of a scenario than this.
@@ -49,42 +51,48 @@ impl Played {
     }
 }
 
-/// Takes the steps, up to the first whose expectation fails.
+/// Takes the steps, up to the first whose expectation fails. `own` is the definition of a tree in
+/// the firmware, if the image gives that.
 pub fn play(
     client: &mut Client,
     prepared: &Prepared,
     subject: Subject<'_>,
-    file: Option<&Tree>,
+    own: Option<&Definition>,
     played: &mut Played,
 ) -> Result<Option<Failure>, Trouble> {
     *played = Played::default();
-    let stand_ins = prepared
-        .tree
-        .as_ref()
-        .map_or(0, |tree| tree.definition().leaves().len());
-    let observe = Observe {
-        active: true,
-        ..Observe::default()
-    };
-    client.exchange(&subject.selecting(client, Aim::Trace, stand_ins, observe)?)?;
-    let outline = match &prepared.tree {
+    let stand_ins = prepared.traced().map(Tree::definition);
+    let leaves = stand_ins.map_or(0, |tree| tree.leaves().len());
+    client.exchange(&subject.selecting(client, Aim::Trace, leaves, Observe::default())?)?;
+    let outline = match prepared.traced() {
         Some(tree) => tree.outline().clone(),
         None => {
-            let outline =
-                Outline::described(client.request(&Request::Describe)?, file.map(Tree::outline));
+            let outline = Outline::of_selected(client)?;
             names::check_own(prepared, &outline).map_err(Error::bad_input)?;
             outline
         }
     };
+    // The model needs the leaves' answers, and control nodes that it knows.
+    let own = own.filter(|own| {
+        let is_traced = own.leaves().is_empty() || outline.leaf_names().next().is_some();
+        is_traced && outline.description.source.is_some() && own.missing_controls().is_empty()
+    });
+    let shadowed = stand_ins.or(own).map(|tree| (tree, shadow::shape_of(tree)));
+    client.request(&Request::Observe(outline.observing(Observe {
+        active: true,
+        entries: own.is_some(),
+        ..Observe::default()
+    })))?;
     let mut player = Player {
         client,
         prepared,
-        tree: prepared.tree.as_ref().or(file),
+        shadow: (shadowed.as_ref()).map(|(tree, shape)| Shadow::new(tree, shape, own.is_some())),
         outline,
         played,
         elapsed_ms: 0,
         ticks: 0,
         written: Vec::new(),
+        running_before: Vec::new(),
         last: Observed::default(),
     };
     player.change(&prepared.scenario.start)?;
@@ -99,14 +107,27 @@ pub fn play(
 struct Player<'a> {
     client: &'a mut Client,
     prepared: &'a Prepared,
-    tree: Option<&'a Tree>,
+    shadow: Option<Shadow<'a>>,
     outline: Outline,
     played: &'a mut Played,
     elapsed_ms: u64,
     ticks: u32,
     /// What has been written since the last move.
     written: Vec<(Slot, Value)>,
+    /// The nodes that were running before `last`.
+    running_before: Vec<NodeId>,
     last: Observed,
+}
+
+/// What the moves of one step came to.
+#[derive(Default)]
+struct Moved {
+    /// Their calls and halts.
+    calls: Vec<String>,
+    /// Whether a script faulted as the step expects.
+    met_fault: bool,
+    /// Set by any other fault, at which the step ends.
+    failure: Option<Failure>,
 }
 
 impl Player<'_> {
@@ -116,7 +137,10 @@ impl Player<'_> {
         self.played.step = Some(format!("step {number}, {}, at {place}", step.action));
         self.change(&step.changes)?;
         let ticks_before = self.ticks;
-        let calls = self.act(step.action)?;
+        let moved = self.act(step)?;
+        if let Some(failure) = moved.failure {
+            return Ok(Some(self.illustrate(failure)));
+        }
         let mut values = Vec::new();
         for (name, slot, value) in self.slots(&step.expect.context, &step.expect.blackboard) {
             values.push((name.to_string(), value, self.read(&slot)?));
@@ -125,18 +149,22 @@ impl Player<'_> {
             outline: &self.outline,
             last: &self.last,
             ticks: self.ticks - ticks_before,
-            calls,
+            calls: moved.calls,
             values,
+            met_fault: moved.met_fault,
         };
-        Ok(expect::check(step, &seen).map(|failure| {
-            let mut detail = picture::draw(&self.outline, &self.last);
-            detail.extend(self.incident(&self.last));
-            Failure {
-                step: self.played.step.clone(),
-                detail,
-                ..failure
-            }
-        }))
+        Ok(expect::check(step, &seen).map(|failure| self.illustrate(failure)))
+    }
+
+    /// Adds the step and a picture of the tree.
+    fn illustrate(&self, failure: Failure) -> Failure {
+        let (outline, last) = (&self.outline, &self.last);
+        let account = (self.shadow.as_ref()).and_then(|shadow| shadow.account(&last.active));
+        Failure {
+            step: self.played.step.clone(),
+            detail: picture::draw(outline, &self.running_before, last, account.as_ref()),
+            ..failure
+        }
     }
 
     fn change(&mut self, changes: &Changes) -> Result<(), Trouble> {
@@ -180,42 +208,47 @@ impl Player<'_> {
         context.chain(entries).collect()
     }
 
-    fn read(&mut self, slot: &Slot) -> Result<Option<Value>, Trouble> {
+    fn read(&mut self, slot: &Slot) -> Result<wire::Value<String>, Trouble> {
         match self.client.request(&Request::Get(slot.key()))?.pop() {
-            Some(Reply::Entry { value, .. } | Reply::Value { value, .. }) => Ok(from_wire(value)),
+            Some(Reply::Entry { value, .. } | Reply::Value { value, .. }) => Ok(value),
             _ => Err(Trouble::unexpected("the value that it was asked for")),
         }
     }
 
-    /// Gives the step's calls and halts.
-    fn act(&mut self, action: Action) -> Result<Vec<String>, Trouble> {
-        match action {
-            Action::Set => Ok(Vec::new()),
-            Action::Advance(time) => {
-                self.elapsed_ms += u64::from(time.0);
-                Ok(Vec::new())
+    fn act(&mut self, step: &Step) -> Result<Moved, Trouble> {
+        let mut moved = Moved::default();
+        match step.action {
+            Action::Set => {}
+            Action::Advance(time) => self.elapsed_ms += u64::from(time.0),
+            Action::Halt => self.make(step, Act::Halt, 1, Millis(0), &mut moved)?,
+            Action::Reset => self.make(step, Act::Reset, 1, Millis(0), &mut moved)?,
+            Action::Tick { times, every } => {
+                self.make(step, Act::Tick, times, every, &mut moved)?
             }
-            Action::Halt => self.make(Act::Halt, 1, Millis(0)),
-            Action::Reset => self.make(Act::Reset, 1, Millis(0)),
-            Action::Tick { times, every } => self.make(Act::Tick, times, every),
             Action::TickUntil {
                 status,
                 max_ticks,
                 every,
             } => {
-                let mut calls = Vec::new();
                 for _ in 0..max_ticks {
-                    calls.extend(self.make(Act::Tick, 1, every)?);
-                    if expect::has_arrived(status, self.last.status) {
+                    self.make(step, Act::Tick, 1, every, &mut moved)?;
+                    if moved.failure.is_some() || expect::has_arrived(status, self.last.status) {
                         break;
                     }
                 }
-                Ok(calls)
             }
         }
+        Ok(moved)
     }
 
-    fn make(&mut self, act: Act, times: u32, every: Millis) -> Result<Vec<String>, Trouble> {
+    fn make(
+        &mut self,
+        step: &Step,
+        act: Act,
+        times: u32,
+        every: Millis,
+        moved: &mut Moved,
+    ) -> Result<(), Trouble> {
         let times: Vec<u64> = (0..u64::from(times))
             .map(|done| self.elapsed_ms + done * u64::from(every.0))
             .collect();
@@ -236,12 +269,11 @@ impl Player<'_> {
                 .map(|&call| expect::spell(&self.outline, call))
                 .collect();
         })?;
-        let mut calls = Vec::new();
         let steps = Observed::all(replies, moves.len())?;
         for ((mut made, time), observed) in moves.into_iter().zip(times).zip(steps) {
             self.ticks += u32::from(act == Act::Tick);
             self.elapsed_ms += u64::from(every.0);
-            calls.extend(
+            moved.calls.extend(
                 observed
                     .calls
                     .iter()
@@ -251,10 +283,18 @@ impl Player<'_> {
                 self.played.timeline.push(self.moment(act, time, &observed));
             }
             made.sets = std::mem::take(&mut self.written);
+            let shadow = self.shadow.take();
+            self.shadow = shadow.and_then(|it| it.follow(&made, &observed, &self.outline));
             self.played.beats.push(Beat::seen(made, &observed));
-            self.last = observed;
+            moved.met_fault |= observed.fault.is_some();
+            moved.failure = expect::check_fault(step, &self.outline, &observed);
+            self.running_before = std::mem::replace(&mut self.last, observed).active;
+            if let Some(failure) = &mut moved.failure {
+                failure.message = format!("in {}, {}", self.label(act), failure.message);
+                break;
+            }
         }
-        Ok(calls)
+        Ok(())
     }
 
     fn moment(&self, act: Act, time_ms: u64, observed: &Observed) -> Moment {
@@ -267,25 +307,22 @@ impl Player<'_> {
             },
         };
         Moment {
-            label: match act {
-                Act::Tick => format!("tick {}", self.ticks),
-                Act::Halt => "halt".into(),
-                Act::Reset => "reset".into(),
-            },
+            label: self.label(act),
             time_ms: Some(time_ms),
             status: Some(came(observed.status)),
             cost: None,
             calls: observed.calls.iter().map(call).collect(),
-            notes: self.incident(observed).into_iter().collect(),
+            notes: (observed.fault.iter().map(|it| self.outline.explain(it))).collect(),
         }
     }
 
-    fn incident(&self, observed: &Observed) -> Option<String> {
-        let incident = observed.incident?;
-        Some(
-            self.tree
-                .map_or_else(|| incident.to_string(), |tree| tree.explain(incident)),
-        )
+    /// The name of the move that was just made.
+    fn label(&self, act: Act) -> String {
+        match act {
+            Act::Tick => format!("tick {}", self.ticks),
+            Act::Halt => "halt".into(),
+            Act::Reset => "reset".into(),
+        }
     }
 }
 

@@ -180,6 +180,7 @@ fn plain(value: wire::Value<String>) -> Option<Value> {
         wire::Value::Bool(flag) => Value::Bool(flag),
         wire::Value::Int(number) => Value::Int(number),
         wire::Value::Real(number) => Value::Real(number),
+        wire::Value::Single(number) => Value::Real(number.into()),
         wire::Value::Text(text) => Value::Text(text),
     })
 }

@@ -7,6 +7,7 @@ mod select;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use tickbench_reports::Engine;
 use tickbench_scenario::{File, Source};
 use ticktree_xml::{Definition, Options};
 
@@ -62,14 +63,28 @@ impl Item {
         }
     }
 
-    fn scenario(source: Source, file: Option<PathBuf>, options: &Options) -> Result<Self, Error> {
+    /// The tree that it loads from XML, as a build would make it.
+    pub fn tree(&self) -> Option<&Tree> {
+        match &self.work {
+            Work::Scenario(scenario) => scenario.shipped(),
+            Work::Benchmark(benchmark) => Some(&benchmark.tree),
+            _ => None,
+        }
+    }
+
+    fn scenario(
+        source: Source,
+        file: Option<PathBuf>,
+        options: &Options,
+        only: Option<Engine>,
+    ) -> Result<Self, Error> {
         let (name, work) = match tickbench_scenario::load(&source).or_exit(Exit::BadInput)? {
             File::Study(scenario) => (
                 scenario.name.clone(),
                 Work::Study(Box::new(Study { source, scenario })),
             ),
             File::Tree(scenario) => {
-                let prepared = Prepared::new(source, *scenario, options)?;
+                let prepared = Prepared::new(source, *scenario, options, only)?;
                 (
                     prepared.name().to_owned(),
                     Work::Scenario(Box::new(prepared)),
@@ -98,15 +113,20 @@ impl Item {
     }
 }
 
-/// The suite that comes with Tickbench.
-pub fn bundled() -> Result<Vec<Item>, Error> {
+/// The suite that comes with Tickbench. Its scenarios run in the form `only`, if that is given.
+pub fn bundled(only: Option<Engine>) -> Result<Vec<Item>, Error> {
     let options = Options::default();
     let mut items = Vec::new();
     for (path, text) in tickbench_bundled::scenarios() {
-        items.push(Item::scenario(Source::new(path, text), None, &options)?);
+        items.push(Item::scenario(
+            Source::new(path, text),
+            None,
+            &options,
+            only,
+        )?);
     }
     for &ours in tickbench_bundled::TREES {
-        let definition = Definition::parse(ours.xml, &tree::for_measuring(options.clone()));
+        let definition = Definition::parse(ours.xml, &tree::as_shipped(options.clone()));
         items.push(Item::benchmark(
             ours.name.into(),
             definition.or_exit(Exit::BadInput)?,
@@ -118,16 +138,19 @@ pub fn bundled() -> Result<Vec<Item>, Error> {
 }
 
 /// The scenarios and trees that `paths` name. A file that is named twice is run once.
-pub fn load(paths: &[PathBuf], options: &Options) -> Result<Vec<Item>, Error> {
+pub fn load(
+    paths: &[PathBuf],
+    options: &Options,
+    only: Option<Engine>,
+) -> Result<Vec<Item>, Error> {
     let found = files::find(paths)?;
     let mut items = Vec::new();
     for path in found.scenarios {
         let source = Source::read(&path).or_exit(Exit::BadInput)?;
-        items.push(Item::scenario(source, Some(path), options)?);
+        items.push(Item::scenario(source, Some(path), options, only)?);
     }
     if !found.trees.is_empty() {
-        for definition in Definition::load_each(&found.trees, &tree::for_measuring(options.clone()))
-        {
+        for definition in Definition::load_each(&found.trees, &tree::as_shipped(options.clone())) {
             let definition = definition.or_exit(Exit::BadInput)?;
             let name = definition
                 .path()
@@ -139,6 +162,11 @@ pub fn load(paths: &[PathBuf], options: &Options) -> Result<Vec<Item>, Error> {
         }
     }
     refuse_namesakes(&items)?;
+    for item in items.iter().filter(|_| only != Some(Engine::Table)) {
+        if let Work::Benchmark(benchmark) = &item.work {
+            benchmark.tree.generated()?;
+        }
+    }
     Ok(items)
 }
 

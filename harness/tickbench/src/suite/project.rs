@@ -1,14 +1,13 @@
 //! A user's project, as its `tickbench.toml` describes it.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use tickbench_rig::{BoardOptions, Link};
 use tickbench_scenario::{self as file, Located, Source};
-use ticktree_xml::{Definition, Options};
+use ticktree_xml::Options;
 
-use crate::tree::{self, Tree};
+use crate::tree::{self, TreeFiles};
 use crate::{Error, Exit, OrExit};
 
 /// An image of the user's own.
@@ -77,14 +76,14 @@ impl Project {
         Ok(())
     }
 
-    /// The XML of the firmware's trees, by their names there.
-    pub fn trees(&self, options: &Options) -> Result<BTreeMap<String, Tree>, Error> {
-        let load = |(name, path): (&String, &Located<String>)| {
-            let definition =
-                Definition::load(self.existing(path)?, options).or_exit(Exit::BadInput)?;
-            Ok((name.clone(), Tree::in_firmware(definition)))
-        };
-        self.file.trees.iter().map(load).collect()
+    /// The files that the firmware's trees should have been built from.
+    pub fn tree_files(&self, options: &Options) -> Result<TreeFiles, Error> {
+        let paths = self.file.trees.iter();
+        let paths = paths.map(|(name, path)| Ok((name.clone(), self.existing(path)?)));
+        Ok(TreeFiles {
+            paths: paths.collect::<Result<_, Error>>()?,
+            packages: options.packages.clone(),
+        })
     }
 
     /// Fills in what the command line leaves open about the board.

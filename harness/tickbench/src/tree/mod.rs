@@ -1,19 +1,23 @@
 //! A tree from XML, ready for a board in either form.
 
 mod outline;
+mod own;
 mod rust;
 mod upload;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use tickbench_model::trace::Value;
+use sha2::{Digest, Sha256};
 use tickbench_reports::{Engine, Input};
 use tickbench_scenario::{Located, Source};
+use ticktree::{LeafId, Node};
 use ticktree_blackboard::{Constant, Entry, Outside, Purpose};
-use ticktree_script::Incident;
+use ticktree_xml::generate::Generated;
 use ticktree_xml::{Definition, Options, Substitution};
 
-pub use outline::{Outline, OutlineNode, leaf_of};
+pub use outline::Outline;
+pub use own::{OwnTree, TreeFiles, tree_names};
 pub use upload::Upload;
 
 use crate::{Error, Exit, OrExit};
@@ -23,25 +27,32 @@ pub struct Tree {
     definition: Definition,
     outline: Outline,
     upload: Upload,
-    /// The name of its compiled form in an image. Equal trees have the same.
-    subject_name: std::cell::OnceCell<String>,
+    program_id: OnceCell<String>,
+    generated: OnceCell<ticktree_xml::Result<Generated>>,
 }
 
 impl Tree {
     /// A tree to run with stand-in leaves. One with control nodes that we lack is refused.
     pub fn new(definition: Definition) -> Result<Self, Error> {
         definition.require_controls().or_exit(Exit::BadInput)?;
-        Ok(Self::in_firmware(definition))
-    }
-
-    /// A tree that the user's firmware runs, with control nodes of its own if need be.
-    pub fn in_firmware(definition: Definition) -> Self {
-        Self {
+        Ok(Self {
             outline: Outline::of(&definition),
             upload: Upload::of(&definition),
-            subject_name: Default::default(),
+            program_id: OnceCell::new(),
+            generated: OnceCell::new(),
             definition,
-        }
+        })
+    }
+
+    /// The same for two trees that compile to the same program. It names the tree in an image.
+    pub fn program_id(&self) -> &str {
+        self.program_id.get_or_init(|| {
+            let (xml, program) = (self.definition.to_xml(), self.definition.blackboard());
+            let entries = program.entries().iter();
+            let entries: Vec<_> = entries.map(|it| (&it.name, it.stored, it.mark)).collect();
+            let text = format!("{xml}{entries:?}{:?}", program.words());
+            format!("t{:.16x}", Sha256::digest(text))
+        })
     }
 
     /// Its nodes, leaves and blackboard.
@@ -73,19 +84,6 @@ impl Tree {
         };
         entries.filter(|entry| entry.input).map(input).collect()
     }
-
-    /// A script's fault, with the script's place in the file.
-    pub fn explain(&self, incident: Incident) -> String {
-        let origin = self.definition.blackboard().origin(incident.script());
-        match origin {
-            Some(origin) => format!(
-                "the script at {} stopped: {}",
-                self.definition.place_of(origin),
-                incident.fault
-            ),
-            None => incident.to_string(),
-        }
-    }
 }
 
 /// The name that firmware registers a form under.
@@ -97,29 +95,17 @@ pub fn engine_name(engine: Engine) -> &'static str {
     }
 }
 
-/// Options for a tree whose entries are written from outside, with these values.
-pub fn for_tests<'a>(
-    mut options: Options,
-    sets: impl Iterator<Item = (&'a str, Value)>,
-) -> Options {
-    options.outside = Outside::new(Purpose::Test);
-    for (name, value) in sets {
-        let constant = match value {
-            Value::Bool(flag) => Constant::Bool(flag),
-            Value::Int(number) => number
-                .try_into()
-                .map_or(Constant::Real(number as f64), Constant::Int),
-            Value::Real(number) => Constant::Real(number),
-            Value::Text(text) => Constant::Text(text),
-        };
-        options.outside.allow(name, &constant);
+/// The leaf that a node calls, if it calls one.
+pub fn leaf_of(node: &Node) -> Option<LeafId> {
+    match *node {
+        Node::Action(leaf) | Node::Condition(leaf) => Some(leaf),
+        _ => None,
     }
-    options
 }
 
-/// Options for a tree that is only measured, so that its inputs get defaults.
-pub fn for_measuring(mut options: Options) -> Options {
-    options.outside = Outside::new(Purpose::Measure);
+/// Options for the very program that `generate::build` makes of a file.
+pub fn as_shipped(mut options: Options) -> Options {
+    options.outside = Outside::new(Purpose::Ship);
     options
 }
 

@@ -2,69 +2,31 @@
 
 use std::collections::BTreeMap;
 
-use tickbench_wire::Reply;
-use ticktree::{LeafId, Node};
-use ticktree_xml::Definition;
+use tickbench_scenario::FaultWord;
+use tickbench_wire::{Observe, Reply, Request};
+use ticktree::LeafId;
+use ticktree_xml::{Category, Definition, Description, NodeInfo, printable};
+
+use crate::Error;
+use crate::board::{Client, Trouble};
+use crate::drive::ScriptFault;
 
 /// The names of a tree's nodes, leaves and values.
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
-    /// By `NodeId`. Empty if the firmware does not name them.
-    pub nodes: Vec<OutlineNode>,
+    /// What the tree's generator said of it. It has no nodes if nothing names them.
+    pub description: Description,
     /// The values of the firmware's own context.
     pub context: Vec<String>,
+    /// The leaves that report their calls.
     leaves: Vec<String>,
     leaves_by_name: BTreeMap<String, Vec<LeafId>>,
-    root_entries: BTreeMap<u16, String>,
-}
-
-/// One node of an [`Outline`].
-#[derive(Clone, Debug)]
-pub struct OutlineNode {
-    /// Its own name.
-    pub name: String,
-    /// The name of its kind, or a leaf's ID.
-    pub type_name: String,
-    /// `Action`, `Condition`, `SubTree` or the same as `type_name`. Empty if it is not known.
-    pub kind: String,
-    /// 0 for the root, and for every node of a tree whose shape is not known.
-    pub depth: usize,
-    /// Whether it is known to have no children.
-    pub is_leaf: bool,
-}
-
-impl OutlineNode {
-    /// Whether a scenario may call it this.
-    pub fn is_called(&self, name: &str) -> bool {
-        self.name == name || self.type_name == name
-    }
 }
 
 impl Outline {
     pub(super) fn of(definition: &Definition) -> Self {
-        let entries = definition
-            .blackboard()
-            .entries()
-            .iter()
-            .filter(|entry| entry.root && !entry.name.is_empty());
-        let root_entries = entries
-            .map(|entry| (entry.id.0, entry.name.clone()))
-            .collect();
-        let nodes = definition.nodes().iter().map(|node| OutlineNode {
-            name: node.name.clone(),
-            type_name: node.type_name.clone(),
-            kind: match node.node {
-                Node::Action(_) => "Action".into(),
-                Node::Condition(_) => "Condition".into(),
-                Node::SubTree => "SubTree".into(),
-                _ => node.type_name.clone(),
-            },
-            depth: node.level - 1,
-            is_leaf: node.children.is_empty(),
-        });
         let mut outline = Self {
-            nodes: nodes.collect(),
-            root_entries,
+            description: definition.describe(),
             ..Self::default()
         };
         for leaf in definition.leaves() {
@@ -73,32 +35,28 @@ impl Outline {
         outline
     }
 
-    /// From a board's answer to `Describe`. The shape and the entries come from `file`, the
-    /// outline of the XML that the tree was built from.
-    pub fn described(replies: Vec<Reply<String>>, file: Option<&Self>) -> Self {
+    /// Asks the board about the subject that is selected, and reads the rest from the image.
+    pub fn of_selected(client: &mut Client) -> Result<Self, Trouble> {
         let (mut outline, mut node_names) = (Self::default(), Vec::new());
-        for reply in replies {
+        for reply in client.request(&Request::Describe)? {
             match reply {
+                Reply::Description(id) => outline.description = find(client, id)?,
                 Reply::LeafName(name) => outline.add_leaf(name),
                 Reply::NodeName(name) => node_names.push(name),
                 Reply::Value { name, .. } => outline.context.push(name),
                 _ => {}
             }
         }
-        if let Some(file) = file {
-            outline.nodes = file.nodes.clone();
-            outline.root_entries = file.root_entries.clone();
-        } else {
-            let node = |name: String| OutlineNode {
-                is_leaf: outline.leaves_by_name.contains_key(&name),
+        if outline.nodes().is_empty() {
+            let node = |name: String| NodeInfo {
+                category: (outline.leaves_by_name.contains_key(&name)).then_some(Category::Action),
                 type_name: name.clone(),
-                kind: String::new(),
                 depth: 0,
                 name,
             };
-            outline.nodes = node_names.into_iter().map(node).collect();
+            outline.description.nodes = node_names.into_iter().map(node).collect();
         }
-        outline
+        Ok(outline)
     }
 
     fn add_leaf(&mut self, name: String) {
@@ -108,6 +66,33 @@ impl Outline {
             .or_default()
             .push(id);
         self.leaves.push(name);
+    }
+
+    /// By `NodeId`.
+    pub fn nodes(&self) -> &[NodeInfo] {
+        &self.description.nodes
+    }
+
+    /// Whether a node is known to have no children.
+    pub fn is_leaf(&self, index: usize) -> bool {
+        let nodes = self.nodes();
+        // A tree that is built at run time has names and no shape.
+        if nodes.get(1).is_some_and(|second| second.depth == 0) {
+            return nodes[index].category.is_some();
+        }
+        (nodes.get(index + 1)).is_none_or(|next| next.depth <= nodes[index].depth)
+    }
+
+    /// By `NodeId`, each node's parent.
+    pub fn parents(&self) -> Vec<Option<usize>> {
+        let mut open: Vec<usize> = Vec::new();
+        let parent = |(index, node): (usize, &NodeInfo)| {
+            open.truncate(node.depth);
+            let parent = open.last().copied();
+            open.push(index);
+            parent
+        };
+        self.nodes().iter().enumerate().map(parent).collect()
     }
 
     /// A leaf's name, or `?` if the firmware gave none.
@@ -128,25 +113,68 @@ impl Outline {
     /// The index of an entry of the root blackboard.
     pub fn entry(&self, name: &str) -> Option<u16> {
         let name = name.strip_prefix('@').unwrap_or(name);
-        let mut entries = self.root_entries.iter();
-        entries.find_map(|(&index, own)| (own == name).then_some(index))
+        let mut entries = self.root_entries();
+        entries.find_map(|(index, own)| (own == name).then_some(index))
     }
 
     /// The name of an entry, unless it belongs to a subtree.
     pub fn root_entry_name(&self, index: u16) -> Option<&str> {
-        self.root_entries.get(&index).map(String::as_str)
+        let entry = self.description.entries.get(usize::from(index))?;
+        (entry.root && !entry.name.is_empty()).then_some(&entry.name)
     }
 
     /// The entries of the root blackboard.
-    pub fn entry_names(&self) -> impl Iterator<Item = &str> {
-        self.root_entries.values().map(String::as_str)
+    pub fn root_entries(&self) -> impl Iterator<Item = (u16, &str)> {
+        (0..self.entry_count()).filter_map(|index| Some((index, self.root_entry_name(index)?)))
+    }
+
+    fn entry_count(&self) -> u16 {
+        self.description.entries.len() as u16
+    }
+
+    /// `observe`, with what the board must know in order to report this tree's entries.
+    pub fn observing(&self, observe: Observe) -> Observe {
+        let entry_count = self.entry_count();
+        Observe {
+            entry_count,
+            ..observe
+        }
+    }
+
+    /// A script's fault, with the script, its line and its entries.
+    pub fn explain(&self, fault: &ScriptFault) -> String {
+        let incident = fault.incident;
+        let cause = format!("{} (`{}`)", incident.fault, FaultWord(incident.fault));
+        let Some(script) = self.description.scripts.get(incident.script().index()) else {
+            return format!("script {} stopped: {cause}", incident.script().0);
+        };
+        let state = |&index: &u16| {
+            let entry = self.description.entries.get(usize::from(index))?;
+            let value = fault.entries.iter().find(|(own, _)| *own == index);
+            let name = printable(&entry.name);
+            match value {
+                _ if name.is_empty() || entry.type_name == "opaque" => None,
+                Some((_, value)) => Some(format!("`{name}` is {value}")),
+                None => Some(format!("`{name}` has no value")),
+            }
+        };
+        let entries: Vec<String> = script.entries.iter().filter_map(state).collect();
+        let afterwards = match entries.is_empty() {
+            true => String::new(),
+            false => format!("; afterwards {}", entries.join(", ")),
+        };
+        let (text, place) = (printable(&script.text), printable(&script.place));
+        format!("the script at {place} stopped: {cause}, in `{text}`{afterwards}")
     }
 }
 
-/// The leaf that a node calls, if it calls one.
-pub fn leaf_of(node: &Node) -> Option<LeafId> {
-    match *node {
-        Node::Action(leaf) | Node::Condition(leaf) => Some(leaf),
-        _ => None,
-    }
+fn find(client: &Client, id: u64) -> Result<Description, Error> {
+    let image = client.firmware().image();
+    let found = image.and_then(|image| Description::find(image.bytes(), id));
+    found.ok_or_else(|| {
+        Error::bad_input(
+            "the firmware's file has lost the description of a tree; \
+             keep its section `.ticktree` when you link or strip it",
+        )
+    })
 }

@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 
-use sha2::{Digest, Sha256};
 use ticktree::LeafId;
 use ticktree::table::Table;
-use ticktree_xml::LeafKind;
-use ticktree_xml::generate::{self, Call};
+use ticktree_xml::generate::{self, Forms, Generated, LeafMethod};
 
 use super::Tree;
+use crate::{Error, Exit, OrExit};
 
 /// Generated code. No text of the user's appears in it but through the generator.
 pub struct Rust {
@@ -19,50 +18,53 @@ pub struct Rust {
 }
 
 impl Tree {
-    /// The name of its compiled form in an image. Equal trees have the same.
-    pub fn subject_name(&self) -> &str {
-        self.subject_name
-            .get_or_init(|| format!("t{:.16x}", Sha256::digest(self.type_with_stand_ins())))
+    /// What `generate::build` writes for it. A tree that a build would refuse has no compiled form.
+    pub fn generated(&self) -> Result<&Generated, Error> {
+        let generate = || generate::for_firmware(&self.definition, "Tree", Forms::Compiled, None);
+        let generated = self.generated.get_or_init(generate).as_ref();
+        generated.map_err(Clone::clone).or_exit(Exit::BadInput)
     }
 
     /// With leaves that answer from scripts and report their calls.
-    pub fn rust_with_stand_ins(&self) -> Rust {
-        let (name, entries) = (self.subject_name(), self.with_entries());
+    pub fn rust_with_stand_ins(&self) -> Result<Rust, Error> {
+        let name = self.program_id();
+        let tree = self.with_leaves("tickbench_agent::StandIns", |verb, id| {
+            format!("tickbench_agent::StandIns::{verb}(self, {id})")
+        })?;
         let build = format!("|| ({name}_traced::Tree::new(), tickbench_agent::StandIns)");
-        Rust {
-            items: format!("mod {name}_traced {{\n{}}}\n", self.type_with_stand_ins()),
-            subject: format!("tickbench_agent::tree({name:?}, \"compiled\", {build}){entries}"),
-        }
+        Ok(Rust {
+            items: format!("mod {name}_traced {{\n{tree}}}\n"),
+            subject: format!("tickbench_agent::tree({name:?}, \"compiled\", {build})"),
+        })
     }
 
     /// With the benchmark leaves: one function for each, as real leaves would be.
-    pub fn rust_on_tape(&self) -> Rust {
-        let (name, entries) = (self.subject_name(), self.with_entries());
+    pub fn rust_on_tape(&self) -> Result<Rust, Error> {
+        let name = self.program_id();
         let mut leaves = String::new();
-        for (id, leaf) in self.definition.leaves().iter().enumerate() {
-            let _ = match leaf.kind {
-                LeafKind::Action => {
-                    writeln!(leaves, "action {id} action_{id}; halt {id} halt_{id};")
-                }
-                LeafKind::Condition => writeln!(leaves, "condition {id} condition_{id};"),
-            };
+        for method in &self.generated()?.methods {
+            let (verb, id) = (verb(method), method.leaf.0);
+            let _ = writeln!(leaves, "{verb} {id} {verb}_{id};");
+            if method.halt.is_some() {
+                let _ = writeln!(leaves, "halt {id} halt_{id};");
+            }
         }
-        let tree = self.print("tickbench_leaves::Tape", |verb, id| {
-            format!("{verb}_{id}(context)")
-        });
-        Rust {
+        let tree = self.with_leaves("tickbench_leaves::Tape", |verb, id| {
+            format!("self::leaves::{verb}_{id}(self)")
+        })?;
+        Ok(Rust {
             items: format!(
-                "mod {name}_counted {{\ntickbench_leaves::leaves! {{\n{leaves}}}\n{tree}}}\n"
+                "mod {name}_counted {{\nmod leaves {{ tickbench_leaves::leaves! {{\n{leaves}}} }}\n{tree}}}\n"
             ),
             subject: format!(
-                "tickbench_agent::tree_on_tape({name:?}, \"compiled\", {name}_counted::Tree::new){entries}"
+                "tickbench_agent::tree_on_tape({name:?}, \"compiled\", {name}_counted::Tree::new)"
             ),
-        }
+        })
     }
 
     /// Its table in flash, with the benchmark leaves: one of each kind, as a table that is sent has.
     pub fn rust_for_table(&self) -> Rust {
-        let name = self.subject_name();
+        let name = self.program_id();
         let mut table = self.definition.graph().table();
         let ops = Table::validate(&table)
             .expect("the builder made it")
@@ -89,28 +91,40 @@ pub static TABLE: StaticTable<tickbench_leaves::Tape, 2, {cells}> = StaticTable:
         }
     }
 
-    fn type_with_stand_ins(&self) -> String {
-        self.print("tickbench_agent::StandIns", |verb, id| {
-            format!("context.{verb}({id})")
-        })
-    }
-
-    /// `call` spells the `action`, `condition` or `halt` of a leaf.
-    fn print(&self, context: &str, call: impl Fn(&str, u16) -> String) -> String {
-        let call = |kind, LeafId(leaf)| match kind {
-            Call::Action => call("action", leaf),
-            Call::Condition => call("condition", leaf),
-            Call::Halt => call("halt", leaf),
-        };
-        generate::with_stand_ins(&self.definition, "Tree", context, call)
-            .expect("a tree with stand-ins has only our control nodes")
-    }
-
-    /// What lets the agent read and write the blackboard. Without entries it would only cost flash.
-    fn with_entries(&self) -> String {
-        match self.definition.blackboard() {
-            program if program.is_empty() => String::new(),
-            program => format!(".with_entries({})", program.entries().len()),
+    /// The code that ships, and its trait of leaves implemented for `context`. Each leaf takes its
+    /// ports and then does what `call` spells for its `action`, `condition` or `halt`.
+    fn with_leaves(
+        &self,
+        context: &str,
+        call: impl Fn(&str, u16) -> String,
+    ) -> Result<String, Error> {
+        let generated = self.generated()?;
+        let mut items = String::new();
+        for name in &generated.own_types {
+            let _ = writeln!(items, "type {name} = tickbench_leaves::Opaque;");
         }
+        for method in &generated.methods {
+            let arguments = method.arguments.iter();
+            let ports: String = arguments
+                .map(|name| format!("tickbench_leaves::Argument::pass({name}); "))
+                .collect();
+            let (signature, id) = (&method.signature, method.leaf.0);
+            let tick = call(verb(method), id);
+            let _ = writeln!(items, "#[inline(always)] {signature} {{ {ports}{tick} }}");
+            if let Some(halt) = &method.halt {
+                let _ = writeln!(items, "#[inline(always)] {halt} {{ {} }}", call("halt", id));
+            }
+        }
+        let tree = &generated.rust;
+        Ok(format!(
+            "{tree}impl TreeLeaves for {context} {{\n{items}}}\n"
+        ))
+    }
+}
+
+fn verb(method: &LeafMethod) -> &'static str {
+    match method.halt {
+        Some(_) => "action",
+        None => "condition",
     }
 }

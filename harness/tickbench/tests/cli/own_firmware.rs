@@ -7,12 +7,6 @@ use tickbench_reports::Engine;
 
 use crate::sandbox::{Sandbox, benchmark, in_repository};
 
-fn edit(sandbox: &Sandbox, file: &str, from: &str, to: &str) {
-    let text = fs::read_to_string(sandbox.path(file)).unwrap();
-    assert!(text.contains(from), "{file} has no {from}");
-    sandbox.write(file, text.replace(from, to));
-}
-
 #[test]
 fn a_new_project_passes_and_then_notices_mistakes() {
     let sandbox = Sandbox::new();
@@ -39,13 +33,12 @@ fn a_new_project_passes_and_then_notices_mistakes() {
         benchmark(&results, "patrol", engine);
     }
 
-    edit(&sandbox, "src/by_hand.rs", "robot.halt_drive()", "{}");
+    sandbox.edit("src/by_hand.rs", "robot.halt_drive()", "{}");
     sandbox
         .run("hil")
         .exits(1)
         .says(&["if-else differs", "Drive:H"]);
-    edit(
-        &sandbox,
+    sandbox.edit(
         "src/robot.rs",
         "self.obstacle_cm > 30",
         "300 / (self.obstacle_cm - 10) < 9",
@@ -54,7 +47,7 @@ fn a_new_project_passes_and_then_notices_mistakes() {
         .run("hil")
         .exits(1)
         .says(&["divide by zero", "src/robot.rs:"]);
-    edit(&sandbox, "trees/patrol.xml", "\"Report\"", "\"Beep\"");
+    sandbox.edit("trees/patrol.xml", "\"Report\"", "\"Beep\"");
     sandbox.run("hil").exits(101).says(&["beep"]);
 }
 

@@ -6,7 +6,10 @@ use std::process::{Command, Output};
 use tickbench_reports::{Benchmark, Engine, Results};
 
 /// An empty folder whose path has a space and a non-ASCII letter.
-pub struct Sandbox(tempfile::TempDir);
+pub struct Sandbox {
+    folder: PathBuf,
+    _temporary: Option<tempfile::TempDir>,
+}
 
 #[derive(Debug)]
 pub struct Ran {
@@ -18,16 +21,48 @@ pub struct Ran {
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(
-            tempfile::Builder::new()
-                .prefix("my röbot")
-                .tempdir()
-                .unwrap(),
-        )
+        let folder = tempfile::Builder::new()
+            .prefix("my röbot")
+            .tempdir()
+            .unwrap();
+        Self {
+            folder: folder.path().into(),
+            _temporary: Some(folder),
+        }
+    }
+
+    /// A folder that stays, with what cargo builds in it, from one test run to the next.
+    pub fn lasting(name: &str) -> Self {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        std::fs::create_dir_all(&folder).unwrap();
+        Self {
+            folder,
+            _temporary: None,
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.join(name)
+    }
+
+    /// Copies in the files of a folder under `tests/fixtures`.
+    pub fn lay(&self, fixture: &str) -> &Self {
+        let root = in_repository("harness/tickbench/tests/fixtures").join(fixture);
+        for entry in walkdir::WalkDir::new(&root) {
+            let path = entry.unwrap().into_path();
+            if path.is_file() {
+                let name = path.strip_prefix(&root).unwrap().to_str().unwrap();
+                self.write(name, std::fs::read(&path).unwrap());
+            }
+        }
+        self
+    }
+
+    #[track_caller]
+    pub fn edit(&self, name: &str, from: &str, to: &str) -> &Self {
+        let text = std::fs::read_to_string(self.path(name)).unwrap();
+        assert!(text.contains(from), "{name} has no {from}");
+        self.write(name, text.replace(from, to))
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
@@ -45,7 +80,7 @@ impl Sandbox {
     /// The command, kept away from any board that this computer's environment names.
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tickbench"));
-        command.args(args).current_dir(&self.0);
+        command.args(args).current_dir(&self.folder);
         for (name, _) in std::env::vars_os() {
             let text = name.to_string_lossy();
             if text.starts_with("PROBE_RS_")

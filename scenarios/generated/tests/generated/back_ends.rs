@@ -70,7 +70,8 @@ fn both_back_ends_agree_in_results_entries_and_faults() {
 #[test]
 fn the_stated_size_is_that_of_the_struct() {
     let (_, program) = batch(BATCH.0, BATCH.1);
-    assert_eq!(program.compiled_bytes(), size_of::<Compiled>());
+    let entries = ticktree_blackboard::rust::EntriesType::new(&program, "Compiled");
+    assert_eq!(entries.layout(), std::alloc::Layout::new::<Compiled>());
 }
 
 #[test]

@@ -10,9 +10,41 @@ use ticktree::{Answer, Instant, Tree};
 
 include!(concat!(env!("OUT_DIR"), "/benchmark.rs"));
 
+impl BenchmarkLeaves for Tape {
+    fn is_safe(&mut self) -> bool {
+        holds(self)
+    }
+
+    fn drive(&mut self, _speed: i32) -> Answer {
+        a0(self)
+    }
+
+    fn halt_drive(&mut self) {
+        h0(self);
+    }
+
+    fn dock(&mut self, _level: i32) -> Answer {
+        a1(self)
+    }
+
+    fn halt_dock(&mut self) {
+        h1(self);
+    }
+
+    fn report(&mut self, _count: i32) -> Answer {
+        a2(self)
+    }
+
+    fn halt_report(&mut self) {
+        h2(self);
+    }
+}
+
 #[test]
 fn the_if_else_makes_the_same_calls_and_halts_and_keeps_the_same_values() {
     let (mut tree, mut by_hand) = (Benchmark::new(), IfElse::<ByHand>::default());
+    tree.entries.set_charge(0);
+    tree.entries.set_docks(0);
     let mut rng = Rng::with_seed(1);
     for step in 0..50_000 {
         let answers = [

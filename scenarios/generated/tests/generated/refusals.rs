@@ -9,7 +9,7 @@ use crate::nodes::parse;
 fn refused(body: &str, ports: &str, message: &str, lines: &[usize]) {
     let model = format!("<TreeNodesModel>{ports}</TreeNodesModel>");
     let error = parse(body, &model, Purpose::Ship)
-        .and_then(|definition| for_firmware(&definition, "tree", Forms::Both))
+        .and_then(|definition| for_firmware(&definition, "tree", Forms::Both, None))
         .unwrap_err();
     assert!(error.message.contains(message), "{error}");
     let actual: Vec<_> = error.places.iter().map(|(place, _)| place.line()).collect();
@@ -41,7 +41,7 @@ fn a_literal_must_be_of_its_ports_type() {
 #[test]
 fn an_entry_on_a_control_nodes_port_is_not_dropped_in_silence() {
     let tree = parse("<Mine limit=\"{n}\"><Go/></Mine>", "", Purpose::Ship).unwrap();
-    let warnings = for_firmware(&tree, "tree", Forms::Compiled)
+    let warnings = for_firmware(&tree, "tree", Forms::Compiled, None)
         .unwrap()
         .warnings;
     assert!(warnings[0].message.contains("`limit` is not passed"));
@@ -51,7 +51,7 @@ fn an_entry_on_a_control_nodes_port_is_not_dropped_in_silence() {
 fn a_subtrees_entry_that_nothing_can_write_is_warned_of() {
     let inner = r#"<BehaviorTree ID="T"><Go _skipIf="battery > 20"/></BehaviorTree>"#;
     let tree = parse(r#"<SubTree ID="T"/>"#, inner, Purpose::Ship).unwrap();
-    let warnings = for_firmware(&tree, "tree", Forms::Compiled)
+    let warnings = for_firmware(&tree, "tree", Forms::Compiled, None)
         .unwrap()
         .warnings;
     assert!(warnings[0].message.contains("`battery`"));

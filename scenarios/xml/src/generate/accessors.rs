@@ -6,7 +6,7 @@ use ticktree::ScriptId;
 use ticktree_blackboard::Type;
 use ticktree_blackboard::rust::{EntriesType, QUIET, RUNTIME};
 
-use super::names::{Names, code, doc, short_place};
+use super::names::{Names, code, doc};
 use super::signatures::{Kind, Signatures};
 use crate::Definition;
 
@@ -67,9 +67,7 @@ pub(super) fn print(
     let origins = (0..)
         .map(ScriptId)
         .map_while(|script| program.origin(script));
-    let places: Vec<_> = origins
-        .map(|it| short_place(definition.place_of(it)))
-        .collect();
+    let places: Vec<_> = origins.map(|it| definition.place_of(it).short()).collect();
     format!(
         "{QUIET}
 impl<{}> {} {{

@@ -102,8 +102,7 @@ impl Build {
             };
             return Err(Diagnostic::without_place(message).help(help));
         }
-        let mut generated = for_firmware(&definition, &self.name, self.forms)?;
-        generated.warnings.extend_from_slice(definition.warnings());
+        let generated = for_firmware(&definition, &self.name, self.forms, Some(&self.options))?;
         Ok((definition, generated))
     }
 
@@ -125,9 +124,7 @@ impl Build {
             println!("cargo::rerun-if-changed={file}");
         }
         for warning in &generated.warnings {
-            let place = warning.place().map(|place| format!("{place}: "));
-            let line = place.unwrap_or_default() + &warning.message;
-            println!("cargo::warning={}", line.replace(['\n', '\r'], " "));
+            println!("cargo::warning={}", warning.to_line());
         }
         let folder = env::var_os("OUT_DIR").ok_or_else(|| {
             Diagnostic::without_place("`OUT_DIR` is not set").help("call this from `build.rs`")

@@ -1,5 +1,6 @@
 //! The control nodes that are not built in: those that we ship, and those of the firmware.
 
+use std::alloc::Layout;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -18,9 +19,11 @@ pub(super) struct Instance {
     pub initial: String,
     /// Whether a `const fn` can evaluate `initial`.
     pub is_const: bool,
+    /// Empty for a node of the firmware's, whose size is not known here.
+    pub layout: Layout,
 }
 
-pub(super) fn shipped(control: &CustomControl) -> Option<Instance> {
+fn shipped(control: &CustomControl) -> Option<Instance> {
     let Supply::Shipped(shipped) = &control.supply else {
         return None;
     };
@@ -28,6 +31,7 @@ pub(super) fn shipped(control: &CustomControl) -> Option<Instance> {
         ty: shipped.rust_type(),
         initial: shipped.rust_value(),
         is_const: true,
+        layout: shipped.layout(),
     })
 }
 
@@ -70,6 +74,7 @@ impl Controls {
                     ty: format!("{owner}::{ty}"),
                     initial: format!("{owner}::{method}({arguments})"),
                     is_const: false,
+                    layout: Layout::new::<()>(),
                 });
             }
         }

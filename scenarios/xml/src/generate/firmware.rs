@@ -2,16 +2,16 @@
 
 use std::fmt::Write;
 
-use ticktree::Node;
+use ticktree::{LeafId, Node};
 use ticktree_blackboard::Type;
-use ticktree_blackboard::rust::{EntriesType, QUIET, RUNTIME};
+use ticktree_blackboard::rust::{EntriesType, QUIET, RUNTIME, c_struct};
 use ticktree_codegen::Glue;
 
 use super::controls::Controls;
-use super::names::{Names, code, doc, short_place};
-use super::signatures::{Argument, Kind, Parameter, Signatures, given, plain_name};
-use super::{accessors, calls, compiled, table};
-use crate::{Definition, Diagnostic, LeafKind, Result, quoted};
+use super::names::{Names, code, doc};
+use super::signatures::{Argument, Kind, Parameter, Signature, Signatures, given, plain_name};
+use super::{ENTRIES, accessors, calls, compiled, table};
+use crate::{Definition, Diagnostic, LeafKind, Options, Result, quoted};
 
 /// Which forms of a tree to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,18 +30,52 @@ pub struct Generated {
     pub name: String,
     /// The items.
     pub rust: String,
-    /// What the file says and the items cannot do.
+    /// The loader's warnings, and what the file says and the items cannot do.
     pub warnings: Vec<Diagnostic>,
+    /// The methods of the trait `NameLeaves` that are leaves.
+    pub methods: Vec<LeafMethod>,
+    /// The names of that trait's associated types for entries.
+    pub own_types: Vec<String>,
+    /// The size of the compiled tree on a Cortex-M, without the user's own types and control nodes.
+    pub ram_bytes: usize,
+    /// The part of that which is its entries.
+    pub blackboard_bytes: usize,
+}
+
+/// The method that serves every use of one leaf.
+#[derive(Clone, Debug)]
+pub struct LeafMethod {
+    /// The leaf's first use.
+    pub leaf: LeafId,
+    /// Such as `fn drive(&mut self, speed: i32) -> ::ticktree::Answer`.
+    pub signature: String,
+    /// The names of its arguments.
+    pub arguments: Vec<String>,
+    /// The signature of the method that halts it, if it is an action.
+    pub halt: Option<String>,
 }
 
 /// Writes the struct `Name`, the trait `NameLeaves` and the blackboard `NameEntries`, where `Name`
 /// is `name` in upper camel case. The table form adds `NameBindings` and `NameTable`.
-pub fn for_firmware(definition: &Definition, name: &str, forms: Forms) -> Result<Generated> {
+///
+/// Given the options that it was loaded with, the tree also [describes](crate::Description) itself.
+pub fn for_firmware(
+    definition: &Definition,
+    name: &str,
+    forms: Forms,
+    loaded_with: Option<&Options>,
+) -> Result<Generated> {
     let root = &definition.node(Definition::ROOT).place;
-    print(definition, name, forms).map_err(|error| definition.origins.diagnostic(error, root))
+    print(definition, name, forms, loaded_with)
+        .map_err(|error| definition.origins.diagnostic(error, root))
 }
 
-fn print(definition: &Definition, name: &str, forms: Forms) -> super::Result<Generated> {
+fn print(
+    definition: &Definition,
+    name: &str,
+    forms: Forms,
+    loaded_with: Option<&Options>,
+) -> super::Result<Generated> {
     // Generated code names its generic parameter and these variants without a path.
     let name = Names::without(&["C", "Ok", "Err", "Some", "None"]).camel(name);
     let bound = format!("{name}Leaves");
@@ -52,7 +86,19 @@ fn print(definition: &Definition, name: &str, forms: Forms) -> super::Result<Gen
     let entries = entries_type(definition, &signatures, &name, &bound);
     let leaves = calls::leaves(definition, &mut signatures, &entries, &owner)?;
 
-    let source = code(&short_place(&definition.node(Definition::ROOT).place));
+    let warnings: Vec<_> = (definition.warnings().iter())
+        .chain(&controls.warnings)
+        .cloned()
+        .chain(unreachable_inputs(definition))
+        .collect();
+    let description = loaded_with.map(|options| {
+        let mut description = definition.describe();
+        let warnings = warnings.iter().map(Diagnostic::to_line).collect();
+        description.source = Some(definition.source(options, warnings));
+        description.to_rust()
+    });
+
+    let source = code(&definition.node(Definition::ROOT).place.short());
     let about = format!("The tree {} of {source}.", code(definition.id()));
     let mut glue = Glue {
         header: format!("{} pub", doc(&about)),
@@ -65,13 +111,16 @@ fn print(definition: &Definition, name: &str, forms: Forms) -> super::Result<Gen
             .iter()
             .map(|it| it.name.clone())
             .collect(),
+        description,
+        blackboard: (!definition.blackboard().is_empty()).then(|| ENTRIES.into()),
         ..Glue::default()
     };
     if entries.bound.is_some() || !controls.trait_items.is_empty() {
         glue.generics = std::mem::take(&mut glue.context_generics);
         glue.generic_arguments = "C".into();
     }
-    let mut rust = leaves_trait(&name, &signatures, &controls);
+    let methods = leaf_methods(&signatures);
+    let mut rust = leaves_trait(&name, &signatures, &methods, &controls);
     rust += &entries.print(&format!(
         "{} pub",
         doc(&format!("The blackboard of [`{name}`]."))
@@ -82,12 +131,16 @@ fn print(definition: &Definition, name: &str, forms: Forms) -> super::Result<Gen
         rust += &table::print(definition, &glue, &entries, &controls.instances, &bound);
     }
     rust += &compiled(definition, glue, &entries, &controls.instances);
+    let fields = [definition.graph().state_layout(), entries.layout()];
+    let controls = controls.instances.iter().map(|control| control.layout);
     Ok(Generated {
         name,
         rust,
-        warnings: (controls.warnings.into_iter())
-            .chain(unreachable_inputs(definition))
-            .collect(),
+        warnings,
+        methods,
+        own_types: (signatures.own_types.iter().map(|it| it.name.clone())).collect(),
+        blackboard_bytes: entries.layout().size(),
+        ram_bytes: c_struct(fields.into_iter().chain(controls)).size(),
     })
 }
 
@@ -112,9 +165,13 @@ fn entries_type<'a>(
     let program = definition.blackboard();
     let mut entries = EntriesType::new(program, format!("{name}Entries"));
     entries.bound = (!signatures.own_types.is_empty()).then(|| bound.into());
+    let mut keep = |entry, kind| match kind {
+        Kind::Plain(stored) => entries.keep_as(entry, stored, signatures.text_bytes),
+        Kind::Own(_) => entries.keep_as_own(entry, signatures.stored_type(kind, "C")),
+    };
     for (entry, &kind) in program.entries().iter().zip(&signatures.entries) {
-        if entry.stored == Type::Opaque {
-            entries.types[entry.id.index()] = kind.map(|kind| signatures.stored_type(kind, "C"));
+        if let (Type::Opaque, Some(kind)) = (entry.stored, kind) {
+            keep(entry.id, kind);
         }
     }
     // Every text that a leaf writes has one size, so that its port has one type.
@@ -123,14 +180,41 @@ fn entries_type<'a>(
         let outputs = parameters.iter().filter(|parameter| parameter.output);
         for parameter in outputs {
             if let Some((_, Argument::Entry(entry))) = given(leaf, parameter.port, program) {
-                entries.types[entry.id.index()] = Some(signatures.stored_type(parameter.kind, "C"));
+                keep(entry.id, parameter.kind);
             }
         }
     }
     entries
 }
 
-fn leaves_trait(name: &str, signatures: &Signatures<'_>, controls: &Controls) -> String {
+fn leaf_methods(signatures: &Signatures<'_>) -> Vec<LeafMethod> {
+    let method = |leaf: &Signature<'_>| {
+        let mut names = Names::default();
+        let ports = leaf.parameters.iter();
+        let arguments: Vec<String> = ports.map(|it| names.snake(it.port)).collect();
+        let parameters: String = (arguments.iter().zip(&leaf.parameters))
+            .map(|(name, it)| format!(", {name}: {}", parameter_type(it, signatures)))
+            .collect();
+        let answer = match leaf.first.kind {
+            LeafKind::Action => "::ticktree::Answer",
+            LeafKind::Condition => "bool",
+        };
+        LeafMethod {
+            leaf: leaf.first_id,
+            signature: format!("fn {}(&mut self{parameters}) -> {answer}", leaf.method),
+            arguments,
+            halt: (leaf.halt.as_ref()).map(|halt| format!("fn {halt}(&mut self)")),
+        }
+    };
+    signatures.leaves.iter().map(method).collect()
+}
+
+fn leaves_trait(
+    name: &str,
+    signatures: &Signatures<'_>,
+    methods: &[LeafMethod],
+    controls: &Controls,
+) -> String {
     let mut items = String::new();
     for own in &signatures.own_types {
         let clone = if own.cloned {
@@ -154,36 +238,19 @@ fn leaves_trait(name: &str, signatures: &Signatures<'_>, controls: &Controls) ->
             own.name
         );
     }
-    for leaf in &signatures.leaves {
-        let mut names = Names::default();
-        let parameters: String = (leaf.parameters.iter())
-            .map(|it| {
-                format!(
-                    ", {}: {}",
-                    names.snake(it.port),
-                    parameter_type(it, signatures)
-                )
-            })
-            .collect();
-        let (what, answer) = match leaf.first.kind {
-            LeafKind::Action => ("action", "::ticktree::Answer"),
-            LeafKind::Condition => ("condition", "bool"),
+    for (leaf, method) in signatures.leaves.iter().zip(methods) {
+        let what = match leaf.first.kind {
+            LeafKind::Action => "action",
+            LeafKind::Condition => "condition",
         };
-        let (id, place) = (
-            code(&leaf.first.name),
-            code(&short_place(&leaf.first.place)),
-        );
+        let (id, place) = (code(&leaf.first.name), code(&leaf.first.place.short()));
         let about = doc(&format!("The {what} {id}, first used at {place}."));
-        let _ = writeln!(
-            items,
-            "{about}\nfn {}(&mut self{parameters}) -> {answer};",
-            leaf.method
-        );
-        if let Some(halt) = &leaf.halt {
+        let _ = writeln!(items, "{about}\n{};", method.signature);
+        if let Some(halt) = &method.halt {
             let about = doc(&format!(
                 "Stops {id} after it answered Running. By default it does nothing."
             ));
-            let _ = writeln!(items, "{about}\nfn {halt}(&mut self) {{}}");
+            let _ = writeln!(items, "{about}\n{halt} {{}}");
         }
     }
     format!(

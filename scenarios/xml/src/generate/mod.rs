@@ -1,8 +1,7 @@
 //! Turns a [`Definition`] into Rust. `docs/shipping.md` is the guide.
 //!
-//! [`Build`] is for firmware: it writes the tree with a trait that lists the leaves.
-//! [`with_stand_ins`] is for a harness, which supplies the leaves itself. Both print the tree and
-//! its blackboard by the same code.
+//! [`Build`] is for a build script: it writes the tree with a trait that lists the leaves. A
+//! harness calls [`for_firmware`] and implements that trait itself, so it measures the same code.
 
 mod accessors;
 mod build;
@@ -11,7 +10,6 @@ mod controls;
 mod firmware;
 mod names;
 mod signatures;
-mod stand_ins;
 mod table;
 
 pub use ticktree_blackboard::Type;
@@ -19,8 +17,7 @@ use ticktree_blackboard::rust::{EntriesType, QUIET, RUNTIME};
 use ticktree_codegen::{Field, Glue};
 
 pub use self::build::{Build, build};
-pub use self::firmware::{Forms, Generated, for_firmware};
-pub use self::stand_ins::{Call, with_stand_ins};
+pub use self::firmware::{Forms, Generated, LeafMethod, for_firmware};
 use crate::Definition;
 
 /// The parts of the generator point at attributes, as the blackboard does.
@@ -37,10 +34,8 @@ fn compiled(
     controls: &[controls::Instance],
 ) -> String {
     let new_entries = format!("{}::new()", entries.name);
-    if !definition.blackboard().is_empty() {
-        // The tree's own state then comes first, where a Cortex-M0 reaches it with one load.
-        glue.header = format!("#[repr(C)] {}", glue.header);
-    }
+    // The tree's own state then comes first, where a Cortex-M0 reaches it with one load.
+    glue.header = format!("#[repr(C)] {}", glue.header);
     glue.fields.push(Field {
         header: "#[doc = \"The blackboard.\"] pub".into(),
         name: "entries".into(),

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use deunicode::deunicode;
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
-use crate::{Place, printable};
+use crate::printable;
 
 const KEYWORDS: &str = "Self abstract as async await become box break const continue crate do dyn \
     else enum extern false final fn for gen if impl in let loop macro match mod move mut override \
@@ -65,10 +65,4 @@ pub(super) fn doc(text: &str) -> String {
 /// The user's text as Markdown code, on one line, so that it can start no link and no doctest.
 pub(super) fn code(text: &str) -> String {
     format!("` {} `", printable(text).replace('`', "'"))
-}
-
-/// `file:line`, without the folders, which differ from one machine to the next.
-pub(super) fn short_place(place: &Place) -> String {
-    let file = place.path().file_name().unwrap_or_default();
-    format!("{}:{}", file.to_string_lossy(), place.line())
 }

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use ticktree::LeafId;
 use ticktree_blackboard::rust::type_of;
 use ticktree_blackboard::{
     Binding, Constant, Direction, Entry, Error, Origin, Port, PortType, Program, Type,
@@ -49,6 +50,7 @@ pub(super) struct Parameter<'a> {
 /// What all the uses of one leaf name share.
 pub(super) struct Signature<'a> {
     pub first: &'a Leaf,
+    pub first_id: LeafId,
     pub method: String,
     /// The method that halts it, if it is an action.
     pub halt: Option<String>,
@@ -186,11 +188,14 @@ impl<'a> Signatures<'a> {
         let mut classes = classify(program, &ports);
         let plain = plain_types(&ports, program.entries().len(), &mut classes)?;
 
+        let mut leaves = Vec::new();
+        for (id, &position) in (0..).map(LeafId).zip(&of_leaf) {
+            if position == leaves.len() {
+                leaves.push(Signature::new(definition.leaf(id), id, methods));
+            }
+        }
         let mut signatures = Self {
-            leaves: by_name
-                .iter()
-                .map(|uses| Signature::new(uses[0], methods))
-                .collect(),
+            leaves,
             of_leaf,
             own_types: Vec::new(),
             entries: Vec::new(),
@@ -279,9 +284,10 @@ impl<'a> Signatures<'a> {
 }
 
 impl<'a> Signature<'a> {
-    fn new(first: &'a Leaf, methods: &mut Names) -> Self {
+    fn new(first: &'a Leaf, first_id: LeafId, methods: &mut Names) -> Self {
         Self {
             first,
+            first_id,
             method: methods.snake(&first.name),
             halt: None,
             parameters: Vec::new(),

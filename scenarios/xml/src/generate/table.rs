@@ -38,6 +38,7 @@ pub(super) fn print(
     for (id, call) in entries.script_calls(ENTRIES).iter().enumerate() {
         let _ = writeln!(scripts, "{id} => {call},");
     }
+    let (blackboard, description) = (glue.blackboard_method(), glue.description_method());
     let count = controls.len();
     let instances: String = (controls.iter().enumerate())
         .map(|(id, control)| format!("{name}Control::Use{id}({}),\n", control.initial))
@@ -84,7 +85,7 @@ match script.0 {{\n{scripts}_ => None }}
 fn control(&mut self, control: ::ticktree::ControlId) -> ::core::option::Option<&mut Self::Control> {{
 self.controls.get_mut(control.index())
 }}
-fn reset(&mut self) {{
+{blackboard}{description}fn reset(&mut self) {{
 {ENTRIES} = {entries_name}::new();
 self.controls.iter_mut().for_each(::ticktree::Control::<C>::reset);
 }}

@@ -1,21 +1,20 @@
 //! Decides what `hil` runs, from its paths, its flags and the project file.
 
-use std::collections::BTreeMap;
+use tickbench_reports::Engine;
 
 use super::Args;
 use crate::Error;
-use crate::commands::check;
 use crate::run::Plan;
 use crate::suite::{self, Filters, Item, OwnImage, Project, Shard, Work};
-use crate::tree::Tree;
+use crate::tree::TreeFiles;
 
 /// Everything that the command line names, loaded and checked.
 pub struct Inputs {
     pub project: Option<Project>,
-    suite: Vec<Item>,
-    is_bundled: bool,
+    pub suite: Vec<Item>,
+    pub is_bundled: bool,
     pub own_image: Option<OwnImage>,
-    own_trees: BTreeMap<String, Tree>,
+    tree_files: TreeFiles,
     pub filters: Filters,
 }
 
@@ -25,12 +24,13 @@ impl Inputs {
         let project = Project::find(&mut paths)?;
         let mut options = args.tree.options();
         let mut own_image = args.elf.clone().map(OwnImage::Elf);
-        let mut own_trees = BTreeMap::new();
+        let mut tree_files = TreeFiles::default();
+        let only = args.engine.map(Engine::from);
         let random = args.random.items(&args.out);
         let runs_usual_suite = paths.is_empty() && random.is_empty();
         let measures_own_image = runs_usual_suite || args.elf.is_some();
         if let Some(project) = &project {
-            own_trees = project.trees(&options)?;
+            tree_files = project.tree_files(&options)?;
             project.extend(&mut options)?;
             if own_image.is_none() {
                 own_image = project.image()?;
@@ -41,10 +41,15 @@ impl Inputs {
         }
         let is_bundled = runs_usual_suite && project.is_none() && own_image.is_none();
         let mut suite = if is_bundled {
-            suite::bundled()?
+            suite::bundled(only)?
         } else {
-            suite::load(&paths, &options)?
+            suite::load(&paths, &options, only)?
         };
+        if !random.is_empty() && only == Some(Engine::Compiled) {
+            return Err(Error::bad_input(
+                "--random sends its trees as tables, so it cannot go with --engine compiled",
+            ));
+        }
         suite.extend(random);
         match &own_image {
             Some(OwnImage::Elf(_)) if args.offsets > 1 => {
@@ -55,23 +60,13 @@ impl Inputs {
             Some(_) => suite.extend(measures_own_image.then(Item::registered)),
             None => suite.iter().try_for_each(refuse_firmware_tree)?,
         }
-        for item in &suite {
-            if let (Work::Benchmark(benchmark), false) = (&item.work, args.list || is_bundled) {
-                benchmark
-                    .tree
-                    .definition()
-                    .warnings()
-                    .iter()
-                    .for_each(check::report);
-            }
-        }
         let filters = Filters(args.filter.clone());
         Ok(Self {
             project,
             suite,
             is_bundled,
             own_image,
-            own_trees,
+            tree_files,
             filters,
         })
     }
@@ -93,7 +88,7 @@ impl Inputs {
             filters: &self.filters,
             is_bundled: self.is_bundled,
             own_image: self.own_image.clone(),
-            own_trees: &self.own_trees,
+            tree_files: &self.tree_files,
         }
     }
 }

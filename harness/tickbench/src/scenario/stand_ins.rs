@@ -1,0 +1,119 @@
+//! Loads the tree of a scenario that names XML.
+//!
+//! The tree gets the types that a build would give it. A scenario changes one only by writing a
+//! value that the entry cannot hold, and that is a warning: firmware would need a `declare`.
+
+use std::collections::BTreeSet;
+
+use tickbench_scenario::{Scenario, Source, TreeSource};
+use ticktree_blackboard::{Constant, Purpose, Type};
+use ticktree_xml::{Definition, Options, printable};
+
+use super::{changes, trace_value};
+use crate::tree::{self, Tree};
+use crate::{Error, Exit, OrExit};
+
+/// A scenario's tree, whose leaves are stand-ins.
+pub struct StandInTree {
+    /// For behaviour. It is `shipped` with a flag on each root entry, so that an expectation can
+    /// tell an entry with no value from one that holds zero.
+    pub traced: Tree,
+    /// For cost: the program that a build makes.
+    pub shipped: Tree,
+    /// What the scenario changes about that program, or asks for in vain.
+    pub warnings: Vec<String>,
+}
+
+impl StandInTree {
+    /// `None` for a tree in the firmware. The scenario's own settings go before those of `options`.
+    pub fn load(
+        source: &Source,
+        scenario: &Scenario,
+        options: &Options,
+    ) -> Result<Option<Self>, Error> {
+        let mut options = tree::as_shipped(options.clone());
+        if let Some(id) = &scenario.tree_id {
+            options.tree = Some(id.to_string());
+        }
+        let own_stand_ins = tree::substitutions(source, &scenario.stand_ins)?;
+        options.substitutions.splice(0..0, own_stand_ins);
+        let Some(mut shipped) = read(source, scenario, &options)? else {
+            return Ok(None);
+        };
+
+        let writes: Vec<(&str, Constant)> = changes(scenario)
+            .flat_map(|changes| &changes.blackboard)
+            .map(|(name, value)| (name.as_str(), trace_value(value).to_constant()))
+            .collect();
+        let (mut declared, mut warnings) = (BTreeSet::new(), Vec::new());
+        // One entry's type can change another's, so each is tried on the tree as it then is.
+        while let Some((name, value, stored)) = writes.iter().find_map(|(name, value)| {
+            let program = shipped.blackboard();
+            let entry = program.find(name).filter(|_| !declared.contains(name))?;
+            (!program.accepts(entry, value)).then_some((*name, value, entry.stored))
+        }) {
+            if stored != Type::Opaque {
+                warnings.push(format!(
+                    "a build keeps `{}` in a way that cannot hold {value}, so the scenario runs the \
+                     tree as if the build script declared it as Type::{:?}",
+                    printable(name),
+                    value.stored()
+                ));
+            }
+            declared.insert(name);
+            for (_, value) in writes.iter().filter(|write| write.0 == name) {
+                options.outside.allow(name, value);
+            }
+            shipped = read(source, scenario, &options)?.expect("it was read before");
+        }
+
+        let is_used = |theirs: &&String| shipped.substituted().iter().any(|it| it.0 == **theirs);
+        for theirs in scenario.stand_ins.keys().filter(|it| !is_used(it)) {
+            let theirs = printable(theirs);
+            warnings.push(format!(
+                "[as] names `{theirs}`, and the tree has no such node"
+            ));
+        }
+        options.outside.purpose = Purpose::Test;
+        let traced = read(source, scenario, &options)?.expect("it was read before");
+        Ok(Some(Self {
+            traced: Tree::new(traced)?,
+            shipped: Tree::new(shipped)?,
+            warnings,
+        }))
+    }
+}
+
+fn read(
+    source: &Source,
+    scenario: &Scenario,
+    options: &Options,
+) -> Result<Option<Definition>, Error> {
+    let definition = match &scenario.tree {
+        TreeSource::Firmware(_) => return Ok(None),
+        TreeSource::File(file) => {
+            let path = source.resolve(file);
+            if !path.is_file() {
+                let cause = format!("there is no file {}", path.display());
+                let help = "the path is relative to the scenario";
+                return Err(Error::bad_input(source.problem(file.span(), &cause, help)));
+            }
+            Definition::load(path, &options)
+        }
+        TreeSource::Inline(xml) => {
+            // Blank lines in front make the XML's line numbers those of the scenario.
+            let span = xml.span();
+            let first_line = source
+                .line(&(span.end..span.end))
+                .saturating_sub(xml.matches('\n').count());
+            let is_declared = xml.trim_start().starts_with("<?xml");
+            let padding = "\n".repeat(if is_declared {
+                0
+            } else {
+                first_line.saturating_sub(1)
+            });
+            Definition::parse_as(&format!("{padding}{xml}"), source.path(), &options)
+        }
+    };
+    definition.map(Some).or_exit(Exit::BadInput)
+}

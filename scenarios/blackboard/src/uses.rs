@@ -1,0 +1,41 @@
+//! Which entries a script uses, and which values an entry takes from outside.
+
+use std::collections::BTreeSet;
+
+use ticktree_rules::ScriptId;
+use ticktree_script::{EntryId, Type};
+
+use crate::step::{Operand, walk};
+use crate::{Constant, Entry, Program, symbols};
+
+impl Program {
+    /// The entries that a script may write.
+    pub fn writes(&self, script: ScriptId) -> BTreeSet<EntryId> {
+        let mut written = BTreeSet::new();
+        walk(&self.scripts[script.index()].steps, &mut |step| {
+            if let Some(&Operand::Entry(entry)) = step.writes() {
+                written.insert(entry);
+            }
+        });
+        written
+    }
+
+    /// Whether the application can write this value to an entry, in both forms, and lose nothing.
+    /// A real is for a Real alone, even if it is whole.
+    pub fn accepts(&self, entry: &Entry, value: &Constant) -> bool {
+        match (entry.stored, value) {
+            (Type::Text, Constant::Text(text)) if entry.closed => {
+                match &symbols::find(self)[entry.id.index()] {
+                    Some(known) => known.contains(&text.as_str()),
+                    None => text.len() <= entry.capacity,
+                }
+            }
+            (Type::Text, Constant::Text(text)) => text.len() <= entry.capacity,
+            (Type::Bool | Type::Int, Constant::Real(_)) => false,
+            (Type::Bool, _) => value.as_value().to_bool().is_ok(),
+            (Type::Int, _) => value.as_value().to_int().is_ok(),
+            (Type::Real, _) => value.as_value().to_real().is_ok(),
+            (Type::Text | Type::Opaque, _) => false,
+        }
+    }
+}
