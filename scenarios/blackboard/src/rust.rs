@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use ticktree_rules::ScriptId;
 use ticktree_script::bytecode::Mark;
-use ticktree_script::{EntryId, Type, text};
+use ticktree_script::{EntryId, Incident, Type, text};
 
 use crate::step::{Operand, Script, Step, Storage, Test, walk};
 use crate::{Constant, Entry, Program, symbols};
@@ -18,6 +18,9 @@ pub const RUNTIME: &str = "::ticktree::script";
 /// Generated code is not the user's to tidy.
 pub const QUIET: &str =
     "#[allow(unused, unreachable_code, clippy::all, clippy::pedantic, clippy::nursery)]";
+
+/// The field that keeps the first fault.
+const INCIDENT: &str = "incident";
 
 /// A script of at most so many steps is always inlined into the tick.
 const INLINED_STEPS: usize = 32;
@@ -93,15 +96,19 @@ impl<'a> EntriesType<'a> {
 
     /// The struct's size and alignment on a Cortex-M, without the user's own types.
     pub fn layout(&self) -> Layout {
-        let fields = self.members().into_iter().map(|Member { storage, .. }| {
-            let (size, alignment) = match storage.stored {
-                Type::Opaque => (0, 1),
-                Type::Bool => (1, 1),
-                Type::Real => (8, 8),
-                Type::Int | Type::Text => (4 * storage.words(), 4),
-            };
-            Layout::from_size_align(size, alignment).expect("these are powers of two")
-        });
+        let fields = self
+            .members()
+            .into_iter()
+            .map(|Member { storage, name, .. }| {
+                let (size, alignment) = match storage.stored {
+                    _ if name == INCIDENT => return Layout::new::<Option<Incident>>(),
+                    Type::Opaque => (0, 1),
+                    Type::Bool => (1, 1),
+                    Type::Real => (8, 8),
+                    Type::Int | Type::Text => (4 * storage.words(), 4),
+                };
+                Layout::from_size_align(size, alignment).expect("these are powers of two")
+            });
         c_struct(fields)
     }
 
@@ -277,7 +284,7 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
         }
         if self.can_fault() {
             let ty = format!("::core::option::Option<{RUNTIME}::Incident>");
-            add(word, "incident".into(), &ty, "None".into());
+            add(word, INCIDENT.into(), &ty, "None".into());
         }
         if self.bound.is_some() {
             let marker = "::core::marker::PhantomData";

@@ -23,24 +23,39 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    /// A tick, halt or reset, whose answer goes to `status`.
+    /// A tick, whose answer goes to `status`.
     pub fn tick<T, C>(
         function: extern "C" fn(&mut T, &mut C, u32) -> Status,
-        (tree, context, now): (&'a mut T, &'a mut C, u32),
+        arguments: (&'a mut T, &'a mut C, u32),
         status: &'a mut Status,
     ) -> Self {
-        // SAFETY: the arguments are the function's, and it returns a status.
-        let call = unsafe {
-            Self::erase(
-                function as _,
-                ptr::from_mut(tree).cast(),
-                ptr::from_mut(context).cast(),
-            )
-        };
+        Self {
+            status: Some(status),
+            // SAFETY: the arguments are the function's, and it returns a status.
+            ..unsafe { Self::on_tree(function as _, arguments) }
+        }
+    }
+
+    /// A halt or a reset.
+    pub fn halt<T, C>(
+        function: extern "C" fn(&mut T, &mut C, u32),
+        arguments: (&'a mut T, &'a mut C, u32),
+    ) -> Self {
+        // SAFETY: the arguments are the function's.
+        unsafe { Self::on_tree(function as _, arguments) }
+    }
+
+    /// # Safety
+    /// As for [`erase`](Self::erase).
+    unsafe fn on_tree<T, C>(
+        function: *const (),
+        (tree, context, now): (&'a mut T, &'a mut C, u32),
+    ) -> Self {
+        let (tree, context) = (ptr::from_mut(tree).cast(), ptr::from_mut(context).cast());
         Self {
             third: now,
-            status: Some(status),
-            ..call
+            // SAFETY: the caller vouches for it.
+            ..unsafe { Self::erase(function, tree, context) }
         }
     }
 

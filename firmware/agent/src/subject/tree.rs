@@ -131,26 +131,13 @@ extern "C" fn tick<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: u32) -> St
 
 /// Kept apart, so that its size can be read from the image.
 #[inline(never)]
-extern "C" fn halt<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: u32) -> Status {
+extern "C" fn halt<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: u32) {
     tree.halt(context, Instant(now));
-    Status::Idle
 }
 
 #[inline(never)]
-extern "C" fn reset<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: u32) -> Status {
+extern "C" fn reset<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: u32) {
     tree.reset(context, Instant(now));
-    Status::Idle
-}
-
-impl<T, C> BuiltTree<'_, T, C> {
-    fn call(
-        &mut self,
-        function: extern "C" fn(&mut T, &mut C, u32) -> Status,
-        now: Instant,
-    ) -> Option<Call<'_>> {
-        let arguments = (&mut *self.tree, &mut self.context, now.0);
-        Some(Call::tick(function, arguments, &mut self.status))
-    }
 }
 
 impl<T: Tree<C>, C: Context> Target for BuiltTree<'_, T, C> {
@@ -164,15 +151,24 @@ impl<T: Tree<C>, C: Context> Target for BuiltTree<'_, T, C> {
     }
 
     fn tick(&mut self, now: Instant) -> Option<Call<'_>> {
-        self.call(tick::<T, C>, now)
+        let arguments = (&mut *self.tree, &mut self.context, now.0);
+        Some(Call::tick(tick::<T, C>, arguments, &mut self.status))
     }
 
     fn halt(&mut self, now: Instant) -> Option<Call<'_>> {
-        self.call(halt::<T, C>, now)
+        self.status = Status::Idle;
+        Some(Call::halt(
+            halt::<T, C>,
+            (self.tree, &mut self.context, now.0),
+        ))
     }
 
     fn reset(&mut self, now: Instant) -> Option<Call<'_>> {
-        self.call(reset::<T, C>, now)
+        self.status = Status::Idle;
+        Some(Call::halt(
+            reset::<T, C>,
+            (self.tree, &mut self.context, now.0),
+        ))
     }
 
     fn description(&self) -> Option<DescriptionId> {

@@ -23,6 +23,7 @@ fn hello(protocol: u16, nonce: u64) -> Vec<u8> {
         build_id: BuildId::default(),
         counter: None,
         clock_hz: None,
+        stack_bytes: 0,
         memory_bytes: 0,
         tables: false,
     };

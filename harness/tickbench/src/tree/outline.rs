@@ -153,7 +153,8 @@ impl Outline {
             let value = fault.entries.iter().find(|(own, _)| *own == index);
             let name = printable(&entry.name);
             match value {
-                _ if name.is_empty() || entry.type_name == "opaque" => None,
+                _ if name.is_empty() => None,
+                _ if entry.type_name == "opaque" => Some(format!("`{name}` cannot be shown")),
                 Some((_, value)) => Some(format!("`{name}` is {value}")),
                 None => Some(format!("`{name}` has no value")),
             }

@@ -49,7 +49,7 @@ fn a_fault_at_any_tick_fails_and_names_the_script_and_the_entry() {
 
 /// `n` overflows in the second tick, `d` can divide by zero after it, and a halt reads `unset`.
 const TREE: &str = r#"<Fallback><Script code="n += 2000000000"/><Script code="r := 1.0 / d"/>
-<Action ID="Wait" _onHalted="h := unset"/></Fallback>"#;
+<Action ID="Wait" _onHalted="h := unset + 1"/></Fallback>"#;
 
 #[test]
 fn a_step_passes_only_with_the_fault_that_it_expects() {
