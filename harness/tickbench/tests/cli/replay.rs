@@ -82,3 +82,32 @@ fn an_empty_or_cut_file_is_not_a_pass() {
         .exits(2)
         .says(&["a.jsonl:1:"]);
 }
+
+#[test]
+fn a_real_of_17_digits_is_exact() {
+    let case = |expected: &str| {
+        let xml = "<root BTCPP_format='4'><BehaviorTree ID='Main'><Script code='x := 0.1 + 0.2'/></BehaviorTree></root>";
+        format!(
+            r#"{{"id":"sum","xml":"{xml}","steps":[{{"do":"tick","calls":"","status":"S","blackboard":{{"x":{expected}}}}}]}}"#
+        )
+    };
+    for (expected, code) in [("0.30000000000000004", 0), ("0.3", 1)] {
+        let sandbox = Sandbox::new();
+        sandbox
+            .write("c.jsonl", case(expected))
+            .run("replay c.jsonl --board host")
+            .exits(code);
+    }
+}
+
+#[test]
+fn a_leaf_has_up_to_65535_answers() {
+    let replay = |answers| {
+        let case = CASE.replace(r#""Go":"R""#, &format!(r#""Go":"{}""#, "R".repeat(answers)));
+        Sandbox::new().write("c.jsonl", case).run("replay c.jsonl")
+    };
+    replay(65_535).exits(0);
+    replay(66_000)
+        .exits(2)
+        .says(&["c.jsonl:1", "66000 answers", "65535"]);
+}

@@ -8,6 +8,9 @@ use ticktree::{Instant, Millis, Status};
 use super::call::{answer_letter, parse_answer, parse_calls, spell_calls, status_letter};
 use super::{Act, Entries, FORMAT, Outcome};
 
+/// A board counts a leaf's answers in 16 bits.
+const MOST_ANSWERS: usize = u16::MAX as usize;
+
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "a case: an object with `id`, `xml`, `leaves` and `steps`")]
 pub(super) struct Case {
@@ -58,6 +61,11 @@ impl TryFrom<Case> for super::Case {
         let leaves = case.leaves.into_iter().map(|(leaf, letters)| {
             let answers: Option<Vec<_>> = letters.chars().map(parse_answer).collect();
             match answers {
+                Some(answers) if answers.len() > MOST_ANSWERS => Err(format!(
+                    "leaf `{leaf:.40}` has {} answers, and the limit is {MOST_ANSWERS}: \
+                     answers go round, so write a pattern once, or split the case",
+                    answers.len()
+                )),
                 Some(answers) if !answers.is_empty() => Ok((leaf, answers)),
                 _ => Err(format!(
                     "leaf `{leaf:.40}` answers `{letters:.40}`: write one or more of S, F and R"

@@ -81,11 +81,14 @@ impl Value {
         }
     }
 
-    /// Whether the two are the same string, or the same number of whatever type.
+    /// Whether the two are the same string, or exactly the same number of whatever type.
     pub fn matches(&self, other: &Self) -> bool {
-        match (self.as_number(), other.as_number()) {
-            // JSON's decimals may come back a last bit away from the number that was written.
-            (Some(a), Some(b)) => a == b || a.next_up() == b || a.next_down() == b,
+        match (self, other) {
+            // Beyond 2^53 a real cannot tell neighbouring whole numbers apart.
+            (&Self::Int(whole), &Self::Real(real)) | (&Self::Real(real), &Self::Int(whole)) => {
+                real.fract() == 0.0 && real as i128 == i128::from(whole)
+            }
+            (Self::Bool(_), _) | (_, Self::Bool(_)) => self.as_number() == other.as_number(),
             _ => self == other,
         }
     }

@@ -89,3 +89,33 @@ fn each_kind_of_difference_is_named() {
         "step 2: expected a step count of 2, got 1"
     );
 }
+
+#[test]
+fn a_real_is_read_to_its_last_bit() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for real in (0..2000).map(|_| rng.f64() * 1000.0) {
+        let cases = parse(&CASE.replace("3.0", &format!("{real:?}"))).unwrap();
+        assert_eq!(cases[0].steps[0].set["x"], Value::Real(real));
+    }
+}
+
+#[test]
+fn values_match_only_if_they_are_exactly_equal() {
+    use Value::*;
+    const LARGE: i64 = 1 << 53;
+    for (a, b, expected) in [
+        (Int(3), Real(3.0), true),
+        (Bool(true), Int(1), true),
+        (Real(0.0), Real(-0.0), true),
+        (Int(LARGE), Real(LARGE as f64), true),
+        (Int(3), Real(3.5), false),
+        (Real(0.3), Real(0.1 + 0.2), false),
+        (Int(LARGE), Int(LARGE + 1), false),
+        (Int(LARGE + 1), Real(LARGE as f64), false),
+        (Int(i64::MAX), Real(i64::MAX as f64), false),
+        (Int(0), Real(f64::NAN), false),
+        (Bool(true), Text("true".into()), false),
+    ] {
+        assert_eq!([a.matches(&b), b.matches(&a)], [expected; 2], "{a}, {b}");
+    }
+}
