@@ -4,10 +4,10 @@ use std::path::Path;
 use std::{env, fs, path};
 
 use crate::board::BoardFiles;
-use crate::cargo::{self, Build};
+use crate::cargo::{self, Build, RECIPE_KEY};
 use crate::error::At;
 use crate::toolchain::Toolchain;
-use crate::{BuildError, Image, OptLevel, Platform, Progress, Recipe, cache, cache_dir, sources};
+use crate::{BuildError, Image, OptLevel, Platform, Progress, Recipe, cache, freshness, sources};
 
 /// The folder of a user's project that holds Tickbench's crates. Each build refreshes it.
 pub const PROJECT_CRATES: &str = ".tickbench";
@@ -17,7 +17,8 @@ const KEPT_VERSIONS: usize = 40;
 
 /// Builds an image. If this recipe has been built before, cargo is not run.
 pub fn build(recipe: &Recipe, progress: Progress<'_>) -> Result<Image, BuildError> {
-    let dir = cache_dir().join("image");
+    let build_dir = cache::build_dir()?;
+    let dir = build_dir.join("image");
     fs::create_dir_all(&dir).at(&dir)?;
     let toolchain = Toolchain::of(&dir)?;
     let board_files = board_files(&recipe.platform, recipe.padding)?;
@@ -33,31 +34,33 @@ pub fn build(recipe: &Recipe, progress: Progress<'_>) -> Result<Image, BuildErro
         &main,
     ];
     let key = cache::key(parts.into_iter().chain(board_parts.into_iter().flatten()));
-    let path = cache_dir()
-        .join("images")
-        .join(key)
-        .with_extension(extension(&recipe.platform));
-    if !path.exists() {
-        let _lock = cache::lock(&cache_dir().join("build.lock"), progress)?;
-        if !path.exists() {
-            unpack_sources(&version)?;
-            cache::write(&dir.join("Cargo.toml"), manifest.as_bytes())?;
-            cache::write(&dir.join("Cargo.lock"), sources::lock_file())?;
-            cache::write(&dir.join("src/main.rs"), main.as_bytes())?;
-            let build = Build {
-                dir: &dir,
-                target_dir: &cache_dir().join("target"),
-                toolchain: &toolchain,
-                chip,
-                opt_level: recipe.opt_level,
-            };
-            keep(&build.run(progress)?, &path)?;
-        }
+    let extension = extension(&recipe.platform);
+    let open = |path: &Path| Image::built(path, &recipe.platform, &toolchain);
+    if let Some(path) = cache::find_image(&key, extension)? {
+        return open(&path);
     }
-    Image::built(&path, &recipe.platform, &toolchain)
+    let _lock = cache::lock(&build_dir.join("build.lock"), progress)?;
+    // The run that held the lock may have built it.
+    if let Some(path) = cache::find_image(&key, extension)? {
+        return open(&path);
+    }
+    unpack_sources(&build_dir, &version)?;
+    cache::write(&dir.join("Cargo.toml"), manifest.as_bytes())?;
+    cache::write(&dir.join("Cargo.lock"), sources::lock_file())?;
+    cache::write(&dir.join("src/main.rs"), main.as_bytes())?;
+    let build = Build {
+        dir: &dir,
+        target_dir: &build_dir.join("target"),
+        toolchain: &toolchain,
+        chip,
+        opt_level: recipe.opt_level,
+        recipe_key: Some(&key),
+    };
+    let built = build.run(progress)?;
+    open(&cache::keep_image(&built.executable, &key, extension)?)
 }
 
-/// Builds the project that `init` made in `dir`. Cargo decides what has to be compiled again.
+/// Builds the project that `init` made in `dir`. Its files' contents decide what is compiled again.
 pub fn build_project(
     dir: &Path,
     platform: &Platform,
@@ -83,29 +86,32 @@ pub fn build_padded_project(
     // times, so it would take one project's code for another's.
     let target_dir = path::absolute(dir.join("target")).at(dir)?;
     let _lock = cache::lock(&target_dir.join("tickbench-build.lock"), progress)?;
-    sources::unpack(&dir.join(PROJECT_CRATES))?;
+    let crates = dir.join(PROJECT_CRATES);
+    if sources::is_fork(&crates) {
+        progress(&format!(
+            "{} is a link or a checkout, so it is used as it is, and not refreshed",
+            crates.display()
+        ));
+    } else {
+        sources::unpack(&crates)?;
+    }
     let build = Build {
         dir,
         target_dir: &target_dir,
         toolchain: &toolchain,
         chip: platform.board().zip(board_files.as_ref()),
         opt_level,
+        recipe_key: None,
     };
-    let built = build.run(progress)?;
+    let built = freshness::build(&build, progress)?;
     let key = cache::key([fs::read(&built).at(&built)?]);
-    let path = cache_dir()
-        .join("images")
-        .join(key)
-        .with_extension(extension(platform));
-    if !path.exists() {
-        keep(&built, &path)?;
-    }
+    let path = cache::keep_image(&built, &key, extension(platform))?;
     Image::built(&path, platform, &toolchain)
 }
 
 /// Each version has its own folder, so that two that take turns do not rebuild each other's crates.
-fn unpack_sources(version: &str) -> Result<(), BuildError> {
-    let [versions, target] = ["versions", "target"].map(|name| cache_dir().join(name));
+fn unpack_sources(build_dir: &Path, version: &str) -> Result<(), BuildError> {
+    let [versions, target] = ["versions", "target"].map(|name| build_dir.join(name));
     // Cargo never drops what it has built.
     if fs::read_dir(&versions).is_ok_and(|entries| entries.count() > KEPT_VERSIONS) {
         for dir in [&target, &versions].into_iter().filter(|dir| dir.exists()) {
@@ -126,18 +132,6 @@ fn extension(platform: &Platform) -> &'static str {
     platform
         .board()
         .map_or(env::consts::EXE_EXTENSION, |_| "elf")
-}
-
-/// Copies a file out of the target folder, where the next build would replace it.
-fn keep(built: &Path, path: &Path) -> Result<(), BuildError> {
-    let dir = path.parent().expect("images lie in a folder");
-    fs::create_dir_all(dir).at(dir)?;
-    cache::prune(dir);
-    let copy = tempfile::NamedTempFile::new_in(dir)
-        .at(dir)?
-        .into_temp_path();
-    fs::copy(built, &copy).at(built)?;
-    copy.persist(path).at(path)
 }
 
 fn manifest(recipe: &Recipe, version: &str) -> String {
@@ -184,6 +178,9 @@ fn main(recipe: &Recipe) -> String {
     format!(
         r#"#![cfg_attr(target_os = "none", no_std, no_main)]
 #![allow(warnings)]
+
+// Cargo compares this variable's value, where for the file it would compare only times.
+const _: &str = env!("{RECIPE_KEY}");
 
 {items}
 

@@ -1,15 +1,16 @@
 //! The folder of what is kept between runs, and how files in it are written.
+//!
+//! `TICKBENCH_CACHE` may name a folder that has the user's things in it, under any name.
 
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, path, thread};
+use std::{env, io, path, thread};
 
 use sha2::{Digest, Sha256};
 
 use crate::error::At;
-use crate::{BuildError, Progress, process};
+use crate::{BuildError, OwnedFiles, Owner, Progress, WriteError, process};
 
 /// How long an image is kept.
 const IMAGE_LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -31,7 +32,7 @@ pub fn cache_dir() -> PathBuf {
 /// Holds off other processes that ask for the same file, until the file is dropped.
 pub(crate) fn lock(path: &Path, progress: Progress<'_>) -> Result<File, BuildError> {
     path.parent().map_or(Ok(()), fs::create_dir_all).at(path)?;
-    let file = File::create(path).at(path)?;
+    let file = open_to_lock(path).at(path)?;
     let mut told = false;
     loop {
         match file.try_lock() {
@@ -46,26 +47,93 @@ pub(crate) fn lock(path: &Path, progress: Progress<'_>) -> Result<File, BuildErr
     }
 }
 
-/// Replaces a file whole. One that has these contents keeps its time, so cargo rebuilds nothing.
-pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<(), BuildError> {
-    if fs::read(path).is_ok_and(|old| old == contents) {
-        return Ok(());
-    }
-    let dir = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(dir).at(dir)?;
-    let mut file = tempfile::NamedTempFile::new_in(dir).at(dir)?;
-    file.write_all(contents).at(path)?;
-    file.persist(path).map(drop).at(path)
+/// Opens a file without emptying it, in case another's has that name.
+pub(crate) fn open_to_lock(path: &Path) -> io::Result<File> {
+    File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)
 }
 
-/// Removes the files of a folder that have outlived their time, as far as it can.
-pub(crate) fn prune(dir: &Path) {
-    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
-        let built = entry.metadata().and_then(|metadata| metadata.modified());
-        if built.is_ok_and(|built| built.elapsed().is_ok_and(|age| age > IMAGE_LIFETIME)) {
-            let _ = fs::remove_file(entry.path());
+/// Has `fill` write a file elsewhere, and then puts it at `path` in one step.
+pub(crate) fn replace(path: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    let dir = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(dir)?;
+    // A file in a temporary folder gets the usual permissions; a temporary file would be private.
+    let staging = tempfile::tempdir_in(dir)?;
+    let staged = staging.path().join("staged");
+    fill(&staged)?;
+    fs::rename(staged, path)
+}
+
+/// Replaces a file in a folder that is wholly ours. Elsewhere, use [`OwnedFiles`].
+pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<(), BuildError> {
+    replace(path, |staged| fs::write(staged, contents)).at(path)
+}
+
+/// The folder in which cargo builds our images. No record could follow all that cargo writes, so
+/// this folder is ours as a whole, and is taken only if it is new.
+pub(crate) fn build_dir() -> Result<PathBuf, BuildError> {
+    const MARK: &str = "README";
+    const TEXT: &[u8] = b"Tickbench builds images here, and may delete anything in this folder.\n";
+    let dir = cache_dir().join("tickbench-build");
+    let is_used = fs::read_dir(&dir).is_ok_and(|mut entries| entries.next().is_some());
+    if is_used && !OwnedFiles::is_kept_in(&dir) {
+        return Err(in_the_way(WriteError::NotOurs(dir)));
+    }
+    let marked = OwnedFiles::open(&dir).and_then(|mut files| files.write(MARK, TEXT));
+    marked.map(|()| dir).map_err(in_the_way)
+}
+
+/// The image that was kept under this key, if it is still as it was built.
+pub(crate) fn find_image(key: &str, extension: &str) -> Result<Option<PathBuf>, BuildError> {
+    let files = OwnedFiles::open(&images_dir()).map_err(in_the_way)?;
+    let (name, owner) = image_name(&files, key, extension);
+    Ok((owner == Owner::Tickbench).then(|| images_dir().join(name)))
+}
+
+/// Copies an image out of a target folder, where the next build would replace it, and removes
+/// those of ours that have outlived their time.
+pub(crate) fn keep_image(built: &Path, key: &str, extension: &str) -> Result<PathBuf, BuildError> {
+    let dir = images_dir();
+    let mut files = OwnedFiles::open(&dir).map_err(in_the_way)?;
+    for name in files.names() {
+        let age = dir.join(&name).metadata().and_then(|it| it.modified());
+        let age = age.map(|built| built.elapsed().unwrap_or_default());
+        if age.ok().is_none_or(|age| age > IMAGE_LIFETIME) {
+            // One that cannot be removed only takes up room.
+            let _ = files.remove(&name);
         }
     }
+    let (name, owner) = image_name(&files, key, extension);
+    if owner == Owner::Nobody {
+        files.copy(built, &name).map_err(in_the_way)?;
+    }
+    Ok(dir.join(name))
+}
+
+fn images_dir() -> PathBuf {
+    cache_dir().join("images")
+}
+
+/// The first name for this key that is ours or free. A changed file is neither run nor replaced.
+fn image_name(files: &OwnedFiles, key: &str, extension: &str) -> (String, Owner) {
+    let names = (0..).map(|n| Path::new(&format!("{key}-{n}")).with_extension(extension));
+    let mut names = names.map(|name| name.display().to_string()).map(|name| {
+        let owner = files.owner(&name);
+        (name, owner)
+    });
+    names
+        .find(|it| it.1 != Owner::User)
+        .expect("there is no last name")
+}
+
+/// Adds the remedy to an error in the cache.
+pub(crate) fn in_the_way(cause: WriteError) -> BuildError {
+    let remedy = "move it away, or name another folder in TICKBENCH_CACHE";
+    BuildError::Write { cause, remedy }
 }
 
 /// The SHA-256 of a list of byte strings.

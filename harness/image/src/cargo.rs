@@ -7,7 +7,7 @@ use tickbench_rig::Board;
 
 use crate::board::BoardFiles;
 use crate::toolchain::Toolchain;
-use crate::{BuildError, OptLevel, Progress, cache, cache_dir, process};
+use crate::{BuildError, OptLevel, OwnedFiles, Progress, cache, cache_dir, process};
 
 /// All that shapes the code, so that no setting of the user's moves a figure. With no LTO the
 /// dependencies are compiled once. Line tables give a fault its place.
@@ -26,6 +26,9 @@ const PROFILE: [&str; 9] = [
 /// Kept small whatever the image's level, for chips with 64 KB of flash. What is counted in them is
 /// generic or inline, so it is compiled with the image's own crate.
 const HARNESS: [&str; 3] = ["tickbench-agent", "tickbench-images", "tickbench-wire"];
+
+/// The variable that holds [`Build::recipe_key`].
+pub(crate) const RECIPE_KEY: &str = "TICKBENCH_RECIPE_KEY";
 
 /// The most lines of a failed build that are shown.
 const SHOWN_LINES: usize = 80;
@@ -65,11 +68,19 @@ pub(crate) struct Build<'a> {
     pub toolchain: &'a Toolchain,
     pub chip: Option<(&'a Board, &'a BoardFiles)>,
     pub opt_level: OptLevel,
+    /// Stands for the contents of a crate that we generated.
+    pub recipe_key: Option<&'a str>,
+}
+
+/// What a build made.
+pub(crate) struct Built {
+    pub executable: PathBuf,
+    /// Cargo's JSON messages.
+    pub messages: Vec<serde_json::Value>,
 }
 
 impl Build<'_> {
-    /// Returns the executable's path.
-    pub fn run(&self, progress: Progress<'_>) -> Result<PathBuf, BuildError> {
+    pub fn run(&self, progress: Progress<'_>) -> Result<Built, BuildError> {
         let mut command = self.command(progress)?;
         let name = self.chip.map_or("this computer", |(board, _)| &board.name);
         progress(&format!("building firmware for {name}"));
@@ -84,10 +95,13 @@ impl Build<'_> {
             ["Downloaded" | "Locking" | "Adding", ..] => {}
             _ => lines.push(line),
         })?;
-        messages
-            .as_deref()
-            .and_then(executable)
-            .ok_or_else(|| self.failure(&lines))
+        let built = messages.as_deref().and_then(Built::of);
+        built.ok_or_else(|| self.failure(&lines))
+    }
+
+    /// What failed, for an error.
+    pub fn step(&self) -> String {
+        format!("building the firmware in {}", self.dir.display())
     }
 
     fn command(&self, progress: Progress<'_>) -> Result<Command, BuildError> {
@@ -105,12 +119,16 @@ impl Build<'_> {
         ]);
         command.arg("--target-dir").arg(self.target_dir);
         command.args(settings(self.opt_level));
+        command.envs(self.recipe_key.map(|key| (RECIPE_KEY, key)));
         if let Some((board, files)) = self.chip {
             let dir = cache_dir()
                 .join("boards")
                 .join(cache::key([&files.memory_x, &files.rust]));
-            cache::write(&dir.join("memory.x"), files.memory_x.as_bytes())?;
-            cache::write(&dir.join("board.rs"), files.rust.as_bytes())?;
+            let written = OwnedFiles::open(&dir).and_then(|mut owned| {
+                owned.write("memory.x", files.memory_x.as_bytes())?;
+                owned.write("board.rs", files.rust.as_bytes())
+            });
+            written.map_err(cache::in_the_way)?;
             command.env("TICKBENCH_BOARD_FILE", dir.join("board.rs"));
             // Without `--nmagic` the linker may load the ELF's own headers into flash.
             command.args([
@@ -151,7 +169,7 @@ impl Build<'_> {
                 .map(|line| &line[..line.floor_char_boundary(400)])
                 .collect();
             BuildError::Failed {
-                step: format!("building the firmware in {}", self.dir.display()),
+                step: self.step(),
                 output: shown.join("\n"),
             }
         })
@@ -164,9 +182,19 @@ fn overflow(line: &str, region: &str) -> Option<u64> {
     rest.split(' ').next()?.parse().ok()
 }
 
-fn executable(messages: &str) -> Option<PathBuf> {
-    messages.lines().rev().find_map(|line| {
-        let message: serde_json::Value = serde_json::from_str(line).ok()?;
-        message["executable"].as_str().map(PathBuf::from)
-    })
+impl Built {
+    fn of(output: &str) -> Option<Self> {
+        let messages = output
+            .lines()
+            .filter_map(|line| serde_json::from_str(line).ok());
+        let messages: Vec<serde_json::Value> = messages.collect();
+        let executable = messages
+            .iter()
+            .rev()
+            .find_map(|it| it["executable"].as_str());
+        Some(Self {
+            executable: executable?.into(),
+            messages,
+        })
+    }
 }

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::WriteError;
+
 /// Why an image could not be built or read.
 #[derive(Debug, thiserror::Error)]
 pub enum BuildError {
@@ -23,6 +25,14 @@ pub enum BuildError {
         path: PathBuf,
         /// What is wrong, and what to do.
         cause: String,
+    },
+    /// A file of ours could not be put in its place.
+    #[error("{cause}; {remedy}")]
+    Write {
+        /// Which, and why.
+        cause: WriteError,
+        /// What to do.
+        remedy: &'static str,
     },
     /// The board cannot be set up as asked.
     #[error(transparent)]
@@ -53,8 +63,12 @@ impl BuildError {
     pub fn exit_code(&self) -> u8 {
         match self {
             Self::TooLarge { .. } | Self::NotAnImage { .. } | Self::Board(_) => 2,
+            Self::Write {
+                cause: WriteError::NotOurs(_),
+                ..
+            } => 2,
             Self::Interrupted => 130,
-            Self::Failed { .. } | Self::Io { .. } => 101,
+            Self::Failed { .. } | Self::Io { .. } | Self::Write { .. } => 101,
         }
     }
 }

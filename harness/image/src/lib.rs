@@ -10,8 +10,10 @@ mod cache;
 mod cargo;
 mod code_size;
 mod error;
+mod freshness;
 mod image;
 mod locate;
+mod owned;
 mod process;
 mod recipe;
 pub mod sources;
@@ -23,6 +25,7 @@ pub use code_size::CodeBytes;
 pub use error::BuildError;
 pub use image::Image;
 pub use locate::{Location, Stop};
+pub use owned::{OwnedFiles, Owner, WriteError};
 pub use process::stop_when;
 pub use recipe::{OptLevel, Platform, Recipe};
 

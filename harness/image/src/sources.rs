@@ -1,16 +1,15 @@
 //! The sources of Ticktree and the agent, which this crate carries within it.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::Path;
 
-use walkdir::WalkDir;
-
-use crate::error::At;
-use crate::{BuildError, cache};
+use crate::{BuildError, OwnedFiles, WriteError, cache};
 
 /// Each file's path in the checkout, and its contents.
 pub static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+
+/// What the first release unpacked. It kept no record of that. Never write this list again.
+const FIRST_RELEASE: &str = include_str!("first-release.sha256");
 
 /// The lock file from which every image starts.
 pub fn lock_file() -> &'static [u8] {
@@ -20,21 +19,36 @@ pub fn lock_file() -> &'static [u8] {
     file.expect("the images' lock file is committed").1
 }
 
-/// Makes `dir` hold these sources and no other file.
+/// Makes `dir` hold these sources, and none that an earlier release left there.
+///
+/// The user's own files stay. If one stands where a source belongs, nothing is changed.
 pub fn unpack(dir: &Path) -> Result<(), BuildError> {
-    let mut paths = HashSet::new();
+    let remedy = "move it away to have it written again. To build with crates of your own, make `.tickbench` a link to them";
+    replace_all(dir).map_err(|cause| BuildError::Write { cause, remedy })
+}
+
+fn replace_all(dir: &Path) -> Result<(), WriteError> {
+    let mut files = OwnedFiles::open(dir)?;
+    files.also_own(FIRST_RELEASE);
     for (name, contents) in FILES {
-        let path = dir.join(name);
-        cache::write(&path, contents)?;
-        paths.insert(path);
-    }
-    for entry in WalkDir::new(dir) {
-        let entry = entry.at(dir)?;
-        if entry.file_type().is_file() && !paths.contains(entry.path()) {
-            fs::remove_file(entry.path()).at(entry.path())?;
+        if !files.holds(name, contents) {
+            files.ensure_replaceable(name)?;
         }
     }
-    Ok(())
+    for (name, contents) in FILES {
+        files.write(name, contents)?;
+    }
+    let current: HashSet<&str> = FILES.iter().map(|file| file.0).collect();
+    let mut outdated = files
+        .names()
+        .into_iter()
+        .filter(|name| !current.contains(&**name));
+    outdated.try_for_each(|name| files.remove(&name))
+}
+
+/// Whether `dir` is a link or a whole checkout, which [`unpack`] never made.
+pub(crate) fn is_fork(dir: &Path) -> bool {
+    dir.is_symlink() || dir.join("harness/tickbench/Cargo.toml").exists()
 }
 
 pub(crate) fn key() -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use tickbench_image::{BuildError, Image, OptLevel, Platform, Recipe};
+use tickbench_image::{BuildError, Image, OptLevel, Platform, Recipe, WriteError};
 use tickbench_rig::Selection;
 
 use crate::board::{Firmware, Setback};
@@ -182,7 +182,11 @@ impl Workshop {
                 return Setback::Unfit(format!("too large for {}: {error}", self.board_name));
             }
             _ if interrupt::requested() => return Error::interrupted().into(),
-            BuildError::NotAnImage { .. } => Exit::BadInput,
+            BuildError::NotAnImage { .. }
+            | BuildError::Write {
+                cause: WriteError::NotOurs(_),
+                ..
+            } => Exit::BadInput,
             _ => Exit::BuildFailed,
         };
         Error::new(exit, error).into()

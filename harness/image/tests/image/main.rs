@@ -5,3 +5,4 @@ mod building;
 mod client;
 mod counting;
 mod faults;
+mod unpacking;
