@@ -14,19 +14,19 @@
 //! assert!(render::terminal(&results, render::Terminal::default()).contains("modelled"));
 //! ```
 
+mod filters;
 mod gate;
 mod load;
 mod measured;
 mod merge;
-mod out_dir;
 pub mod render;
 mod results;
 mod text;
 mod verdict;
 
+pub use filters::Filters;
 pub use gate::{Baseline, BaselineError, Gate, Threshold, Thresholds};
 pub use load::{LoadError, Saved};
 pub use merge::{MergeError, merge};
-pub use out_dir::{OutDir, WriteError};
 pub use results::*;
 pub use verdict::Verdict;

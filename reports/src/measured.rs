@@ -4,7 +4,10 @@ use std::{collections::HashMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Benchmark, Engine, Function, Results, Spread, Stats, Unit, Worst, results::keywords};
+use crate::{
+    Benchmark, Coverage, Engine, Function, HistoryCost, Results, Spread, Stats, Unit, Worst,
+    results::keywords,
+};
 
 keywords! {
     /// A figure of a benchmark or a function. Smaller is better for each.
@@ -28,6 +31,11 @@ impl Metric {
     /// Whether it is counted in the board's unit rather than in bytes.
     pub fn is_cost(self) -> bool {
         self <= Self::Worst
+    }
+
+    /// Whether it is one of the statistics of a tick or a call.
+    pub fn is_tick(self) -> bool {
+        self <= Self::Max
     }
 
     pub fn unit(self, of_costs: Unit) -> String {
@@ -59,6 +67,16 @@ keywords! {
     }
 }
 
+keywords! {
+    /// Where a subject's code comes from.
+    Origin {
+        /// A tree file, measured with the benchmark leaves.
+        Bare = "bare",
+        /// An image registers it, with leaves of its own.
+        Registered = "registered",
+    }
+}
+
 /// What was measured. It is unique within a run.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Subject {
@@ -80,7 +98,11 @@ impl fmt::Display for Subject {
 /// A benchmark or a timed function.
 pub struct Measured<'a> {
     pub subject: Subject,
+    pub origin: Origin,
     pub stats: &'a Stats,
+    pub histories: &'a [HistoryCost],
+    /// Whether it reads a blackboard entry before it sets it.
+    pub has_inputs: bool,
     pub worst: Option<&'a Worst>,
     pub spread: Option<Spread>,
     /// Every figure that the board gave, in the order of [`Metric`].
@@ -112,7 +134,10 @@ impl<'a> Measured<'a> {
         );
         Self {
             subject,
+            origin: Origin::Registered,
             stats,
+            histories: &[],
+            has_inputs: false,
             worst: None,
             spread: None,
             figures,
@@ -137,6 +162,8 @@ impl<'a> Measured<'a> {
         ];
         Self {
             worst,
+            histories: &benchmark.histories,
+            has_inputs: !benchmark.inputs.is_empty(),
             spread: benchmark.spread,
             ..Self::new(subject, &benchmark.tick, &others)
         }
@@ -162,6 +189,21 @@ fn ratio(mean: f64, reference: f64) -> Option<f64> {
 }
 
 impl Benchmark {
+    /// Only a bare tree is searched, and has its inputs listed. A file with no histories shows
+    /// the search by its witness.
+    fn is_bare(&self) -> bool {
+        let was_searched = if self.histories.is_empty() {
+            let found =
+                |worst: &Worst| worst.witness.is_some() && worst.coverage != Coverage::Estimate;
+            self.worst.as_ref().is_some_and(found)
+        } else {
+            self.histories
+                .iter()
+                .any(|it| it.name == HistoryCost::SEARCH)
+        };
+        was_searched || !self.inputs.is_empty()
+    }
+
     /// The mean tick over that of the if-else among `forms`.
     pub(crate) fn ratio_among(&self, forms: &[&Self]) -> Option<f64> {
         let if_else = forms.iter().find(|form| form.engine == Engine::IfElse)?;
@@ -183,7 +225,13 @@ impl Results {
     pub(crate) fn measured(&self) -> Vec<Measured<'_>> {
         let mut measured = Vec::new();
         for forms in self.trees() {
+            let origin = if forms.iter().any(|form| form.is_bare()) {
+                Origin::Bare
+            } else {
+                Origin::Registered
+            };
             measured.extend(forms.iter().map(|form| Measured {
+                origin,
                 ratio: form.ratio_among(&forms),
                 ..Measured::of_tree(form)
             }));

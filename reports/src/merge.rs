@@ -5,7 +5,7 @@ use std::{
     mem::swap,
 };
 
-use crate::{Gate, Results, Saved, Verdict, measured::grouped, text};
+use crate::{Gate, Results, Saved, Verdict, gate::revision, measured::grouped, text};
 
 /// Files that do not make up whole runs.
 #[derive(Debug, thiserror::Error)]
@@ -69,6 +69,7 @@ fn check_one_run(parts: &[Saved]) -> Result<(), MergeError> {
         let run = &part.results.run;
         let mut conditions = part.results.conditions();
         conditions.extend(run.commit.clone().map(|commit| ("commit", commit)));
+        conditions.push(("measuring method", revision(run.method).to_string()));
         let shards = run.shard.as_ref().map_or(1, |shard| shard.count);
         conditions.push(("number of shards", shards.to_string()));
         if let Some(shard) = &run.shard {
@@ -169,6 +170,10 @@ fn join(mut whole: Results, mut part: Results) -> Results {
         .run
         .engine
         .filter(|&engine| part.run.engine == Some(engine));
+    // Each shard loads the whole suite, and so warns of the same files.
+    for warning in part.warnings {
+        whole.warn(warning.about, warning.message);
+    }
     whole.scenarios.extend(part.scenarios);
     whole.benchmarks.extend(part.benchmarks);
     whole.functions.extend(part.functions);

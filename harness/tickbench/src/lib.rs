@@ -9,6 +9,7 @@ mod drive;
 mod exit;
 mod interrupt;
 mod measure;
+mod out_dir;
 mod output;
 mod progress;
 mod provenance;

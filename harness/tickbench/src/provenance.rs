@@ -8,6 +8,10 @@ use tickbench_wire::Counter;
 
 use crate::board::{Firmware, Session};
 
+/// Raise it when a figure changes its meaning, and tell the gate's `comparable.rs` which.
+/// The first release was 1.
+const METHOD: u32 = 2;
+
 /// The results of a run on this board that has yet to begin.
 pub fn empty_results(selection: &Selection) -> Results {
     let board = &selection.board;
@@ -30,6 +34,7 @@ pub fn empty_results(selection: &Selection) -> Results {
         ..Board::new(&board.name, source, unit)
     });
     results.run.tickbench = Some(env!("CARGO_PKG_VERSION").into());
+    results.run.method = Some(METHOD);
     results.run.probe_rs = board
         .chip
         .as_ref()

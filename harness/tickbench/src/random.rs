@@ -13,7 +13,7 @@ use crate::drive::Form;
 use crate::drive::cases::run_case;
 use crate::suite::{Item, Work};
 use crate::tree::Tree;
-use crate::{Error, Exit, OrExit};
+use crate::{Error, Exit, OrExit, out_dir};
 
 /// Trees come in batches of this many, each a result of its own that a shard can take.
 const BATCH: u32 = 100;
@@ -50,6 +50,25 @@ impl RandomArgs {
             })
             .collect()
     }
+
+    /// Whether a mismatch of these trees would be saved under this name.
+    pub fn may_save(&self, name: &str) -> bool {
+        let number = name
+            .strip_suffix(".jsonl")
+            .and_then(|id| id.rsplit('-').next()?.parse().ok());
+        number.is_some_and(|number: u32| {
+            (1..=self.random.unwrap_or(0)).contains(&number)
+                && name == file_name(&case_id(self.seed.unwrap_or(0), number))
+        })
+    }
+}
+
+fn case_id(seed: u64, number: u32) -> String {
+    format!("random-{seed}-{number}")
+}
+
+fn file_name(id: &str) -> String {
+    format!("{id}.jsonl")
 }
 
 /// Some of the trees that a seed gives.
@@ -81,7 +100,7 @@ impl Batch {
     /// Sends each tree as a table. The first that differs from the model is shrunk, and ends the batch.
     pub fn run(&self, session: &mut Session, firmware: &Firmware) -> Result<Scenario, Setback> {
         for index in self.trees.clone() {
-            let id = format!("random-{}-{}", self.seed, index + 1);
+            let id = case_id(self.seed, index + 1);
             let mut compare = |trial: &Trial| compare(session, firmware, &id, trial);
             let trial = self.trial(index);
             let Some(mut mismatch) = compare(&trial)? else {
@@ -100,13 +119,10 @@ impl Batch {
     }
 
     fn save(&self, Mismatch { case, cause }: Mismatch) -> Result<Failure, Error> {
-        let file = self.out.join(format!("{}.jsonl", case.id));
-        std::fs::write(&file, to_jsonl([&case])).map_err(|error| {
-            Error::new(
-                Exit::Failed,
-                format_args!("{cause}, and cannot write {}: {error}", file.display()),
-            )
-        })?;
+        let name = file_name(&case.id);
+        out_dir::save(&self.out, &name, &to_jsonl([&case]))
+            .map_err(|error| Error::new(Exit::Failed, format_args!("{cause}, and {error}")))?;
+        let file = self.out.join(name);
         let mut detail: Vec<String> = case.xml.lines().map(str::to_owned).collect();
         detail.push(format!(
             "To run it again: tickbench replay {}",
@@ -179,14 +195,8 @@ mod tests {
         assert_eq!(result.outcome, Outcome::Failed);
         assert!(result.failure.unwrap().message.contains(":H"));
 
-        let file = out
-            .path()
-            .read_dir()
-            .unwrap()
-            .next()
-            .unwrap()
-            .unwrap()
-            .path();
+        let mut files = out.path().read_dir().unwrap().map(|it| it.unwrap().path());
+        let file = files.find(|it| it.extension().is_some()).unwrap();
         let (_, case) = trace::read(&file).unwrap().remove(0);
         let tree = Tree::new(Definition::parse(&case.xml, &case.options()).unwrap()).unwrap();
         assert_eq!(tree.definition().leaves().len(), 3, "{case:?}");

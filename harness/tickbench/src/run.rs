@@ -222,8 +222,7 @@ impl Run<'_> {
                     Work::Scenario(scenario) => Some(&**scenario),
                     _ => None,
                 });
-                let is_wanted =
-                    |name: &str| plan.filters.allow(name) || plan.filters.allow(&item.name);
+                let is_wanted = |name: &str| plan.filters.allow_registered(name);
                 let project = Registered {
                     scenarios: scenarios.collect(),
                     files: plan.own_trees,

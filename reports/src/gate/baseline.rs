@@ -109,6 +109,10 @@ impl Results {
             subject: measured.subject,
             figures: measured.figures.into_iter().collect(),
             spread: measured.spread,
+            origin: Some(measured.origin),
+            histories: measured.histories.to_vec(),
+            samples: Some(measured.stats.samples()),
+            has_inputs: measured.has_inputs,
         });
         self.gate = Some(Gate {
             baseline: baseline.file_names.clone(),
@@ -117,6 +121,8 @@ impl Results {
             conditions: conditions
                 .map(|(name, value)| (name.to_owned(), value))
                 .collect(),
+            method: earlier.run.method,
+            scenarios: earlier.scenario_names(),
             before: before.collect(),
         });
         Ok(())

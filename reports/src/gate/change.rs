@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::{Before, Gate};
+use super::{Before, Gate, NotCompared, comparable::Comparable};
 use crate::{
-    Engine, Results, Run, Source,
-    measured::{Kind, Measured, Metric, Subject},
+    Engine, Filters, HistoryCost, Results, Source,
+    measured::{Kind, Measured, Metric, Origin, Subject},
 };
 
 /// What became of one subject since the baseline.
 pub enum Change {
     /// Both runs have it.
-    Compared(Subject, Vec<Finding>),
+    Compared(Subject, Vec<Finding>, Vec<NotCompared>),
     /// The baseline lacks it.
     New(Subject),
     /// The whole suite ran, and it was not there.
@@ -22,6 +22,8 @@ pub enum Change {
 
 /// One figure, before and after.
 pub struct Finding {
+    /// The history that it is of; `None` for a headline figure.
+    pub history: Option<String>,
     pub metric: Metric,
     pub before: f64,
     /// `None` if this run did not measure it.
@@ -40,7 +42,7 @@ impl Finding {
 
 impl Change {
     pub fn subject(&self) -> &Subject {
-        let (Self::Compared(subject, _)
+        let (Self::Compared(subject, ..)
         | Self::New(subject)
         | Self::Vanished(subject)
         | Self::NotRun(subject)) = self;
@@ -49,7 +51,14 @@ impl Change {
 
     pub fn findings(&self) -> &[Finding] {
         match self {
-            Self::Compared(_, findings) => findings,
+            Self::Compared(_, findings, _) => findings,
+            _ => &[],
+        }
+    }
+
+    pub fn not_compared(&self) -> &[NotCompared] {
+        match self {
+            Self::Compared(.., not_compared) => not_compared,
             _ => &[],
         }
     }
@@ -69,50 +78,54 @@ impl Results {
         let mut changes = Vec::new();
         for now in self.measured() {
             changes.push(match unmatched.remove(&now.subject) {
-                Some(before) => compare(gate, self.board.source, before, now),
+                Some(before) => compare(gate, before, self, now),
                 None => Change::New(now.subject),
             });
         }
         let split = self.run.shard.as_ref().is_some_and(|shard| shard.count > 1);
         let whole_suite = self.is_complete() && !split;
-        let absent = |subject: Subject| {
-            if whole_suite && was_asked_for(&subject, &self.run) {
-                Change::Vanished(subject)
+        let absent = gate
+            .before
+            .iter()
+            .filter(|it| unmatched.contains_key(&it.subject));
+        changes.extend(absent.map(|before| {
+            if whole_suite && self.would_have_measured(before) {
+                Change::Vanished(before.subject.clone())
             } else {
-                Change::NotRun(subject)
+                Change::NotRun(before.subject.clone())
             }
-        };
-        let subjects = gate.before.iter().map(|before| &before.subject);
-        changes.extend(
-            subjects
-                .filter(|s| unmatched.contains_key(s))
-                .cloned()
-                .map(absent),
-        );
+        }));
         changes
     }
-}
 
-/// Whether `--filter` and `--engine` would have let the subject run.
-fn was_asked_for(subject: &Subject, run: &Run) -> bool {
-    if subject.kind == Kind::Function {
-        return run.filters.is_empty();
+    /// Whether `--filter` and `--engine` would have let the subject run.
+    fn would_have_measured(&self, before: &Before) -> bool {
+        let Subject {
+            kind,
+            name,
+            variant,
+        } = &before.subject;
+        let filters = Filters(self.run.filters.clone());
+        let is_named = if *kind == Kind::Function || before.origin == Some(Origin::Registered) {
+            filters.allow_registered(name)
+        } else {
+            filters.allow(name)
+        };
+        let is_form = |engine: Engine| *variant == engine.to_string();
+        let is_chosen =
+            |chosen| *kind == Kind::Function || is_form(chosen) || is_form(Engine::IfElse);
+        // A bare tree has every form, so whichever was chosen, it would be here.
+        let lacks_every_form = || {
+            before.origin == Some(Origin::Bare) && self.benchmarks.iter().all(|it| it.tree != *name)
+        };
+        is_named && (self.run.engine.is_none_or(is_chosen) || lacks_every_form())
     }
-    let is_named = run
-        .filters
-        .iter()
-        .any(|filter| subject.name.contains(filter));
-    let is_form = |engine: Engine| subject.variant == engine.to_string();
-    (run.filters.is_empty() || is_named)
-        && run
-            .engine
-            .is_none_or(|chosen| is_form(chosen) || is_form(Engine::IfElse))
 }
 
-fn compare(gate: &Gate, source: Source, before: &Before, now: Measured) -> Change {
+fn compare(gate: &Gate, before: &Before, run: &Results, now: Measured) -> Change {
     let spreads = before.spread.into_iter().chain(now.spread);
     let alignment_noise = spreads.map(|s| s.highest - s.lowest).fold(0.0, f64::max);
-    let findings = before.figures.iter().map(|(&metric, &before)| {
+    let finding = |history: Option<&HistoryCost>, metric: Metric, before: f64, after| {
         let noise = if metric.is_cost() {
             alignment_noise
         } else {
@@ -120,14 +133,32 @@ fn compare(gate: &Gate, source: Source, before: &Before, now: Measured) -> Chang
         };
         let allowance = gate.thresholds.of(metric).allowance(before).max(noise);
         Finding {
+            history: history.map(|history| history.name.clone()),
             metric,
             before,
-            after: now.get(metric),
-            limit: repeats(metric, source).then_some(before + allowance),
+            after,
+            limit: repeats(metric, run.board.source).then_some(before + allowance),
         }
-    });
-    let findings = findings.collect();
-    Change::Compared(now.subject, findings)
+    };
+    let comparable = Comparable::of(gate, before, run, &now);
+    let mut findings = Vec::new();
+    for (metric, before) in comparable.headline {
+        findings.push(finding(None, metric, before, now.get(metric)));
+    }
+    for (earlier, later) in comparable.histories {
+        for ((metric, before), (_, after)) in figures(earlier).into_iter().zip(figures(later)) {
+            findings.extend(before.map(|before| finding(Some(later), metric, before, after)));
+        }
+    }
+    Change::Compared(now.subject, findings, comparable.not_compared)
+}
+
+fn figures(history: &HistoryCost) -> [(Metric, Option<f64>); 3] {
+    [
+        (Metric::Mean, history.mean),
+        (Metric::Max, Some(history.max as f64)),
+        (Metric::Stack, history.stack_bytes.map(|bytes| bytes as f64)),
+    ]
 }
 
 /// Whether two runs of one image give the same figure, as they must if a gate is to be believed.

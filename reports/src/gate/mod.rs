@@ -5,17 +5,19 @@
 
 mod baseline;
 mod change;
+mod comparable;
 
 pub use baseline::{Baseline, BaselineError};
 pub(crate) use change::{Change, Finding};
+pub(crate) use comparable::NotCompared;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Spread,
-    measured::{Metric, Subject},
+    HistoryCost, Spread,
+    measured::{Metric, Origin, Subject},
 };
 
 /// How much a figure may grow. It breaks the gate only when it exceeds both parts.
@@ -114,10 +116,17 @@ pub struct Gate {
     /// The baseline's clock, compiler and so on, to say what else has changed.
     #[serde(default)]
     pub(crate) conditions: BTreeMap<String, String>,
+    /// The baseline's [`Run::method`](crate::Run::method).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    method: Option<u32>,
+    /// The names of the baseline's scenarios: all that the first release says of its histories.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    scenarios: BTreeSet<String>,
     before: Vec<Before>,
 }
 
-/// The baseline's figures for one subject.
+/// The baseline's figures for one subject, and what they were taken over. A gate that the first
+/// release saved has only `figures` and `spread`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Before {
     #[serde(flatten)]
@@ -125,6 +134,19 @@ struct Before {
     figures: BTreeMap<Metric, f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     spread: Option<Spread>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<Origin>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    histories: Vec<HistoryCost>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    samples: Option<u64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_inputs: bool,
+}
+
+/// The revision of the measuring method that a file's `method` stands for.
+pub(crate) fn revision(method: Option<u32>) -> u32 {
+    method.unwrap_or(1)
 }
 
 impl Gate {
@@ -137,7 +159,8 @@ impl Gate {
             flash,
         } = self.thresholds;
         let commit = self.commit.as_deref().unwrap_or("a baseline");
-        format!("{commit} with thresholds {cycles} {ram} {stack} {flash}")
+        let method = revision(self.method);
+        format!("{commit} by method {method} with thresholds {cycles} {ram} {stack} {flash}")
     }
 
     /// The gate of two shards together.

@@ -1,7 +1,8 @@
-//! CSV (RFC 4180) for a spreadsheet: one row for each benchmark, scenario and figure.
+//! CSV (RFC 4180) for a spreadsheet: one row for each benchmark, scenario, figure and remark.
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::digest::{self, floors};
 use crate::{
     Results, Source, Unit,
     gate::Change,
@@ -27,6 +28,8 @@ struct Row {
     origin: (Source, Unit),
     labels: [String; LABELS.len()],
     numbers: HashMap<Column, f64>,
+    /// What its figures cannot see. It is long, so it comes last.
+    floors: Vec<&'static str>,
 }
 
 pub fn render(runs: &[Results]) -> String {
@@ -62,6 +65,7 @@ pub fn render(runs: &[Results]) -> String {
             .map(String::from)
             .into_iter()
             .chain(headings)
+            .chain(["floors".into()])
             .collect(),
     );
     for row in &rows {
@@ -74,6 +78,7 @@ pub fn render(runs: &[Results]) -> String {
                 .iter()
                 .map(|label| inert(label))
                 .chain(numbers)
+                .chain([row.floors.join(" ")])
                 .collect(),
         );
     }
@@ -98,6 +103,7 @@ fn rows(run: &Results) -> Vec<Row> {
         ]
         .map(String::from),
         numbers,
+        floors: Vec::new(),
     };
     let subject_row = |subject: &Subject, outcome: &str, note: &str, numbers| {
         let kind = subject.kind.to_string();
@@ -110,7 +116,8 @@ fn rows(run: &Results) -> Vec<Row> {
 
     let mut rows = Vec::new();
     // The changes start with what was measured, in the same order.
-    let mut changes = run.changes().into_iter();
+    let all_changes = run.changes();
+    let mut changes = all_changes.iter();
     for measured in run.measured() {
         let change = changes.next();
         let now = measured
@@ -120,27 +127,66 @@ fn rows(run: &Results) -> Vec<Row> {
         let ratio = measured
             .ratio
             .map(|ratio| (Column::Ratio, text::rounded(ratio, 4)));
-        let findings = change.iter().flat_map(Change::findings);
+        let findings = change.into_iter().flat_map(Change::findings);
+        let findings = findings.filter(|finding| finding.history.is_none());
         let before = findings.map(|finding| (Column::Before(finding.metric), finding.before));
         let numbers = now.chain(ratio).chain(before).collect();
         let coverage = measured
             .worst
             .map(|worst| worst.coverage.to_string())
             .unwrap_or_default();
-        let outcome = change.as_ref().map_or("", outcome);
-        rows.push(subject_row(&measured.subject, outcome, &coverage, numbers));
+        let outcome = change.map_or("", outcome);
+        let alone = std::slice::from_ref(&measured);
+        rows.push(Row {
+            floors: floors::of_sizes(alone)
+                .chain(floors::of_worst_ticks(alone))
+                .collect(),
+            ..subject_row(&measured.subject, outcome, &coverage, numbers)
+        });
     }
-    rows.extend(
-        changes.map(|gone| subject_row(gone.subject(), outcome(&gone), "", HashMap::new())),
-    );
+    rows.extend(changes.map(|gone| subject_row(gone.subject(), outcome(gone), "", HashMap::new())));
+    for change in &all_changes {
+        let Subject { name, variant, .. } = change.subject();
+        for finding in change.findings() {
+            let Some(history) = &finding.history else {
+                continue;
+            };
+            let outcome = if finding.breaks_gate() {
+                "failed"
+            } else {
+                "passed"
+            };
+            let after = finding
+                .after
+                .map(|after| (Column::Now(finding.metric), after));
+            let numbers = after
+                .into_iter()
+                .chain([(Column::Before(finding.metric), finding.before)]);
+            rows.push(row(
+                &unit,
+                ["history", name, variant, outcome, history],
+                numbers.collect(),
+            ));
+        }
+        for left_out in change.not_compared() {
+            let note = format!("{}: {}", left_out.what, left_out.reason);
+            rows.push(row(
+                "",
+                ["gate", name, variant, "not compared", &note],
+                HashMap::new(),
+            ));
+        }
+    }
     for scenario in &run.scenarios {
         let (name, outcome) = (&scenario.name, scenario.outcome.to_string());
-        let note = super::digest::remark(scenario);
-        rows.push(row(
-            "",
-            ["scenario", name, "", &outcome, &note],
-            HashMap::new(),
-        ));
+        let mut note = digest::account(scenario);
+        if note.is_empty() {
+            note = digest::remark(scenario);
+        }
+        rows.push(Row {
+            floors: floors::of_budgets(&scenario.budgets).into_iter().collect(),
+            ..row("", ["scenario", name, "", &outcome, &note], HashMap::new())
+        });
         for figure in &scenario.figures {
             let variant = figure.variant.as_deref().unwrap_or_default();
             let value = HashMap::from([(Column::Value, figure.value)]);
@@ -156,6 +202,13 @@ fn rows(run: &Results) -> Vec<Row> {
         rows.push(row(
             "",
             ["run", "partial", "", &reason, &partial.cause],
+            HashMap::new(),
+        ));
+    }
+    for warning in &run.warnings {
+        rows.push(row(
+            "",
+            ["warning", &warning.about, "", "", &warning.message],
             HashMap::new(),
         ));
     }

@@ -64,6 +64,14 @@ fn suite(run: &Results) -> TestSuite {
             None => TestCaseStatus::success(),
         };
         add("benchmarks", &change.subject().to_string(), status);
+        for left_out in change.not_compared() {
+            let name = format!("{}: {}", change.subject(), left_out.what);
+            add(
+                "checks",
+                &name,
+                skipped(&format!("not compared: {}", left_out.reason)),
+            );
+        }
     }
     if let Some(problem) = Problem::of_run(run) {
         add(
@@ -72,8 +80,15 @@ fn suite(run: &Results) -> TestSuite {
             unsuccessful(NonSuccessKind::Error, &problem),
         );
     }
-    if !run.run.retries.is_empty() {
-        suite.set_system_err(digest::retries(run).join("\n"));
+    let floors = digest::floors::all(run);
+    if !floors.is_empty() {
+        suite.set_system_out(floors.join("\n"));
+    }
+    let warnings = run.warnings.iter().map(Problem::of_warning);
+    let warnings = warnings.map(|warning| format!("{}: {}", warning.label, warning.text()));
+    let asides: Vec<_> = warnings.chain(digest::retries(run)).collect();
+    if !asides.is_empty() {
+        suite.set_system_err(asides.join("\n"));
     }
     suite
 }
@@ -91,8 +106,7 @@ fn unsuccessful(kind: NonSuccessKind, problem: &Problem) -> TestCaseStatus {
     let mut status = TestCaseStatus::non_success(kind);
     status.set_type(problem.label).set_message(&problem.summary);
     // Some servers show only the body, so it repeats the message.
-    let lines = [std::slice::from_ref(&problem.summary), &problem.detail].concat();
-    status.set_description(lines.join("\n"));
+    status.set_description(problem.text());
     status
 }
 

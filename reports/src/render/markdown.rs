@@ -39,9 +39,10 @@ struct Page {
 
 impl Page {
     fn render(self, runs: &[Results]) -> String {
-        let problems = Problem::all(runs);
         let mut blocks = vec![verdict(runs)];
-        blocks.extend(self.some(problems.iter().map(|problem| self.problem(problem))));
+        for problems in [Problem::all(runs), Problem::warnings(runs)] {
+            blocks.extend(self.some(problems.iter().map(|problem| self.problem(problem))));
+        }
         blocks.extend(digest::side_by_side(runs).map(|table| self.open(&table)));
         for run in runs {
             blocks.push(format!("### Board {}", escape(&digest::origin(run))));

@@ -55,13 +55,15 @@ impl Terminal {
         blocks.join("\n\n")
     }
 
-    /// The end of [`render`](Self::render): each problem, then the verdict.
+    /// The end of [`render`](Self::render): each warning and problem, then the verdict.
     pub fn conclusion(self, runs: &[Results]) -> String {
-        let problems = Problem::all(runs);
-        let mut blocks: Vec<_> = problems
-            .iter()
-            .map(|problem| self.problem(problem))
-            .collect();
+        let mut blocks = Vec::new();
+        for (problems, tone) in [
+            (Problem::warnings(runs), Tone::Warning),
+            (Problem::all(runs), Tone::Bad),
+        ] {
+            blocks.extend(problems.iter().map(|problem| self.problem(problem, tone)));
+        }
         let (headline, tone) = digest::headline(Verdict::of(runs));
         blocks.push(self.labelled(headline, tone, &digest::tally(runs)));
         blocks.join("\n\n") + "\n"
@@ -71,8 +73,8 @@ impl Terminal {
         self.width.map(|width| width.max(NARROWEST))
     }
 
-    fn problem(self, problem: &Problem) -> String {
-        let summary = self.labelled(problem.label, Tone::Bad, &problem.summary);
+    fn problem(self, problem: &Problem, tone: Tone) -> String {
+        let summary = self.labelled(problem.label, tone, &problem.summary);
         let lines = problem.detail.iter();
         trim_lines(&lines.fold(summary, |text, line| text + "\n  " + line))
     }

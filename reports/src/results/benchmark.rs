@@ -99,6 +99,11 @@ pub struct HistoryCost {
     pub stack_bytes: Option<Bytes>,
 }
 
+impl HistoryCost {
+    /// The name of the search for the worst tick. It tells a bare tree from one in firmware.
+    pub const SEARCH: &str = "search";
+}
+
 /// The distribution of a cost. All but `first` leave the first sample out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stats {
@@ -120,6 +125,12 @@ pub struct Stats {
 }
 
 impl Stats {
+    /// How many samples there were after the first.
+    pub(crate) fn samples(&self) -> u64 {
+        let counts = self.histogram.iter().map(|&(_, count)| count);
+        counts.fold(0, u64::saturating_add)
+    }
+
     /// Exact figures from the later samples as (cost, how often), in any order and with any cost
     /// repeated. `None` if there are no samples.
     pub fn from_counts(first: Cost, counts: impl IntoIterator<Item = (Cost, u64)>) -> Option<Self> {
@@ -179,7 +190,7 @@ pub enum Coverage {
     Exhaustive,
     /// It is the worst that was found in the time given, and no bound.
     Found,
-    /// It adds each real leaf's measured worst cost along the path.
+    /// It adds each real leaf's measured worst cost along the path. It is a floor, not a bound.
     Estimate,
 }
 
@@ -188,7 +199,7 @@ impl std::fmt::Display for Coverage {
         f.pad(match self {
             Self::Exhaustive => "exhaustive",
             Self::Found => "worst found",
-            Self::Estimate => "estimate",
+            Self::Estimate => "estimate (floor)",
         })
     }
 }

@@ -11,6 +11,8 @@ pub use benchmark::*;
 pub use run::*;
 pub use scenario::*;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Gate;
@@ -91,6 +93,10 @@ impl Results {
     /// Whether the run did all the work that it was given.
     pub(crate) fn is_complete(&self) -> bool {
         self.partial.is_none() && self.scenarios.iter().all(|s| s.outcome != Outcome::Error)
+    }
+
+    pub(crate) fn scenario_names(&self) -> BTreeSet<String> {
+        self.scenarios.iter().map(|it| it.name.clone()).collect()
     }
 
     /// What is known of the things that move a figure when the code under test stays the same.

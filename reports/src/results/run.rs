@@ -94,6 +94,10 @@ pub struct Run {
     /// The version of Tickbench.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tickbench: Option<String>,
+    /// The revision of the measuring method, which rises when a figure changes its meaning.
+    /// The first release wrote none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<u32>,
     /// The version of probe-rs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub probe_rs: Option<String>,

@@ -89,46 +89,6 @@ fn other_bad_files_give_their_cause_in_a_short_message() {
     }
 }
 
-fn names(dir: &Path) -> Vec<String> {
-    let entries = fs::read_dir(dir).unwrap();
-    let mut names: Vec<_> = entries
-        .map(|e| e.unwrap().file_name().into_string().unwrap())
-        .collect();
-    names.sort();
-    names
-}
-
-#[test]
-fn a_run_that_dies_leaves_nothing_current_and_loses_nothing() {
-    let dir = tempfile::tempdir().unwrap();
-    let out = dir.path().join("new folder");
-    let results = run_of("flat", 100);
-    OutDir::prepare(&out).unwrap().write(&results).unwrap();
-    assert_eq!(
-        names(&out),
-        ["junit.xml", "report.html", "report.md", "results.json"]
-    );
-
-    fs::write(out.join("notes.txt"), "the user's own").unwrap();
-    for _ in 0..2 {
-        OutDir::prepare(&out).unwrap();
-        assert_eq!(names(&out), ["notes.txt", "results.previous.json"]);
-    }
-    assert_eq!(
-        open(fs::read(out.join("results.previous.json")).unwrap()).unwrap(),
-        [results]
-    );
-}
-
-#[test]
-fn an_output_folder_that_is_a_file_is_refused() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    assert_says(
-        OutDir::prepare(file.path()).unwrap_err(),
-        "choose another folder with --out",
-    );
-}
-
 #[test]
 fn the_manual_is_true() {
     let page = include_str!("../../../docs/results.md");

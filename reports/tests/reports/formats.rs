@@ -40,7 +40,7 @@ fn reports_for_people_label_what_is_no_bound() {
         let report = render(format, &everything("patrol"));
         for words in [
             "so it is no bound",
-            "a lower bound",
+            "Stack is a floor",
             "share: 2048 B",
             "2.00",
             "1600 ms",

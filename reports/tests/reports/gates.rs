@@ -182,3 +182,45 @@ fn thresholds_as_people_type_them() {
         assert_eq!(parse(refused), None, "{refused}");
     }
 }
+
+/// The verdict when `absent` is in the baseline alone, and the run has these options.
+fn without(absent: &Results, filters: &[&str], engine: Option<Engine>) -> Verdict {
+    let mut now = run_of("kept", 20);
+    now.run.filters = filters.iter().map(|&text| text.into()).collect();
+    now.run.engine = engine;
+    gated(now, absent).verdict()
+}
+
+#[test]
+fn the_gate_filters_as_the_run_does() {
+    let registered = run_of("dock_b", 100);
+    let mut bare = registered.clone();
+    bare.benchmarks[0].histories = vec![history("search", 100)];
+    let mut function = Results::new(pico());
+    function.functions = everything("dock_b").functions;
+    for absent in [&bare, &registered, &function] {
+        assert_eq!(without(absent, &["Dock"], None), GateBroken);
+        assert_eq!(without(absent, &["kept", "K_B"], None), GateBroken);
+        assert_eq!(without(absent, &["kept"], None), Passed);
+    }
+    assert_eq!(without(&registered, &["Firm"], None), GateBroken);
+    assert_eq!(without(&function, &["firmware"], None), GateBroken);
+    assert_eq!(without(&bare, &["firmware"], None), Passed);
+
+    assert_eq!(without(&function, &[], Some(Engine::Table)), GateBroken);
+    assert_eq!(without(&bare, &[], Some(Engine::Table)), GateBroken);
+    let mut if_else = run_of("flat", 100);
+    if_else.benchmarks[0].engine = Engine::IfElse;
+    assert_eq!(without(&if_else, &[], Some(Engine::Table)), GateBroken);
+}
+
+#[test]
+fn a_run_that_shares_nothing_with_its_baseline_says_so() {
+    let mut now = run_of("flat", 100);
+    now.benchmarks[0].engine = Engine::Table;
+    now.run.engine = Some(Engine::Table);
+    assert_says(
+        text(&gated(now, &run_of("flat", 100))),
+        "none could be compared with the baseline",
+    );
+}

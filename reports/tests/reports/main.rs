@@ -1,6 +1,7 @@
 //! The crate as the runner and the `report` command use it.
 
 mod browser;
+mod comparable;
 mod files;
 mod formats;
 mod gates;
@@ -9,3 +10,4 @@ mod merging;
 mod sample;
 mod terminal;
 mod verdicts;
+mod warnings;

@@ -123,3 +123,23 @@ fn boards_stay_apart() {
     assert_eq!(means("mean (model, cycles)"), ["100", ""]);
     assert_eq!(means("mean (qemu, instructions)"), ["", "60"]);
 }
+
+#[test]
+fn warnings_are_kept_once() {
+    let [mut first, mut second] = [part(1, 2, "a"), part(2, 2, "b")];
+    first.warn("suite", "in both");
+    second.warn("suite", "in both");
+    second.warn("b", "in one");
+    let expected = second.warnings.clone();
+    assert_eq!(merged([first, second]).unwrap()[0].warnings, expected);
+}
+
+#[test]
+fn parts_that_were_measured_by_different_methods_are_refused() {
+    let mut newer = part(2, 2, "b");
+    newer.run.method = Some(2);
+    assert_says(
+        merged([part(1, 2, "a"), newer]).unwrap_err(),
+        "the measuring method is 1 in one and 2",
+    );
+}

@@ -176,6 +176,7 @@ pub fn everything(name: &str) -> Results {
         during: text(),
         cause: text(),
     });
+    results.warn(name, format!("it has\na doubtful {name}"));
     let input = Input {
         name: text(),
         kind: text(),
@@ -262,4 +263,15 @@ pub fn everything(name: &str) -> Results {
         .benchmarks
         .push(benchmark(&format!("{name} too"), Engine::Table, 1));
     gated(results, &earlier)
+}
+
+/// A history whose every tick costs the same.
+pub fn history(name: &str, cost: Cost) -> HistoryCost {
+    HistoryCost {
+        name: name.into(),
+        id: format!("steps of {name}"),
+        mean: Some(cost as f64),
+        max: cost,
+        stack_bytes: Some(16),
+    }
 }

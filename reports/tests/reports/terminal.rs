@@ -34,7 +34,10 @@ tree  engine    first  min  mean  p50  p99  max  × if-else  RAM  stack  flash
 ─────────────────────────────────────────────────────────────────────────────
 flat  if-else     120  120   120  120  120  120       1.00    4     16    200
 flat  compiled    132  132   132  132  132  132       1.10    4     16    200
-Sizes are in bytes. Stack is painted, so it is a lower bound.
+Sizes are in bytes.
+Stack is a floor: painting misses a frame that is reserved but never written.
+Flash follows direct calls: it misses code and data that only a table of
+function pointers or a trait object reaches.
 
 Passed: 1 scenario passed, 2 benchmarks measured
 ";

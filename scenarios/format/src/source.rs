@@ -121,8 +121,12 @@ impl Source {
 
     /// Whether the file has this key at its top level.
     pub fn has_key(&self, key: &str) -> bool {
-        let table = self.text.parse::<toml::Table>();
-        table.is_ok_and(|table| table.contains_key(key))
+        self.table().is_some_and(|table| table.contains_key(key))
+    }
+
+    /// The file as plain TOML, if it is that.
+    pub fn table(&self) -> Option<toml::Table> {
+        self.text.parse().ok()
     }
 
     /// Reads the text as a `T`, once its `format` key is known to be one that this release reads.

@@ -5,14 +5,15 @@ mod inputs;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use tickbench_reports::{Baseline, Engine, OutDir, Results, render};
+use tickbench_reports::{Baseline, Engine, Results, render};
 use tickbench_rig::{Machine, Selection};
 
 use self::inputs::Inputs;
 use super::check::TreeArgs;
 use super::report::{GateArgs, terminal};
 use super::rig_args::{EngineArg, RigArgs};
-use crate::measure::{Method, worst};
+use crate::measure::Method;
+use crate::out_dir::OutDir;
 use crate::progress::Progress;
 use crate::random::RandomArgs;
 use crate::run::{Plan, Run};
@@ -94,17 +95,28 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         return list(&args);
     }
     interrupt::watch();
-    // The baseline may be the very file that is about to be retired.
+    // Read first: retiring the last run's results may put a file where a missing baseline is sought.
     let baseline = args.gate.load();
-    let out = OutDir::prepare(&args.out).or_exit(Exit::BadInput)?;
-    worst::retire_witnesses(&out)?;
+    let named: Vec<_> = args
+        .gate
+        .files()
+        .iter()
+        .chain(&args.paths)
+        .chain(&args.elf)
+        .collect();
+    let out = OutDir::prepare(&args.out, &named, |name| args.random.may_save(name))?;
     let (baseline, inputs) = (baseline?, Inputs::load(&args)?);
     let selection = args.rig.select(inputs.project.as_ref())?;
     let mut results = empty_results(&args, &inputs, &selection, baseline.as_ref())?;
 
     let plan = inputs.plan(args.shard);
     if plan.chosen.is_empty() {
-        out.write(&results).or_exit(Exit::BadInput)?;
+        // All that the filter names may have vanished since the baseline.
+        if results.verdict() == Exit::GateBroken {
+            return publish(&results, &out);
+        }
+        out.write(&results)?;
+        inputs.note_warnings();
         let cause = "there is nothing to run; `tickbench hil --list` prints the names in the suite";
         return Err(Error::new(Exit::NothingRan, cause));
     }
@@ -127,6 +139,7 @@ fn empty_results(
     baseline: Option<&Baseline>,
 ) -> Result<Results, Error> {
     let mut results = provenance::empty_results(selection);
+    results.warnings.extend_from_slice(&inputs.warnings);
     results.run.filters = args.filter.clone();
     results.run.engine = args.engine.map(Engine::from);
     results.run.shard = args.shard.map(|shard| shard.of(&inputs.filtered()));
@@ -171,16 +184,14 @@ fn execute(
 
 fn publish(results: &Results, out: &OutDir) -> Result<Exit, Error> {
     // The terminal gets the results even if the disk will not take them.
-    let written = out
-        .write(results)
-        .and_then(|()| worst::save_witnesses(results, out));
+    let written = out.write(results);
     let has_findings = !(results.scenarios.is_empty()
         && results.benchmarks.is_empty()
         && results.functions.is_empty());
     if has_findings || results.partial.is_none() {
         output::print(render::terminal(results, terminal()))?;
     }
-    written.or_exit(Exit::BadInput)?;
+    written?;
     if has_findings {
         output::note(format_args!("Reports are in {}", out.path().display()));
     }
@@ -192,6 +203,7 @@ fn publish(results: &Results, out: &OutDir) -> Result<Exit, Error> {
 
 fn list(args: &Args) -> Result<Exit, Error> {
     let inputs = Inputs::load(args)?;
+    inputs.note_warnings();
     let mut text = String::new();
     for item in inputs
         .plan(args.shard)

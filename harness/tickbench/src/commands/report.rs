@@ -63,6 +63,11 @@ pub struct GateArgs {
 }
 
 impl GateArgs {
+    /// The baseline's files.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.baseline
+    }
+
     /// Opens the baseline, if one was named.
     pub fn load(&self) -> Result<Option<Baseline>, Error> {
         if self.baseline.is_empty() {

@@ -1,19 +1,14 @@
 //! Runs the worst-tick search on the board. `docs/worst-tick.md` gives the method.
 
-use std::io::ErrorKind;
-
 use tickbench_model::trace::Event;
-use tickbench_reports::{self as reports, Call, Coverage, Engine, OutDir, Reply, WriteError};
+use tickbench_reports::{self as reports, Call, Coverage, Engine, Reply};
 use tickbench_rig::Machine;
 use tickbench_worst::{Search, Step, Stopwatch, Worst};
 use ticktree::{Answer, Instant};
 
 use super::Bench;
-use crate::Error;
 use crate::board::{Client, Setback, Trouble};
 use crate::drive::{Beat, Form, Move, Slot, Subject, count};
-
-const WITNESSES: &str = "worst.jsonl";
 
 /// The operating system may interrupt any one reading on `host`, so the least of these counts.
 const READINGS_ON_HOST: usize = 3;
@@ -77,32 +72,6 @@ fn report(mut worst: Worst, form: Form<'_>, name: &str) -> reports::Worst {
         ticks: Some(worst.ticks() as u64),
         path: worst.path.iter().map(call).collect(),
         witness: Some(serde_json::to_value(&worst.witness).expect("a case is JSON")),
-    }
-}
-
-/// Removes the last run's witnesses, so that they cannot be taken for this run's.
-pub fn retire_witnesses(out: &OutDir) -> Result<(), Error> {
-    let file = out.path().join(WITNESSES);
-    match std::fs::remove_file(&file) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::bad_input(format_args!(
-            "cannot replace {}: {error}",
-            file.display()
-        ))),
-        _ => Ok(()),
-    }
-}
-
-/// Writes the witnesses, if there are any, as a file for `replay`.
-pub fn save_witnesses(results: &reports::Results, out: &OutDir) -> Result<(), WriteError> {
-    let witnesses = results
-        .benchmarks
-        .iter()
-        .filter_map(|it| it.worst.as_ref()?.witness.as_ref());
-    let text: String = witnesses.map(|witness| format!("{witness}\n")).collect();
-    if text.is_empty() {
-        Ok(())
-    } else {
-        out.write_file(WITNESSES, &text)
     }
 }
 

@@ -1,17 +1,20 @@
 //! What a run is to do: every file is loaded and checked before the board is touched.
 
 mod files;
+mod likeness;
 mod project;
 mod select;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use tickbench_reports::Warning;
 use tickbench_scenario::{File, Source};
 use ticktree_xml::{Definition, Options};
 
 pub use project::{OwnImage, Project};
-pub use select::{Filters, Shard};
+pub use select::Shard;
+pub use tickbench_reports::Filters;
 
 use crate::measure::Benchmark;
 use crate::scenario::Prepared;
@@ -47,7 +50,7 @@ impl Item {
     /// The item that measures what an image registers.
     pub fn registered() -> Self {
         Self {
-            name: "firmware".into(),
+            name: Filters::IMAGE.into(),
             file: None,
             work: Work::Registered,
         }
@@ -118,8 +121,13 @@ pub fn bundled() -> Result<Vec<Item>, Error> {
 }
 
 /// The scenarios and trees that `paths` name. A file that is named twice is run once.
-pub fn load(paths: &[PathBuf], options: &Options) -> Result<Vec<Item>, Error> {
+pub fn load(
+    paths: &[PathBuf],
+    options: &Options,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<Item>, Error> {
     let found = files::find(paths)?;
+    warnings.extend(found.warnings);
     let mut items = Vec::new();
     for path in found.scenarios {
         let source = Source::read(&path).or_exit(Exit::BadInput)?;

@@ -1,26 +1,10 @@
-//! Which part of a suite runs: name filters, and shards.
+//! Which part of a suite a shard runs.
 
 use std::str::FromStr;
 
 use sha2::{Digest, Sha256};
 
 use super::Item;
-
-/// Lets a name through if it contains one of these texts in any letter case, or if there are none.
-#[derive(Clone, Debug, Default)]
-pub struct Filters(pub Vec<String>);
-
-impl Filters {
-    /// Whether this name is wanted.
-    pub fn allow(&self, name: &str) -> bool {
-        let name = name.to_lowercase();
-        self.0.is_empty()
-            || self
-                .0
-                .iter()
-                .any(|text| name.contains(&text.to_lowercase()))
-    }
-}
 
 /// Part K of N, with K counted from 1.
 #[derive(Clone, Copy, Debug)]

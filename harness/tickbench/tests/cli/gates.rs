@@ -1,5 +1,6 @@
 //! Baselines and budgets.
 
+use crate::files::contents;
 use crate::sandbox::Sandbox;
 
 const MEASURE: &str = "hil a.xml b.xml --engine table";
@@ -44,10 +45,58 @@ fn a_vanished_tree_breaks_the_gate_and_another_board_is_refused() {
 }
 
 #[test]
-fn a_baseline_may_be_the_file_that_the_run_replaces() {
-    with_baseline()
-        .run(&format!("{MEASURE} --out base {GATED}"))
+fn a_baseline_that_the_run_would_replace_is_refused() {
+    let sandbox = with_baseline();
+    sandbox.run(&format!("{MEASURE} --out base")).exits(0);
+    sandbox.tree("b.xml", "<Sequence><A/><Condition ID='Slower'/></Sequence>");
+    let mut spellings = vec![
+        "base/results.json",
+        "./base/../base/results.json",
+        "base/results.previous.json",
+    ];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("base", sandbox.path("folder")).unwrap();
+        std::os::unix::fs::symlink("base/results.json", sandbox.path("link.json")).unwrap();
+        spellings.extend(["folder/results.json", "link.json"]);
+    }
+    let before = contents(&sandbox, "base");
+    for baseline in spellings {
+        let ran = sandbox.run(&format!("{MEASURE} --out base --baseline {baseline}"));
+        ran.exits(2).says(&[baseline, "would replace it"]);
+        assert_eq!(contents(&sandbox, "base"), before);
+    }
+}
+
+#[test]
+fn a_filter_in_any_letter_case_misses_what_has_vanished() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .tree("dock_a.xml", "<A/>")
+        .tree("dock_b.xml", "<A/>");
+    sandbox
+        .run("hil dock_a.xml dock_b.xml --engine table --out base")
         .exits(0);
+    let run = |filter| {
+        sandbox.run(&format!(
+            "hil dock_a.xml --engine table {GATED} --filter {filter}"
+        ))
+    };
+    run("Dock").exits(3).says(&["Vanished: dock_b (table)"]);
+    run("dock_B").exits(3).says(&["Vanished: dock_b (table)"]);
+    run("dock_A").exits(0);
+}
+
+#[test]
+fn merged_shards_miss_what_has_vanished() {
+    let sandbox = with_baseline();
+    sandbox.tree("c.xml", "<A/>");
+    for part in [1, 2] {
+        let line = format!("hil a.xml c.xml --engine table {GATED} --shard {part}/2 --out {part}");
+        sandbox.run(&line).exits(0);
+    }
+    let merged = sandbox.run("report 1/results.json 2/results.json");
+    merged.exits(3).says(&["Vanished: b (table)"]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod boards;
 mod bundled;
 mod check;
 mod faults;
+mod files;
 mod gates;
 mod own_firmware;
 mod replay;

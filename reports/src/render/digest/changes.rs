@@ -3,8 +3,8 @@
 use super::{Cell, Column, NAME, Table, Tone};
 use crate::{
     Gate, Results, Source,
-    gate::{Change, Finding},
-    measured::{Metric, grouped},
+    gate::{Change, Finding, NotCompared},
+    measured::{Metric, Subject, grouped},
     text::{self, clipped, count, rounded},
 };
 
@@ -58,6 +58,7 @@ pub(super) fn grouped_findings(
     let mut groups = grouped(findings, |f| {
         let size = (!f.metric.is_cost()).then_some(f.metric);
         (
+            f.history.clone(),
             size,
             f.before.to_bits(),
             f.after.map(f64::to_bits),
@@ -79,7 +80,11 @@ pub(super) fn grouped_findings(
                 .into(),
             ];
         }
-        (names.join(", "), group[0])
+        let mut names = names.join(", ");
+        if let Some(history) = &group[0].history {
+            names += &format!(" of {}", clipped(history, NAME));
+        }
+        (names, group[0])
     });
     named.collect()
 }
@@ -123,7 +128,16 @@ fn notes(run: &Results, gate: &Gate, changes: &[Change]) -> Vec<String> {
         .count()
     {
         0 => {}
-        n => notes.push(format!("No change in {}.", count(n, "benchmark"))),
+        n if changes
+            .iter()
+            .all(|change| change.not_compared().is_empty()) =>
+        {
+            notes.push(format!("No change in {}.", count(n, "benchmark")));
+        }
+        n => notes.push(format!(
+            "No change in what was compared of {}.",
+            count(n, "benchmark")
+        )),
     }
     let mut name = |heading: &str, chosen: fn(&Change) -> bool| {
         let chosen = changes.iter().filter(|change| chosen(change));
@@ -143,6 +157,7 @@ fn notes(run: &Results, gate: &Gate, changes: &[Change]) -> Vec<String> {
             .iter()
             .any(|finding| finding.after.is_none())
     });
+    notes.extend(not_compared(changes));
     notes.extend(
         gate.commit
             .iter()
@@ -155,6 +170,32 @@ fn notes(run: &Results, gate: &Gate, changes: &[Change]) -> Vec<String> {
     }
     if run.board.source == Source::Host {
         notes.push("Skipped the gate on times: on the host they differ from run to run.".into());
+    }
+    notes
+}
+
+/// A note for each thing that was left out, with the benchmarks that it concerns.
+fn not_compared(changes: &[Change]) -> Vec<String> {
+    const MOST_NOTES: usize = 20;
+    let all = changes.iter().flat_map(|change| {
+        let left_out = change.not_compared().iter();
+        left_out.map(|it| (it, change.subject()))
+    });
+    let groups = grouped(all, |&(it, _)| it);
+    let note = |group: &Vec<(&NotCompared, &Subject)>| {
+        let subjects = group.iter().map(|it| clipped(&it.1.to_string(), NAME));
+        let (what, reason) = (clipped(&group[0].0.what, NAME), group[0].0.reason);
+        format!(
+            "Not compared: {what} of {}: {reason}.",
+            text::list(subjects, 6)
+        )
+    };
+    let mut notes: Vec<_> = groups.iter().take(MOST_NOTES).map(note).collect();
+    if groups.len() > MOST_NOTES {
+        let more = groups.len() - MOST_NOTES;
+        notes.push(format!(
+            "Not compared: {more} more, which --format csv lists."
+        ));
     }
     notes
 }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Cell, Column, LINE, NAME, Table, Tone};
+use super::{Cell, Column, LINE, NAME, Table, Tone, floors};
 use crate::{
-    Benchmark, Coverage, Results, Source, Unit,
+    Benchmark, Results, Source, Unit,
     measured::{Kind, Measured, Metric, grouped},
     text::{self, clipped, rounded, significant},
 };
@@ -105,11 +105,10 @@ fn legend(all: &[Measured]) -> Vec<String> {
             .collect()
     };
     let mut notes = Vec::new();
-    if !values(Metric::Stack).is_empty() {
-        notes.push("Sizes are in bytes. Stack is painted, so it is a lower bound.".into());
-    } else if SIZES.into_iter().any(|size| !values(size).is_empty()) {
+    if SIZES.into_iter().any(|size| !values(size).is_empty()) {
         notes.push("Sizes are in bytes.".into());
     }
+    notes.extend(floors::of_sizes(all).map(String::from));
     for (metric, part) in [
         (Metric::InterpreterFlash, "the interpreter"),
         (Metric::ScriptFlash, "the script evaluator"),
@@ -123,30 +122,8 @@ fn legend(all: &[Measured]) -> Vec<String> {
     if all.iter().any(|measured| measured.spread.is_some()) {
         notes.push("By offset: the lowest and highest mean over several code offsets.".into());
     }
-    notes.extend(coverage_legend(all));
+    notes.extend(floors::of_worst_ticks(all).map(String::from));
     notes
-}
-
-fn coverage_legend(all: &[Measured]) -> impl Iterator<Item = String> {
-    let caveats = [
-        (
-            Coverage::Found,
-            "Worst found: the search did not cover every case, so it is no bound.",
-        ),
-        (
-            Coverage::Estimate,
-            "Estimate: the sum of each leaf's worst measured cost on the path.",
-        ),
-    ];
-    let used = |coverage| {
-        all.iter()
-            .filter_map(|m| m.worst)
-            .any(|w| w.coverage == coverage)
-    };
-    caveats
-        .into_iter()
-        .filter(move |&(coverage, _)| used(coverage))
-        .map(|(_, note)| note.into())
 }
 
 /// The share of a period that each worst tick takes, where cycles can be turned into time.
@@ -187,7 +164,7 @@ pub fn worst_ticks(run: &Results) -> Option<Table> {
     });
     let title = format!("The worst tick's share of a period, at {} MHz", hz / 1e6);
     let mut table = Table::new(&title, columns, rows.collect()).filled()?;
-    coverage_legend(&all).for_each(|note| table.note(note));
+    floors::of_worst_ticks(&all).for_each(|note| table.note(note));
     Some(table)
 }
 

@@ -5,6 +5,7 @@
 
 mod changes;
 mod costs;
+pub mod floors;
 mod problem;
 mod scenarios;
 mod table;
@@ -12,7 +13,7 @@ mod table;
 pub use changes::changes;
 pub use costs::{functions, side_by_side, trees, worst_paths, worst_ticks};
 pub use problem::Problem;
-pub use scenarios::{budgets, figures, remark, scenarios};
+pub use scenarios::{account, budgets, figures, remark, scenarios};
 pub use table::{Cell, Column, Table, Tone};
 
 use crate::{
@@ -65,16 +66,26 @@ pub fn tally(runs: &[Results]) -> String {
     if measured > 0 {
         parts.push(format!("{} measured", count(measured, "benchmark")));
     }
-    let changes = runs.iter().flat_map(Results::changes);
-    match changes.filter(|change| change.breaks_gate()).count() {
+    let changes: Vec<_> = runs.iter().flat_map(Results::changes).collect();
+    let compared_nothing = changes.iter().all(|change| change.findings().is_empty());
+    match changes.iter().filter(|change| change.breaks_gate()).count() {
         0 if measured > 0 && runs.iter().any(|run| run.gate.is_some()) => {
-            parts.push("none broke the baseline".into());
+            let verb = if compared_nothing {
+                "could be compared with"
+            } else {
+                "broke"
+            };
+            parts.push(format!("none {verb} the baseline"));
         }
         0 => {}
         n => parts.push(format!("{n} broke the baseline")),
     }
     if parts.is_empty() {
         parts.push("no scenario or benchmark has a result".into());
+    }
+    match runs.iter().map(|run| run.warnings.len()).sum() {
+        0 => {}
+        n => parts.push(count(n, "warning")),
     }
     if runs.iter().any(|run| run.partial.is_some()) {
         parts.push("the results are partial".into());

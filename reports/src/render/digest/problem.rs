@@ -1,9 +1,10 @@
-//! The things that keep a run from passing.
+//! The things that keep a run from passing, and those that it only warns of.
 
-use super::{LINE, NAME, changes::growth};
+use super::{LINE, NAME, account, changes::growth};
 use crate::{
-    Results, Scenario, Stop, Unit, Verdict,
+    Results, Scenario, Stop, Unit, Verdict, Warning,
     gate::Change,
+    measured::grouped,
     text::{clipped, count, list, rounded},
 };
 
@@ -42,6 +43,36 @@ impl Problem {
         problems
     }
 
+    /// The first warnings of the runs, and how many more there are. One that several boards gave
+    /// is shown once.
+    pub fn warnings(runs: &[Results]) -> Vec<Self> {
+        const MOST: usize = 50;
+        let all = grouped(runs.iter().flat_map(|run| &run.warnings), |&it| {
+            (&it.about, &it.message)
+        });
+        let mut shown: Vec<_> = all
+            .iter()
+            .take(MOST)
+            .map(|same| Self::of_warning(same[0]))
+            .collect();
+        if all.len() > MOST {
+            let rest = format!("and {} more, which results.json lists", all.len() - MOST);
+            shown.push(Self::new("Warning", None, &rest));
+        }
+        shown
+    }
+
+    pub fn of_warning(warning: &Warning) -> Self {
+        Self::new("Warning", Some(&warning.about), &warning.message)
+    }
+
+    /// The summary and the detail, as one text.
+    pub fn text(&self) -> String {
+        [std::slice::from_ref(&self.summary), &self.detail]
+            .concat()
+            .join("\n")
+    }
+
     /// The table of changes has the rest of a regression, so it is only counted here.
     fn without_further_figures(mut self) -> Self {
         if !self.detail.is_empty() {
@@ -76,21 +107,7 @@ impl Problem {
             Verdict::RigFault => "Rig fault",
             _ => return None,
         };
-        let mut lines = super::scenarios::causes(scenario);
-        if let Some(failure) = &scenario.failure {
-            let fields = [
-                ("step:    ", &failure.step),
-                ("expected:", &failure.expected),
-                ("actual:  ", &failure.actual),
-            ];
-            let fields = fields.map(|(name, value)| Some(format!("{name} {}", value.as_ref()?)));
-            lines.extend(fields.into_iter().flatten());
-            if lines.len() > 1 && !failure.detail.is_empty() {
-                lines.push(String::new());
-            }
-            lines.extend(failure.detail.iter().cloned());
-        }
-        Some(Self::new(label, Some(&scenario.name), &lines.join("\n")))
+        Some(Self::new(label, Some(&scenario.name), &account(scenario)))
     }
 
     fn of_vanished(changes: &[&Change]) -> Option<Self> {

@@ -1,6 +1,6 @@
 //! Scenarios and their figures.
 
-use super::{Cell, Column, Table, Tone};
+use super::{Cell, Column, Table, Tone, floors};
 use crate::{
     Budget, Outcome, Results, Scenario, Verdict,
     measured::grouped,
@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Why a scenario did not pass, the main cause first.
-pub(super) fn causes(scenario: &Scenario) -> Vec<String> {
+fn causes(scenario: &Scenario) -> Vec<String> {
     let failure = scenario
         .failure
         .iter()
@@ -24,6 +24,25 @@ pub(super) fn causes(scenario: &Scenario) -> Vec<String> {
     });
     let causes = failure.chain(budgets).chain(scenario.reason.clone());
     causes.filter(|cause| !cause.is_empty()).collect()
+}
+
+/// All that is known of why a scenario did not pass, the main cause first.
+pub fn account(scenario: &Scenario) -> String {
+    let mut lines = causes(scenario);
+    if let Some(failure) = &scenario.failure {
+        let fields = [
+            ("step:    ", &failure.step),
+            ("expected:", &failure.expected),
+            ("actual:  ", &failure.actual),
+        ];
+        let fields = fields.map(|(name, value)| Some(format!("{name} {}", value.as_ref()?)));
+        lines.extend(fields.into_iter().flatten());
+        if lines.len() > 1 && !failure.detail.is_empty() {
+            lines.push(String::new());
+        }
+        lines.extend(failure.detail.iter().cloned());
+    }
+    lines.join("\n")
 }
 
 /// The main cause if the scenario did not pass, or else the checks that it skipped.
@@ -68,6 +87,9 @@ pub fn scenarios(run: &Results) -> Option<Table> {
     ];
     let rows = run.scenarios.iter().filter(is_listed).map(row).collect();
     let mut table = Table::new("Scenarios", columns, rows);
+    table.notes.extend(
+        floors::of_budgets(run.scenarios.iter().flat_map(|it| &it.budgets)).map(String::from),
+    );
     match run.scenarios.len() - table.rows.len() {
         0 => return table.filled(),
         n => table.note(format!("Not listed: {} that passed.", count(n, "scenario"))),
@@ -122,10 +144,10 @@ pub fn budgets(scenario: &Scenario) -> Option<Table> {
         Column::number("used"),
         Column::number("limit"),
     ];
-    Table::new(
-        "Budgets",
-        columns,
-        scenario.budgets.iter().map(row).collect(),
-    )
-    .filled()
+    let rows = scenario.budgets.iter().map(row).collect();
+    let mut table = Table::new("Budgets", columns, rows);
+    table
+        .notes
+        .extend(floors::of_budgets(&scenario.budgets).map(String::from));
+    table.filled()
 }

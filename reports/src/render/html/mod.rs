@@ -26,6 +26,7 @@ pub fn render(runs: &[Results]) -> String {
         tone,
         tally: digest::tally(runs),
         problems: Problem::all(runs),
+        warnings: Problem::warnings(runs),
         side_by_side: digest::side_by_side(runs),
         boards: runs
             .iter()
@@ -43,6 +44,7 @@ struct Page {
     tone: Tone,
     tally: String,
     problems: Vec<Problem>,
+    warnings: Vec<Problem>,
     side_by_side: Option<Table>,
     boards: Vec<BoardView>,
 }

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use tickbench_reports::Warning;
+
 use super::Args;
-use crate::Error;
 use crate::commands::check;
 use crate::run::Plan;
 use crate::suite::{self, Filters, Item, OwnImage, Project, Shard, Work};
 use crate::tree::Tree;
+use crate::{Error, output};
 
 /// Everything that the command line names, loaded and checked.
 pub struct Inputs {
@@ -17,6 +19,8 @@ pub struct Inputs {
     pub own_image: Option<OwnImage>,
     own_trees: BTreeMap<String, Tree>,
     pub filters: Filters,
+    /// What was passed over in the search for scenarios.
+    pub warnings: Vec<Warning>,
 }
 
 impl Inputs {
@@ -40,10 +44,11 @@ impl Inputs {
             }
         }
         let is_bundled = runs_usual_suite && project.is_none() && own_image.is_none();
+        let mut warnings = Vec::new();
         let mut suite = if is_bundled {
             suite::bundled()?
         } else {
-            suite::load(&paths, &options)?
+            suite::load(&paths, &options, &mut warnings)?
         };
         suite.extend(random);
         match &own_image {
@@ -73,7 +78,17 @@ impl Inputs {
             own_image,
             own_trees,
             filters,
+            warnings,
         })
+    }
+
+    /// Prints the warnings, where no report will.
+    pub fn note_warnings(&self) {
+        for Warning { about, message } in &self.warnings {
+            output::note(ticktree_xml::printable(&format!(
+                "warning: {about}: {message}"
+            )));
+        }
     }
 
     /// Only the image knows the names of what it registers, so that item is filtered later.
