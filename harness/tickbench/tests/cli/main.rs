@@ -5,6 +5,7 @@ mod bundled;
 mod check;
 mod expectations;
 mod faults;
+mod files;
 mod gates;
 mod own_firmware;
 mod pictures;

@@ -1,12 +1,12 @@
 //! Decides what `hil` runs, from its paths, its flags and the project file.
 
-use tickbench_reports::Engine;
+use tickbench_reports::{Engine, Warning};
 
 use super::Args;
-use crate::Error;
 use crate::run::Plan;
 use crate::suite::{self, Filters, Item, OwnImage, Project, Shard, Work};
 use crate::tree::TreeFiles;
+use crate::{Error, output};
 
 /// Everything that the command line names, loaded and checked.
 pub struct Inputs {
@@ -16,6 +16,8 @@ pub struct Inputs {
     pub own_image: Option<OwnImage>,
     tree_files: TreeFiles,
     pub filters: Filters,
+    /// What was passed over in the search for scenarios.
+    pub warnings: Vec<Warning>,
 }
 
 impl Inputs {
@@ -40,10 +42,11 @@ impl Inputs {
             }
         }
         let is_bundled = runs_usual_suite && project.is_none() && own_image.is_none();
+        let mut warnings = Vec::new();
         let mut suite = if is_bundled {
             suite::bundled(only)?
         } else {
-            suite::load(&paths, &options, only)?
+            suite::load(&paths, &options, only, &mut warnings)?
         };
         if !random.is_empty() && only == Some(Engine::Compiled) {
             return Err(Error::bad_input(
@@ -68,7 +71,17 @@ impl Inputs {
             own_image,
             tree_files,
             filters,
+            warnings,
         })
+    }
+
+    /// Prints the warnings, where no report will.
+    pub fn note_warnings(&self) {
+        for Warning { about, message } in &self.warnings {
+            output::note(ticktree_xml::printable(&format!(
+                "warning: {about}: {message}"
+            )));
+        }
     }
 
     /// Only the image knows the names of what it registers, so that item is filtered later.
