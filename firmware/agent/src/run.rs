@@ -33,8 +33,11 @@ impl Run<'_, '_> {
         }
         let count = self.take(step, store)?;
         self.send_state(count);
-        // The host tells a slow tick from a hang by the time since it last heard of one.
-        self.outbox.flush();
+        // The host tells a slow tick from a hang by the time since it last heard of one. Only
+        // real leaves and scripts can be slow without filling a frame.
+        if self.target.leaves() != Leaves::StandIns || self.target.blackboard().is_some() {
+            self.outbox.flush();
+        }
         Ok(())
     }
 
