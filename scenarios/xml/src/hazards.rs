@@ -1,10 +1,14 @@
 //! The last stage: what is legal in a tree but rarely meant.
 
-use ticktree::{Node, Number};
+use ticktree::nav2::Nav2;
+use ticktree::{Hooks, Node, NodeId, Number};
 
 use crate::diagnostic::quoted;
 use crate::outcomes::{self, FAILURE, Outcomes, RUNNING, SKIPPED, SUCCESS, count, threshold};
-use crate::{Definition, Diagnostic, TreeNode};
+use crate::{Definition, Diagnostic, Supply, TreeNode};
+
+/// More rounds than this in one tick are worth a warning. Nav2's own trees make 14.
+const MANY_ROUNDS: u64 = 100;
 
 /// A node, with what it and its children may answer.
 struct Subject<'a> {
@@ -32,9 +36,35 @@ pub(crate) fn find(tree: &Definition) -> impl Iterator<Item = Diagnostic> {
     subjects(tree)
         .flat_map(move |subject| checks.map(|check| check(&subject)))
         .flatten()
+        .chain(long_loops(tree))
 }
 
 impl Definition {
+    /// For each node, how often one tick can come to it by the rounds of the `RecoveryNode`s
+    /// above it. The counts of nested ones multiply, and stop at `u64::MAX`.
+    ///
+    /// Every other loop yields between its rounds, so its count adds nothing to a tick.
+    pub fn rounds_per_tick(&self) -> Vec<u64> {
+        let outcomes = outcomes::of_tree(self);
+        let mut rounds = vec![1u64; self.nodes().len()];
+        for (index, node) in self.nodes().iter().enumerate() {
+            let own = match (retries(self, node), &node.children[..]) {
+                (Some(retries), &[work, recovery])
+                    if outcomes[work.index()].may(FAILURE)
+                        && outcomes[recovery.index()].may(SUCCESS)
+                        && !waits_before_success(self, recovery) =>
+                {
+                    u64::from(retries) + 1
+                }
+                _ => 1,
+            };
+            for child in &node.children {
+                rounds[child.index()] = rounds[index].saturating_mul(own);
+            }
+        }
+        rounds
+    }
+
     /// Rules that this tree depends on and that often surprise, each at its first place. Unlike
     /// warnings, they hold for most well-made trees.
     pub fn notes(&self) -> Vec<Diagnostic> {
@@ -188,6 +218,62 @@ fn idle_timeout(subject: &Subject) -> Option<Diagnostic> {
     let is_idle =
         matches!(subject.node.node, Node::Timeout { .. }) && !subject.children[0].may(RUNNING);
     is_idle.then(|| subject.warning("can never expire", "its child never answers Running"))
+}
+
+fn retries(tree: &Definition, node: &TreeNode) -> Option<u32> {
+    let Node::Custom(control) = node.node else {
+        return None;
+    };
+    match &tree.controls()[control.index()].supply {
+        Supply::Shipped(shipped) if matches!(shipped.value(), Nav2::RecoveryNode(_)) => {
+            Some(shipped.value().encode().1)
+        }
+        _ => None,
+    }
+}
+
+/// Whether a node that starts afresh is sure to answer Running before it can succeed.
+fn waits_before_success(tree: &Definition, id: NodeId) -> bool {
+    let node = tree.node(id);
+    let waits = |&child: &NodeId| waits_before_success(tree, child);
+    node.hooks == Hooks::NONE
+        && match node.node {
+            Node::Sleep {
+                msec: Number::Fixed(1..),
+            }
+            | Node::Delay { .. } => true,
+            Node::Sequence | Node::SubTree => node.children.iter().any(waits),
+            _ => false,
+        }
+}
+
+/// Points at the innermost of the nested nodes that together make many rounds.
+fn long_loops(tree: &Definition) -> Vec<Diagnostic> {
+    let (nodes, rounds) = (tree.nodes(), tree.rounds_per_tick());
+    let mut most_below = rounds.clone();
+    for (index, node) in nodes.iter().enumerate().rev() {
+        let below = node.children.iter().map(|child| most_below[child.index()]);
+        most_below[index] = below.max().unwrap_or(rounds[index]);
+    }
+    let warning = |(index, node): (usize, &TreeNode)| {
+        let (outer, total) = (rounds[index], rounds[node.children.first()?.index()]);
+        (total > outer && total == most_below[index] && total > MANY_ROUNDS).then(|| {
+            let name = quoted(&node.type_name);
+            let bound = if total == u64::MAX { "over " } else { "" };
+            let nested = if outer > 1 {
+                ", with the retries of those around it"
+            } else {
+                ""
+            };
+            let message =
+                format!("this {name} can go round {bound}{total} times in one tick{nested}");
+            Diagnostic::warning(&node.place, message).help(
+                "rounds in which no child answers Running all happen at once; lower \
+                 `number_of_retries`, or put a `Sleep` in the recovery",
+            )
+        })
+    };
+    nodes.iter().enumerate().filter_map(warning).collect()
 }
 
 fn late_halt(subject: &Subject) -> Option<Diagnostic> {

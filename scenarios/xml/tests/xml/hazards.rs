@@ -118,3 +118,34 @@ fn surprising_rules_are_noted() {
         []
     );
 }
+
+#[test]
+fn many_rounds_in_one_tick_are_pointed_at() {
+    let recovery = |retries: u32, children: &str| {
+        format!(r#"<RecoveryNode number_of_retries="{retries}">{children}</RecoveryNode>"#)
+    };
+    let nested = |retries, levels| {
+        (0..levels).fold("<A/>".to_owned(), |work, _| {
+            recovery(retries, &(work + "<B/>"))
+        })
+    };
+    for (body, says) in [
+        (nested(999_999, 1), "go round 1000000 times in one tick"),
+        (nested(100_000, 2), "go round 10000200001 times in one tick"),
+        (nested(1, 7), "go round 128 times in one tick"),
+        (
+            nested(u32::MAX, 3),
+            "go round over 18446744073709551615 times",
+        ),
+    ] {
+        assert_warns_once(&load(&body), "RecoveryNode", says);
+    }
+    for body in [
+        nested(6, 2),
+        recovery(999_999, r#"<A/><Sequence><B/><Sleep msec="5"/></Sequence>"#),
+        recovery(999_999, "<A/><ForceFailure><B/></ForceFailure>"),
+        r#"<Repeat num_cycles="999999"><Repeat num_cycles="999999"><A/></Repeat></Repeat>"#.into(),
+    ] {
+        assert!(load(&body).warnings().is_empty(), "{body}");
+    }
+}
