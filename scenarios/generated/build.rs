@@ -30,7 +30,7 @@ fn benchmark() -> String {
     const PATH: &str = "../bundled/trees/ports.xml";
     println!("cargo::rerun-if-changed={PATH}");
     let mut options = Options::default();
-    options.outside.purpose = Purpose::Measure;
+    options.outside.purpose = Purpose::Ship;
     let tree = Definition::load(PATH, &options).expect("a bundled tree loads");
     // Leaf 0 is the condition.
     let code = with_stand_ins(&tree, "Benchmark", "Tape", |call, leaf| match call {

@@ -34,7 +34,7 @@ pub use builder::Builder;
 pub use constant::Constant;
 pub use error::{Attribute, Error, Label, Origin};
 pub use flow::Outline;
-pub use inputs::Input;
+pub use inputs::{Footprint, Writable};
 pub use outside::{Outside, Purpose};
 pub use parse::{MAX_NESTING, MAX_SCRIPT_BYTES};
 pub use port::{Binding, Direction, Port, PortType};

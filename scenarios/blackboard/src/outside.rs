@@ -15,8 +15,6 @@ pub enum Purpose {
     /// Firmware. Only an entry that a script must check knows whether it has a value. From outside,
     /// the others read as their type's default until they are written.
     Ship,
-    /// A tree with no scenario: as `Ship`, and each [`Input`](crate::Input) starts with its default.
-    Measure,
 }
 
 /// What is known of one root entry from outside the tree.

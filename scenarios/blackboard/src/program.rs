@@ -10,7 +10,7 @@ use crate::draft::Draft;
 use crate::infer::infer;
 use crate::lower::{Shape, lower};
 use crate::step::{Operand, Script, Step, Storage, walk};
-use crate::{Builder, Constant, Error, Input, Origin, Outline, PortType, Purpose};
+use crate::{Builder, Constant, Error, Footprint, Origin, Outline, PortType, Purpose, Writable};
 use crate::{bytecode, flow, inputs};
 
 /// An interpreter that owns its bytecode and memory. It is `Clone`, `Eq` and `Hash`.
@@ -37,8 +37,12 @@ pub struct Entry {
     pub literal: Option<String>,
     /// Whether nothing can change `start`. Such an entry takes no memory, and reads as opaque.
     pub constant: bool,
-    /// Whether it is an [`Input`].
+    /// Whether it is an input: scripts may use it before it has a value, or they use it and a leaf
+    /// may write it.
     pub input: bool,
+    /// Whether something other than a script may write it: the application can write any root
+    /// entry, and an input has to come from somewhere.
+    pub writable: bool,
     /// Whether something in the tree can give it a value.
     pub written: bool,
     /// What is kept of its writes.
@@ -90,7 +94,7 @@ impl Program {
             .map(|(entry, inferred)| Shape::new(entry, inferred))
             .collect::<Result<_, _>>()?;
         let can_be_unset: Vec<_> = draft.entries.iter().map(|it| it.can_be_unset).collect();
-        let mut set: Vec<_> = shapes.iter().map(|shape| shape.start.is_some()).collect();
+        let set: Vec<_> = shapes.iter().map(|shape| shape.start.is_some()).collect();
 
         let mut scripts = lower(draft, &mut shapes)?;
         let named = checked_entries(&scripts, shapes.len());
@@ -100,10 +104,6 @@ impl Program {
         for (index, (entry, shape)) in draft.entries.iter().zip(&mut shapes).enumerate() {
             input[index] |= named[index] && (entry.leaf_writes || entry.given.is_some());
             grew |= input[index] && shape.open();
-            if input[index] && purpose == Purpose::Measure && !set[index] {
-                shape.start = Constant::default_of(shape.storage.stored);
-                set[index] = true;
-            }
         }
         if grew {
             scripts = lower(draft, &mut shapes)?;
@@ -134,6 +134,7 @@ impl Program {
                         && entry.given.is_none()
                         && !(input[index] || entry.on_port || shape.constant),
                     input: input[index] && stored != Type::Opaque,
+                    writable: !shape.constant && (entry.root || input[index]),
                     mark: match entry.watched {
                         true => Mark::Count,
                         false if checked[index] || observed && may_be_empty => Mark::Flag,
@@ -168,9 +169,24 @@ impl Program {
         self.entries.iter().find(|it| it.root && it.name == name)
     }
 
-    /// The entries whose values come from outside the scripts, with values worth trying.
-    pub fn inputs(&self) -> Vec<Input> {
-        inputs::list(&self.entries, &self.scripts)
+    /// The entries through which the application or a leaf can steer scripts, in the order of
+    /// their ids. Opaque ones are left out, as they have no value to try.
+    pub fn writable(&self) -> Vec<Writable> {
+        inputs::list(self)
+    }
+
+    /// False, 0 or the empty text for each input that starts with no value. A tree that has no
+    /// scenario is given these before its first tick, as an application would give it its own.
+    pub fn default_inputs(&self) -> Vec<(EntryId, Constant)> {
+        let unset = self.entries.iter().filter(|it| it.input && !it.starts_set);
+        unset
+            .filter_map(|entry| Some((entry.id, Constant::default_of(entry.stored)?)))
+            .collect()
+    }
+
+    /// What each script reads, writes and computes, by [`ScriptId`].
+    pub fn footprints(&self) -> Vec<Footprint> {
+        self.scripts.iter().map(Footprint::of).collect()
     }
 
     /// How many scripts there are.

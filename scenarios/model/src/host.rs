@@ -16,6 +16,10 @@ pub trait Leaves {
     fn condition(&mut self, leaf: LeafId) -> bool;
     /// Halts an action.
     fn halt(&mut self, leaf: LeafId);
+    /// Runs a script. A context that wants to watch scripts does so here.
+    fn script(&mut self, script: ScriptId, blackboard: &mut HostInterpreter) -> Option<i32> {
+        blackboard.run(script)
+    }
 }
 
 /// The scripts and controls of a [`Definition`], for the model or a table.
@@ -65,8 +69,8 @@ impl<C: Leaves> Bindings<C> for HostBindings {
         leaves.condition(leaf)
     }
 
-    fn script(&mut self, script: ScriptId, _: &mut C) -> Option<i32> {
-        self.blackboard.run(script)
+    fn script(&mut self, script: ScriptId, leaves: &mut C) -> Option<i32> {
+        leaves.script(script, &mut self.blackboard)
     }
 
     fn control(&mut self, control: ControlId) -> Option<&mut Nav2> {

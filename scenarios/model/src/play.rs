@@ -61,8 +61,8 @@ fn run<'a, T: Tree<StandIns<'a>>>(
         answers: answers.collect(),
         calls: Vec::new(),
     };
-    let outcomes = case.timed_steps().map(|(now, step)| {
-        for (name, value) in &step.set {
+    let outcomes = case.timed_steps().enumerate().map(|(index, (now, step))| {
+        for (name, value) in &case.writes_before(index, program) {
             let written = find_entry(program, name).and_then(|entry| {
                 bindings(&mut tree)
                     .blackboard

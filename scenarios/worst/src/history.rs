@@ -11,7 +11,7 @@ use ticktree_script::EntryId;
 pub struct Step {
     /// How far the clock moves first.
     pub advance: Millis,
-    /// The inputs that are written first.
+    /// The entries that are written first.
     pub set: Vec<Setting>,
     /// What is done.
     pub act: Act,
@@ -21,23 +21,24 @@ pub struct Step {
     pub halts: u32,
     /// The tree's status afterwards, for the same purpose.
     pub status: Status,
+    /// Its share of the board's [`Budget`](crate::Budget).
+    pub(crate) work: u64,
 }
 
-/// A value written to an input.
+/// A value that is written to an entry from outside.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
-    /// The input.
+    /// The entry.
     pub entry: EntryId,
     /// The value.
     pub value: Constant,
 }
 
-impl Step {
-    /// Its share of the board's [`Budget`](crate::Budget).
-    pub(crate) fn work(&self) -> u64 {
-        /// Counting a tick and reporting it takes about as long as this many calls.
-        const OVERHEAD: usize = 8;
-        (OVERHEAD + self.answers.len() + self.set.len()) as u64
+impl Setting {
+    /// Puts it last in a list, in place of any other for its entry.
+    pub(crate) fn replace_in(self, settings: &mut Vec<Self>) {
+        settings.retain(|other| other.entry != self.entry);
+        settings.push(self);
     }
 }
 

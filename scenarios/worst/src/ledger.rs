@@ -41,9 +41,11 @@ impl<'a, S: Stopwatch> Ledger<'a, S> {
         Ok(costs)
     }
 
-    /// Keeps a history whose last step cost this much, if that is the most so far.
-    pub fn offer(&mut self, cost: u64, history: impl FnOnce() -> Vec<Step>) {
-        if self.worst.as_ref().is_none_or(|(worst, _)| cost > *worst) {
+    /// Keeps a history of so many steps whose last cost this much, if that is the most so far. Of
+    /// two that are equal, the shorter is easier to read.
+    pub fn offer(&mut self, cost: u64, steps: usize, history: impl FnOnce() -> Vec<Step>) {
+        let beats = |(worst, kept): &(u64, Vec<Step>)| (cost, kept.len()) > (*worst, steps);
+        if self.worst.as_ref().is_none_or(beats) {
             self.worst = Some((cost, history()));
         }
     }

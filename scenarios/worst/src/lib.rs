@@ -2,17 +2,22 @@
 //!
 //! A [`Search`] is made once for a tree, on the host. [`Search::measure`] then runs it on a board,
 //! once for each form. A small tree has every tick from every reachable state measured
-//! (`exhaustive`). For a larger one the model ranks ticks, and the board measures the best and
-//! their neighbours (`guided`). Every figure is measured: none comes from the ranking.
+//! (`exhaustive`). For a larger one the model ranks ticks, and the board measures the best of them,
+//! random histories, and the neighbours of whatever really cost most (`guided`). Every figure is
+//! measured: none comes from the ranking.
 //!
-//! Budgets count work and not time, so two runs give the same result.
+//! Budgets count work and not time, so two runs give the same result. One tick can be as long as
+//! a tree likes, so each step has a limit of its own too (`load`).
 
 mod exhaustive;
 mod guess;
 mod guided;
 mod history;
 mod ledger;
+mod load;
+mod rehearsal;
 mod subject;
+mod values;
 mod witness;
 
 use std::collections::HashMap;
@@ -22,6 +27,7 @@ use ticktree::{LeafId, NodeId};
 
 pub use history::{Setting, Step};
 use ledger::Ledger;
+pub use rehearsal::affordable_steps;
 pub use subject::Subject;
 
 /// A board on which one form of the tree is ready to run, with benchmark leaves.
@@ -38,7 +44,7 @@ pub trait Stopwatch {
 pub struct Budget {
     /// Nodes that the host may visit or copy.
     pub host_visits: u64,
-    /// Leaf calls, or their worth in steps, that measuring every tick may take, for each form.
+    /// Leaf calls, or their worth in other work, that measuring every tick may take, for each form.
     pub exhaustive_calls: u64,
     /// The same for a guided search.
     pub guided_calls: u64,
@@ -139,16 +145,15 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Measures one form of the tree.
-    pub fn measure<S: Stopwatch>(&self, stopwatch: &mut S) -> Result<Worst, S::Error> {
+    /// Measures one form of the tree. `None` if every tick that was tried is too long to measure.
+    pub fn measure<S: Stopwatch>(&self, stopwatch: &mut S) -> Result<Option<Worst>, S::Error> {
         let mut ledger = Ledger::new(self.subject, stopwatch, self.budget);
         let coverage = match &self.method {
             Method::Exhaustive(atlas) => atlas.measure(&mut ledger).map(|()| Coverage::Exhaustive),
             Method::Guided(archive) => archive.measure(&mut ledger).map(|()| Coverage::Found),
         }?;
         let estimated = !self.subject.leaf_costs.is_empty();
-        let (cost, history) = ledger.into_worst().expect("every search measures a tick");
-        Ok(Worst {
+        Ok(ledger.into_worst().map(|(cost, history)| Worst {
             cost,
             coverage: if estimated {
                 Coverage::Estimate
@@ -158,6 +163,6 @@ impl<'a> Search<'a> {
             path: witness::path(self.subject, &history),
             witness: witness::case(self.subject, &history),
             history,
-        })
+        }))
     }
 }

@@ -61,7 +61,8 @@ pub fn case(subject: &Subject, history: &[Step]) -> Case {
         xml: definition.to_xml(),
         leaves,
         start: Instant::ZERO,
-        default_inputs: !subject.inputs.is_empty(),
+        default_inputs: false,
+        shipped: !definition.blackboard().is_empty(),
         steps,
     }
 }

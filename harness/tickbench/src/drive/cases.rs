@@ -24,18 +24,17 @@ pub fn run_case(client: &mut Client, form: Form<'_>, case: &Case) -> Result<Vec<
 }
 
 fn moves(tree: &Tree, case: &Case) -> Result<Vec<Move>, Trouble> {
-    let slot = |name: &str| match find_entry(tree.definition().blackboard(), name) {
+    let program = tree.definition().blackboard();
+    let slot = |name: &str| match find_entry(program, name) {
         Some(entry) => Ok(Slot::Entry(entry.0)),
         None => Err(Trouble::Wrong(format!(
             "the tree has no entry {name:?} to set"
         ))),
     };
-    case.timed_steps()
-        .map(|(at, step)| {
-            let sets = step
-                .set
-                .iter()
-                .map(|(name, value)| Ok((slot(name)?, value.clone())));
+    (case.timed_steps().enumerate())
+        .map(|(index, (at, step))| {
+            let writes = case.writes_before(index, program).into_iter();
+            let sets = writes.map(|(name, value)| Ok((slot(&name)?, value)));
             Ok(Move {
                 at,
                 sets: sets.collect::<Result<_, Trouble>>()?,

@@ -2,13 +2,15 @@
 
 use std::io::ErrorKind;
 
-use tickbench_model::trace::Event;
-use tickbench_reports::{self as reports, Call, Coverage, Engine, OutDir, Reply, WriteError};
+use tickbench_model::trace::{Event, Value};
+use tickbench_reports::{
+    self as reports, Call, Coverage, Engine, HistoryCost, OutDir, Reply, WriteError,
+};
 use tickbench_rig::Machine;
-use tickbench_worst::{Search, Step, Stopwatch, Worst};
+use tickbench_worst::{Budget, Search, Setting, Step, Stopwatch, Worst};
 use ticktree::{Answer, Instant};
 
-use super::Bench;
+use super::{Bench, estimate};
 use crate::Error;
 use crate::board::{Client, Setback, Trouble};
 use crate::drive::{Beat, Form, Move, Slot, Subject, count};
@@ -18,7 +20,8 @@ const WITNESSES: &str = "worst.jsonl";
 /// The operating system may interrupt any one reading on `host`, so the least of these counts.
 const READINGS_ON_HOST: usize = 3;
 
-/// Searches one form of a tree that has been measured, and fills in its `worst`.
+/// Searches one form of a tree that has been measured, and fills in its `worst`. Its stack
+/// becomes the deepest of the search's too.
 pub fn add(
     bench: &mut Bench<'_>,
     search: &Search<'_>,
@@ -31,13 +34,32 @@ pub fn add(
     );
     let on_host = bench.session.board().machine == Machine::Host;
     let readings = if on_host { READINGS_ON_HOST } else { 1 };
-    let found = bench.session.attempt(&label, bench.firmware, |client| {
-        search.measure(&mut Board {
-            client,
-            subject: form.subject,
-            readings,
-        })
+    let definition = form.tree.definition();
+    let hand_written = (benchmark.engine == Engine::IfElse && !definition.blackboard().is_empty())
+        .then(|| tickbench_worst::Subject::for_hand_written(definition));
+    let own_search = hand_written
+        .as_ref()
+        .map(|it| Search::new(it, Budget::USUAL));
+    let search = own_search.as_ref().unwrap_or(search);
+    let (found, stack_bytes) = bench.session.attempt(&label, bench.firmware, |client| {
+        let mut board = Board::new(client, form.subject, readings);
+        Ok((
+            search.measure(&mut board)?,
+            board.stack_bytes.map(u64::from),
+        ))
     })?;
+    let Some(found) = found else {
+        benchmark.worst = Some(estimate::seen(benchmark));
+        return Ok(());
+    };
+    benchmark.stack_bytes = benchmark.stack_bytes.max(stack_bytes);
+    benchmark.histories.push(HistoryCost {
+        name: "search".into(),
+        id: "search".into(),
+        mean: None,
+        max: found.cost,
+        stack_bytes,
+    });
     let mut worst = report(
         found,
         form,
@@ -110,6 +132,25 @@ struct Board<'a> {
     client: &'a mut Client,
     subject: Subject<'a>,
     readings: usize,
+    /// The deepest stack so far, if the board can tell.
+    stack_bytes: Option<u32>,
+}
+
+impl<'a> Board<'a> {
+    fn new(client: &'a mut Client, subject: Subject<'a>, readings: usize) -> Self {
+        Self {
+            client,
+            subject,
+            readings,
+            stack_bytes: None,
+        }
+    }
+}
+
+/// The writes as a board takes them.
+pub(super) fn writes(settings: &[Setting]) -> Vec<(Slot, Value)> {
+    let write = |it: &Setting| (Slot::Entry(it.entry.0), it.value.as_value().into());
+    settings.iter().map(write).collect()
 }
 
 impl Stopwatch for Board<'_> {
@@ -119,16 +160,10 @@ impl Stopwatch for Board<'_> {
         let mut at = Instant::ZERO;
         let beats = steps.iter().map(|step| {
             at = at + step.advance;
-            let sets = step.set.iter().map(|setting| {
-                (
-                    Slot::Entry(setting.entry.0),
-                    setting.value.as_value().into(),
-                )
-            });
             Beat {
                 made: Move {
                     at,
-                    sets: sets.collect(),
+                    sets: writes(&step.set),
                     act: step.act,
                 },
                 answers: step.answers.clone(),
@@ -137,7 +172,9 @@ impl Stopwatch for Board<'_> {
             }
         });
         let beats: Vec<Beat> = beats.collect();
-        let mut least = count(self.client, self.subject, &beats)?.ticks;
+        let counted = count(self.client, self.subject, &beats)?;
+        self.stack_bytes = self.stack_bytes.max(counted.stack_bytes);
+        let mut least = counted.ticks;
         for _ in 1..self.readings {
             let again = count(self.client, self.subject, &beats)?.ticks;
             least
@@ -150,89 +187,4 @@ impl Stopwatch for Board<'_> {
 }
 
 #[cfg(test)]
-mod tests {
-    use tickbench_image::OptLevel;
-    use tickbench_model::random::{Recipe, Trial};
-    use tickbench_model::trace::{Act, Case};
-    use tickbench_rig::BoardOptions;
-    use tickbench_worst::{Budget, LeafCosts};
-    use ticktree_xml::Definition;
-
-    use super::*;
-    use crate::board::Session;
-    use crate::progress::Progress;
-    use crate::tree::Tree;
-    use crate::workshop::{Needs, Workshop};
-
-    /// A small tree, with a long random history of it.
-    fn random_case(seed: u64) -> (Tree, Case) {
-        let recipe = Recipe {
-            scripts: false,
-            ..Recipe::of(5 + seed as usize % 6)
-        };
-        let case = Trial::random(recipe.grow(seed), 400, seed)
-            .to_case(String::new())
-            .unwrap();
-        (
-            Tree::new(Definition::parse(&case.xml, &case.options()).unwrap()).unwrap(),
-            case,
-        )
-    }
-
-    #[test]
-    fn no_tick_on_the_board_costs_more_than_an_exhaustive_figure() {
-        let selection = BoardOptions::default().select().unwrap();
-        let mut session = Session::open(&selection, None, Progress::hidden()).unwrap();
-        let workshop = Workshop::new(&selection, OptLevel::default(), Progress::hidden());
-        let count_of_trees =
-            std::env::var("PROPERTY_SCALE").map_or(1, |scale| scale.parse().unwrap()) * 20;
-        let cases: Vec<_> = (0..count_of_trees).map(random_case).collect();
-        let mut exhaustive = 0;
-        let ran = workshop.for_each(
-            &cases,
-            |(tree, _)| Needs {
-                counted: Some(tree),
-                tables: true,
-                ..Needs::default()
-            },
-            |(tree, case), firmware| {
-                let firmware = firmware?;
-                let searched =
-                    tickbench_worst::Subject::new(tree.definition(), LeafCosts::default());
-                let search = Search::new(
-                    &searched,
-                    Budget {
-                        guided_calls: 0,
-                        ..Budget::USUAL
-                    },
-                );
-                let beats = case.timed_steps().map(|(at, step)| {
-                    let events = step.expected.calls.iter().map(|call| call.event);
-                    Beat::new(Move::new(at, step.act), events, step.expected.status)
-                });
-                let beats: Vec<_> = beats.collect();
-                assert!(beats.iter().any(|beat| beat.made.act == Act::Halt));
-                for Form { subject, .. } in [Form::compiled(tree), Form::sent(tree)] {
-                    let (worst, again, random) = session.attempt("test", firmware, |client| {
-                        let mut board = Board {
-                            client,
-                            subject,
-                            readings: 1,
-                        };
-                        let worst = search.measure(&mut board)?;
-                        let again = board.time(&worst.history)?.pop();
-                        Ok((worst, again, count(client, subject, &beats)?.ticks))
-                    })?;
-                    assert_eq!(again.map(u64::from), Some(worst.cost), "{}", case.xml);
-                    if worst.coverage == tickbench_worst::Coverage::Exhaustive {
-                        exhaustive += 1;
-                        assert!(random.into_iter().max() <= again, "{}", case.xml);
-                    }
-                }
-                Ok(())
-            },
-        );
-        ran.unwrap();
-        assert!(exhaustive > count_of_trees, "{exhaustive}");
-    }
-}
+mod tests;

@@ -119,7 +119,7 @@ pub fn for_tests<'a>(
 
 /// Options for a tree that is only measured, so that its inputs get defaults.
 pub fn for_measuring(mut options: Options) -> Options {
-    options.outside = Outside::new(Purpose::Measure);
+    options.outside = Outside::new(Purpose::Ship);
     options
 }
 

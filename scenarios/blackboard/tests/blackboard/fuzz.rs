@@ -1,7 +1,7 @@
 //! Any text is refused or compiles, and any words are refused or safe. `FUZZ_ROUNDS` runs longer.
 
 use fastrand::Rng;
-use ticktree_blackboard::{Blackboard, EntryId, Fault, Purpose, Value};
+use ticktree_blackboard::{Blackboard, EntryId, Fault, Purpose, Type, Value};
 use ticktree_rules::ScriptId;
 use ticktree_script::{Bytecode, BytecodeError, Interpreter};
 
@@ -34,15 +34,23 @@ fn any_text_is_refused_or_runs() {
     let mut compiled = 0;
     for seed in 0..rounds() {
         let code = soup(&mut Rng::with_seed(seed));
-        match compile(&code, Purpose::Measure) {
+        match compile(&code, Purpose::Ship) {
             Ok(program) => {
                 let mut board = program.interpreter();
+                for (entry, value) in program.default_inputs() {
+                    board.set(entry, value.as_value()).unwrap();
+                }
+                for writable in program.writable() {
+                    for value in &writable.candidates {
+                        board.clone().set(writable.entry, value.as_value()).unwrap();
+                    }
+                }
                 board.run(ScriptId(0));
                 let fault = board.take_fault().map(|incident| incident.fault);
-                assert!(
-                    !matches!(fault, Some(Fault::BadBytecode | Fault::Unset)),
-                    "{code}"
-                );
+                assert_ne!(fault, Some(Fault::BadBytecode), "{code}");
+                // An opaque entry has no default to write.
+                let has_opaque = program.entries().iter().any(|it| it.stored == Type::Opaque);
+                assert!(has_opaque || fault != Some(Fault::Unset), "{code}");
                 compiled += 1;
             }
             Err(error) => {
@@ -59,7 +67,7 @@ const SAMPLE: &str =
 
 #[test]
 fn any_words_are_refused_or_safe() {
-    let program = compile(SAMPLE, Purpose::Measure).unwrap();
+    let program = compile(SAMPLE, Purpose::Ship).unwrap();
     let mut accepted = 0;
     for seed in 0..rounds() {
         let (mut rng, mut words) = (Rng::with_seed(seed), program.words().to_vec());
@@ -95,7 +103,7 @@ fn any_words_are_refused_or_safe() {
 
 #[test]
 fn a_refusal_says_why() {
-    let program = compile(SAMPLE, Purpose::Measure).unwrap();
+    let program = compile(SAMPLE, Purpose::Ship).unwrap();
     let words = program.words();
     let refusal = |words: &[u32]| Bytecode::validate(words).err();
     assert_eq!(refusal(&words[1..]), Some(BytecodeError::Header));

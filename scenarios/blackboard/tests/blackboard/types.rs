@@ -1,4 +1,5 @@
-use ticktree_blackboard::{Constant, PortType, Purpose, Type, rust::EntriesType};
+use ticktree_blackboard::{Blackboard, Constant, PortType, Purpose, Type, rust::EntriesType};
+use ticktree_rules::ScriptId;
 
 use crate::compile;
 
@@ -46,7 +47,7 @@ fn whole_numbers_need_no_floating_point() {
 #[test]
 fn inputs_come_with_the_values_that_steer_scripts() {
     let code = "own := 1; own > 7 && level > 20 && state == 'kick' && ready";
-    let inputs = compile(code, Purpose::Measure).unwrap().inputs();
+    let inputs = compile(code, Purpose::Ship).unwrap().writable();
     let names: Vec<_> = inputs.iter().map(|input| input.name.as_str()).collect();
     assert_eq!(names, ["level", "state", "ready"]);
     assert_eq!(
@@ -55,6 +56,35 @@ fn inputs_come_with_the_values_that_steer_scripts() {
     );
     assert_eq!(inputs[1].candidates[..2], ["".into(), "kick".into()]);
     assert_eq!(inputs[2].candidates, [false.into(), true.into()]);
+}
+
+#[test]
+fn a_computed_comparison_is_solved_for_its_entry() {
+    for code in [
+        "mv / 1000 > 12.5 && mv / 1000 < 12.6",
+        "(raw - 512) * 3 + 7 == 1000",
+        "volts := mv * 0.001; 7 - volts == -5.25",
+        "gain := 40; x * gain == 4920",
+        "100 / x == 0.125",
+        "x * x == 15129",
+        "(flags ^ 0x55) == 0x1234",
+        "-x == 777",
+        "x % 360 == 271",
+    ] {
+        let program = compile(code, Purpose::Ship).unwrap();
+        let [writable] = &program.writable()[..] else {
+            panic!("{code}: {:?}", program.writable());
+        };
+        let holds = |value: &Constant| {
+            let mut board = program.interpreter();
+            board.set(writable.entry, value.as_value()).unwrap();
+            board.run(ScriptId(0)) == Some(1)
+        };
+        assert!(
+            writable.candidates.iter().any(holds),
+            "{code}: {writable:?}"
+        );
+    }
 }
 
 #[test]

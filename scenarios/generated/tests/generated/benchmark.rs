@@ -13,6 +13,9 @@ include!(concat!(env!("OUT_DIR"), "/benchmark.rs"));
 #[test]
 fn the_if_else_makes_the_same_calls_and_halts_and_keeps_the_same_values() {
     let (mut tree, mut by_hand) = (Benchmark::new(), IfElse::<ByHand>::default());
+    for entry in [CHARGE, DOCKS] {
+        tree.set(entry, ticktree::script::Value::Int(0)).unwrap();
+    }
     let mut rng = Rng::with_seed(1);
     for step in 0..50_000 {
         let answers = [

@@ -152,10 +152,10 @@ fn only_a_read_that_may_come_before_a_write_is_checked() {
 fn a_tree_with_no_scenario_gets_defaults_for_its_inputs() {
     let body = r#"<Script code="own := 1; mode := 0"/><Choose mode="{mode}" pose="{pose}"/>
         <Script code="state = 3" _skipIf="own > mode || name == 'x'"/>"#;
-    let definition = parse(body, "", Purpose::Measure).unwrap();
+    let definition = parse(body, "", Purpose::Ship).unwrap();
     let entries = definition.blackboard().entries().iter();
     let mut inputs: Vec<_> = (entries.filter(|it| it.input))
-        .map(|it| (it.name.as_str(), it.start.clone().unwrap()))
+        .map(|it| (it.name.as_str(), Constant::default_of(it.stored).unwrap()))
         .collect();
     inputs.sort_by_key(|input| input.0);
     let expected = [("mode", 0.into()), ("name", "".into()), ("state", 0.into())];

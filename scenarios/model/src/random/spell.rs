@@ -35,6 +35,7 @@ impl Trial {
             leaves: leaves.collect(),
             start: self.start,
             default_inputs: false,
+            shipped: false,
             steps: steps.collect(),
         };
         let outcomes = play(&case)?;

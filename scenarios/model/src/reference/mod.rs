@@ -30,6 +30,7 @@ struct State {
     status: Status,
     wake: Option<Millis>,
     visits: Vec<Visit>,
+    most_visits: usize,
 }
 
 /// One tick of one node.
@@ -94,6 +95,7 @@ impl State {
             status: Status::Idle,
             wake: None,
             visits: Vec::new(),
+            most_visits: usize::MAX,
         }
     }
 
@@ -110,6 +112,18 @@ impl<'a, B> Model<'a, B> {
             bindings,
             state: State::new(shape),
         }
+    }
+
+    /// Cuts short any tick, halt or reset that reaches so many visits. A custom control can go
+    /// round without end, and this is the only way to get the caller's thread back.
+    pub fn with_visit_limit(mut self, most_visits: usize) -> Self {
+        self.state.most_visits = most_visits;
+        self
+    }
+
+    /// Whether the last tick, halt or reset reached the limit. The tree's state is then of no use.
+    pub fn was_cut_short(&self) -> bool {
+        self.state.visits.len() >= self.state.most_visits
     }
 
     /// The nodes that the last tick, halt or reset ticked, in order, once for each time.

@@ -19,6 +19,10 @@ pub(super) struct Walk<'w, C, B> {
 impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
     pub fn tick(&mut self, id: NodeId) -> Status {
         let visit = self.state.visits.len();
+        if visit >= self.state.most_visits {
+            // No loop goes on past a running child.
+            return Running;
+        }
         self.state.visits.push(Visit {
             node: id,
             status: Idle,

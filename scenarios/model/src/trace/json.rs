@@ -21,6 +21,8 @@ pub(super) struct Case {
     start_ms: u32,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     default_inputs: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    shipped: bool,
     steps: Vec<super::Step>,
 }
 
@@ -70,6 +72,7 @@ impl TryFrom<Case> for super::Case {
             leaves: leaves.collect::<Result<_, _>>()?,
             start: Instant(case.start_ms),
             default_inputs: case.default_inputs,
+            shipped: case.shipped,
             steps: case.steps,
         })
     }
@@ -87,6 +90,7 @@ impl From<super::Case> for Case {
                 .collect(),
             start_ms: case.start.0,
             default_inputs: case.default_inputs,
+            shipped: case.shipped,
             steps: case.steps,
         }
     }

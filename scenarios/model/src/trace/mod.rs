@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use ticktree::{Answer, Instant, Millis, Status, Tree};
-use ticktree_blackboard::{Outside, Purpose};
+use ticktree_blackboard::{Outside, Program, Purpose};
 use ticktree_xml::Options;
 
 pub use call::{Call, Event, answer_letter, spell_calls, status_letter};
@@ -36,9 +36,11 @@ pub struct Case {
     pub leaves: BTreeMap<String, Vec<Answer>>,
     /// The clock before the first step.
     pub start: Instant,
-    /// Whether the tree is built as a bare `.xml` is for measuring: its inputs start with their
-    /// defaults, and steps may set no other entries.
+    /// Whether the inputs' defaults are written before the first step and after each reset. The
+    /// tree is then built as for [`shipped`](Self::shipped).
     pub default_inputs: bool,
+    /// Whether the tree is built as firmware builds it, so that steps change no entry's type.
+    pub shipped: bool,
     /// At least one.
     pub steps: Vec<Step>,
 }
@@ -98,12 +100,13 @@ impl Case {
 
     /// How to load [`Case::xml`].
     pub fn options(&self) -> Options {
-        let mut outside = Outside::new(if self.default_inputs {
-            Purpose::Measure
+        let is_shipped = self.shipped || self.default_inputs;
+        let mut outside = Outside::new(if is_shipped {
+            Purpose::Ship
         } else {
             Purpose::Test
         });
-        if !self.default_inputs {
+        if !is_shipped {
             for (name, value) in self.steps.iter().flat_map(|step| &step.set) {
                 outside.allow(name, &value.to_constant());
             }
@@ -112,6 +115,17 @@ impl Case {
             outside,
             ..Options::tree(Self::TREE)
         }
+    }
+
+    /// What is written before the step at this index, in order, by [`entry_name`].
+    pub fn writes_before(&self, step: usize, program: &Program) -> Vec<(String, Value)> {
+        let is_fresh = step == 0 || self.steps[step - 1].act == Act::Reset;
+        let defaults = (self.default_inputs && is_fresh).then(|| program.default_inputs());
+        let defaults = defaults.into_iter().flatten();
+        defaults
+            .map(|(entry, value)| (entry_name(program, entry), value.as_value().into()))
+            .chain(self.steps[step].set.clone())
+            .collect()
     }
 
     /// Each step with the clock's reading at it.

@@ -71,6 +71,7 @@ fn case(tree: &str, run: &str) -> Case {
         leaves,
         start: Instant::ZERO,
         default_inputs: false,
+        shipped: false,
         steps,
     }
 }

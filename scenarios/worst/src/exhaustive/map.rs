@@ -9,6 +9,7 @@ use ticktree::Millis;
 use ticktree::table::Table;
 use ticktree_codegen::{Graph, Lifetime};
 
+use super::exposure::Exposure;
 use super::world::World;
 use crate::{Budget, Setting, Step, Subject};
 
@@ -39,7 +40,7 @@ impl Edge {
     /// Its share of the board's budget.
     pub fn work(&self) -> u64 {
         match &self.what {
-            Move::Do(step) => step.work(),
+            Move::Do(step) => step.work,
             Move::Wait(_) | Move::Set(_) => 1,
         }
     }
@@ -60,7 +61,10 @@ impl Map {
             return None;
         }
         let words = subject.definition.graph().table();
+        let exposure = Exposure::new(subject);
         let fresh = World::new(subject, Table::validate(&words).ok()?);
+        let flags = subject.inputs.iter().filter(|input| input.is_flag());
+        let flags: Vec<Setting> = flags.flat_map(|input| input.candidates()).collect();
         let scratch = scratch_cells(subject.definition.graph());
         let mut map = Self {
             edges: Vec::new(),
@@ -79,18 +83,11 @@ impl Map {
             };
             let acts = [Act::Tick, Act::Halt, Act::Reset]
                 .into_iter()
-                .flat_map(|act| world.outcomes(act));
-            let settings = subject
-                .inputs
-                .iter()
-                .flatten()
-                .map(|setting| world.after_set(setting));
+                .flat_map(|act| world.outcomes(act, subject, &exposure));
+            let settings = flags.iter().map(|setting| world.after_set(setting));
             let (from, first) = (map.leaving.len(), map.edges.len());
-            for (what, mut after) in acts.chain(wait).chain(settings) {
-                // A fault's cost depends on whether the application has collected the last one.
-                if after.has_faulted() {
-                    return None;
-                }
+            for outcome in acts.chain(wait.into_iter().chain(settings).map(Some)) {
+                let (what, after) = outcome?;
                 let to = match known.entry(after.key(&scratch)) {
                     Entry::Occupied(state) => *state.get(),
                     Entry::Vacant(state) => {
@@ -100,9 +97,12 @@ impl Map {
                     }
                 };
                 let edge = Edge { from, what, to };
-                host_visits = host_visits.checked_sub(16 * subject.shape.places().len() as u64)?;
-                board_calls =
-                    board_calls.checked_sub(if edge.is_tick() { edge.work() } else { 1 })?;
+                host_visits = host_visits.checked_sub(16 * subject.size() as u64)?;
+                board_calls = board_calls.checked_sub(if edge.is_tick() {
+                    edge.work()
+                } else {
+                    edge.work().div_ceil(16)
+                })?;
                 map.edges.push(edge);
             }
             map.leaving.push(first..map.edges.len());
@@ -119,14 +119,16 @@ impl Map {
     }
 }
 
-/// Whether every input has a short list of values, and every timer is one that the model knows.
+/// Whether every tick is short, and every timer is one that the model knows.
 fn can_be_enumerated(subject: &Subject) -> bool {
     let definition = subject.definition;
-    definition
-        .blackboard()
-        .inputs()
-        .iter()
-        .all(|input| input.complete)
+    // The engine cannot be stopped in mid-tick, so this has to be known beforehand.
+    let repeats = definition
+        .rounds_per_tick()
+        .into_iter()
+        .map(|rounds| rounds - 1);
+    repeats.fold(0, u64::saturating_add) <= subject.limit.calls as u64 / 2
+        && !subject.avoids_faults
         && subject.periods.is_empty()
         && definition.missing_controls().is_empty()
 }

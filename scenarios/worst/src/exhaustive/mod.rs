@@ -3,7 +3,15 @@
 //! States are the engine's own, cell for cell, and not the model's: a value that changes no
 //! behaviour could still change a cost. Both forms are made from one jump graph over the same
 //! state, so in either of them equal states and equal answers run the same instructions.
+//!
+//! Between any two steps the application may write any entry that it can reach, or leave it with no
+//! value. Each value of a `bool` is an edge of the map. The values of other entries cannot be
+//! listed, so the map is given up as soon as a step could see one (`exposure`).
+//!
+//! A script's fault is a path like any other. The board collects each fault at once, so the next is
+//! measured on the path that records it. With a fault still waiting, that path only skips the store.
 
+mod exposure;
 mod map;
 mod tour;
 mod world;
@@ -40,7 +48,8 @@ impl Atlas {
             .zip(ticks)
             .max_by_key(|&(cost, id)| (cost, std::cmp::Reverse(id)));
         if let Some((cost, id)) = worst {
-            ledger.offer(cost, || self.steps(&self.map.shortest_way_through(id)));
+            let history = self.steps(&self.map.shortest_way_through(id));
+            ledger.offer(cost, history.len(), || history);
         }
         Ok(())
     }

@@ -3,18 +3,20 @@
 use tickbench_model::trace::Act;
 use tickbench_model::{HostBindings, Leaves};
 use ticktree::table::{Table, TableTree};
-use ticktree::{Answer, Inspect, Instant, LeafId, Millis, Node, NodeId};
-use ticktree_script::Blackboard;
+use ticktree::{Answer, Inspect, Instant, LeafId, Millis, Node, NodeId, ScriptId, Status};
+use ticktree_blackboard::HostInterpreter;
 
 use super::Move;
+use super::exposure::{Exposure, Watch};
 use crate::history::Tape;
+use crate::load::Load;
 use crate::subject::{Run, write};
 use crate::{Setting, Step, Subject};
 
 /// Changes every 16-bit cell of any time that it is added to.
 const CLOCK_SHIFT: Millis = Millis(0x1001_1001);
 
-type Engine<'a> = TableTree<'a, Odometer, HostBindings, Vec<u16>>;
+type Engine<'a> = TableTree<'a, Odometer<'a>, HostBindings, Vec<u16>>;
 
 #[derive(Clone)]
 pub struct World<'a> {
@@ -45,13 +47,7 @@ impl<'a> World<'a> {
         let bindings = HostBindings::new(subject.definition);
         let engine = TableTree::new(table, bindings, vec![0; table.cells()])
             .expect("it has the cells that it needs");
-        let mut nodes = subject.shape.places().iter();
-        let timed = nodes.any(|place| {
-            matches!(
-                place.node,
-                Node::Sleep { .. } | Node::Timeout { .. } | Node::Delay { .. }
-            )
-        });
+        let timed = subject.shape.places().iter().any(|it| is_timer(it.node));
         let timers = timed.then(|| Timers {
             shifted: engine.clone(),
             run: subject.start(),
@@ -82,10 +78,6 @@ impl<'a> World<'a> {
         }
     }
 
-    pub fn has_faulted(&mut self) -> bool {
-        self.engine.bindings_mut().blackboard.take_fault().is_some()
-    }
-
     pub fn deadlines(&self) -> Vec<(NodeId, Millis)> {
         self.timers
             .iter()
@@ -94,33 +86,46 @@ impl<'a> World<'a> {
     }
 
     /// Every list of answers that the leaves can give to `act`, each with the world after it.
-    pub fn outcomes(&self, act: Act) -> impl Iterator<Item = (Move, Self)> {
+    /// `None` stands for a step whose cost depends on more than the map knows.
+    pub fn outcomes(
+        &self,
+        act: Act,
+        subject: &'a Subject,
+        exposure: &'a Exposure,
+    ) -> impl Iterator<Item = Option<(Move, Self)>> {
         let mut prefix = Some(Vec::new());
         std::iter::from_fn(move || {
-            let mut odometer = Odometer::starting_with(prefix.take()?);
+            let mut odometer = Odometer::new(prefix.take()?, subject, exposure);
             let mut after = self.clone();
             act.apply(&mut after.engine, &mut odometer, self.now);
+            let mut is_known = !odometer.watch.saw_unlisted_value();
             if let Some(Timers { shifted, run }) = &mut after.timers {
-                act.apply(
-                    shifted,
-                    &mut Odometer::starting_with(odometer.answers.clone()),
-                    self.now + CLOCK_SHIFT,
-                );
+                let mut again = Odometer::new(odometer.answers.clone(), subject, exposure);
+                act.apply(shifted, &mut again, self.now + CLOCK_SHIFT);
                 act.apply(&mut run.model, &mut Tape::new(&odometer.answers), self.now);
+                // Two timers that ask for a wake-up are compared, even if one is halted at once.
+                let waiting = run.model.visits().iter().filter(|visit| {
+                    visit.status == Status::Running && is_timer(subject.shape[visit.node].node)
+                });
+                is_known &= waiting.count() < 2 && !run.model.was_cut_short();
             }
             prefix = odometer.next_prefix();
-            let (Odometer { answers, halts, .. }, status) = (odometer, after.engine.status());
-            Some((
-                Move::Do(Step {
-                    advance: Millis(0),
-                    set: Vec::new(),
-                    act,
-                    answers,
-                    halts,
-                    status,
-                }),
-                after,
-            ))
+            let load = Load {
+                calls: odometer.answers.len(),
+                // The engine does not count them, but the host's budget bounds nodes × edges.
+                visits: 0,
+                script_cycles: odometer.script_cycles,
+            };
+            let step = Step {
+                advance: Millis(0),
+                set: Vec::new(),
+                act,
+                answers: odometer.answers,
+                halts: odometer.halts,
+                status: after.engine.status(),
+                work: load.work(),
+            };
+            Some((is_known && load.is_within(subject.limit)).then_some((Move::Do(step), after)))
         })
     }
 
@@ -146,24 +151,38 @@ impl<'a> World<'a> {
     }
 }
 
+fn is_timer(node: Node) -> bool {
+    matches!(
+        node,
+        Node::Sleep { .. } | Node::Timeout { .. } | Node::Delay { .. }
+    )
+}
+
 /// Gives the answers that it starts with and then `Success`, and can count on to the next list.
-struct Odometer {
+struct Odometer<'a> {
+    subject: &'a Subject<'a>,
+    watch: Watch<'a>,
+    script_cycles: u64,
     answers: Vec<Answer>,
     /// For each call so far, the last answer to try there.
     last_answers: Vec<Answer>,
     halts: u32,
 }
 
-impl Odometer {
-    fn starting_with(answers: Vec<Answer>) -> Self {
+impl<'a> Odometer<'a> {
+    fn new(answers: Vec<Answer>, subject: &'a Subject, exposure: &'a Exposure) -> Self {
         Self {
+            subject,
+            watch: exposure.watch(),
+            script_cycles: 0,
             answers,
             last_answers: Vec::new(),
             halts: 0,
         }
     }
 
-    fn answer(&mut self, last: Answer) -> Answer {
+    fn answer(&mut self, leaf: LeafId, last: Answer) -> Answer {
+        self.watch.leaf_ran(leaf);
         if self.answers.len() == self.last_answers.len() {
             self.answers.push(Answer::Success);
         }
@@ -186,16 +205,24 @@ impl Odometer {
     }
 }
 
-impl Leaves for Odometer {
-    fn action(&mut self, _: LeafId) -> Answer {
-        self.answer(Answer::Running)
+impl Leaves for Odometer<'_> {
+    fn action(&mut self, leaf: LeafId) -> Answer {
+        self.answer(leaf, Answer::Running)
     }
 
-    fn condition(&mut self, _: LeafId) -> bool {
-        self.answer(Answer::Failure) == Answer::Success
+    fn condition(&mut self, leaf: LeafId) -> bool {
+        self.answer(leaf, Answer::Failure) == Answer::Success
     }
 
-    fn halt(&mut self, _: LeafId) {
+    fn halt(&mut self, leaf: LeafId) {
+        self.watch.leaf_ran(leaf);
         self.halts += 1;
+    }
+
+    fn script(&mut self, script: ScriptId, blackboard: &mut HostInterpreter) -> Option<i32> {
+        self.script_cycles += self.subject.guess.script(script, blackboard);
+        let value = blackboard.run(script);
+        self.watch.script_ran(script, value.is_some());
+        value
     }
 }

@@ -5,11 +5,17 @@
 //! remembered beforehand. Varying the archive's ticks climbs towards costlier ones, and keeping a
 //! tick for each trait preserves the cheap ones that lie on the way to a rare state. It also keeps
 //! the tick in which each branch alone cost most, to graft that branch's history onto others.
+//!
+//! All of that runs on the host and goes by guessed costs. The board has the last word (`refine`):
+//! it measures the archive's best and some `random` histories, which owe nothing to the guesses,
+//! and climbs on from whichever ticks really cost most.
 
 mod moment;
 mod plans;
 mod policy;
+mod random;
 mod refine;
+mod trail;
 mod vary;
 
 use std::collections::VecDeque;
@@ -26,6 +32,7 @@ use crate::{Budget, Subject};
 use moment::{Intent, Moment, Origin, Wait};
 use plans::Plans;
 use policy::CALLS;
+use trail::Trail;
 use vary::Varier;
 
 /// Counts above this are one trait, or a loop with no end would fill the archive.
@@ -40,6 +47,8 @@ const NOTABLE_GAIN: u64 = 20;
 const MOST_KEPT: usize = 1_000_000;
 /// For each node, one tick is tried for every so many visits in the budget.
 const VISITS_A_TRY: usize = 80_000;
+/// The random histories have so many steps for each node, if the budget allows.
+const RANDOM_STEPS_A_NODE: usize = 80;
 /// How many variations a tick gets each time that it is picked.
 const VARIATIONS: usize = 6;
 
@@ -59,7 +68,11 @@ pub struct Archive<'a> {
     frontier: VecDeque<Rc<Moment<'a>>>,
     /// Ticks that are measured however they rank: the simple ones that other runs will meet.
     plain: Vec<Rc<Moment<'a>>>,
+    /// Random histories, each ended so that another can follow.
+    random: Vec<Trail>,
     budget: Budget,
+    /// The reading of [`Subject::spent`] at which the host has to stop.
+    stop_at: u64,
     tries: usize,
     /// Every tick that was kept. Those that have been beaten since are gone.
     kept: Vec<Weak<Moment<'a>>>,
@@ -77,11 +90,14 @@ impl<'a> Archive<'a> {
             champion: None,
             frontier: VecDeque::new(),
             plain: Vec::new(),
+            random: Vec::new(),
             budget,
+            stop_at: subject.spent() + budget.host_visits,
             tries: 0,
             kept: Vec::new(),
         };
         archive.start();
+        archive.wander();
         // A small tree is known long before the budget is spent.
         let most_tries = archive.tries + budget.host_visits as usize / VISITS_A_TRY * (nodes + 8);
         let mut rng = Rng::with_seed(0);
@@ -104,7 +120,7 @@ impl<'a> Archive<'a> {
             && base.trail.steps + donor.trail.steps <= LONGEST_GRAFT
         {
             let moment = Rc::new(self.varier(rng).graft(base, &donor, branch));
-            self.charge(moment.trail.steps / 2, 0);
+            self.tries += moment.trail.steps / 2;
             self.offer(&moment);
         }
         for _ in 0..VARIATIONS {
@@ -130,10 +146,8 @@ impl<'a> Archive<'a> {
         rng.choice(known).map(|(_, moment)| moment.clone())
     }
 
-    fn charge(&mut self, ticks: usize, visits: usize) {
-        self.tries += ticks;
-        let work = ticks * (self.subject.shape.places().len() + 64) + 4 * visits;
-        self.budget.host_visits = self.budget.host_visits.saturating_sub(work as u64);
+    fn has_budget(&self) -> bool {
+        self.subject.spent() < self.stop_at
     }
 
     /// Follows each simple policy from a fresh tree, for long enough to come out of a long loop.
@@ -142,16 +156,39 @@ impl<'a> Archive<'a> {
         let fresh = Origin::fresh(self.subject);
         let uniform = [Answer::Success, Answer::Failure].map(|answer| vec![[answer; CALLS]; nodes]);
         let planned = [0, 1, 2].map(|aim| self.plans.of(Shape::ROOT, aim).clone());
-        let ticks = (self.budget.host_visits as usize / 100 / nodes).clamp(1, LONGEST);
+        let ticks =
+            (self.budget.host_visits as usize / 100 / self.subject.size()).clamp(1, LONGEST);
         for policy in uniform.into_iter().chain(planned) {
             for wait in [Wait::Not, Wait::Deadline(0)] {
                 let intent = Intent {
-                    policy: policy.clone(),
                     wait,
-                    set: Vec::new(),
+                    ..Intent::new(self.subject, policy.clone())
                 };
                 let costliest = self.keep_going(fresh.clone(), &intent, ticks);
                 self.plain.extend(costliest);
+            }
+        }
+    }
+
+    /// Makes the random histories. Their ticks are offered like any others.
+    fn wander(&mut self) {
+        let mut rng = Rng::with_seed(2);
+        let most_steps = RANDOM_STEPS_A_NODE * self.subject.shape.places().len();
+        let stop_at = self.subject.spent() + self.budget.host_visits / 8;
+        let (mut steps, mut work) = (0, 0);
+        while steps < most_steps
+            && work < self.budget.guided_calls / 2
+            && self.subject.spent() < stop_at
+        {
+            let allowance = self.budget.guided_calls / 50;
+            let (ticks, end) = random::history(self.subject, allowance, &mut rng);
+            for tick in ticks {
+                self.offer(&Rc::new(tick));
+            }
+            steps += end.trail.steps;
+            if let Some(trail) = end.close(self.subject) {
+                work += trail.work;
+                self.random.push(trail);
             }
         }
     }
@@ -178,7 +215,7 @@ impl<'a> Archive<'a> {
             {
                 costliest = Some(moment);
             }
-            if stuck {
+            if stuck || !self.has_budget() {
                 break;
             }
             origin = after;
@@ -192,7 +229,7 @@ impl<'a> Archive<'a> {
         for _ in 0..most {
             let mut later = Origin::clone(&origin);
             later.take(self.subject, lead_in, Act::Tick);
-            if later.run.model.is_in_the_state_of(&origin.run.model) {
+            if later.run.model.is_in_the_state_of(&origin.run.model) || !self.has_budget() {
                 break;
             }
             origin = Rc::new(later);
@@ -207,7 +244,7 @@ impl<'a> Archive<'a> {
         let champion = self
             .champion
             .clone()
-            .filter(|_| self.budget.host_visits > 0)?;
+            .filter(|_| self.has_budget() && !self.filled.is_empty())?;
         Some(match rng.u8(..8) {
             0 => champion,
             2 | 3 => self.frontier.pop_back().unwrap_or_else(|| self.any(rng)),
@@ -235,12 +272,13 @@ impl<'a> Archive<'a> {
 
     /// Whether the board can afford to run its history. A first tick is always run.
     fn fits(&self, moment: &Moment) -> bool {
-        moment.trail.steps == 1 || moment.trail.work <= self.budget.guided_calls / 2
+        let trail = &moment.trail;
+        trail.is_measurable && (trail.steps == 1 || trail.work <= self.budget.guided_calls / 2)
     }
 
     /// Keeps a tick for each trait that it is the best of, and says whether there was one.
     fn offer(&mut self, moment: &Rc<Moment<'a>>) -> bool {
-        self.charge(1, moment.visits.len());
+        self.tries += 1;
         if !self.fits(moment) {
             return false;
         }
@@ -295,7 +333,7 @@ impl<'a> Archive<'a> {
     }
 
     fn is_full(&mut self) -> bool {
-        let most = MOST_KEPT / self.subject.shape.places().len();
+        let most = MOST_KEPT / self.subject.size();
         if self.kept.len() >= most {
             self.kept.retain(|moment| moment.strong_count() > 0);
         }
@@ -304,10 +342,7 @@ impl<'a> Archive<'a> {
 
     fn traits(&self, moment: &Moment) -> Vec<u64> {
         let model = &moment.origin.run.model;
-        let answers = moment
-            .visits
-            .iter()
-            .map(|visit| u64::from(visit.node.0) << 8 | visit.status as u64);
+        let answers = moment.trail.marks().iter().map(|&mark| u64::from(mark));
         let memories = model
             .progress(MOST_COUNTED)
             .map(|(node, kept)| kept.rotate_left(16) ^ u64::from(node.0) ^ 1 << 31);

@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use tickbench_model::Visit;
 use tickbench_model::trace::Act;
-use ticktree::{Inspect, Millis};
+use ticktree::{Inspect, Millis, Status};
 
 use super::policy::{Player, Policy};
+use super::trail::{self, Trail};
+use crate::load::Load;
 use crate::subject::Run;
 use crate::{Setting, Step, Subject};
 
@@ -14,8 +16,26 @@ use crate::{Setting, Step, Subject};
 #[derive(Clone)]
 pub struct Intent {
     pub policy: Policy,
+    /// The calls after which the leaves drop the policy and try to end the tick.
+    pub patience: usize,
     pub wait: Wait,
+    /// Written if the tree is fresh. An input that is left out has no value.
+    pub defaults: Rc<[Setting]>,
+    /// Written after those.
     pub set: Vec<Setting>,
+}
+
+impl Intent {
+    /// One that follows a policy at once, with every input at its default.
+    pub fn new(subject: &Subject, policy: Policy) -> Self {
+        Self {
+            policy,
+            patience: subject.limit.calls * 7 / 8,
+            wait: Wait::Not,
+            defaults: subject.defaults.clone(),
+            set: Vec::new(),
+        }
+    }
 }
 
 /// How far the clock moves before a step.
@@ -26,6 +46,7 @@ pub enum Wait {
     Deadline(usize),
     /// To just before that deadline.
     ShortOf(usize),
+    For(Millis),
 }
 
 /// A state of the tree, and a history that reaches it.
@@ -33,21 +54,6 @@ pub enum Wait {
 pub struct Origin<'a> {
     pub run: Run<'a>,
     pub trail: Trail,
-}
-
-/// A history that shares its start with others.
-#[derive(Clone, Default)]
-pub struct Trail {
-    last: Option<Rc<Link>>,
-    pub steps: usize,
-    /// Its share of the board's budget.
-    pub work: u64,
-}
-
-struct Link {
-    earlier: Trail,
-    step: Step,
-    intent: Intent,
 }
 
 /// A tick from an origin.
@@ -70,29 +76,76 @@ impl<'a> Origin<'a> {
         }
     }
 
+    /// Where these steps lead from a fresh tree.
+    pub fn after<'i>(
+        subject: &'a Subject<'a>,
+        steps: impl Iterator<Item = (Act, &'i Intent)>,
+    ) -> Self {
+        let mut origin = Self::fresh(subject);
+        for (act, intent) in steps {
+            origin.take(subject, intent, act);
+        }
+        origin
+    }
+
+    /// What a step from here writes first.
+    pub fn writes(&self, intent: &Intent) -> Vec<Setting> {
+        let is_fresh = self.trail.last().is_none_or(|(act, _)| act == Act::Reset);
+        let is_kept = |default: &&Setting| intent.set.iter().all(|it| it.entry != default.entry);
+        let defaults = if is_fresh { &intent.defaults[..] } else { &[] };
+        defaults
+            .iter()
+            .filter(is_kept)
+            .chain(&intent.set)
+            .cloned()
+            .collect()
+    }
+
     /// Takes a step, and gives a guess at each node's own part in its cost.
     pub fn take(&mut self, subject: &Subject, intent: &Intent, act: Act) -> Vec<u64> {
-        let advance = self.time_for(subject, intent.wait);
-        let mut player = Player::new(&intent.policy, 0, &subject.guess);
-        self.run.take(advance, &intent.set, act, &mut player);
-        let costs = player.costs(self.run.model.visits());
-        self.trail.push(
-            Step {
-                advance,
-                set: intent.set.clone(),
-                act,
-                answers: player.answers,
-                halts: player.halts,
-                status: self.run.model.status(),
-            },
-            intent,
-        );
+        let (advance, set) = (self.time_for(subject, intent.wait), self.writes(intent));
+        let mut player = Player::new(&intent.policy, 0, subject, intent.patience);
+        self.run.take(advance, &set, act, &mut player);
+        let visits = self.run.model.visits();
+        let load = Load {
+            calls: player.answers.len(),
+            visits: visits.len(),
+            script_cycles: player.script_cycles,
+        };
+        subject.spend((subject.size() + set.len()) as u64 + load.host_work());
+        let costs = player.costs(visits);
+        let marks = trail::marks(visits, &player.halted, &player.faulted);
+        self.trail.is_measurable &=
+            load.is_within(subject.limit) && (player.faulted.is_empty() || !subject.avoids_faults);
+        let step = Step {
+            advance,
+            work: load.work() + set.len() as u64,
+            set,
+            act,
+            answers: player.answers,
+            halts: player.halted.len() as u32,
+            status: self.run.model.status(),
+        };
+        self.trail.push(step, intent, marks);
         costs
+    }
+
+    /// The history with a reset at its end, so that another can follow, if a board can run that.
+    pub fn close(mut self, subject: &Subject) -> Option<Trail> {
+        // A reset may call leaves too, through a `TryCatch`.
+        let intent = Intent::new(subject, self.trail.last()?.1.policy.clone());
+        if self.run.model.status() == Status::Running {
+            // A halt may go deeper into the stack than any tick.
+            self.take(subject, &intent, Act::Halt);
+        }
+        self.take(subject, &intent, Act::Reset);
+        self.trail.is_measurable.then_some(self.trail)
     }
 
     fn time_for(&self, subject: &Subject, wait: Wait) -> Millis {
         let (rank, early) = match wait {
             Wait::Not => return Millis(0),
+            Wait::For(time) => return time,
             Wait::Deadline(rank) => (rank, 0),
             Wait::ShortOf(rank) => (rank, 1),
         };
@@ -110,9 +163,21 @@ impl<'a> Origin<'a> {
 
 impl<'a> Moment<'a> {
     /// The tick, and the state after it.
-    pub fn new(subject: &Subject, origin: Rc<Origin<'a>>, intent: Intent) -> (Self, Origin<'a>) {
-        let mut after = Origin::clone(&origin);
-        let mut sums = after.take(subject, &intent, Act::Tick);
+    pub fn new(
+        subject: &Subject,
+        origin: Rc<Origin<'a>>,
+        mut intent: Intent,
+    ) -> (Self, Origin<'a>) {
+        let (after, mut sums) = loop {
+            let mut after = Origin::clone(&origin);
+            let costs = after.take(subject, &intent, Act::Tick);
+            // A tick that is too long is tried again with leaves that give up sooner.
+            let calls = after.trail.last_calls().min(intent.patience);
+            if after.trail.is_measurable || !origin.trail.is_measurable || calls == 0 {
+                break (after, costs);
+            }
+            intent.patience = calls / 4;
+        };
         let mut guess = 0;
         for sum in &mut sums {
             guess += std::mem::replace(sum, guess);
@@ -137,53 +202,19 @@ impl<'a> Moment<'a> {
             after,
         )
     }
-}
 
-impl Trail {
-    fn push(&mut self, step: Step, intent: &Intent) {
-        let (steps, work) = (self.steps + 1, self.work + step.work());
-        *self = Self {
-            last: Some(Rc::new(Link {
-                earlier: std::mem::take(self),
-                step,
-                intent: intent.clone(),
-            })),
-            steps,
-            work,
-        };
+    /// The last tick of a history, played again.
+    pub fn ending(subject: &'a Subject<'a>, trail: &Trail) -> Self {
+        let mut steps = trail.intents();
+        let (_, last) = steps.pop().expect("the history has a tick");
+        let origin = Origin::after(subject, steps.into_iter());
+        Self::new(subject, Rc::new(origin), last.clone()).0
     }
 
-    fn links(&self) -> impl Iterator<Item = &Link> {
-        std::iter::successors(self.last.as_deref(), |link| link.earlier.last.as_deref())
-    }
-
-    /// From the last step to the first.
-    pub fn backwards(&self) -> impl Iterator<Item = &Step> {
-        self.links().map(|link| &link.step)
-    }
-
-    /// What each step meant to do, from the first to the last.
-    pub fn intents(&self) -> Vec<(Act, &Intent)> {
-        let mut intents: Vec<_> = self
-            .links()
-            .map(|link| (link.step.act, &link.intent))
-            .collect();
-        intents.reverse();
-        intents
-    }
-
-    pub fn to_vec(&self) -> Vec<Step> {
-        let mut steps: Vec<Step> = self.backwards().cloned().collect();
-        steps.reverse();
-        steps
-    }
-}
-
-/// Dropping a long trail link by link keeps the stack shallow.
-impl Drop for Trail {
-    fn drop(&mut self) {
-        while let Some(mut link) = self.last.take().and_then(Rc::into_inner) {
-            self.last = link.earlier.last.take();
-        }
+    /// As [`Origin::close`], after this tick.
+    pub fn close(&self, subject: &Subject) -> Option<Trail> {
+        let mut after = Origin::clone(&self.origin);
+        after.take(subject, &self.intent, Act::Tick);
+        after.close(subject)
     }
 }

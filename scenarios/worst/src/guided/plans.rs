@@ -12,6 +12,8 @@ use crate::Subject;
 
 /// Node visits that one round of changes to one node's children may take.
 const WORK_PER_ROUND: usize = 150_000;
+/// The same for all nodes together.
+const WORK_PER_TREE: usize = 20_000_000;
 
 /// Indexed by node, then as [`ANSWERS`].
 pub struct Plans(Vec<[Policy; 3]>);
@@ -64,7 +66,7 @@ impl Plans {
         let mut best: [Option<Combination>; 3] = Default::default();
         let attempt = |best: &mut [Option<Combination>; 3], choices: Vec<usize>| {
             let policy = self.combine(children, &choices);
-            let mut player = Player::new(&policy, id.index(), &subject.guess);
+            let mut player = Player::new(&policy, id.index(), subject, usize::MAX);
             let mut model = Model::new(alone, bindings.clone());
             let status = model.tick(&mut player, Instant::ZERO);
             let cost = player.costs(model.visits()).iter().sum();
@@ -81,7 +83,10 @@ impl Plans {
             attempt(&mut best, uniform(aim));
         }
         // The last children are tried first, since a change there cuts the least work off.
-        let tried = (WORK_PER_ROUND / alone.places().len()).max(2);
+        let nodes = subject.shape.places().len();
+        let work = WORK_PER_ROUND.min(WORK_PER_TREE / nodes * children.len());
+        let size = alone.places().len() + subject.size() - nodes;
+        let tried = (work / size).max(2);
         for round in 0..3 {
             for aim in 0..3 {
                 for child in (0..children.len()).rev().take(tried) {

@@ -1,9 +1,11 @@
 //! What each leaf will answer in one tick, whichever leaves the tick reaches.
 
+use fastrand::Rng;
 use tickbench_model::{Leaves, Visit};
-use ticktree::{Answer, LeafId};
+use ticktree::{Answer, LeafId, ScriptId};
+use ticktree_blackboard::HostInterpreter;
 
-use crate::guess::Guess;
+use crate::Subject;
 
 pub const ANSWERS: [Answer; 3] = [Answer::Success, Answer::Failure, Answer::Running];
 
@@ -18,32 +20,46 @@ pub struct Player<'a> {
     policy: &'a [[Answer; CALLS]],
     /// The node that the policy starts at.
     first: usize,
-    guess: &'a Guess,
+    subject: &'a Subject<'a>,
+    /// After so many calls the policy is dropped, for answers that soon end any loop.
+    patience: usize,
     calls: Vec<u8>,
-    /// For each node, what its own visits, calls and halts cost.
+    /// For each node, what its own visits, calls, halts and scripts cost.
     costs: Vec<u64>,
     /// The answers that were given, in order.
     pub answers: Vec<Answer>,
-    pub halts: u32,
+    pub script_cycles: u64,
+    /// The nodes whose action was halted.
+    pub halted: Vec<usize>,
+    /// The nodes whose script faulted.
+    pub faulted: Vec<usize>,
 }
 
 impl<'a> Player<'a> {
-    pub fn new(policy: &'a [[Answer; CALLS]], first: usize, guess: &'a Guess) -> Self {
+    pub fn new(
+        policy: &'a [[Answer; CALLS]],
+        first: usize,
+        subject: &'a Subject,
+        patience: usize,
+    ) -> Self {
         Self {
             policy,
             first,
-            guess,
+            subject,
+            patience,
             calls: vec![0; policy.len()],
             costs: vec![0; policy.len()],
             answers: Vec::new(),
-            halts: 0,
+            script_cycles: 0,
+            halted: Vec::new(),
+            faulted: Vec::new(),
         }
     }
 
     /// A guess at each node's own part in the tick that was played, which made these visits.
     pub fn costs(&mut self, visits: &[Visit]) -> Vec<u64> {
         for node in visits.iter().map(|visit| usize::from(visit.node.0)) {
-            self.costs[node] += self.guess.visit(self.first + node);
+            self.costs[node] += self.subject.guess.visit(self.first + node);
         }
         std::mem::take(&mut self.costs)
     }
@@ -52,11 +68,16 @@ impl<'a> Player<'a> {
         let at = leaf.index() - self.first;
         let call = self.calls[at];
         self.calls[at] = (call + 1).min(CALLS as u8 - 1);
-        let answer = match self.policy[at][usize::from(call)] {
+        let answer = match self.answers.len() {
+            calls if calls < self.patience => self.policy[at][usize::from(call)],
+            // Running ends a loop. A condition cannot run, and either answer may be the way out.
+            calls => ANSWERS[Rng::with_seed(calls as u64).usize(..6).min(2)],
+        };
+        let answer = match answer {
             Answer::Running => for_running,
             answer => answer,
         };
-        self.costs[at] += self.guess.call(leaf.index(), answer);
+        self.costs[at] += self.subject.guess.call(leaf.index(), answer);
         self.answers.push(answer);
         answer
     }
@@ -72,7 +93,21 @@ impl Leaves for Player<'_> {
     }
 
     fn halt(&mut self, leaf: LeafId) {
-        self.halts += 1;
-        self.costs[leaf.index() - self.first] += self.guess.halt(leaf.index());
+        self.halted.push(leaf.index());
+        self.costs[leaf.index() - self.first] += self.subject.guess.halt(leaf.index());
+    }
+
+    fn script(&mut self, script: ScriptId, blackboard: &mut HostInterpreter) -> Option<i32> {
+        let (node, cycles) = (
+            self.subject.carriers[script.index()],
+            self.subject.guess.script(script, blackboard),
+        );
+        self.costs[node - self.first] += cycles;
+        self.script_cycles += cycles;
+        let value = blackboard.run(script);
+        if value.is_none() {
+            self.faulted.push(node);
+        }
+        value
     }
 }

@@ -11,11 +11,13 @@ use ticktree::{Answer, Node, NodeId};
 use super::moment::{Intent, Moment, Origin, Wait};
 use super::plans::Plans;
 use super::policy::{ANSWERS, CALLS};
+use crate::load::SCRIPT_CYCLES_A_VISIT;
 use crate::subject::write;
+use crate::values::Values;
 use crate::{Setting, Subject};
 
 /// How many values to draw in the hope of changing a script that reads one input. More get more.
-const DRAWS_AN_INPUT: usize = 20;
+const DRAWS_AN_INPUT: usize = 30;
 
 pub struct Varier<'a, 'p> {
     pub subject: &'a Subject<'a>,
@@ -50,6 +52,40 @@ impl<'a> Varier<'a, '_> {
             changes = self.rng.u8(..3) == 0;
         }
         Moment::new(self.subject, origin, intent)
+    }
+
+    /// `base` with its history played again, after one earlier step is dropped, doubled or changed.
+    pub fn rewrite(&mut self, base: &Moment<'a>, other: &Moment<'a>) -> Moment<'a> {
+        let steps = base.origin.trail.intents().into_iter();
+        let mut steps: Vec<_> = steps.map(|(act, it)| (act, it.clone())).collect();
+        let mut last = base.intent.clone();
+        if !steps.is_empty() {
+            // The latest steps have most to do with the state.
+            let from = self.rng.usize(..steps.len());
+            let at = self.rng.usize(from..steps.len());
+            match self.rng.u8(..8) {
+                0 => steps.insert(at, steps[at].clone()),
+                kind @ 1..4 => {
+                    let dropped = steps.drain(if kind == 1 { at..=at } else { 0..=at });
+                    let mut set = Vec::new();
+                    let written = dropped.flat_map(|(_, intent)| intent.set);
+                    written.for_each(|setting| setting.replace_in(&mut set));
+                    // What those steps wrote is kept, as later ones may depend on it.
+                    let next = steps.get_mut(if kind == 1 { at } else { 0 });
+                    let next = next.map_or(&mut last, |(_, intent)| intent);
+                    let own = std::mem::replace(&mut next.set, set).into_iter();
+                    own.for_each(|setting| setting.replace_in(&mut next.set));
+                }
+                _ => self.change(&mut steps[at].1, base, other),
+            }
+        }
+        let steps = steps.iter().map(|(act, intent)| (*act, intent));
+        Moment::new(
+            self.subject,
+            Rc::new(Origin::after(self.subject, steps)),
+            last,
+        )
+        .0
     }
 
     /// A step to put before `base`, which mostly leaves work running for it.
@@ -134,6 +170,12 @@ impl<'a> Varier<'a, '_> {
         match self.rng.u8(..12) {
             0..4 if !self.subject.inputs.is_empty() => self.change_inputs(intent, base, node),
             4 => intent.wait = self.wait(),
+            9 if !intent.defaults.is_empty() && self.rng.u8(..4) == 0 => {
+                let mut defaults = intent.defaults.to_vec();
+                let omitted = defaults.swap_remove(self.rng.usize(..defaults.len()));
+                intent.set.retain(|setting| setting.entry != omitted.entry);
+                intent.defaults = defaults.into();
+            }
             5 => intent.policy[span.clone()].copy_from_slice(&other.intent.policy[span]),
             6 | 8 => {
                 let plan = self.plans.of(node, self.rng.usize(..ANSWERS.len()));
@@ -173,9 +215,19 @@ impl<'a> Varier<'a, '_> {
             return self.draw(&mut intent.set, values);
         };
         let mut bindings = base.origin.run.model.bindings().clone();
-        write(&mut bindings, &intent.set);
+        write(&mut bindings, &base.origin.writes(intent));
         let before = bindings.blackboard.run(lever.script);
-        for _ in 0..DRAWS_AN_INPUT * lever.inputs.len().pow(2).min(100) {
+        // A script that is run for its effect has the same value whatever it reads.
+        let draws = match lever.steers {
+            true => DRAWS_AN_INPUT * lever.inputs.len().pow(2).min(100),
+            false => lever.inputs.len(),
+        };
+        for _ in 0..draws {
+            let cycles = self
+                .subject
+                .guess
+                .script(lever.script, &bindings.blackboard);
+            self.subject.spend(2 + cycles / SCRIPT_CYCLES_A_VISIT);
             let values = &inputs[lever.inputs[self.rng.usize(..lever.inputs.len())]];
             self.draw(&mut intent.set, values);
             write(&mut bindings, &intent.set[intent.set.len() - 1..]);
@@ -185,11 +237,8 @@ impl<'a> Varier<'a, '_> {
         }
     }
 
-    fn draw(&mut self, set: &mut Vec<Setting>, values: &[Setting]) {
-        if let Some(setting) = self.rng.choice(values) {
-            set.retain(|other| other.entry != setting.entry);
-            set.push(setting.clone());
-        }
+    fn draw(&mut self, set: &mut Vec<Setting>, values: &Values) {
+        values.draw(&mut self.rng).replace_in(set);
     }
 
     fn wait(&mut self) -> Wait {

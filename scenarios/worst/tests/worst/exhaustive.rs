@@ -100,7 +100,7 @@ fn only_what_can_be_enumerated_is_called_exhaustive() {
     );
     assert_eq!(
         coverage(r#"<Script code="n := 0; m := 4 / n"/>"#),
-        Coverage::Found
+        Coverage::Exhaustive
     );
     assert_eq!(
         coverage(r#"<Timeout msec="3600000"><A/></Timeout>"#),
@@ -114,6 +114,11 @@ fn only_what_can_be_enumerated_is_called_exhaustive() {
         coverage(r#"<Timeout msec="9"><Delay delay_msec="5"><A/></Delay></Timeout>"#),
         Coverage::Found
     );
+    let halted_at_once =
+        r#"<Parallel success_count="1"><Sleep msec="5"/><AlwaysSuccess/></Parallel>"#;
+    let two_timers =
+        format!(r#"<ReactiveSequence>{halted_at_once}<Sleep msec="9"/></ReactiveSequence>"#);
+    assert_eq!(search(&tree(&two_timers)).coverage, Coverage::Found);
     assert_eq!(
         coverage(r#"<RateController hz="5"><A/></RateController>"#),
         Coverage::Found
@@ -126,6 +131,71 @@ fn only_what_can_be_enumerated_is_called_exhaustive() {
 }
 
 #[test]
+fn the_application_may_write_any_root_entry_before_any_tick() {
+    let after_once = |first: &str, test: &str| {
+        search(&tree(&format!(
+            r#"<Sequence><RunOnce><Script code="{first}"/></RunOnce>
+               <Sequence _skipIf="{test}"><A/><B/></Sequence></Sequence>"#
+        )))
+    };
+    for (first, test, coverage) in [
+        ("alarm := false", "!alarm", Coverage::Exhaustive),
+        ("level := 2", "level != 70", Coverage::Found),
+        ("mode := 'idle'", "mode != 'run'", Coverage::Found),
+    ] {
+        let worst = after_once(first, test);
+        assert_eq!((worst.coverage, worst.path.len()), (coverage, 2), "{first}");
+    }
+}
+
+#[test]
+fn an_input_may_never_be_written() {
+    let worst = search(&tree(
+        r#"<Fallback><ScriptCondition code="ready || !ready"/><OnlyAfterAFault/></Fallback>"#,
+    ));
+    assert_eq!(
+        (worst.coverage, worst.path.len()),
+        (Coverage::Exhaustive, 1)
+    );
+    assert!(worst.history.iter().all(|step| step.set.is_empty()));
+}
+
+#[test]
+fn a_write_that_no_script_can_see_leaves_a_figure_exhaustive() {
+    let coverage = |nodes: &str| search(&tree(&format!("<Sequence>{nodes}</Sequence>"))).coverage;
+    let (set, test) = (r#"<Script code="n := 5"/>"#, r#"<B _skipIf="n > 9"/>"#);
+    let (set_flag, test_flag) = (r#"<Script code="f := true"/>"#, r#"<B _skipIf="f"/>"#);
+    for (nodes, expected) in [
+        (format!(r#"{set}<A speed="{{n}}"/>"#), Coverage::Exhaustive),
+        (
+            format!(r#"{set}<Condition ID="C"/>{test}"#),
+            Coverage::Exhaustive,
+        ),
+        (
+            format!(r#"<A out="{{f}}"/>{test_flag}{set_flag}"#),
+            Coverage::Exhaustive,
+        ),
+        // The application can write while `A` runs.
+        (format!("{set}<A/>{test}"), Coverage::Found),
+        // A real leaf can write in the middle of the tick.
+        (
+            format!(r#"{set}<Condition ID="C" out="{{n}}"/>{test}"#),
+            Coverage::Found,
+        ),
+        (
+            format!(r#"{set_flag}<Condition ID="C" out="{{f}}"/>{test_flag}"#),
+            Coverage::Found,
+        ),
+        (
+            r#"<SkipUnlessUpdated entry="{goal}"><A/></SkipUnlessUpdated>"#.into(),
+            Coverage::Found,
+        ),
+    ] {
+        assert_eq!(coverage(&nodes), expected, "{nodes}");
+    }
+}
+
+#[test]
 fn real_leaves_change_which_tick_is_worst() {
     let definition =
         tree(r#"<IfThenElse><Condition ID="C"/><Sequence><A/><B/></Sequence><Slow/></IfThenElse>"#);
@@ -135,6 +205,7 @@ fn real_leaves_change_which_tick_is_worst() {
     };
     let subject = Subject::new(&definition, costs);
     let Ok(worst) = Search::new(&subject, Budget::USUAL).measure(&mut PriceList(&definition));
+    let worst = worst.unwrap();
     assert_eq!(
         (worst.cost, worst.coverage, worst.path.len()),
         (21 + 23 + 1000, Coverage::Estimate, 2)

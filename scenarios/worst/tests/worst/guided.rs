@@ -1,7 +1,7 @@
 use tickbench_model::random::{Outline, Recipe};
-use tickbench_worst::{Coverage, Worst};
+use tickbench_worst::{Budget, Coverage, LeafCosts, Search, Subject, Worst};
 
-use crate::{load, random_tree, random_worst, search, tree};
+use crate::{PriceList, load, random_tree, random_worst, search, tree};
 
 /// Work that is costlier than anything else in these trees, and has too many states to map.
 fn heavy(name: &str) -> String {
@@ -123,6 +123,80 @@ fn inputs_are_varied() {
         &format!(r#"<Switch2 variable="{{mode}}" case_1="a" case_2="b"><A/>{heavy}<B/></Switch2>"#),
         &["H39"],
     );
+}
+
+#[test]
+fn a_computed_comparison_is_opened() {
+    let heavy = heavy("H");
+    for (first, test) in [
+        ("n := 0", "mv / 1000 > 12.5"),
+        ("volts := mv / 1000", "volts > 12.5 && volts < 12.6"),
+        ("n := 0", "a - b == 37"),
+        ("n := 0", "x * x + y * y > 250000 && x < 0"),
+        (
+            "n := 0",
+            "a / 8 == 11 && b * 3 == 51 && c + 9 == 2 && (d & 6) == 4",
+        ),
+    ] {
+        reaches(
+            &format!(
+                r#"<Sequence><Script code="{first}"/><ScriptCondition code="{test}"/>{heavy}</Sequence>"#
+            ),
+            &["H39"],
+        );
+    }
+}
+
+#[test]
+fn a_tick_that_could_go_round_without_end_is_cut_to_what_a_board_can_hold() {
+    let recovery = |retries: u32, children: &str| {
+        format!(r#"<RecoveryNode number_of_retries="{retries}">{children}</RecoveryNode>"#)
+    };
+    let endless = recovery(u32::MAX, "<A/><B/>");
+    let busy = "<AlwaysSuccess/>".repeat(100);
+    for (nodes, least_calls) in [
+        (endless.clone(), 1000),
+        (
+            recovery(u32::MAX, r#"<Condition ID="C"/><Condition ID="D"/>"#),
+            1000,
+        ),
+        (
+            recovery(u32::MAX, &format!("<A/><Sequence>{busy}</Sequence>")),
+            40,
+        ),
+        (
+            (0..40).fold("<A/>".into(), |work: String, _| {
+                recovery(1, &(work + "<B/>"))
+            }),
+            1000,
+        ),
+        (
+            format!(
+                r#"<Repeat num_cycles="{{n}}"><LoopInt queue="{{q}}" value="{{v}}">{endless}</LoopInt></Repeat>"#
+            ),
+            1000,
+        ),
+        (
+            format!(r#"<TryCatch catch_on_halt="true"><Work/>{endless}</TryCatch>"#),
+            1000,
+        ),
+    ] {
+        let worst = search(&tree(&nodes));
+        let mut calls = worst.history.iter().map(|step| step.answers.len());
+        assert!(calls.clone().all(|calls| calls <= 2048), "{nodes}");
+        assert!(calls.next_back() >= Some(least_calls), "{nodes}");
+        assert_eq!(worst.coverage, Coverage::Found);
+    }
+}
+
+#[test]
+fn a_tree_whose_every_tick_is_endless_has_no_figure() {
+    let definition = tree(
+        r#"<RecoveryNode number_of_retries="999999999"><AlwaysFailure/><AlwaysSuccess/></RecoveryNode>"#,
+    );
+    let subject = Subject::new(&definition, LeafCosts::default());
+    let Ok(worst) = Search::new(&subject, Budget::USUAL).measure(&mut PriceList(&definition));
+    assert!(worst.is_none());
 }
 
 #[test]

@@ -106,7 +106,7 @@ impl Stopwatch for PriceList<'_> {
 
 fn load(xml: &str) -> Definition {
     let options = Options {
-        outside: Outside::new(Purpose::Measure),
+        outside: Outside::new(Purpose::Ship),
         ..Options::tree("Main")
     };
     Definition::parse(xml, &options).unwrap_or_else(|error| panic!("{error}"))
@@ -122,6 +122,7 @@ fn tree(nodes: &str) -> Definition {
 fn search_within(definition: &Definition, budget: Budget) -> Worst {
     let subject = Subject::new(definition, LeafCosts::default());
     let Ok(worst) = Search::new(&subject, budget).measure(&mut PriceList(definition));
+    let worst = worst.expect("some tick can be measured");
     let Ok(again) = PriceList(definition).time(&worst.history);
     assert_eq!(again.last().copied().map(u64::from), Some(worst.cost));
     worst
@@ -152,7 +153,7 @@ fn random_worst(definition: &Definition, steps: usize) -> u64 {
     let table = Table::validate(&words).unwrap();
     let mut tree =
         TableTree::new(table, HostBindings::new(definition), vec![0; table.cells()]).unwrap();
-    let inputs = definition.blackboard().inputs();
+    let inputs = definition.blackboard().writable();
     let mut rng = fastrand::Rng::with_seed(5);
     let (mut now, mut worst) = (Instant::ZERO, 0);
     for step in 0..steps {
