@@ -41,6 +41,11 @@ impl<'a, S: Stopwatch> Ledger<'a, S> {
         Ok(costs)
     }
 
+    /// As [`Stopwatch::slowest_uncollected`].
+    pub fn slowest_uncollected(&mut self, steps: &[Step]) -> Result<Option<u64>, S::Error> {
+        Ok(self.stopwatch.slowest_uncollected(steps)?.map(u64::from))
+    }
+
     /// Keeps a history of so many steps whose last cost this much, if that is the most so far. Of
     /// two that are equal, the shorter is easier to read.
     pub fn offer(&mut self, cost: u64, steps: usize, history: impl FnOnce() -> Vec<Step>) {

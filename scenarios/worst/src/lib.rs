@@ -37,6 +37,10 @@ pub trait Stopwatch {
 
     /// Builds the tree afresh, takes the steps, and gives the cost of each tick among them.
     fn time(&mut self, steps: &[Step]) -> Result<Vec<u32>, Self::Error>;
+
+    /// The same, but it leaves the scripts' faults uncollected, and gives only the costliest tick.
+    /// `None` if the board cannot take these steps in that way.
+    fn slowest_uncollected(&mut self, steps: &[Step]) -> Result<Option<u32>, Self::Error>;
 }
 
 /// How much work a search may do.
@@ -149,7 +153,7 @@ impl<'a> Search<'a> {
     pub fn measure<S: Stopwatch>(&self, stopwatch: &mut S) -> Result<Option<Worst>, S::Error> {
         let mut ledger = Ledger::new(self.subject, stopwatch, self.budget);
         let coverage = match &self.method {
-            Method::Exhaustive(atlas) => atlas.measure(&mut ledger).map(|()| Coverage::Exhaustive),
+            Method::Exhaustive(atlas) => atlas.measure(&mut ledger),
             Method::Guided(archive) => archive.measure(&mut ledger).map(|()| Coverage::Found),
         }?;
         let estimated = !self.subject.leaf_costs.is_empty();

@@ -13,7 +13,7 @@ use ticktree::{Answer, Instant};
 use super::{Bench, estimate};
 use crate::Error;
 use crate::board::{Client, Setback, Trouble};
-use crate::drive::{Beat, Form, Move, Slot, Subject, count};
+use crate::drive::{Beat, Form, Move, Slot, Subject, count, repeat};
 
 const WITNESSES: &str = "worst.jsonl";
 
@@ -157,21 +157,7 @@ impl Stopwatch for Board<'_> {
     type Error = Trouble;
 
     fn time(&mut self, steps: &[Step]) -> Result<Vec<u32>, Trouble> {
-        let mut at = Instant::ZERO;
-        let beats = steps.iter().map(|step| {
-            at = at + step.advance;
-            Beat {
-                made: Move {
-                    at,
-                    sets: writes(&step.set),
-                    act: step.act,
-                },
-                answers: step.answers.clone(),
-                halts: step.halts,
-                status: Some(step.status),
-            }
-        });
-        let beats: Vec<Beat> = beats.collect();
+        let beats = beats(steps);
         let counted = count(self.client, self.subject, &beats)?;
         self.stack_bytes = self.stack_bytes.max(counted.stack_bytes);
         let mut least = counted.ticks;
@@ -184,6 +170,37 @@ impl Stopwatch for Board<'_> {
         }
         Ok(least)
     }
+
+    fn slowest_uncollected(&mut self, steps: &[Step]) -> Result<Option<u32>, Trouble> {
+        if self.readings > 1 {
+            // One reading would be noise.
+            return Ok(None);
+        }
+        let beats = beats(steps);
+        let once = count(self.client, self.subject, &beats)?;
+        // A repeat reports nothing between its ticks, and so collects no fault.
+        let bins = repeat(self.client, self.subject, &beats, &once, 1)?;
+        let is_whole = bins.values().sum::<u64>() == once.ticks.len() as u64;
+        Ok(bins.into_keys().max().filter(|_| is_whole))
+    }
+}
+
+fn beats(steps: &[Step]) -> Vec<Beat> {
+    let mut at = Instant::ZERO;
+    let beats = steps.iter().map(|step| {
+        at = at + step.advance;
+        Beat {
+            made: Move {
+                at,
+                sets: writes(&step.set),
+                act: step.act,
+            },
+            answers: step.answers.clone(),
+            halts: step.halts,
+            status: Some(step.status),
+        }
+    });
+    beats.collect()
 }
 
 #[cfg(test)]

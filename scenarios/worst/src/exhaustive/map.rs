@@ -30,6 +30,8 @@ pub struct Edge {
     pub from: StateId,
     pub what: Move,
     pub to: StateId,
+    /// Whether a script faults on it.
+    pub faults: bool,
 }
 
 impl Edge {
@@ -74,6 +76,7 @@ impl Map {
         let mut known = HashMap::from([(fresh.key(&scratch), FRESH)]);
         let mut waiting = VecDeque::from([fresh]);
         let (mut board_calls, mut host_visits) = (budget.exhaustive_calls, budget.host_visits);
+        let mut kind_of_fault = None;
         while let Some(world) = waiting.pop_front() {
             // One deadline has either passed or not. Two could fall in any order, by any margin.
             let wait = match world.deadlines()[..] {
@@ -87,7 +90,15 @@ impl Map {
             let settings = flags.iter().map(|setting| world.after_set(setting));
             let (from, first) = (map.leaving.len(), map.edges.len());
             for outcome in acts.chain(wait.into_iter().chain(settings).map(Some)) {
-                let (what, after) = outcome?;
+                let (what, mut after) = outcome?;
+                let faults = std::mem::take(&mut after.faults);
+                // A fault of one kind is recorded differently while one of another kind waits.
+                if faults
+                    .iter()
+                    .any(|fault| fault != kind_of_fault.get_or_insert(*fault))
+                {
+                    return None;
+                }
                 let to = match known.entry(after.key(&scratch)) {
                     Entry::Occupied(state) => *state.get(),
                     Entry::Vacant(state) => {
@@ -96,7 +107,12 @@ impl Map {
                         *state.insert(map.reached_by.len() - 1)
                     }
                 };
-                let edge = Edge { from, what, to };
+                let edge = Edge {
+                    from,
+                    what,
+                    to,
+                    faults: !faults.is_empty(),
+                };
                 host_visits = host_visits.checked_sub(16 * subject.size() as u64)?;
                 board_calls = board_calls.checked_sub(if edge.is_tick() {
                     edge.work()
@@ -116,6 +132,40 @@ impl Map {
         let mut walk: Vec<_> = std::iter::successors(Some(last), earlier).collect();
         walk.reverse();
         walk
+    }
+
+    /// A walk from a fresh tree that ends with one of these edges, and has a fault before that and
+    /// no reset in between. It is for the first of them that has one.
+    pub fn way_with_a_fault_waiting(
+        &self,
+        mut ends: impl Iterator<Item = EdgeId>,
+    ) -> Option<Vec<EdgeId>> {
+        let mut reached_by = vec![None; self.leaving.len()];
+        let faulting = (0..self.edges.len()).filter(|&id| self.edges[id].faults);
+        let mut waiting: VecDeque<_> = faulting.collect();
+        while let Some(id) = waiting.pop_front() {
+            let Edge { what, to, .. } = &self.edges[id];
+            let forgets = matches!(
+                what,
+                Move::Do(Step {
+                    act: Act::Reset,
+                    ..
+                })
+            );
+            if !forgets && reached_by[*to].is_none() {
+                reached_by[*to] = Some(id);
+                waiting.extend(self.leaving[*to].clone());
+            }
+        }
+        let mut after_fault = vec![ends.find(|&id| reached_by[self.edges[id].from].is_some())?];
+        loop {
+            let earlier = reached_by[self.edges[*after_fault.last()?].from]?;
+            if self.edges[earlier].faults {
+                let walk = self.shortest_way_through(earlier).into_iter();
+                return Some(walk.chain(after_fault.into_iter().rev()).collect());
+            }
+            after_fault.push(earlier);
+        }
     }
 }
 

@@ -8,18 +8,21 @@
 //! value. Each value of a `bool` is an edge of the map. The values of other entries cannot be
 //! listed, so the map is given up as soon as a step could see one (`exposure`).
 //!
-//! A script's fault is a path like any other. The board collects each fault at once, so the next is
-//! measured on the path that records it. With a fault still waiting, that path only skips the store.
+//! A script's fault is a path like any other, but recording it takes another path if an earlier one
+//! is still waiting to be collected. The tour collects each at once. That other path costs the same
+//! in every tick, so it is measured once more, in the costliest tick that can take it.
 
 mod exposure;
 mod map;
 mod tour;
 mod world;
 
+use std::cmp::Reverse;
+
 use ticktree::Millis;
 
 use crate::ledger::Ledger;
-use crate::{Budget, Step, Stopwatch, Subject};
+use crate::{Budget, Coverage, Step, Stopwatch, Subject};
 use map::{EdgeId, Map, Move};
 
 /// Every state of a tree, and a walk from the fresh one that takes every tick.
@@ -36,22 +39,30 @@ impl Atlas {
         Some(Self { map, tour })
     }
 
-    pub fn measure<S: Stopwatch>(&self, ledger: &mut Ledger<S>) -> Result<(), S::Error> {
+    pub fn measure<S: Stopwatch>(&self, ledger: &mut Ledger<S>) -> Result<Coverage, S::Error> {
         let costs = ledger.time(&self.steps(&self.tour))?.into_iter().flatten();
-        let ticks = self
-            .tour
-            .iter()
-            .copied()
-            .filter(|&id| self.map.edges[id].is_tick());
-        // Edges are numbered breadth first, so of equal ticks this keeps the shortest history.
-        let worst = costs
-            .zip(ticks)
-            .max_by_key(|&(cost, id)| (cost, std::cmp::Reverse(id)));
-        if let Some((cost, id)) = worst {
+        let ticks = self.tour.iter().copied();
+        let mut ticks: Vec<_> = costs
+            .zip(ticks.filter(|&id| self.map.edges[id].is_tick()))
+            .collect();
+        // Edges are numbered breadth first, so of equal ticks the first has the shortest history.
+        ticks.sort_by_key(|&(cost, id)| (Reverse(cost), id));
+        if let Some(&(cost, id)) = ticks.first() {
             let history = self.steps(&self.map.shortest_way_through(id));
             ledger.offer(cost, history.len(), || history);
         }
-        Ok(())
+        let faulting = ticks
+            .iter()
+            .map(|&(_, id)| id)
+            .filter(|&id| self.map.edges[id].faults);
+        if let Some(walk) = self.map.way_with_a_fault_waiting(faulting) {
+            let history = self.steps(&walk);
+            let Some(cost) = ledger.slowest_uncollected(&history)? else {
+                return Ok(Coverage::Found);
+            };
+            ledger.offer(cost, history.len(), || history);
+        }
+        Ok(Coverage::Exhaustive)
     }
 
     /// Clock steps and inputs are edges of their own, which join the step that follows them.

@@ -5,6 +5,7 @@ use tickbench_model::{HostBindings, Leaves};
 use ticktree::table::{Table, TableTree};
 use ticktree::{Answer, Inspect, Instant, LeafId, Millis, Node, NodeId, ScriptId, Status};
 use ticktree_blackboard::HostInterpreter;
+use ticktree_script::{Blackboard, Fault};
 
 use super::Move;
 use super::exposure::{Exposure, Watch};
@@ -23,6 +24,8 @@ pub struct World<'a> {
     engine: Engine<'a>,
     now: Instant,
     timers: Option<Timers<'a>>,
+    /// Those of the step that led here.
+    pub faults: Vec<Fault>,
 }
 
 #[derive(Clone)]
@@ -56,6 +59,7 @@ impl<'a> World<'a> {
             engine,
             now: Instant::ZERO,
             timers,
+            faults: Vec::new(),
         }
     }
 
@@ -110,6 +114,7 @@ impl<'a> World<'a> {
                 is_known &= waiting.count() < 2 && !run.model.was_cut_short();
             }
             prefix = odometer.next_prefix();
+            after.faults = odometer.faults;
             let load = Load {
                 calls: odometer.answers.len(),
                 // The engine does not count them, but the host's budget bounds nodes × edges.
@@ -163,6 +168,7 @@ struct Odometer<'a> {
     subject: &'a Subject<'a>,
     watch: Watch<'a>,
     script_cycles: u64,
+    faults: Vec<Fault>,
     answers: Vec<Answer>,
     /// For each call so far, the last answer to try there.
     last_answers: Vec<Answer>,
@@ -175,6 +181,7 @@ impl<'a> Odometer<'a> {
             subject,
             watch: exposure.watch(),
             script_cycles: 0,
+            faults: Vec::new(),
             answers,
             last_answers: Vec::new(),
             halts: 0,
@@ -222,6 +229,8 @@ impl Leaves for Odometer<'_> {
     fn script(&mut self, script: ScriptId, blackboard: &mut HostInterpreter) -> Option<i32> {
         self.script_cycles += self.subject.guess.script(script, blackboard);
         let value = blackboard.run(script);
+        self.faults
+            .extend(blackboard.take_fault().map(|it| it.fault));
         self.watch.script_ran(script, value.is_some());
         value
     }

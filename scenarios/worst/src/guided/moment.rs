@@ -123,7 +123,7 @@ impl<'a> Origin<'a> {
             set,
             act,
             answers: player.answers,
-            halts: player.halted.len() as u32,
+            halts: player.halts,
             status: self.run.model.status(),
         };
         self.trail.push(step, intent, marks);

@@ -29,7 +29,8 @@ pub struct Player<'a> {
     /// The answers that were given, in order.
     pub answers: Vec<Answer>,
     pub script_cycles: u64,
-    /// The nodes whose action was halted.
+    pub halts: u32,
+    /// The nodes whose action was halted, or whose `_onHalted` ran.
     pub halted: Vec<usize>,
     /// The nodes whose script faulted.
     pub faulted: Vec<usize>,
@@ -51,6 +52,7 @@ impl<'a> Player<'a> {
             costs: vec![0; policy.len()],
             answers: Vec::new(),
             script_cycles: 0,
+            halts: 0,
             halted: Vec::new(),
             faulted: Vec::new(),
         }
@@ -93,6 +95,7 @@ impl Leaves for Player<'_> {
     }
 
     fn halt(&mut self, leaf: LeafId) {
+        self.halts += 1;
         self.halted.push(leaf.index());
         self.costs[leaf.index() - self.first] += self.subject.guess.halt(leaf.index());
     }
@@ -104,6 +107,9 @@ impl Leaves for Player<'_> {
         );
         self.costs[node - self.first] += cycles;
         self.script_cycles += cycles;
+        if self.subject.shape.places()[node].hooks.on_halted == Some(script) {
+            self.halted.push(node);
+        }
         let value = blackboard.run(script);
         if value.is_none() {
             self.faulted.push(node);

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use fastrand::Rng;
 
 use super::moment::Moment;
-use super::trail::{MARKS_A_NODE, Trail};
+use super::trail::{HALTED, MARKS_A_NODE, Trail};
 use super::{Archive, LONGEST_GRAFT};
 use crate::ledger::Ledger;
 use crate::{Setting, Stopwatch};
@@ -162,12 +162,16 @@ impl<'a> Climb<'a, '_> {
         let subject = self.archive.subject;
         let stop_at = subject.spent() + self.archive.budget.host_visits / 8;
         let (mut moments, mut tried) = (Vec::new(), HashSet::new());
-        for (marks, levers) in self.best.chunks(MARKS_A_NODE).zip(&subject.levers) {
-            let best = marks.iter().flatten().max_by_key(|(cost, _)| *cost);
-            let Some((_, trail)) = best.filter(|_| !levers.is_empty() && subject.spent() < stop_at)
-            else {
-                continue;
-            };
+        let nodes = self.best.chunks(MARKS_A_NODE).zip(&subject.levers);
+        let bases = nodes
+            .filter(|(_, levers)| !levers.is_empty())
+            .flat_map(|(marks, levers)| {
+                let costliest = marks.iter().flatten().max_by_key(|(cost, _)| *cost);
+                // A node's `_onHalted` runs only in the second.
+                let both = costliest.into_iter().chain(&marks[HALTED]);
+                both.map(move |(_, trail)| (trail, levers))
+            });
+        for (trail, levers) in bases.take_while(|_| subject.spent() < stop_at) {
             let base = Moment::ending(subject, trail);
             let fingerprint = trail.fingerprint();
             for lever in levers

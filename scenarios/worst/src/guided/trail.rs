@@ -15,14 +15,17 @@ pub type Mark = u32;
 
 /// Marks are below this many times the number of nodes.
 pub const MARKS_A_NODE: usize = 8;
+/// These follow the statuses among a node's marks.
+pub const HALTED: usize = 6;
+const FAULTED: usize = 7;
 
 /// Each once, from the nodes that a step visited, that it halted, and whose scripts faulted.
 pub fn marks(visits: &[Visit], halted: &[usize], faulted: &[usize]) -> Vec<Mark> {
     let answered = visits
         .iter()
         .map(|it| (it.node.index(), it.status as usize));
-    let halted = halted.iter().map(|&node| (node, MARKS_A_NODE - 2));
-    let faulted = faulted.iter().map(|&node| (node, MARKS_A_NODE - 1));
+    let halted = halted.iter().map(|&node| (node, HALTED));
+    let faulted = faulted.iter().map(|&node| (node, FAULTED));
     let all = answered.chain(halted).chain(faulted);
     let mut marks: Vec<_> = all
         .map(|(node, what)| (node * MARKS_A_NODE + what) as Mark)

@@ -1,7 +1,9 @@
+use std::convert::Infallible;
+
 use tickbench_model::random::Recipe;
 use tickbench_model::trace::Act;
 use tickbench_model::{HostBindings, Model, Shape};
-use tickbench_worst::{Budget, Coverage, LeafCosts, Search, Subject};
+use tickbench_worst::{Budget, Coverage, LeafCosts, Search, Step, Stopwatch, Subject};
 use ticktree::{Answer, Instant, LeafId};
 use ticktree_xml::Definition;
 
@@ -158,6 +160,37 @@ fn an_input_may_never_be_written() {
         (Coverage::Exhaustive, 1)
     );
     assert!(worst.history.iter().all(|step| step.set.is_empty()));
+}
+
+#[test]
+fn a_fault_is_also_measured_while_an_earlier_one_waits() {
+    /// Charges more for the last tick if it is not the first.
+    struct Forgetful<'a>(PriceList<'a>);
+
+    impl Stopwatch for Forgetful<'_> {
+        type Error = Infallible;
+
+        fn time(&mut self, steps: &[Step]) -> Result<Vec<u32>, Infallible> {
+            self.0.time(steps)
+        }
+
+        fn slowest_uncollected(&mut self, steps: &[Step]) -> Result<Option<u32>, Infallible> {
+            Ok(self.time(steps)?[1..].last().map(|cost| cost + 100))
+        }
+    }
+
+    let definition = tree(r#"<Fallback><ScriptCondition code="ready || !ready"/><A/></Fallback>"#);
+    let subject = Subject::new(&definition, LeafCosts::default());
+    let Ok(worst) =
+        Search::new(&subject, Budget::USUAL).measure(&mut Forgetful(PriceList(&definition)));
+    let worst = worst.unwrap();
+    assert_eq!(
+        (worst.cost, worst.coverage, worst.ticks()),
+        (123, Coverage::Exhaustive, 2)
+    );
+
+    let two_kinds = r#"<Fallback><ScriptCondition code="ready"/><Script code="n := 0; m := 4 / n"/></Fallback>"#;
+    assert_eq!(search(&tree(two_kinds)).coverage, Coverage::Found);
 }
 
 #[test]

@@ -1,5 +1,8 @@
+use std::convert::Infallible;
+
 use tickbench_model::random::{Outline, Recipe};
-use tickbench_worst::{Budget, Coverage, LeafCosts, Search, Subject, Worst};
+use tickbench_model::trace::Act;
+use tickbench_worst::{Budget, Coverage, LeafCosts, Search, Step, Stopwatch, Subject, Worst};
 
 use crate::{PriceList, load, random_tree, random_worst, search, tree};
 
@@ -187,6 +190,38 @@ fn a_tick_that_could_go_round_without_end_is_cut_to_what_a_board_can_hold() {
         assert!(calls.next_back() >= Some(least_calls), "{nodes}");
         assert_eq!(worst.coverage, Coverage::Found);
     }
+}
+
+#[test]
+fn ticks_that_call_no_leaf_are_charged_to_the_budget() {
+    /// Counts the ticks that it is given.
+    struct Counter<'a>(PriceList<'a>, usize);
+
+    impl Stopwatch for Counter<'_> {
+        type Error = Infallible;
+
+        fn time(&mut self, steps: &[Step]) -> Result<Vec<u32>, Infallible> {
+            self.1 += steps.iter().filter(|step| step.act == Act::Tick).count();
+            self.0.time(steps)
+        }
+
+        fn slowest_uncollected(&mut self, steps: &[Step]) -> Result<Option<u32>, Infallible> {
+            self.0.slowest_uncollected(steps)
+        }
+    }
+
+    let work_for = |sleeps: usize| {
+        let nodes: String = (0..sleeps)
+            .map(|at| format!(r#"<Sleep msec="{}"/>"#, 100 + at))
+            .collect();
+        let definition = tree(&format!("<Parallel>{nodes}</Parallel>"));
+        let subject = Subject::new(&definition, LeafCosts::default());
+        let mut counter = Counter(PriceList(&definition), 0);
+        let Ok(_) = Search::new(&subject, Budget::USUAL).measure(&mut counter);
+        counter.1 * sleeps
+    };
+    let (small, large) = (work_for(400), work_for(1900));
+    assert!(large < 2 * small, "{small} and {large}");
 }
 
 #[test]

@@ -102,6 +102,10 @@ impl Stopwatch for PriceList<'_> {
         });
         Ok(ticks.collect())
     }
+
+    fn slowest_uncollected(&mut self, steps: &[Step]) -> Result<Option<u32>, Infallible> {
+        Ok(self.time(steps)?.into_iter().max())
+    }
 }
 
 fn load(xml: &str) -> Definition {

@@ -12,7 +12,6 @@ use ticktree_xml::Definition;
 
 use super::*;
 use crate::board::Session;
-use crate::drive::{Counted, repeat};
 use crate::progress::Progress;
 use crate::tree::Tree;
 use crate::workshop::{Needs, Workshop};
@@ -136,7 +135,8 @@ fn contests(
                     let mut board = Board::new(client, subject, 1);
                     let worst = search.measure(&mut board)?.unwrap();
                     let again = board.time(&worst.history)?.pop();
-                    assert_eq!(again.map(u64::from), Some(worst.cost));
+                    let uncollected = board.slowest_uncollected(&worst.history)?;
+                    assert!([again, uncollected].contains(&Some(worst.cost as u32)));
                     let mut contest = Contest {
                         worst,
                         stack_bytes: board.stack_bytes,
@@ -144,7 +144,7 @@ fn contests(
                         random_stack_bytes: None,
                     };
                     for beats in &histories {
-                        let once: Counted = count(client, subject, beats)?;
+                        let once = count(client, subject, beats)?;
                         // A repeat leaves the scripts' faults uncollected.
                         let again = repeat(client, subject, beats, &once, 1)?.into_keys();
                         let most = again.chain(once.ticks).max().unwrap();
