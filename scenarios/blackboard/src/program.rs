@@ -94,7 +94,7 @@ impl Program {
             .map(|(entry, inferred)| Shape::new(entry, inferred))
             .collect::<Result<_, _>>()?;
         let can_be_unset: Vec<_> = draft.entries.iter().map(|it| it.can_be_unset).collect();
-        let set: Vec<_> = shapes.iter().map(|shape| shape.start.is_some()).collect();
+        let mut set: Vec<_> = shapes.iter().map(|shape| shape.start.is_some()).collect();
 
         let mut scripts = lower(draft, &mut shapes)?;
         let named = checked_entries(&scripts, shapes.len());
@@ -104,6 +104,8 @@ impl Program {
         for (index, (entry, shape)) in draft.entries.iter().zip(&mut shapes).enumerate() {
             input[index] |= named[index] && (entry.leaf_writes || entry.given.is_some());
             grew |= input[index] && shape.open();
+            let is_opaque_input = input[index] && shape.storage.stored == Type::Opaque;
+            set[index] |= is_opaque_input && purpose == Purpose::ReplayWithDefaults;
         }
         if grew {
             scripts = lower(draft, &mut shapes)?;

@@ -22,10 +22,10 @@ const SCRIPT: u64 = 20;
 const SCRIPT_STEP: u64 = 10;
 /// A remainder is a long division, with one round for each bit by which its operands differ.
 const REMAINDER_BIT: u64 = 1200;
-/// Reading a number from a text takes a multiplication for each digit, and for each power of ten.
-const PARSED_DIGIT: u64 = 300;
+/// Reading a number from a text takes a multiplication for each power of ten, and two for a digit.
+const PARSED_DIGIT: u64 = 1000;
 const PARSED_POWER: u64 = 500;
-const COPIED_BYTE: u64 = 10;
+const COPIED_BYTE: u64 = 30;
 /// A node that counts.
 const BOOKKEEPING: u64 = 10;
 /// Most other nodes only choose where the tick goes next, at almost no cost.

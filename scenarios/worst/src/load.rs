@@ -27,9 +27,9 @@ impl Load {
         Self {
             // The answers of one step are in the board's RAM together.
             calls: (3 * leaves.count()).max(2048),
-            // These two keep a tick within the 2²⁴ cycles that SysTick can count.
-            visits: (4 * shape.places().len()).max(20_000),
-            script_cycles: 6_000_000,
+            // These two keep a tick well within the 2²⁴ cycles that SysTick can count.
+            visits: (4 * shape.places().len()).max(12_000),
+            script_cycles: 4_000_000,
         }
     }
 

@@ -91,8 +91,14 @@ fn inputs_have_their_defaults_in_the_standard_history_and_in_traces() {
         "xml": format!(r#"<root BTCPP_format="4"><BehaviorTree ID="Main">{nodes}</BehaviorTree></root>"#),
         "steps": [tick("A:S"), tick(""), {"do": "reset", "calls": ""}, tick("A:S")],
     });
+    let opaque = serde_json::json!({
+        "id": "opaque", "default_inputs": true,
+        "xml": r#"<root BTCPP_format="4"><BehaviorTree ID="Main">
+            <Sequence><Script code="old := goal"/><A/></Sequence></BehaviorTree></root>"#,
+        "steps": [tick("A:S")],
+    });
     sandbox
-        .write("old.jsonl", case.to_string())
+        .write("old.jsonl", format!("{case}\n{opaque}\n"))
         .tree("count.xml", nodes);
     sandbox.run("replay old.jsonl").exits(0);
 
@@ -188,6 +194,10 @@ fn a_tick_that_can_go_round_without_end_is_measured_within_limits() {
             "when-all-succeed.xml",
             &endless("<Inverter><A/></Inverter><B/>"),
         )
+        .tree(
+            "queue.xml",
+            &endless(r#"<LoopDouble queue="{q}" value="{v}"><A/></LoopDouble><B/>"#),
+        )
         .tree("no-leaf.xml", &endless("<AlwaysFailure/><AlwaysSuccess/>"));
     for stem in ["single", "nested", "when-all-succeed"] {
         let ran = hil_within_limits(&sandbox, &[&format!("{stem}.xml")]);
@@ -205,6 +215,7 @@ fn a_tick_that_can_go_round_without_end_is_measured_within_limits() {
         );
         sandbox.run("replay target/tickbench/worst.jsonl").exits(0);
     }
+    hil_within_limits(&sandbox, &["queue.xml"]).exits(0);
     hil_within_limits(&sandbox, &["no-leaf.xml"])
         .exits(2)
         .says(&["too long to measure"]);

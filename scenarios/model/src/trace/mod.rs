@@ -100,13 +100,12 @@ impl Case {
 
     /// How to load [`Case::xml`].
     pub fn options(&self) -> Options {
-        let is_shipped = self.shipped || self.default_inputs;
-        let mut outside = Outside::new(if is_shipped {
-            Purpose::Ship
-        } else {
-            Purpose::Test
+        let mut outside = Outside::new(match (self.default_inputs, self.shipped) {
+            (true, _) => Purpose::ReplayWithDefaults,
+            (false, true) => Purpose::Ship,
+            (false, false) => Purpose::Test,
         });
-        if !is_shipped {
+        if outside.purpose == Purpose::Test {
             for (name, value) in self.steps.iter().flat_map(|step| &step.set) {
                 outside.allow(name, &value.to_constant());
             }

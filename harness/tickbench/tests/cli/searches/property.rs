@@ -199,5 +199,8 @@ fn no_scenario_beats_an_exhaustive_figure_or_takes_other_ram_than_its_bare_tree(
             );
         }
     }
-    assert!(exhaustive >= count / 2, "only {exhaustive} were exhaustive: {trees:#?}");
+    assert!(
+        exhaustive >= count / 2,
+        "only {exhaustive} were exhaustive: {trees:#?}"
+    );
 }
