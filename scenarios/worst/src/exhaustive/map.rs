@@ -39,6 +39,11 @@ impl Edge {
         matches!(self.what, Move::Do(Step { act: Act::Tick, .. }))
     }
 
+    /// Whether it is a tick, a halt or a reset. The last two have a stack to measure.
+    pub fn is_step(&self) -> bool {
+        matches!(self.what, Move::Do(_))
+    }
+
     /// Its share of the board's budget.
     pub fn work(&self) -> u64 {
         match &self.what {
@@ -114,11 +119,7 @@ impl Map {
                     faults: !faults.is_empty(),
                 };
                 host_visits = host_visits.checked_sub(16 * subject.size() as u64)?;
-                board_calls = board_calls.checked_sub(if edge.is_tick() {
-                    edge.work()
-                } else {
-                    edge.work().div_ceil(16)
-                })?;
+                board_calls = board_calls.checked_sub(edge.work())?;
                 map.edges.push(edge);
             }
             map.leaving.push(first..map.edges.len());

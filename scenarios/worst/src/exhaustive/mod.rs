@@ -25,7 +25,7 @@ use crate::ledger::Ledger;
 use crate::{Budget, Coverage, Step, Stopwatch, Subject};
 use map::{EdgeId, Map, Move};
 
-/// Every state of a tree, and a walk from the fresh one that takes every tick.
+/// Every state of a tree, and a walk from the fresh one that takes every step.
 pub struct Atlas {
     map: Map,
     tour: Vec<EdgeId>,

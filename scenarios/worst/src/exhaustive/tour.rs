@@ -1,4 +1,4 @@
-//! A walk through a map that takes each of its ticks.
+//! A walk through a map that takes each of its ticks, halts and resets.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
@@ -10,8 +10,8 @@ use crate::Budget;
 pub fn plan(map: &Map, budget: Budget) -> Option<Vec<EdgeId>> {
     let mut planner = Planner::new(map, budget);
     let (mut tour, mut state, mut board_calls) = (Vec::new(), FRESH, budget.exhaustive_calls);
-    for _ in map.edges.iter().filter(|edge| edge.is_tick()) {
-        for id in planner.walk_to_new_tick(state)? {
+    for _ in map.edges.iter().filter(|edge| edge.is_step()) {
+        for id in planner.walk_to_new_step(state)? {
             board_calls = board_calls.checked_sub(map.edges[id].work())?;
             state = map.edges[id].to;
             tour.push(id);
@@ -46,15 +46,15 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The shortest walk that ends with a tick which no earlier walk ended with.
-    fn walk_to_new_tick(&mut self, start: StateId) -> Option<Vec<EdgeId>> {
+    /// The shortest walk that ends with a step which no earlier walk ended with.
+    fn walk_to_new_step(&mut self, start: StateId) -> Option<Vec<EdgeId>> {
         let edges = &self.map.edges;
         let mut reached_by = HashMap::from([(start, None)]);
         let mut waiting = VecDeque::from([start]);
         while let Some(state) = waiting.pop_front() {
-            if let Some(tick) = self.untaken[state].find(|&id| edges[id].is_tick()) {
+            if let Some(step) = self.untaken[state].find(|&id| edges[id].is_step()) {
                 let earlier = |&id: &EdgeId| reached_by[&edges[id].from];
-                let mut walk: Vec<_> = std::iter::successors(Some(tick), earlier).collect();
+                let mut walk: Vec<_> = std::iter::successors(Some(step), earlier).collect();
                 walk.reverse();
                 return Some(walk);
             }

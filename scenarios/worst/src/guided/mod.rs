@@ -186,7 +186,7 @@ impl<'a> Archive<'a> {
                 self.offer(&Rc::new(tick));
             }
             steps += end.trail.steps;
-            if let Some(trail) = end.close(self.subject) {
+            if let Some(trail) = end.close(self.subject, false) {
                 work += trail.work;
                 self.random.push(trail);
             }

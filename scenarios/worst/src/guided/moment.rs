@@ -131,11 +131,10 @@ impl<'a> Origin<'a> {
     }
 
     /// The history with a reset at its end, so that another can follow, if a board can run that.
-    pub fn close(mut self, subject: &Subject) -> Option<Trail> {
+    pub fn close(mut self, subject: &Subject, halts_first: bool) -> Option<Trail> {
         // A reset may call leaves too, through a `TryCatch`.
         let intent = Intent::new(subject, self.trail.last()?.1.policy.clone());
-        if self.run.model.status() == Status::Running {
-            // A halt may go deeper into the stack than any tick.
+        if halts_first && self.run.model.status() == Status::Running {
             self.take(subject, &intent, Act::Halt);
         }
         self.take(subject, &intent, Act::Reset);
@@ -176,7 +175,7 @@ impl<'a> Moment<'a> {
             if after.trail.is_measurable || !origin.trail.is_measurable || calls == 0 {
                 break (after, costs);
             }
-            intent.patience = calls / 4;
+            intent.patience = calls / 2;
         };
         let mut guess = 0;
         for sum in &mut sums {
@@ -212,9 +211,9 @@ impl<'a> Moment<'a> {
     }
 
     /// As [`Origin::close`], after this tick.
-    pub fn close(&self, subject: &Subject) -> Option<Trail> {
+    pub fn close(&self, subject: &Subject, halts_first: bool) -> Option<Trail> {
         let mut after = Origin::clone(&self.origin);
         after.take(subject, &self.intent, Act::Tick);
-        after.close(subject)
+        after.close(subject, halts_first)
     }
 }

@@ -50,6 +50,7 @@ impl<'a> Archive<'a> {
         first.extend(climb.select(self.plain.iter().cloned(), SHARES * share, usize::MAX));
         first.extend(climb.select(elites.iter().cloned(), 2 * share, TICKS_A_ROUND));
         first.extend(climb.select(covering(&elites), 2 * share, usize::MAX));
+        first.extend(self.halted(covering(&elites), share));
         first.extend(self.random.iter().cloned());
         climb.time(&first, ledger)?;
         let costly = climb.with_costly_values(2 * share);
@@ -71,6 +72,17 @@ impl<'a> Archive<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Their histories with a halt before the reset, within `work`. Either may take more stack.
+    fn halted(&self, moments: impl Iterator<Item = Rc<Moment<'a>>>, mut work: u64) -> Vec<Trail> {
+        let trails = moments.filter_map(|moment| {
+            let trail = (moment.trail.work <= work).then(|| moment.close(self.subject, true))??;
+            let has_halt = trail.steps > moment.trail.steps + 1;
+            work = work.checked_sub(trail.work).filter(|_| has_halt)?;
+            Some(trail)
+        });
+        trails.collect()
     }
 
     /// The reading of the host's work at which one round has to stop.
@@ -114,7 +126,7 @@ impl<'a> Climb<'a, '_> {
             let is_new = moment.trail.work <= work
                 && self.archive.fits(&moment)
                 && self.seen.insert(moment.trail.fingerprint());
-            let trail = is_new.then(|| moment.close(self.archive.subject))??;
+            let trail = is_new.then(|| moment.close(self.archive.subject, false))??;
             work = work.checked_sub(trail.work)?;
             Some(trail)
         });

@@ -60,7 +60,6 @@ fn random_history(tree: &Tree, steps: usize, seed: u64) -> Vec<Beat> {
     let (definition, mut rng) = (tree.definition(), Rng::with_seed(seed));
     let program = definition.blackboard();
     let mut case = shipped(definition.to_xml());
-    case.default_inputs = seed % 4 != 3;
     let odds = ["SFR", "SSSSFRR", "SSSSSSSSFR", "SFFFR", "SFRRR"][seed as usize % 5];
     for leaf in definition.leaves() {
         let answers = (0..rng.usize(200..300)).map(|_| match rng.choice(odds.bytes()) {
@@ -81,6 +80,14 @@ fn random_history(tree: &Tree, steps: usize, seed: u64) -> Vec<Beat> {
         expected: Default::default(),
     });
     case.steps = steps.collect();
+    // Most histories give a fresh tree its inputs.
+    let mut is_fresh = true;
+    for step in case.steps.iter_mut().filter(|_| seed % 4 != 3) {
+        if is_fresh {
+            step.set.extend(random_writes(program, 1.0, &mut rng));
+        }
+        is_fresh = step.act == Act::Reset;
+    }
     let outcomes = tickbench_model::play(&case).unwrap();
     let beats = case.timed_steps().zip(outcomes).enumerate();
     let beats = beats.map(|(index, ((at, step), outcome))| {
