@@ -16,6 +16,8 @@ use crate::board::{Client, Trouble};
 const BEATS_PER_PLAN: usize = 74;
 /// Keeps a tape within the RAM of the smallest boards.
 const ANSWERS_PER_PLAN: usize = 2048;
+/// A write takes about as much room in a plan as this many answers.
+const ANSWERS_A_WRITE: usize = 8;
 const ANSWERS_FOR_RESET: usize = 256;
 /// More than the agent spends on a step, and the engine on a leaf: for guessing how long to wait.
 const AGENT_COST_PER_STEP: u64 = 4_000;
@@ -206,7 +208,7 @@ fn is_on_tape(client: &Client, subject: Subject<'_>) -> bool {
 fn plan_length(beats: &[Beat]) -> usize {
     let mut answers = 0;
     let fits = |beat: &&Beat| {
-        answers += beat.answers.len();
+        answers += beat.answers.len() + ANSWERS_A_WRITE * beat.made.sets.len();
         answers <= ANSWERS_PER_PLAN
     };
     beats

@@ -76,10 +76,8 @@ impl Tree {
         let input = |entry: &Entry| Input {
             name: entry.name.clone(),
             kind: format!("{:?}", entry.stored).to_lowercase(),
-            default: entry
-                .start
-                .as_ref()
-                .map(Constant::to_string)
+            default: (entry.start.clone().or(Constant::default_of(entry.stored)))
+                .map(|value| value.to_string())
                 .unwrap_or_default(),
         };
         entries.filter(|entry| entry.input).map(input).collect()

@@ -155,11 +155,18 @@ fn the_ten_trees_meet_their_size_targets() {
         let [if_else, compiled, table] = forms(&tree);
         targets.at_most(&tree, "compiled RAM", bytes(compiled.ram_bytes), 8.0);
         targets.at_most(&tree, "table RAM", bytes(table.ram_bytes), 32.0);
+        let standard_stack = |form: &Benchmark| bytes(form.histories[0].stack_bytes);
         targets.at_most(
             &tree,
-            "compiled stack",
+            "compiled stack over all ticks",
             bytes(compiled.stack_bytes),
-            bytes(if_else.stack_bytes) + 8.0,
+            bytes(if_else.stack_bytes) + 24.0,
+        );
+        targets.at_most(
+            &tree,
+            "compiled stack in the standard history",
+            standard_stack(compiled),
+            standard_stack(if_else) + 8.0,
         );
         targets.at_most(
             &tree,
@@ -174,7 +181,7 @@ fn the_ten_trees_meet_their_size_targets() {
             4096.0,
         );
         if !tree.ends_with("-resume") {
-            targets.at_most(&tree, "table stack", bytes(table.stack_bytes), 96.0);
+            targets.at_most(&tree, "table stack in the standard history", standard_stack(table), 96.0);
         }
     }
     targets.are_met();

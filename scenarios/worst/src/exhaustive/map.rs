@@ -9,6 +9,7 @@ use ticktree::Millis;
 use ticktree::table::Table;
 use ticktree_codegen::{Graph, Lifetime};
 
+use super::exposure::Exposure;
 use super::world::World;
 use crate::{Budget, Setting, Step, Subject};
 
@@ -29,6 +30,8 @@ pub struct Edge {
     pub from: StateId,
     pub what: Move,
     pub to: StateId,
+    /// Whether a script faults on it.
+    pub faults: bool,
 }
 
 impl Edge {
@@ -36,10 +39,15 @@ impl Edge {
         matches!(self.what, Move::Do(Step { act: Act::Tick, .. }))
     }
 
+    /// Whether it is a tick, a halt or a reset. The last two have a stack to measure.
+    pub fn is_step(&self) -> bool {
+        matches!(self.what, Move::Do(_))
+    }
+
     /// Its share of the board's budget.
     pub fn work(&self) -> u64 {
         match &self.what {
-            Move::Do(step) => step.work(),
+            Move::Do(step) => step.work,
             Move::Wait(_) | Move::Set(_) => 1,
         }
     }
@@ -60,7 +68,10 @@ impl Map {
             return None;
         }
         let words = subject.definition.graph().table();
+        let exposure = Exposure::new(subject);
         let fresh = World::new(subject, Table::validate(&words).ok()?);
+        let flags = subject.inputs.iter().filter(|input| input.is_flag());
+        let flags: Vec<Setting> = flags.flat_map(|input| input.candidates()).collect();
         let scratch = scratch_cells(subject.definition.graph());
         let mut map = Self {
             edges: Vec::new(),
@@ -70,6 +81,7 @@ impl Map {
         let mut known = HashMap::from([(fresh.key(&scratch), FRESH)]);
         let mut waiting = VecDeque::from([fresh]);
         let (mut board_calls, mut host_visits) = (budget.exhaustive_calls, budget.host_visits);
+        let mut kind_of_fault = None;
         while let Some(world) = waiting.pop_front() {
             // One deadline has either passed or not. Two could fall in any order, by any margin.
             let wait = match world.deadlines()[..] {
@@ -79,16 +91,17 @@ impl Map {
             };
             let acts = [Act::Tick, Act::Halt, Act::Reset]
                 .into_iter()
-                .flat_map(|act| world.outcomes(act));
-            let settings = subject
-                .inputs
-                .iter()
-                .flatten()
-                .map(|setting| world.after_set(setting));
+                .flat_map(|act| world.outcomes(act, subject, &exposure));
+            let settings = flags.iter().map(|setting| world.after_set(setting));
             let (from, first) = (map.leaving.len(), map.edges.len());
-            for (what, mut after) in acts.chain(wait).chain(settings) {
-                // A fault's cost depends on whether the application has collected the last one.
-                if after.has_faulted() {
+            for outcome in acts.chain(wait.into_iter().chain(settings).map(Some)) {
+                let (what, mut after) = outcome?;
+                let faults = std::mem::take(&mut after.faults);
+                // A fault of one kind is recorded differently while one of another kind waits.
+                if faults
+                    .iter()
+                    .any(|fault| fault != kind_of_fault.get_or_insert(*fault))
+                {
                     return None;
                 }
                 let to = match known.entry(after.key(&scratch)) {
@@ -99,10 +112,14 @@ impl Map {
                         *state.insert(map.reached_by.len() - 1)
                     }
                 };
-                let edge = Edge { from, what, to };
-                host_visits = host_visits.checked_sub(16 * subject.shape.places().len() as u64)?;
-                board_calls =
-                    board_calls.checked_sub(if edge.is_tick() { edge.work() } else { 1 })?;
+                let edge = Edge {
+                    from,
+                    what,
+                    to,
+                    faults: !faults.is_empty(),
+                };
+                host_visits = host_visits.checked_sub(16 * subject.size() as u64)?;
+                board_calls = board_calls.checked_sub(edge.work())?;
                 map.edges.push(edge);
             }
             map.leaving.push(first..map.edges.len());
@@ -117,16 +134,52 @@ impl Map {
         walk.reverse();
         walk
     }
+
+    /// A walk from a fresh tree that ends with one of these edges, and has a fault before that and
+    /// no reset in between. It is for the first of them that has one.
+    pub fn way_with_a_fault_waiting(
+        &self,
+        mut ends: impl Iterator<Item = EdgeId>,
+    ) -> Option<Vec<EdgeId>> {
+        let mut reached_by = vec![None; self.leaving.len()];
+        let faulting = (0..self.edges.len()).filter(|&id| self.edges[id].faults);
+        let mut waiting: VecDeque<_> = faulting.collect();
+        while let Some(id) = waiting.pop_front() {
+            let Edge { what, to, .. } = &self.edges[id];
+            let forgets = matches!(
+                what,
+                Move::Do(Step {
+                    act: Act::Reset,
+                    ..
+                })
+            );
+            if !forgets && reached_by[*to].is_none() {
+                reached_by[*to] = Some(id);
+                waiting.extend(self.leaving[*to].clone());
+            }
+        }
+        let mut after_fault = vec![ends.find(|&id| reached_by[self.edges[id].from].is_some())?];
+        loop {
+            let earlier = reached_by[self.edges[*after_fault.last()?].from]?;
+            if self.edges[earlier].faults {
+                let walk = self.shortest_way_through(earlier).into_iter();
+                return Some(walk.chain(after_fault.into_iter().rev()).collect());
+            }
+            after_fault.push(earlier);
+        }
+    }
 }
 
-/// Whether every input has a short list of values, and every timer is one that the model knows.
+/// Whether every tick is short, and every timer is one that the model knows.
 fn can_be_enumerated(subject: &Subject) -> bool {
     let definition = subject.definition;
-    definition
-        .blackboard()
-        .inputs()
-        .iter()
-        .all(|input| input.complete)
+    // The engine cannot be stopped in mid-tick, so this has to be known beforehand.
+    let repeats = definition
+        .rounds_per_tick()
+        .into_iter()
+        .map(|rounds| rounds - 1);
+    repeats.fold(0, u64::saturating_add) <= subject.limit.calls as u64 / 2
+        && !subject.avoids_faults
         && subject.periods.is_empty()
         && definition.missing_controls().is_empty()
 }

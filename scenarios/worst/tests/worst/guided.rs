@@ -1,7 +1,10 @@
-use tickbench_model::random::{Outline, Recipe};
-use tickbench_worst::{Coverage, Worst};
+use std::convert::Infallible;
 
-use crate::{load, random_tree, random_worst, search, tree};
+use tickbench_model::random::{Outline, Recipe};
+use tickbench_model::trace::Act;
+use tickbench_worst::{Budget, Coverage, LeafCosts, Search, Step, Stopwatch, Subject, Worst};
+
+use crate::{PriceList, load, random_tree, random_worst, search, tree};
 
 /// Work that is costlier than anything else in these trees, and has too many states to map.
 fn heavy(name: &str) -> String {
@@ -123,6 +126,112 @@ fn inputs_are_varied() {
         &format!(r#"<Switch2 variable="{{mode}}" case_1="a" case_2="b"><A/>{heavy}<B/></Switch2>"#),
         &["H39"],
     );
+}
+
+#[test]
+fn a_computed_comparison_is_opened() {
+    let heavy = heavy("H");
+    for (first, test) in [
+        ("n := 0", "mv / 1000 > 12.5"),
+        ("volts := mv / 1000", "volts > 12.5 && volts < 12.6"),
+        ("n := 0", "a - b == 37"),
+        ("n := 0", "x * x + y * y > 250000 && x < 0"),
+        (
+            "n := 0",
+            "a / 8 == 11 && b * 3 == 51 && c + 9 == 2 && (d & 6) == 4",
+        ),
+    ] {
+        reaches(
+            &format!(
+                r#"<Sequence><Script code="{first}"/><ScriptCondition code="{test}"/>{heavy}</Sequence>"#
+            ),
+            &["H39"],
+        );
+    }
+}
+
+#[test]
+fn a_tick_that_could_go_round_without_end_is_cut_to_what_a_board_can_hold() {
+    let recovery = |retries: u32, children: &str| {
+        format!(r#"<RecoveryNode number_of_retries="{retries}">{children}</RecoveryNode>"#)
+    };
+    let endless = recovery(u32::MAX, "<A/><B/>");
+    let busy = "<AlwaysSuccess/>".repeat(100);
+    for (nodes, least_calls) in [
+        (endless.clone(), 1000),
+        (
+            recovery(u32::MAX, r#"<Condition ID="C"/><Condition ID="D"/>"#),
+            1000,
+        ),
+        (
+            recovery(u32::MAX, &format!("<A/><Sequence>{busy}</Sequence>")),
+            40,
+        ),
+        (
+            (0..40).fold("<A/>".into(), |work: String, _| {
+                recovery(1, &(work + "<B/>"))
+            }),
+            1000,
+        ),
+        (
+            format!(
+                r#"<Repeat num_cycles="{{n}}"><LoopInt queue="{{q}}" value="{{v}}">{endless}</LoopInt></Repeat>"#
+            ),
+            1000,
+        ),
+        (
+            format!(r#"<TryCatch catch_on_halt="true"><Work/>{endless}</TryCatch>"#),
+            1000,
+        ),
+    ] {
+        let worst = search(&tree(&nodes));
+        let mut calls = worst.history.iter().map(|step| step.answers.len());
+        assert!(calls.clone().all(|calls| calls <= 2048), "{nodes}");
+        assert!(calls.next_back() >= Some(least_calls), "{nodes}");
+        assert_eq!(worst.coverage, Coverage::Found);
+    }
+}
+
+#[test]
+fn ticks_that_call_no_leaf_are_charged_to_the_budget() {
+    /// Counts the ticks that it is given.
+    struct Counter<'a>(PriceList<'a>, usize);
+
+    impl Stopwatch for Counter<'_> {
+        type Error = Infallible;
+
+        fn time(&mut self, steps: &[Step]) -> Result<Vec<u32>, Infallible> {
+            self.1 += steps.iter().filter(|step| step.act == Act::Tick).count();
+            self.0.time(steps)
+        }
+
+        fn slowest_uncollected(&mut self, steps: &[Step]) -> Result<Option<u32>, Infallible> {
+            self.0.slowest_uncollected(steps)
+        }
+    }
+
+    let work_for = |sleeps: usize| {
+        let nodes: String = (0..sleeps)
+            .map(|at| format!(r#"<Sleep msec="{}"/>"#, 100 + at))
+            .collect();
+        let definition = tree(&format!("<Parallel>{nodes}</Parallel>"));
+        let subject = Subject::new(&definition, LeafCosts::default());
+        let mut counter = Counter(PriceList(&definition), 0);
+        let Ok(_) = Search::new(&subject, Budget::USUAL).measure(&mut counter);
+        counter.1 * sleeps
+    };
+    let (small, large) = (work_for(400), work_for(1900));
+    assert!(large < 2 * small, "{small} and {large}");
+}
+
+#[test]
+fn a_tree_whose_every_tick_is_endless_has_no_figure() {
+    let definition = tree(
+        r#"<RecoveryNode number_of_retries="999999999"><AlwaysFailure/><AlwaysSuccess/></RecoveryNode>"#,
+    );
+    let subject = Subject::new(&definition, LeafCosts::default());
+    let Ok(worst) = Search::new(&subject, Budget::USUAL).measure(&mut PriceList(&definition));
+    assert!(worst.is_none());
 }
 
 #[test]

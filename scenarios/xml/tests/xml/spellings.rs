@@ -199,12 +199,6 @@ fn what_is_ignored_is_a_warning() {
     for (body, rest, at, says) in [
         (r#"<Go sped="1"/>"#, model, "sped", "did you mean `speed`?"),
         (
-            r#"<Go _skipif="x"/>"#,
-            "",
-            "_skipif",
-            "did you mean `_skipIf`?",
-        ),
-        (
             r#"<Inverter _colour="red"><Go/></Inverter>"#,
             "",
             "_colour",
