@@ -21,6 +21,8 @@ fn main() {
     build("trees/awkward.xml");
     Build::new("../bundled/trees/ports.xml")
         .name("benchmark")
+        .start("charge", 0)
+        .start("docks", 0)
         .run();
     write("scripts.rs", &random_scripts());
 }

@@ -10,7 +10,7 @@ use crate::{HandWritten, Untimed};
 /// The tree's input `charge`.
 pub const CHARGE: EntryId = EntryId(0);
 /// The tree's input `docks`.
-pub const DOCKS: EntryId = EntryId(4);
+pub const DOCKS: EntryId = EntryId(1);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Running {

@@ -75,6 +75,14 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// Accepts `true`, by which the outside says that it has written an opaque entry.
+    pub fn to_written(self) -> Result<(), Fault> {
+        match self {
+            Self::Bool(true) => Ok(()),
+            _ => Err(Fault::WrongType),
+        }
+    }
+
     /// The value, if it is a text.
     pub fn to_text(self) -> Result<&'a str, Fault> {
         match self {
@@ -90,6 +98,8 @@ pub trait Blackboard {
     fn get(&self, entry: EntryId) -> Option<Value<'_>>;
 
     /// Writes an entry. A number is converted if nothing is lost. A refusal changes nothing.
+    ///
+    /// An opaque entry takes only `true`. It keeps its value, and counts as written.
     fn set(&mut self, entry: EntryId, value: Value<'_>) -> Result<(), Fault>;
 
     /// The first fault since the last call.

@@ -117,7 +117,7 @@ impl<W: AsRef<[u32]>, M: AsRef<[u32]> + AsMut<[u32]>> Blackboard for Interpreter
                 text::set(cell, value.to_text()?)?;
                 clear_tail(cell);
             }
-            Type::Opaque => return Err(Fault::NoSuchEntry),
+            Type::Opaque => value.to_written()?,
         }
         let writes = match (slot.mark, memory.get(usize::from(slot.mark_at))) {
             (Mark::None, _) => return Ok(()),

@@ -16,9 +16,6 @@ pub enum Purpose {
     /// Firmware. Only an entry that a script must check knows whether it has a value. From outside,
     /// the others read as their type's default until they are written.
     Ship,
-    /// A trace whose inputs are given their defaults. It is `Ship`, but an opaque input has a value
-    /// from the start, as no step can write one.
-    ReplayWithDefaults,
 }
 
 /// What is known of one root entry from outside the tree.

@@ -56,6 +56,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// False, 0 or the empty text. An opaque entry takes `true`, which only says that it was written.
+    pub fn default_input(&self) -> Constant {
+        Constant::default_of(self.stored).unwrap_or(Constant::Bool(true))
+    }
+
     pub(crate) fn storage(&self) -> Storage {
         match self.constant {
             true => Storage::of(Type::Opaque),
@@ -94,7 +99,7 @@ impl Program {
             .map(|(entry, inferred)| Shape::new(entry, inferred))
             .collect::<Result<_, _>>()?;
         let can_be_unset: Vec<_> = draft.entries.iter().map(|it| it.can_be_unset).collect();
-        let mut set: Vec<_> = shapes.iter().map(|shape| shape.start.is_some()).collect();
+        let set: Vec<_> = shapes.iter().map(|shape| shape.start.is_some()).collect();
 
         let mut scripts = lower(draft, &mut shapes)?;
         let named = checked_entries(&scripts, shapes.len());
@@ -104,8 +109,6 @@ impl Program {
         for (index, (entry, shape)) in draft.entries.iter().zip(&mut shapes).enumerate() {
             input[index] |= named[index] && (entry.leaf_writes || entry.given.is_some());
             grew |= input[index] && shape.open();
-            let is_opaque_input = input[index] && shape.storage.stored == Type::Opaque;
-            set[index] |= is_opaque_input && purpose == Purpose::ReplayWithDefaults;
         }
         if grew {
             scripts = lower(draft, &mut shapes)?;
@@ -135,7 +138,7 @@ impl Program {
                     closed: stored == Type::Text
                         && entry.given.is_none()
                         && !(input[index] || entry.on_port || shape.constant),
-                    input: input[index] && stored != Type::Opaque,
+                    input: input[index],
                     writable: !shape.constant && (entry.root || input[index]),
                     mark: match entry.watched {
                         true => Mark::Count,
@@ -172,17 +175,17 @@ impl Program {
     }
 
     /// The entries through which the application or a leaf can steer scripts, in the order of
-    /// their ids. Opaque ones are left out, as they have no value to try.
+    /// their ids.
     pub fn writable(&self) -> Vec<Writable> {
         inputs::list(self)
     }
 
-    /// False, 0 or the empty text for each input that starts with no value. A tree that has no
+    /// [`Entry::default_input`] for each input that starts with no value. A tree that has no
     /// scenario is given these before its first tick, as an application would give it its own.
     pub fn default_inputs(&self) -> Vec<(EntryId, Constant)> {
         let unset = self.entries.iter().filter(|it| it.input && !it.starts_set);
         unset
-            .filter_map(|entry| Some((entry.id, Constant::default_of(entry.stored)?)))
+            .map(|entry| (entry.id, entry.default_input()))
             .collect()
     }
 

@@ -320,6 +320,11 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
             let _ = writeln!(get, "{id} if {is_set} => Some({RUNTIME}::Value::{value}),");
             let _ = writeln!(set, "{id} => {{ {write} {note} }}");
         }
+        let opaque = self.program.entries.iter();
+        for Entry { id, .. } in opaque.filter(|it| it.stored == Type::Opaque && !it.constant) {
+            let note = self.note_write("self", *id);
+            let _ = writeln!(set, "{} => {{ value.to_written()?; {note} }}", id.0);
+        }
         (get, set)
     }
 

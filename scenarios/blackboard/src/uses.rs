@@ -5,19 +5,12 @@ use std::collections::BTreeSet;
 use ticktree_rules::ScriptId;
 use ticktree_script::{EntryId, Type};
 
-use crate::step::{Operand, walk};
-use crate::{Constant, Entry, Program, symbols};
+use crate::{Constant, Entry, Footprint, Program, symbols};
 
 impl Program {
     /// The entries that a script may write.
     pub fn writes(&self, script: ScriptId) -> BTreeSet<EntryId> {
-        let mut written = BTreeSet::new();
-        walk(&self.scripts[script.index()].steps, &mut |step| {
-            if let Some(&Operand::Entry(entry)) = step.writes() {
-                written.insert(entry);
-            }
-        });
-        written
+        Footprint::of(&self.scripts[script.index()]).writes
     }
 
     /// Whether the application can write this value to an entry, in both forms, and lose nothing.

@@ -17,6 +17,8 @@ pub struct Tree {
     pub resumes: bool,
     /// Whether the firmware has its compiled and table forms too. If not, they are made from `xml`.
     pub is_in_firmware: bool,
+    /// The entries that start at 0, as they do in its if-else. A build script does that with `start`.
+    pub counters: &'static [&'static str],
 }
 
 /// The one condition that fails. Every other holds.
@@ -26,12 +28,13 @@ pub const FAILING_CONDITION: &str = "Fails";
 pub const HALT_EVERY: usize = 37;
 
 macro_rules! trees {
-    ($($name:literal resumes: $resumes:literal in_firmware: $in_firmware:literal,)*) => {
+    ($($name:literal resumes: $resumes:literal in_firmware: $in_firmware:literal $(counters: $($counter:literal)*)?,)*) => {
         &[$(Tree {
             name: $name,
             xml: include_str!(concat!("../trees/", $name, ".xml")),
             resumes: $resumes,
             is_in_firmware: $in_firmware,
+            counters: &[$($($counter),*)?],
         }),*]
     };
 }
@@ -48,7 +51,7 @@ pub const TREES: &[Tree] = trees! {
     "parallel-resume" resumes: true in_firmware: true,
     "selector-resume" resumes: true in_firmware: true,
     "mixed-resume" resumes: true in_firmware: true,
-    "ports" resumes: false in_firmware: false,
+    "ports" resumes: false in_firmware: false counters: "charge" "docks",
 };
 
 /// Each scenario's file name and text, in the order of their names.

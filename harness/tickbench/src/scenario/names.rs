@@ -93,9 +93,11 @@ fn check_shared(prepared: &Prepared, outline: &Outline) -> Result<(), Problem> {
             return Err(source.unknown(name, "the tree has no node of this name", known));
         }
     }
-    let set = changes(&prepared.scenario).flat_map(|changes| changes.blackboard.keys());
-    let mut entries = set.chain(expectations().flat_map(|expect| expect.blackboard.keys()));
-    match entries.find(|name| outline.entry(name).is_none()) {
+    let named = || {
+        let set = changes(&prepared.scenario).flat_map(|changes| changes.blackboard.keys());
+        set.chain(expectations().flat_map(|expect| expect.blackboard.keys()))
+    };
+    match named().find(|name| outline.entry(name).is_none()) {
         Some(name) if prepared.tree.is_none() && outline.description.source.is_none() => {
             let help = "only a tree that is generated from a file has entries";
             Err(source.problem(name.span(), "this tree's entries are not known", help))
@@ -103,6 +105,17 @@ fn check_shared(prepared: &Prepared, outline: &Outline) -> Result<(), Problem> {
         Some(name) => {
             let known = outline.root_entries().map(|(_, name)| name);
             Err(source.unknown(name, "the tree has no entry of this name", known))
+        }
+        None => Ok(()),
+    }?;
+    let entries = &outline.description.entries;
+    let is_opaque = |name: &&Located<String>| {
+        (outline.entry(name)).is_some_and(|index| entries[usize::from(index)].type_name == "opaque")
+    };
+    match named().find(is_opaque) {
+        Some(name) => {
+            let help = "a scenario can set and expect only numbers and texts; use the context";
+            Err(source.problem(name.span(), "this entry has a type of your own", help))
         }
         None => Ok(()),
     }

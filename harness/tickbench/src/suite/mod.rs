@@ -128,7 +128,11 @@ pub fn bundled(only: Option<Engine>) -> Result<Vec<Item>, Error> {
         )?);
     }
     for &ours in tickbench_bundled::TREES {
-        let definition = Definition::parse(ours.xml, &tree::as_shipped(options.clone()));
+        let mut options = tree::as_shipped(options.clone());
+        for &name in ours.counters {
+            options.outside.start(name, 0.into());
+        }
+        let definition = Definition::parse(ours.xml, &options);
         items.push(Item::benchmark(
             ours.name.into(),
             definition.or_exit(Exit::BadInput)?,

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use tickbench_reports::{Engine, Input};
 use tickbench_scenario::{Located, Source};
 use ticktree::{LeafId, Node};
-use ticktree_blackboard::{Constant, Entry, Outside, Purpose};
+use ticktree_blackboard::{Constant, Entry, Outside, Purpose, Type};
 use ticktree_xml::generate::Generated;
 use ticktree_xml::{Definition, Options, Substitution};
 
@@ -80,7 +80,10 @@ impl Tree {
                 .map(|value| value.to_string())
                 .unwrap_or_default(),
         };
-        entries.filter(|entry| entry.input).map(input).collect()
+        entries
+            .filter(|entry| entry.input && entry.stored != Type::Opaque)
+            .map(input)
+            .collect()
     }
 }
 

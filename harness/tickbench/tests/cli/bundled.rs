@@ -181,7 +181,12 @@ fn the_ten_trees_meet_their_size_targets() {
             4096.0,
         );
         if !tree.ends_with("-resume") {
-            targets.at_most(&tree, "table stack in the standard history", standard_stack(table), 96.0);
+            targets.at_most(
+                &tree,
+                "table stack in the standard history",
+                standard_stack(table),
+                96.0,
+            );
         }
     }
     targets.are_met();

@@ -309,3 +309,20 @@ pub fn real_leaves_got_an_estimate(results: &Results) {
     assert_eq!(worst.coverage, Coverage::Estimate);
     assert!(worst.cycles >= compiled.tick.max && !worst.path.is_empty());
 }
+
+#[test]
+fn the_search_reaches_what_lies_behind_an_opaque_entry() {
+    let sandbox = Sandbox::new();
+    let nodes = r#"<Sequence><SetBlackboard value="{goal}" output_key="old"/>
+<SkipUnlessUpdated entry="pose"><Go to="{old}" from="{pose}"/></SkipUnlessUpdated></Sequence>"#;
+    let results = sandbox
+        .tree("copy.xml", nodes)
+        .run("hil copy.xml")
+        .exits(0)
+        .results();
+    assert_eq!(results.warnings, []);
+    for benchmark in &results.benchmarks {
+        assert_eq!(benchmark.worst.as_ref().unwrap().path[0].name, "Go");
+    }
+    sandbox.run("replay target/tickbench/worst.jsonl").exits(0);
+}

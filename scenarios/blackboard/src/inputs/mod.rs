@@ -30,15 +30,16 @@ pub(crate) fn list(program: &Program) -> Vec<Writable> {
     let read: BTreeSet<_> = footprints.flat_map(|it| it.reads_first).collect();
     let (thresholds, symbols) = (thresholds::find(program), symbols::find(program));
     let entries = read.iter().map(|id| &program.entries[id.index()]);
-    let entries = entries.filter(|entry| entry.writable && entry.stored != Type::Opaque);
+    let entries = entries.filter(|entry| entry.writable);
     let writable = |entry: &Entry| {
         let symbols = &symbols[entry.id.index()];
         Writable {
             entry: entry.id,
             name: entry.name.clone(),
-            takes_others: entry.stored != Type::Bool && symbols.is_none(),
+            takes_others: !matches!(entry.stored, Type::Bool | Type::Opaque) && symbols.is_none(),
             candidates: match symbols {
                 Some(texts) => texts.iter().map(|&text| text.into()).collect(),
+                None if entry.stored == Type::Opaque => vec![entry.default_input()],
                 None => candidates(entry, &thresholds[entry.id.index()]),
             },
         }

@@ -43,8 +43,6 @@ impl BenchmarkLeaves for Tape {
 #[test]
 fn the_if_else_makes_the_same_calls_and_halts_and_keeps_the_same_values() {
     let (mut tree, mut by_hand) = (Benchmark::new(), IfElse::<ByHand>::default());
-    tree.entries.set_charge(0);
-    tree.entries.set_docks(0);
     let mut rng = Rng::with_seed(1);
     for step in 0..50_000 {
         let answers = [

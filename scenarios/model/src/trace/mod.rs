@@ -100,10 +100,9 @@ impl Case {
 
     /// How to load [`Case::xml`].
     pub fn options(&self) -> Options {
-        let mut outside = Outside::new(match (self.default_inputs, self.shipped) {
-            (true, _) => Purpose::ReplayWithDefaults,
-            (false, true) => Purpose::Ship,
-            (false, false) => Purpose::Test,
+        let mut outside = Outside::new(match self.default_inputs || self.shipped {
+            true => Purpose::Ship,
+            false => Purpose::Test,
         });
         if outside.purpose == Purpose::Test {
             for (name, value) in self.steps.iter().flat_map(|step| &step.set) {

@@ -196,3 +196,22 @@ fn a_cycle_of_subtrees_is_printed() {
     let mutual = parse(&file(r#"<SubTree ID="A"/>"#, &others)).unwrap_err();
     assert_points(&mutual, "A", ": A -> B -> A");
 }
+
+#[test]
+fn a_misspelt_script_attribute_is_an_error_on_any_node_and_hides_no_warning() {
+    for node in [
+        "<Go _skipif='x'/>",
+        "<Mine _While='x'><Go/></Mine>",
+        "<RoundRobin _onHaltd='x'><Go/></RoundRobin>",
+    ] {
+        let xml = format!(
+            "<root BTCPP_format='4'><BehaviorTree ID='Main'><Sequence>{node}<AlwaysFailur/></Sequence></BehaviorTree></root>"
+        );
+        let error = ticktree_xml::Definition::parse(&xml, &Default::default()).unwrap_err();
+        assert!(
+            error.help.as_ref().unwrap().starts_with("did you mean `_"),
+            "{error}"
+        );
+        assert!(error.to_string().contains("AlwaysFailure"), "{error}");
+    }
+}

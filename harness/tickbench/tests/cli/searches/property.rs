@@ -193,6 +193,14 @@ fn no_scenario_beats_an_exhaustive_figure_or_takes_other_ram_than_its_bare_tree(
         for scenario in (0..SCENARIOS_A_TREE).map(|index| format!("{name}-{index}")) {
             let [tick, ram] = ["tick", "RAM"].map(|what| taken(&played, &scenario, engine, what));
             assert_eq!(Some(ram), bare.ram_bytes, "{engine}: {xml}");
+            let checked = sandbox.run(&format!("check {}.xml", bare.tree)).stdout;
+            let row = checked
+                .lines()
+                .find(|line| line.starts_with("  RAM  "))
+                .unwrap();
+            let mut sizes = row.split(' ').filter_map(|word| word.parse::<u64>().ok());
+            let position = usize::from(engine == tickbench_reports::Engine::Table);
+            assert_eq!(sizes.nth(position), Some(ram), "{engine}: {xml}");
             assert!(
                 !is_exhaustive || tick <= worst(bare).cycles,
                 "{engine}: {tick}: {xml}"
