@@ -12,6 +12,11 @@ use ticktree::Node;
 use ticktree_codegen::{Field, Glue, LeafCode};
 
 fn main() {
+    ticktree_xml::generate::Build::new("../format/trees/ports.xml")
+        .name("benchmark")
+        .start("charge", 0)
+        .start("docks", 0)
+        .run();
     let (seed, count) = (setting("COMPILED_SEED", 0), setting("COMPILED_TREES", 200));
     let mut code = format!("pub const SEED: u64 = {seed};\npub const COUNT: u64 = {count};\n");
     let mut runners = String::new();

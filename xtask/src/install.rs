@@ -33,14 +33,8 @@ fn from_packages(dir: &Path) -> Outcome {
     let source = dir.join("source");
     fs::create_dir_all(&source)?;
     // Installing is the verification.
-    let mut package = cargo([
-        "package",
-        "--workspace",
-        "--no-verify",
-        "--allow-dirty",
-        "--quiet",
-    ]);
-    run(package.arg("--target-dir").arg(&source))?;
+    let flags = ["--no-verify", "--quiet", "--target-dir"].map(Path::new);
+    crate::package::all(&[&flags[..], &[&source]].concat())?;
 
     let version = format!("-{}", env!("CARGO_PKG_VERSION"));
     let mut patches = String::from("[patch.crates-io]\n");

@@ -6,7 +6,7 @@ use crate::process::{Outcome, cargo, read, root, run};
 use crate::set_up;
 
 const IMAGES: &str = "firmware/images/Cargo.toml";
-const EXAMPLES: &str = "firmware/examples/Cargo.toml";
+const EXAMPLES: &str = "examples/scheduler/Cargo.toml";
 /// The poorest target: no atomic read-modify-write, no divide and no cycle counter.
 const CHIP: &str = "thumbv6m-none-eabi";
 const DENY_WARNINGS: [&str; 2] = ["--", "-Dwarnings"];
@@ -44,11 +44,7 @@ fn firmware() -> Outcome {
         command.env("CARGO_ENCODED_RUSTFLAGS", format!("--sysroot={sysroot}"));
         command
     };
-    let crates = [
-        "tickbench-agent",
-        "tickbench-benchmarks",
-        "tickbench-studies",
-    ];
+    let crates = ["tickbench-agent", "tickbench-suite"];
     run(clippy()
         .args(crates.map(|name| format!("--package={name}")))
         .args(DENY_WARNINGS))?;

@@ -3,6 +3,7 @@
 mod install;
 mod lint;
 mod outside_trees;
+mod package;
 mod process;
 mod set_up;
 
@@ -19,6 +20,7 @@ Chores of this checkout:
   cargo xtask lint            Check formatting, Clippy, the docs and the licences
   cargo xtask outside-trees FOLDER [--check-only]
                               Test other projects' tree files against the folder's SOURCES.tsv
+  cargo xtask package [ARGS…] Make the crates for a registry, with the firmware's sources inside
   cargo xtask install-check   Install tickbench from git and from packages, and run each
 ";
 
@@ -30,9 +32,10 @@ fn main() -> ExitCode {
         .map_or(Some("--help"), |first| first.to_str())
     {
         Some("test") => test(rest),
-        Some("bench") => hand_over(cargo(["bench", "--package", "tickbench-peers"]).args(rest)),
+        Some("bench") => hand_over(cargo(["bench", "--package", "tickbench-suite"]).args(rest)),
         Some("outside-trees") => outside_trees::run(rest),
         Some("install-check") => install::check(),
+        Some("package") => package::all(rest),
         Some("lint") => lint::all(),
         Some("help" | "--help" | "-h") if rest.is_empty() => {
             println!("{HELP}");

@@ -1,6 +1,6 @@
 //! What the agent asks of a tree's context.
 
-use tickbench_leaves::Tape;
+use crate::leaves::Tape;
 use tickbench_wire::{Answer, Leaves, Refusal, Value};
 
 use crate::trace;

@@ -1,7 +1,7 @@
 //! Blackboard entries as the wire has them.
 
 use tickbench_wire::{Refusal, Value};
-use ticktree_script::{self as script, Blackboard, EntryId, Fault};
+use ticktree::script::{self as script, Blackboard, EntryId, Fault};
 
 pub fn get(blackboard: &dyn Blackboard, index: u16) -> Value<&str> {
     match blackboard.get(EntryId(index)) {

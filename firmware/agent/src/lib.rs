@@ -13,6 +13,7 @@ mod entries;
 #[cfg(not(target_os = "none"))]
 pub mod host;
 mod inbox;
+pub mod leaves;
 mod link;
 mod measure;
 mod outbox;

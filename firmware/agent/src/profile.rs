@@ -1,6 +1,6 @@
 //! The profiling run: laps of a stopwatch that stands still while each call is reported.
 
-use tickbench_leaves::Tape;
+use crate::leaves::Tape;
 use tickbench_wire::{Answer, Count, Counter, Selected, Timing};
 use ticktree::Instant;
 

@@ -1,8 +1,8 @@
 //! Takes steps on the selected subject, and reports what they did.
 
 use tickbench_wire::{Count, Key, Leaves, Observe, Refusal, Reply, Step, Value};
+use ticktree::script::Blackboard;
 use ticktree::{Instant, Millis};
-use ticktree_script::Blackboard;
 
 use crate::counter::{Call, Meter, PaintedStack, undisturbed};
 use crate::entries;

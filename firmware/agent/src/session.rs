@@ -1,6 +1,6 @@
 //! Serves the host while one subject is selected.
 
-use tickbench_leaves::{Cell, Tape};
+use crate::leaves::{Cell, Tape};
 use tickbench_wire::{Key, Observe, Refusal, Reply, Request, Segment};
 use ticktree::Instant;
 

@@ -4,7 +4,7 @@
 
 use core::ops::Range;
 
-use tickbench_leaves::Cell;
+use crate::leaves::Cell;
 use tickbench_wire::{Answer, LeafId, Refusal, Segment};
 
 use crate::arena::Arena;

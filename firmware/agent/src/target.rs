@@ -1,9 +1,9 @@
 //! A subject that has been built, with its type erased, so that one copy of the agent serves all.
 
-use tickbench_leaves::Tape;
+use crate::leaves::Tape;
 use tickbench_wire::{Leaves, Refusal, Selected, Status, Value};
+use ticktree::script::Blackboard;
 use ticktree::{DescriptionId, Instant, Millis, NodeId};
-use ticktree_script::Blackboard;
 
 use crate::Output;
 use crate::counter::Call;

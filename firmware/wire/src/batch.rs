@@ -1,7 +1,7 @@
 //! Packs requests into as few frames as hold them.
 
 use serde::Serialize;
-use ticktree_rules::table::Word;
+use ticktree::table::Word;
 
 use crate::frame::MAX_REQUEST_PAYLOAD;
 use crate::{Answer, Request, Segment, Step};

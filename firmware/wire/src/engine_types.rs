@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "ticktree_rules::Answer")]
+#[serde(remote = "ticktree::Answer")]
 pub enum Answer {
     Success,
     Failure,
@@ -11,7 +11,7 @@ pub enum Answer {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "ticktree_rules::Status")]
+#[serde(remote = "ticktree::Status")]
 pub enum Status {
     Idle,
     Success,
@@ -21,9 +21,9 @@ pub enum Status {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "ticktree_rules::LeafId")]
+#[serde(remote = "ticktree::LeafId")]
 pub struct LeafId(pub u16);
 
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "ticktree_rules::NodeId")]
+#[serde(remote = "ticktree::NodeId")]
 pub struct NodeId(pub u16);

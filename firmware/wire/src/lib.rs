@@ -25,8 +25,8 @@ pub use reply::{
     BuildId, Count, Counter, Hello, Kind, Leaves, Measured, Reply, Selected, SubjectInfo, Timing,
 };
 pub use request::{Choice, Observe, Request, Segment, Step};
-pub use ticktree_rules::{Answer, LeafId, NodeId, Status};
-pub use ticktree_script::Incident;
+pub use ticktree::script::Incident;
+pub use ticktree::{Answer, LeafId, NodeId, Status};
 pub use value::{Key, Value};
 
 /// Changes whenever a message does. Both ends must have the same.
@@ -34,3 +34,6 @@ pub const PROTOCOL: u16 = 2;
 
 /// The symbol of the eight bytes in an image that the harness stamps with its [`BuildId`].
 pub const BUILD_ID_SYMBOL: &str = "TICKBENCH_BUILD_ID";
+
+/// The start of every benchmark leaf's symbol on a chip, by which flash sizes leave them out.
+pub const LEAF_SYMBOL_PREFIX: &str = "tickbench_leaf.";

@@ -151,7 +151,6 @@ edition = "2024"
 [dependencies]
 tickbench-agent.path = "../versions/{version}/firmware/agent"
 tickbench-images = {{ path = "../versions/{version}/firmware/images", features = {features:?} }}
-tickbench-leaves.path = "../versions/{version}/firmware/leaves"
 ticktree.path = "../versions/{version}/firmware/ticktree"
 "#
     )

@@ -27,7 +27,7 @@ impl Image {
         let items = items(&self.elf()?)?;
         let roots = [selected.tick_address, selected.halt_address];
         let all = reachable_bytes(&items, roots, |_| true);
-        let is_interpreter = |name: &str| name.contains("ticktree_script::interpreter");
+        let is_interpreter = |name: &str| name.contains("ticktree::script::interpreter");
         let tree = reachable_bytes(&items, roots, |name| !is_interpreter(name));
         Some(CodeBytes {
             tree,
@@ -50,7 +50,7 @@ fn reachable_bytes(
     counts: impl Fn(&str) -> bool,
 ) -> u32 {
     let is_harness = |name: &str| {
-        name.starts_with(tickbench_leaves::SYMBOL_PREFIX) || name.starts_with("core::panicking")
+        name.starts_with(tickbench_wire::LEAF_SYMBOL_PREFIX) || name.starts_with("core::panicking")
     };
     let (mut waiting, mut seen, mut total) = (roots.to_vec(), BTreeSet::new(), 0);
     while let Some(address) = waiting.pop() {

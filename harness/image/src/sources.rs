@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::{BuildError, OwnedFiles, WriteError, cache};
 
-/// Each file's path in the checkout, and its contents.
+/// Each file's path once it is unpacked, and its contents.
 pub static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
 /// What the first release unpacked. It kept no record of that. Never write this list again.

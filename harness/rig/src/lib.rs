@@ -24,4 +24,4 @@ pub use ports::{PluggedPort, plugged_ports};
 pub use probes::{PROBE_RS_VERSION, PluggedProbe, plugged_probes};
 pub use qemu::QEMU_PROGRAM;
 pub use uart::{Flag, Uart, UartKind, UartRegisters};
-pub use virtual_pico::{Faults, VirtualPico};
+pub use virtual_board::{Faults, VirtualPico};

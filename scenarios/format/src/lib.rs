@@ -3,6 +3,7 @@
 //! Both are TOML. Names keep their place in the file, so that the runner, which knows the tree,
 //! can point at a misspelt one. `docs/scenarios.md` describes the format.
 
+pub mod bundled;
 mod project;
 mod scenario;
 mod source;

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use ticktree::nav2::Nav2;
 use ticktree::table::Bindings;
 use ticktree::{Answer, Control, ControlId, LeafId, ScriptId};
-use ticktree_blackboard::HostInterpreter;
+use ticktree_xml::blackboard::HostInterpreter;
 use ticktree_xml::{Definition, Supply};
 
 /// A context that stands in for all of a tree's leaves.

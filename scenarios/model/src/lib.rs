@@ -7,6 +7,7 @@ mod reference;
 mod role;
 mod shape;
 pub mod trace;
+pub mod worst;
 
 pub use host::{HostBindings, Leaves};
 pub use play::{PlayError, play, play_on_table};

@@ -1,8 +1,8 @@
 //! Running a case on the host, with no board.
 
+use ticktree::script::Blackboard;
 use ticktree::table::{Table, TableTree};
 use ticktree::{Answer, LeafId, Tree};
-use ticktree_script::Blackboard;
 use ticktree_xml::{Definition, Diagnostic};
 
 use crate::trace::{Call, Case, Entries, Event, Outcome, find_entry};

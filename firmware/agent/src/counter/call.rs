@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 use core::mem::{MaybeUninit, transmute};
 use core::ptr;
 
-use tickbench_leaves::Tape;
+use crate::leaves::Tape;
 use tickbench_wire::Status;
 
 /// In the C ABI a reference is passed as a pointer is, a callee may ignore arguments in registers,

@@ -1,7 +1,7 @@
 //! The hand-written code that a tree replaces, as a subject.
 
+use ticktree::script::{Blackboard, EntryId, Fault, Incident, Value};
 use ticktree::{Inspect, Instant, Millis, NodeId, Status, Tree};
-use ticktree_script::{Blackboard, EntryId, Fault, Incident, Value};
 
 /// Plain code that does what a tree does.
 ///

@@ -1,9 +1,9 @@
 //! A tree, in any form, as a subject.
 
-use tickbench_leaves::Tape;
+use crate::leaves::Tape;
 use tickbench_wire::{Kind, Leaves, Refusal, Selected, Status, SubjectInfo, Value};
+use ticktree::script::Blackboard;
 use ticktree::{DescriptionId, Instant, Millis, NodeId, Tree};
-use ticktree_script::Blackboard;
 
 use crate::counter::{Call, address_on_chip};
 use crate::session::tape_over;

@@ -4,10 +4,10 @@ use core::convert::Infallible;
 
 use tickbench_wire::Refusal;
 use ticktree::nav2::{Nav2, PipelineSequence};
+use ticktree::script::bytecode::Header;
+use ticktree::script::{Blackboard, Bytecode, Interpreter};
 use ticktree::table::{Bindings, Need};
 use ticktree::{Answer, Control, ControlId, LeafId, ScriptId};
-use ticktree_script::bytecode::Header;
-use ticktree_script::{Blackboard, Bytecode, Interpreter};
 
 use crate::StandIns;
 use crate::arena::Arena;

@@ -6,7 +6,7 @@ mod bindings;
 mod renumber;
 mod upload;
 
-use tickbench_leaves::Tape;
+use crate::leaves::Tape;
 use tickbench_wire::{Choice, Refusal, Status};
 use ticktree::nav2::Nav2;
 use ticktree::table::{Bindings, Table, TableTree, Word};

@@ -2,14 +2,14 @@
 //!
 //! A table calls its leaves through pointers, so one function of each kind costs what many would.
 
-use tickbench_leaves::Tape;
+use crate::leaves::Tape;
 use tickbench_wire::Refusal;
 use ticktree::LeafId;
 use ticktree::table::{Leaf, Leaves, Table, Word};
 
 use crate::Session;
 
-tickbench_leaves::leaves! {
+crate::leaves! {
     action 0 tape_action;
     halt 0 tape_halt;
     condition 1 tape_condition;

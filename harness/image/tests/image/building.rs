@@ -124,16 +124,3 @@ fn a_host_image_speaks_on_its_streams_and_reports_a_panic() {
         "{replies:?}"
     );
 }
-
-#[test]
-fn a_package_carries_every_source_file() {
-    let mirror = Path::new(env!("CARGO_MANIFEST_DIR")).join("packaged");
-    for (name, contents) in tickbench_image::sources::FILES {
-        let path = mirror.join(name.replace("Cargo.toml", "Cargo.toml.in"));
-        assert!(
-            std::fs::read(&path).is_ok_and(|mirrored| mirrored == *contents),
-            "{} must be a link to {name}, or lie in a link to its folder",
-            path.display()
-        );
-    }
-}

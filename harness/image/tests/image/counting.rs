@@ -79,7 +79,7 @@ fn a_table_that_is_sent_costs_what_it_costs_in_flash() {
         client.measure(3)
     };
     let in_flash = (client.select("mixed", "table"), measure(&mut client));
-    let words = tickbench_benchmarks::mixed::TABLE.table().words();
+    let words = tickbench_suite::benchmarks::mixed::TABLE.table().words();
     let sent = (
         client.select_by(Batch::new().table(words), Choice::TableOnTape),
         measure(&mut client),
@@ -95,7 +95,7 @@ fn a_table_that_is_sent_costs_what_it_costs_in_flash() {
 #[test]
 fn a_profile_adds_up_to_about_the_headline() {
     let mut client = Client::start("virtual-pico");
-    let words = tickbench_benchmarks::flat::TABLE.table().words();
+    let words = tickbench_suite::benchmarks::flat::TABLE.table().words();
     client.select_by(Batch::new().table(words), Choice::TableOnStandIns);
     let timing = Observe {
         timing: true,

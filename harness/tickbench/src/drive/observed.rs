@@ -2,8 +2,8 @@
 
 use tickbench_model::trace::{Event, Value};
 use tickbench_wire::{Count, Reply, Timing};
+use ticktree::script::Incident;
 use ticktree::{LeafId, NodeId, Status};
-use ticktree_script::Incident;
 
 use super::from_wire;
 use crate::board::Trouble;

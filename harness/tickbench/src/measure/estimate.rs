@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 
 use tickbench_model::trace::Event;
+use tickbench_model::worst::{Budget, LeafCosts, Search, Subject};
 use tickbench_reports::{self as reports, Coverage, Engine};
-use tickbench_worst::{Budget, LeafCosts, Search, Subject};
 use ticktree::LeafId;
 use ticktree_xml::{Definition, printable};
 

@@ -7,9 +7,9 @@ mod registered;
 mod workload;
 pub mod worst;
 
+use tickbench_model::worst::{Budget, LeafCosts, Search};
 use tickbench_reports::{self as reports, Engine, Results};
 use tickbench_rig::Machine;
-use tickbench_worst::{Budget, LeafCosts, Search};
 
 use figures::History;
 pub use registered::{Registered, measure_registered};
@@ -84,7 +84,7 @@ pub struct Benchmark {
     /// The tree.
     pub tree: Tree,
     /// What else is known of it, if it is one of ours.
-    pub bundled: Option<tickbench_bundled::Tree>,
+    pub bundled: Option<tickbench_scenario::bundled::Tree>,
 }
 
 impl Benchmark {
@@ -117,7 +117,8 @@ impl Benchmark {
             let warning = format!("while it is measured, {fault}; its node fails");
             bench.results.warn(&self.name, warning);
         }
-        let searched = tickbench_worst::Subject::new(self.tree.definition(), LeafCosts::default());
+        let searched =
+            tickbench_model::worst::Subject::new(self.tree.definition(), LeafCosts::default());
         // Made only once some form has been measured: the tree may be too large for the board.
         let search = std::cell::LazyCell::new(|| Search::new(&searched, Budget::USUAL));
         for engine in [Engine::IfElse, Engine::Compiled, Engine::Table] {

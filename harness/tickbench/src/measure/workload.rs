@@ -8,10 +8,10 @@
 
 use std::collections::BTreeMap;
 
-use tickbench_bundled::{FAILING_CONDITION, HALT_EVERY};
 use tickbench_model::trace::Act;
+use tickbench_model::worst::{LeafCosts, Setting, Subject, affordable_steps};
+use tickbench_scenario::bundled::{FAILING_CONDITION, HALT_EVERY};
 use tickbench_wire::Observe;
-use tickbench_worst::{LeafCosts, Setting, Subject, affordable_steps};
 use ticktree::{Answer, Instant};
 use ticktree_xml::{Definition, LeafKind};
 

@@ -1,9 +1,9 @@
 //! Runs the worst-tick search on the board. `docs/worst-tick.md` gives the method.
 
 use tickbench_model::trace::{Event, Value};
+use tickbench_model::worst::{Budget, Search, Setting, Step, Stopwatch, Worst};
 use tickbench_reports::{self as reports, Call, Coverage, Engine, HistoryCost, Reply};
 use tickbench_rig::Machine;
-use tickbench_worst::{Budget, Search, Setting, Step, Stopwatch, Worst};
 use ticktree::{Answer, Instant};
 
 use super::{Bench, estimate};
@@ -29,7 +29,7 @@ pub fn add(
     let readings = if on_host { READINGS_ON_HOST } else { 1 };
     let definition = form.tree.definition();
     let hand_written = (benchmark.engine == Engine::IfElse && !definition.blackboard().is_empty())
-        .then(|| tickbench_worst::Subject::for_hand_written(definition));
+        .then(|| tickbench_model::worst::Subject::for_hand_written(definition));
     let own_search = hand_written
         .as_ref()
         .map(|it| Search::new(it, Budget::USUAL));
@@ -85,9 +85,9 @@ fn report(mut worst: Worst, form: Form<'_>, name: &str) -> reports::Worst {
     reports::Worst {
         cycles: worst.cost,
         coverage: match worst.coverage {
-            tickbench_worst::Coverage::Exhaustive => Coverage::Exhaustive,
-            tickbench_worst::Coverage::Found => Coverage::Found,
-            tickbench_worst::Coverage::Estimate => Coverage::Estimate,
+            tickbench_model::worst::Coverage::Exhaustive => Coverage::Exhaustive,
+            tickbench_model::worst::Coverage::Found => Coverage::Found,
+            tickbench_model::worst::Coverage::Estimate => Coverage::Estimate,
         },
         ticks: Some(worst.ticks() as u64),
         path: worst.path.iter().map(call).collect(),

@@ -8,11 +8,11 @@ use std::collections::HashSet;
 
 use tickbench_model::trace::{Event, Value};
 use tickbench_model::{HostBindings, Leaves, Model, Place, Shape};
+use ticktree::script::{Blackboard, EntryId};
 use ticktree::table::Bindings;
 use ticktree::{Answer, ControlId, Inspect, LeafId, Node, NodeId, ScriptId, Status};
-use ticktree_blackboard::{Binding, Direction};
-use ticktree_script::{Blackboard, EntryId};
 use ticktree_xml::Definition;
+use ticktree_xml::blackboard::{Binding, Direction};
 
 use crate::drive::{Move, Observed, Slot};
 use crate::tree::{Outline, leaf_of};

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use tickbench_scenario::{Scenario, Source, TreeSource};
-use ticktree_blackboard::{Constant, Purpose, Type};
+use ticktree_xml::blackboard::{Constant, Purpose, Type};
 use ticktree_xml::{Definition, Options, printable};
 
 use super::{changes, trace_value};

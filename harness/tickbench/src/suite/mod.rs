@@ -99,7 +99,7 @@ impl Item {
     fn benchmark(
         name: String,
         definition: Definition,
-        bundled: Option<tickbench_bundled::Tree>,
+        bundled: Option<tickbench_scenario::bundled::Tree>,
     ) -> Result<Self, Error> {
         let file = bundled.is_none().then(|| definition.path().to_owned());
         let benchmark = Benchmark {
@@ -119,7 +119,7 @@ impl Item {
 pub fn bundled(only: Option<Engine>) -> Result<Vec<Item>, Error> {
     let options = Options::default();
     let mut items = Vec::new();
-    for (path, text) in tickbench_bundled::scenarios() {
+    for (path, text) in tickbench_scenario::bundled::scenarios() {
         items.push(Item::scenario(
             Source::new(path, text),
             None,
@@ -127,7 +127,7 @@ pub fn bundled(only: Option<Engine>) -> Result<Vec<Item>, Error> {
             only,
         )?);
     }
-    for &ours in tickbench_bundled::TREES {
+    for &ours in tickbench_scenario::bundled::TREES {
         let mut options = tree::as_shipped(options.clone());
         for &name in ours.counters {
             options.outside.start(name, 0.into());

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use tickbench_reports::{Engine, Input};
 use tickbench_scenario::{Located, Source};
 use ticktree::{LeafId, Node};
-use ticktree_blackboard::{Constant, Entry, Outside, Purpose, Type};
+use ticktree_xml::blackboard::{Constant, Entry, Outside, Purpose, Type};
 use ticktree_xml::generate::Generated;
 use ticktree_xml::{Definition, Options, Substitution};
 

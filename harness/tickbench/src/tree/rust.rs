@@ -49,12 +49,12 @@ impl Tree {
                 let _ = writeln!(leaves, "halt {id} halt_{id};");
             }
         }
-        let tree = self.with_leaves("tickbench_leaves::Tape", |verb, id| {
+        let tree = self.with_leaves("tickbench_agent::leaves::Tape", |verb, id| {
             format!("self::leaves::{verb}_{id}(self)")
         })?;
         Ok(Rust {
             items: format!(
-                "mod {name}_counted {{\nmod leaves {{ tickbench_leaves::leaves! {{\n{leaves}}} }}\n{tree}}}\n"
+                "mod {name}_counted {{\nmod leaves {{ tickbench_agent::leaves! {{\n{leaves}}} }}\n{tree}}}\n"
             ),
             subject: format!(
                 "tickbench_agent::tree_on_tape({name:?}, \"compiled\", {name}_counted::Tree::new)"
@@ -78,9 +78,9 @@ impl Tree {
             items: format!(
                 "mod {name}_table {{
 use ticktree::table::{{Leaf, Leaves, StaticTable, Word}};
-tickbench_leaves::leaves! {{ action 0 action; halt 0 halt; condition 1 condition; }}
+tickbench_agent::leaves! {{ action 0 action; halt 0 halt; condition 1 condition; }}
 #[allow(long_running_const_eval)]
-pub static TABLE: StaticTable<tickbench_leaves::Tape, 2, {cells}> = StaticTable::new(
+pub static TABLE: StaticTable<tickbench_agent::leaves::Tape, 2, {cells}> = StaticTable::new(
 &[\n{words}], &Leaves::new([Leaf::haltable(action, halt), Leaf::condition(condition)]), &[]);
 }}\n"
             ),
@@ -101,12 +101,12 @@ pub static TABLE: StaticTable<tickbench_leaves::Tape, 2, {cells}> = StaticTable:
         let generated = self.generated()?;
         let mut items = String::new();
         for name in &generated.own_types {
-            let _ = writeln!(items, "type {name} = tickbench_leaves::Opaque;");
+            let _ = writeln!(items, "type {name} = tickbench_agent::leaves::Opaque;");
         }
         for method in &generated.methods {
             let arguments = method.arguments.iter();
             let ports: String = arguments
-                .map(|name| format!("tickbench_leaves::Argument::pass({name}); "))
+                .map(|name| format!("tickbench_agent::leaves::Argument::pass({name}); "))
                 .collect();
             let (signature, id) = (&method.signature, method.leaf.0);
             let tick = call(verb(method), id);

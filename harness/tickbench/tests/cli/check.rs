@@ -103,7 +103,7 @@ fn the_exported_model_covers_every_file_and_loads_again() {
 
 #[test]
 fn a_state_machine_needs_no_tree_beside_it() {
-    let chart = in_repository("firmware/studies/definitions/drive_assist.json");
+    let chart = in_repository("firmware/suite/definitions/drive_assist.json");
     Sandbox::new()
         .run_args(&["check", chart.to_str().unwrap()])
         .exits(0)

@@ -1,11 +1,11 @@
-//! The programs of `firmware/examples` on the bare virtual core, an instruction at a time.
+//! The programs of `examples/scheduler` on the bare virtual core, an instruction at a time.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
 use tickbench_image::toolchain::Toolchain;
-use virtual_pico::{Chip, Exception, State};
+use virtual_board::{Chip, Exception, State};
 
 use crate::sandbox::in_repository;
 
@@ -17,7 +17,7 @@ const BUTTON: Exception = Exception::Irq(1);
 const MOST_STEPS: usize = 20_000;
 
 static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
-    let examples = in_repository("firmware/examples");
+    let examples = in_repository("examples/scheduler");
     let sysroot = Toolchain::of(&examples).and_then(|it| it.install(TARGET, &mut |_| {}));
     let flags = format!("--sysroot={}", sysroot.unwrap().display());
     let target_dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join("examples");

@@ -12,8 +12,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use ticktree::{Answer, Instant, Millis, Status, Tree};
-use ticktree_blackboard::{Outside, Program, Purpose};
 use ticktree_xml::Options;
+use ticktree_xml::blackboard::{Outside, Program, Purpose};
 
 pub use call::{Call, Event, answer_letter, spell_calls, status_letter};
 pub use compare::{Difference, Mismatch};

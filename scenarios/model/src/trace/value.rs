@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use ticktree_blackboard::{Constant, Program};
-use ticktree_script::EntryId;
+use ticktree::script::EntryId;
+use ticktree_xml::blackboard::{Constant, Program};
 
 /// Root entries by name.
 pub type Entries = BTreeMap<String, Value>;
@@ -47,13 +47,13 @@ pub fn find_entry(program: &Program, name: &str) -> Option<EntryId> {
     program.find(name).or_else(in_subtree).map(|entry| entry.id)
 }
 
-impl From<ticktree_script::Value<'_>> for Value {
-    fn from(value: ticktree_script::Value) -> Self {
+impl From<ticktree::script::Value<'_>> for Value {
+    fn from(value: ticktree::script::Value) -> Self {
         match value {
-            ticktree_script::Value::Bool(value) => Self::Bool(value),
-            ticktree_script::Value::Int(value) => Self::Int(value.into()),
-            ticktree_script::Value::Real(value) => Self::Real(value),
-            ticktree_script::Value::Text(value) => Self::Text(value.into()),
+            ticktree::script::Value::Bool(value) => Self::Bool(value),
+            ticktree::script::Value::Int(value) => Self::Int(value.into()),
+            ticktree::script::Value::Real(value) => Self::Real(value),
+            ticktree::script::Value::Text(value) => Self::Text(value.into()),
         }
     }
 }

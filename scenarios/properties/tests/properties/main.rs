@@ -5,6 +5,7 @@
 mod agreement;
 mod contracts;
 mod parallels;
+mod ports_benchmark;
 mod strategy;
 mod timers;
 mod validator;

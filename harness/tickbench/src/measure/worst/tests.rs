@@ -4,11 +4,11 @@ use fastrand::Rng;
 use tickbench_image::OptLevel;
 use tickbench_model::random::{Recipe, Trial};
 use tickbench_model::trace::{self, Act, Case, entry_name, find_entry};
+use tickbench_model::worst::LeafCosts;
 use tickbench_rig::BoardOptions;
-use tickbench_worst::LeafCosts;
 use ticktree::Millis;
-use ticktree_blackboard::{Program, Type};
 use ticktree_xml::Definition;
+use ticktree_xml::blackboard::{Program, Type};
 
 use super::*;
 use crate::board::Session;
@@ -133,7 +133,8 @@ fn contests(
         },
         |tree, firmware| {
             let firmware = firmware?;
-            let searched = tickbench_worst::Subject::new(tree.definition(), LeafCosts::default());
+            let searched =
+                tickbench_model::worst::Subject::new(tree.definition(), LeafCosts::default());
             let search = Search::new(&searched, budget);
             let histories = (0..histories).map(|seed| random_history(tree, steps, 1000 + seed));
             let histories: Vec<_> = histories.collect();
@@ -198,7 +199,7 @@ fn no_tick_on_the_board_costs_more_than_an_exhaustive_figure() {
     };
     let mut exhaustive = 0;
     contests(&trees, budget, (4, 100), |tree, contest| {
-        if contest.worst.coverage == tickbench_worst::Coverage::Exhaustive {
+        if contest.worst.coverage == tickbench_model::worst::Coverage::Exhaustive {
             exhaustive += 1;
             assert_unbeaten(tree, &contest);
         }

@@ -11,7 +11,7 @@ use tickbench_model::trace::{Act, Case, Value, answer_letter, status_letter};
 use tickbench_model::{HostBindings, Leaves, Model, Shape};
 use tickbench_reports::Coverage;
 use ticktree::{Answer, Inspect, Instant, LeafId, Millis};
-use ticktree_blackboard::{Blackboard, Entry, Outside, Purpose, Type};
+use ticktree_xml::blackboard::{Blackboard, Entry, Outside, Purpose, Type};
 use ticktree_xml::{Definition, LeafKind, Options};
 
 use super::{FORMS, taken, worst};

@@ -1,0 +1,88 @@
+//! Lets a benchmark leaf, which takes no arguments, cost what a leaf with ports would.
+
+use ticktree::script::Output;
+
+/// An argument of a leaf.
+pub trait Argument {
+    /// Puts it in registers, as a call would, and does nothing with it.
+    fn pass(self);
+}
+
+/// Stands in for a type of the user's own. It takes no room.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Opaque;
+
+impl From<&'static str> for Opaque {
+    fn from(_: &'static str) -> Self {
+        Self
+    }
+}
+
+#[inline(always)]
+fn in_register(value: usize) {
+    #[cfg(target_arch = "arm")]
+    // SAFETY: there is no instruction. `black_box` would add a store that a real call does not make.
+    unsafe {
+        core::arch::asm!("/* {} */", in(reg) value, options(nomem, nostack, preserves_flags));
+    }
+    #[cfg(not(target_arch = "arm"))]
+    core::hint::black_box(value);
+}
+
+impl Argument for bool {
+    #[inline(always)]
+    fn pass(self) {
+        in_register(self.into());
+    }
+}
+
+impl Argument for i32 {
+    #[inline(always)]
+    fn pass(self) {
+        in_register(self as usize);
+    }
+}
+
+impl Argument for f64 {
+    #[inline(always)]
+    fn pass(self) {
+        in_register(self.to_bits() as usize);
+        in_register((self.to_bits() >> 32) as usize);
+    }
+}
+
+impl Argument for &str {
+    #[inline(always)]
+    fn pass(self) {
+        in_register(self.as_ptr().expose_provenance());
+        in_register(self.len());
+    }
+}
+
+impl Argument for &Opaque {
+    #[inline(always)]
+    fn pass(self) {
+        in_register(core::ptr::from_ref(self).expose_provenance());
+    }
+}
+
+impl<T: Argument> Argument for Option<T> {
+    #[inline(always)]
+    fn pass(self) {
+        self.is_some().pass();
+        if let Some(value) = self {
+            value.pass();
+        }
+    }
+}
+
+/// The compiler must then allow for a write by the leaf, as it must with a real one.
+impl<T> Argument for Output<'_, T> {
+    #[inline(always)]
+    fn pass(self) {
+        // SAFETY: it is a reference and an optional reference, and `transmute` checks the size.
+        let pointers: [*mut u8; 2] = unsafe { core::mem::transmute(self) };
+        in_register(pointers[0].expose_provenance());
+        in_register(pointers[1].expose_provenance());
+    }
+}

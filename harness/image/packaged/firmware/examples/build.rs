@@ -1,1 +1,0 @@
-../../../../../firmware/examples/build.rs

@@ -1,1 +1,0 @@
-../../../../../firmware/studies/build.rs

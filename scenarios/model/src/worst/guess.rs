@@ -1,0 +1,170 @@
+//! A rough cost for each part of a tick, in cycles of a core with no floating-point unit.
+//!
+//! It ranks ticks for the board to measure, and says how many the board can afford. It is never
+//! reported.
+
+use crate::Shape;
+use crate::trace::Event;
+use ticktree::script::ops::{Edit, Op};
+use ticktree::script::{Blackboard, EntryId, Value};
+use ticktree::{Answer, Node, ScriptId};
+use ticktree_xml::blackboard::{Constant, Footprint, HostInterpreter, Program};
+
+use crate::worst::LeafCosts;
+
+const CALL: u64 = 24;
+const HALT: u64 = 24;
+/// Noting that an action is running.
+const STILL_RUNNING: u64 = 3;
+const CONTROL: u64 = 40;
+const TIMER: u64 = 25;
+const SCRIPT: u64 = 20;
+const SCRIPT_STEP: u64 = 10;
+/// A remainder is a long division, with one round for each bit by which its operands differ.
+const REMAINDER_BIT: u64 = 1200;
+/// Reading a number from a text takes a multiplication for each power of ten, and two for a digit.
+const PARSED_DIGIT: u64 = 1000;
+const PARSED_POWER: u64 = 500;
+const COPIED_BYTE: u64 = 30;
+/// A node that counts.
+const BOOKKEEPING: u64 = 10;
+/// Most other nodes only choose where the tick goes next, at almost no cost.
+const BRANCH: u64 = 1;
+
+pub struct Guess {
+    nodes: Vec<NodeGuess>,
+    scripts: Vec<ScriptGuess>,
+}
+
+struct NodeGuess {
+    visit: u64,
+    call: u64,
+    halt: u64,
+}
+
+impl Guess {
+    pub fn new(shape: &Shape, program: &Program, leaf_costs: &LeafCosts) -> Self {
+        let nodes = shape.places().iter().map(|place| {
+            let own = match place.node {
+                Node::Parallel { .. }
+                | Node::ParallelAll { .. }
+                | Node::ReactiveParallel { .. } => BOOKKEEPING + 2 * place.children.len() as u64,
+                Node::Repeat { .. }
+                | Node::RetryUntilSuccessful { .. }
+                | Node::RepeatPerTick { .. } => BOOKKEEPING,
+                Node::Sleep { .. } | Node::Timeout { .. } | Node::Delay { .. } => TIMER,
+                Node::Custom(_) => CONTROL,
+                _ => BRANCH,
+            };
+            let extra = |event| match place.node {
+                Node::Action(leaf) | Node::Condition(leaf) => leaf_costs.of(leaf, event),
+                _ => 0,
+            };
+            NodeGuess {
+                visit: own,
+                call: CALL + extra(Event::Answered(Answer::Success)),
+                halt: HALT + extra(Event::Halted),
+            }
+        });
+        let footprints = program.footprints().into_iter();
+        Self {
+            nodes: nodes.collect(),
+            scripts: footprints.map(ScriptGuess::new).collect(),
+        }
+    }
+
+    /// What a script is about to cost, with the values that its entries have now.
+    pub fn script(&self, script: ScriptId, blackboard: &HostInterpreter) -> u64 {
+        self.scripts[script.index()].with_values(blackboard)
+    }
+
+    pub fn visit(&self, node: usize) -> u64 {
+        self.nodes[node].visit
+    }
+
+    pub fn call(&self, node: usize, answer: Answer) -> u64 {
+        self.nodes[node].call + STILL_RUNNING * u64::from(answer == Answer::Running)
+    }
+
+    pub fn halt(&self, node: usize) -> u64 {
+        self.nodes[node].halt
+    }
+}
+
+struct ScriptGuess {
+    fixed: u64,
+    /// How many operations it has whose cost depends on their operands.
+    remainders: u64,
+    parses: u64,
+    copies: u64,
+    /// What those operands may come from.
+    entries: Vec<EntryId>,
+    constants: Vec<Constant>,
+}
+
+impl ScriptGuess {
+    fn new(footprint: Footprint) -> Self {
+        let mut guess = Self {
+            fixed: SCRIPT + SCRIPT_STEP * footprint.steps as u64,
+            remainders: 0,
+            parses: 0,
+            copies: 0,
+            entries: footprint.reads_first.into_iter().collect(),
+            constants: footprint.constants,
+        };
+        for op in footprint.wide_ops {
+            match op {
+                Op::RealRemainder => guess.remainders += 1,
+                Op::TextToReal | Op::TextSpells | Op::TextMatches => guess.parses += 1,
+                Op::TextEqual | Op::TextLess => guess.fixed += 30,
+                Op::RealDivide => guess.fixed += 600,
+                Op::RealMultiply => guess.fixed += 200,
+                _ => guess.fixed += 80,
+            }
+        }
+        for edit in footprint.appends {
+            match edit {
+                Edit::PushReal => guess.fixed += 2500,
+                Edit::PushInt => guess.fixed += 400,
+                _ => guess.copies += 1,
+            }
+        }
+        guess
+    }
+
+    fn with_values(&self, blackboard: &HostInterpreter) -> u64 {
+        if self.remainders + self.parses + self.copies == 0 {
+            return self.fixed;
+        }
+        let entries = self.entries.iter().filter_map(|&it| blackboard.get(it));
+        let (mut least, mut most, mut bytes, mut parse) = (1.0f64, 1.0f64, 0, 0);
+        for value in entries.chain(self.constants.iter().map(Constant::as_value)) {
+            match (value, value.to_real()) {
+                (Value::Text(text), _) => {
+                    bytes = bytes.max(text.len() as u64);
+                    parse = parse.max(parse_cost(text));
+                }
+                (_, Ok(real)) if real != 0.0 => {
+                    (least, most) = (least.min(real.abs()), most.max(real.abs()));
+                }
+                _ => {}
+            }
+        }
+        let bits = (most.log2() - least.log2()) as u64;
+        self.fixed
+            + self.remainders * REMAINDER_BIT * bits
+            + self.parses * parse
+            + self.copies * COPIED_BYTE * bytes
+    }
+}
+
+/// For the number that a text, or a queue, starts with.
+fn parse_cost(text: &str) -> u64 {
+    let item = text.split(';').next().unwrap_or(text);
+    let (digits, power) = item.split_once('e').unwrap_or((item, ""));
+    let digits = digits
+        .bytes()
+        .take_while(|byte| b"0123456789.-".contains(byte));
+    let power = power.parse().map_or(0, i64::unsigned_abs).min(1000);
+    PARSED_DIGIT * digits.count() as u64 + PARSED_POWER * power
+}

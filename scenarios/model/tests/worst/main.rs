@@ -1,0 +1,190 @@
+//! The search, against a board whose costs are known: the engine on the host, with a price list.
+
+mod exhaustive;
+mod guided;
+
+use std::convert::Infallible;
+
+use tickbench_model::trace::{Act, Event};
+use tickbench_model::worst::{Budget, LeafCosts, Search, Step, Stopwatch, Subject, Worst};
+use tickbench_model::{HostBindings, Leaves, play_on_table};
+use ticktree::script::Blackboard;
+use ticktree::table::{Table, TableTree};
+use ticktree::{Answer, Inspect, Instant, LeafId};
+use ticktree_xml::blackboard::{Outside, Purpose};
+use ticktree_xml::{Definition, Options};
+
+/// Differs from leaf to leaf, in ways that the search's own guesses do not know.
+fn price(leaf: LeafId, event: Event) -> u32 {
+    match event {
+        Event::Answered(Answer::Success) => 20 + u32::from(leaf.0) % 4,
+        Event::Answered(Answer::Failure) => 21,
+        Event::Answered(Answer::Running) => 23 - u32::from(leaf.0) % 3,
+        Event::Halted => 25,
+    }
+}
+
+/// Answers from a list and then succeeds, and adds up the prices.
+#[derive(Default)]
+struct Till {
+    answers: Vec<Answer>,
+    calls: usize,
+    halts: u32,
+    total: u32,
+}
+
+impl Till {
+    fn new(answers: Vec<Answer>) -> Self {
+        Self {
+            answers,
+            ..Self::default()
+        }
+    }
+
+    fn call(&mut self, leaf: LeafId, for_running: Answer) -> Answer {
+        let answer = self
+            .answers
+            .get(self.calls)
+            .copied()
+            .unwrap_or(Answer::Success);
+        let answer = if answer == Answer::Running {
+            for_running
+        } else {
+            answer
+        };
+        self.calls += 1;
+        self.total += price(leaf, Event::Answered(answer));
+        answer
+    }
+}
+
+impl Leaves for Till {
+    fn action(&mut self, leaf: LeafId) -> Answer {
+        self.call(leaf, Answer::Running)
+    }
+
+    fn condition(&mut self, leaf: LeafId) -> bool {
+        self.call(leaf, Answer::Failure) == Answer::Success
+    }
+
+    fn halt(&mut self, leaf: LeafId) {
+        self.halts += 1;
+        self.total += price(leaf, Event::Halted);
+    }
+}
+
+struct PriceList<'a>(&'a Definition);
+
+impl Stopwatch for PriceList<'_> {
+    type Error = Infallible;
+
+    fn time(&mut self, steps: &[Step]) -> Result<Vec<u32>, Infallible> {
+        let words = self.0.graph().table();
+        let table = Table::validate(&words).unwrap();
+        let mut tree =
+            TableTree::new(table, HostBindings::new(self.0), vec![0; table.cells()]).unwrap();
+        let mut now = Instant::ZERO;
+        let ticks = steps.iter().filter_map(|step| {
+            now = now + step.advance;
+            for setting in &step.set {
+                tree.bindings_mut()
+                    .blackboard
+                    .set(setting.entry, setting.value.as_value())
+                    .unwrap();
+            }
+            let mut till = Till::new(step.answers.clone());
+            step.act.apply(&mut tree, &mut till, now);
+            assert_eq!(
+                (till.calls, till.halts, tree.status()),
+                (step.answers.len(), step.halts, step.status)
+            );
+            (step.act == Act::Tick).then_some(till.total)
+        });
+        Ok(ticks.collect())
+    }
+
+    fn slowest_uncollected(&mut self, steps: &[Step]) -> Result<Option<u32>, Infallible> {
+        Ok(self.time(steps)?.into_iter().max())
+    }
+}
+
+fn load(xml: &str) -> Definition {
+    let options = Options {
+        outside: Outside::new(Purpose::Ship),
+        ..Options::tree("Main")
+    };
+    Definition::parse(xml, &options).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn tree(nodes: &str) -> Definition {
+    load(&format!(
+        r#"<root BTCPP_format="4"><BehaviorTree ID="Main">{nodes}</BehaviorTree></root>"#
+    ))
+}
+
+/// Searches, and checks that the history, the path and the witness all show the tick found.
+fn search_within(definition: &Definition, budget: Budget) -> Worst {
+    let subject = Subject::new(definition, LeafCosts::default());
+    let Ok(worst) = Search::new(&subject, budget).measure(&mut PriceList(definition));
+    let worst = worst.expect("some tick can be measured");
+    let Ok(again) = PriceList(definition).time(&worst.history);
+    assert_eq!(again.last().copied().map(u64::from), Some(worst.cost));
+    worst
+        .witness
+        .check(&play_on_table(&worst.witness).unwrap())
+        .unwrap();
+    let last = &worst.witness.steps.last().unwrap().expected.calls;
+    let path = worst
+        .path
+        .iter()
+        .map(|&(node, event)| (&definition.node(node).type_name, event));
+    assert!(path.eq(last.iter().map(|call| (&call.leaf, call.event))));
+    worst
+}
+
+fn search(definition: &Definition) -> Worst {
+    search_within(definition, Budget::USUAL)
+}
+
+fn random_tree(recipe: tickbench_model::random::Recipe, seed: u64) -> Definition {
+    let trial = tickbench_model::random::Trial::random(recipe.grow(seed), 1, seed);
+    load(&trial.to_case(String::new()).unwrap().xml)
+}
+
+/// The costliest of many ticks with random answers, halts, clock steps and inputs.
+fn random_worst(definition: &Definition, steps: usize) -> u64 {
+    let words = definition.graph().table();
+    let table = Table::validate(&words).unwrap();
+    let mut tree =
+        TableTree::new(table, HostBindings::new(definition), vec![0; table.cells()]).unwrap();
+    let inputs = definition.blackboard().writable();
+    let mut rng = fastrand::Rng::with_seed(5);
+    let (mut now, mut worst) = (Instant::ZERO, 0);
+    for step in 0..steps {
+        now.0 += rng.u32(..3);
+        if let Some(input) = rng.choice(&inputs) {
+            let value = rng.choice(&input.candidates).unwrap();
+            tree.bindings_mut()
+                .blackboard
+                .set(input.entry, value.as_value())
+                .unwrap();
+        }
+        let favourite = step / 100 % 4;
+        let answer = |_| {
+            [Answer::Success, Answer::Failure, Answer::Running][if favourite < 3 && rng.u8(..4) > 0
+            {
+                favourite
+            } else {
+                rng.usize(..3)
+            }]
+        };
+        let mut till = Till::new((0..2 * definition.leaves().len()).map(answer).collect());
+        let act = [Act::Reset, Act::Halt]
+            .get(rng.usize(..30))
+            .copied()
+            .unwrap_or(Act::Tick);
+        act.apply(&mut tree, &mut till, now);
+        worst = worst.max(if act == Act::Tick { till.total } else { 0 });
+    }
+    worst.into()
+}

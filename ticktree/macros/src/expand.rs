@@ -1,0 +1,200 @@
+//! Turns a declaration into either form of a tree.
+
+use proc_macro2::{Group, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Error, Expr, Result};
+use ticktree_codegen::{Category, Description, Field, Glue, Graph, LeafCode, NodeInfo};
+use ticktree_core::{BuildError, Builder, Entry, NodeId};
+
+use crate::syntax::{Declaration, Leaf};
+
+pub fn compiled(declaration: Declaration) -> Result<TokenStream> {
+    let graph = lower(&declaration, "struct")?;
+    let Declaration {
+        attributes,
+        visibility,
+        name,
+        context,
+        ..
+    } = &declaration;
+    let mut pasted = Pasted::default();
+
+    // Each leaf gets a function of its own, so that the user's names never meet generated ones.
+    let mut functions = TokenStream::new();
+    let mut function = |role: &str, id: usize, user: &Expr, output: TokenStream| {
+        let name = format_ident!("{role}_{id}");
+        let argument = syn::Ident::new("context", proc_macro2::Span::mixed_site());
+        let call = quote_spanned!(user.span()=> ::ticktree::support::call_leaf::<#context, #output>(#argument, #user));
+        functions.extend(quote! {
+            #[inline(always)]
+            fn #name(#argument: &mut #context) -> #output { #call }
+        });
+        format!("Self::{name}(context)")
+    };
+    let leaves = declaration
+        .leaves
+        .iter()
+        .enumerate()
+        .map(|(id, leaf)| match leaf {
+            Leaf::Condition(call) => LeafCode {
+                call: function("condition", id, call, quote!(bool)),
+                halt: None,
+            },
+            Leaf::Action { call, halt } => LeafCode {
+                call: function("action", id, call, quote!(::ticktree::Answer)),
+                halt: halt
+                    .as_ref()
+                    .map(|halt| function("halt", id, halt, quote!(()))),
+            },
+        });
+    let leaves = leaves.collect();
+
+    let fields = declaration
+        .controls
+        .iter()
+        .enumerate()
+        .map(|(id, control)| Field {
+            header: String::new(),
+            name: format!("control_{id}"),
+            ty: pasted.keep(&control.ty),
+            initial: pasted.keep(&control.initial),
+        });
+    let fields: Vec<_> = fields.collect();
+    let glue = Glue {
+        header: pasted.keep(quote!(#(#attributes)* #visibility)),
+        name: name.to_string(),
+        context: pasted.keep(context),
+        controls: fields
+            .iter()
+            .map(|field| format!("self.{}", field.name))
+            .collect(),
+        fields,
+        leaves,
+        node_names: node_names(&declaration),
+        description: Some(describe(&declaration)),
+        ..Glue::default()
+    };
+    let tree = pasted.put_back(graph.print(&glue).parse()?);
+    Ok(quote! { #tree #[allow(dead_code, clippy::unused_unit)] impl #name { #functions } })
+}
+
+pub fn table(declaration: Declaration) -> Result<TokenStream> {
+    let graph = lower(&declaration, "static")?;
+    if let Some(control) = declaration.controls.first() {
+        let remedy = "a table gets its control nodes from `Bindings`: build it with `Builder`, or use `tree!`";
+        return Err(Error::new(control.ty.span(), remedy));
+    }
+    let Declaration {
+        attributes,
+        visibility,
+        name,
+        context,
+        leaves,
+        ..
+    } = &declaration;
+    let (leaf_count, cells, names) = (
+        leaves.len(),
+        usize::from(graph.outline.cells),
+        node_names(&declaration),
+    );
+    let words = graph
+        .table()
+        .into_iter()
+        .map(|word| word.0)
+        .map(|fields| quote!(::ticktree::table::Word([#(#fields),*])));
+    let leaves = leaves.iter().map(|leaf| match leaf {
+        Leaf::Condition(call) => quote!(condition(#call)),
+        Leaf::Action { call, halt: None } => quote!(action(#call)),
+        Leaf::Action {
+            call,
+            halt: Some(halt),
+        } => quote!(haltable(#call, #halt)),
+    });
+    let description: TokenStream = describe(&declaration).parse()?;
+    Ok(quote! {
+        #(#attributes)*
+        #[allow(long_running_const_eval)]
+        #visibility static #name: ::ticktree::table::StaticTable<#context, #leaf_count, #cells> =
+            ::ticktree::table::StaticTable::new(
+                &[#(#words),*],
+                &::ticktree::table::Leaves::new([#(::ticktree::table::Leaf::<#context>::#leaves),*])
+                    .described_by(#description),
+                &[#(#names),*],
+            );
+    })
+}
+
+fn lower(declaration: &Declaration, keyword: &str) -> Result<Graph> {
+    if declaration.keyword != keyword {
+        return Err(Error::new(
+            declaration.keyword.span(),
+            format!("expected `{keyword}`"),
+        ));
+    }
+    let mut storage = vec![Entry::EMPTY; declaration.nodes.len()];
+    let mut builder = Builder::new(&mut storage);
+    let built = (declaration.nodes.iter())
+        .try_for_each(|node| builder.add(node.parent, node.node).map(drop))
+        .and_then(|()| builder.set_root(NodeId(0)).map_err(|_| BuildError::NoRoot))
+        .and_then(|()| Graph::lower(&mut builder));
+    built.map_err(|error| {
+        let span = error.node().map_or(declaration.name.span(), |node| {
+            declaration.nodes[node.index()].span
+        });
+        Error::new(span, error)
+    })
+}
+
+fn node_names(declaration: &Declaration) -> Vec<String> {
+    declaration
+        .nodes
+        .iter()
+        .map(|node| node.name.clone())
+        .collect()
+}
+
+fn describe(declaration: &Declaration) -> String {
+    let mut description = Description::<()>::default();
+    for node in &declaration.nodes {
+        let parent = node.parent.map(|id| &description.nodes[id.index()]);
+        description.nodes.push(NodeInfo {
+            name: node.name.clone(),
+            type_name: node.name.clone(),
+            category: Category::of(node.node),
+            depth: parent.map_or(0, |parent| parent.depth + 1),
+        });
+    }
+    description.to_rust()
+}
+
+/// The user's tokens, which pass through the printer as placeholders so that they keep their spans.
+#[derive(Default)]
+struct Pasted(Vec<TokenStream>);
+
+impl Pasted {
+    const PREFIX: &str = "__pasted_";
+
+    fn keep(&mut self, tokens: impl ToTokens) -> String {
+        self.0.push(tokens.into_token_stream());
+        format!("{}{}", Self::PREFIX, self.0.len() - 1)
+    }
+
+    fn put_back(&self, tokens: TokenStream) -> TokenStream {
+        let replace = |token: TokenTree| match &token {
+            TokenTree::Group(group) => {
+                Group::new(group.delimiter(), self.put_back(group.stream())).into_token_stream()
+            }
+            TokenTree::Ident(name) => match name
+                .to_string()
+                .strip_prefix(Self::PREFIX)
+                .map(str::parse::<usize>)
+            {
+                Some(Ok(index)) => self.0[index].clone(),
+                _ => token.into(),
+            },
+            _ => token.into(),
+        };
+        tokens.into_iter().map(replace).collect()
+    }
+}

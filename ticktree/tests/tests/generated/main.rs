@@ -1,0 +1,9 @@
+//! Runs generated code.
+
+mod back_ends;
+mod checks;
+mod nodes;
+mod random;
+mod reference;
+mod refusals;
+mod shipping;

@@ -1,0 +1,280 @@
+//! The back end for tables: steps as the bytecode of `ticktree_script`.
+
+use std::collections::HashMap;
+
+use ticktree_core::script::bytecode::{CONSTANT, Code, Header, Instruction, Mark, Sink, Slot};
+use ticktree_core::script::ops::{Edit, Op};
+use ticktree_core::script::{EntryId, Type};
+
+use crate::blackboard::step::{Operand, Script, Step, Storage, Test, walk};
+use crate::blackboard::{Constant, Entry, Error};
+
+/// The most words of memory, and of constants, that an address reaches.
+const MAX_WORDS: usize = CONSTANT as usize;
+
+pub(crate) fn assemble(entries: &[Entry], scripts: &[Script]) -> Result<Vec<u32>, Error> {
+    let mut assembler = Assembler::default();
+    for entry in entries {
+        let storage = entry.storage();
+        let slot = Slot {
+            stored: storage.stored,
+            words: storage.words() as u8,
+            value_at: assembler.allocate(storage.words())?,
+            mark: entry.mark,
+            mark_at: assembler.allocate((entry.mark != Mark::None).into())?,
+        };
+        assembler.slots.push(slot);
+    }
+    let state_words = assembler.next_word;
+    let mut starts = Vec::new();
+    for script in scripts.iter().chain([&start_script(entries)]) {
+        starts.push(2 * assembler.code.len());
+        assembler.next_word = state_words;
+        assembler.script(script)?;
+    }
+    let header = Header {
+        state_words: state_words as u16,
+        memory_words: assembler.memory_words as u16,
+        entries: entries.len() as u16,
+        scripts: scripts.len() as u16,
+        constant_words: assembler.constants.len() as u16,
+    };
+    let mut words = header.encode().to_vec();
+    words.extend(assembler.constants);
+    words.extend(assembler.slots.iter().flat_map(|slot| slot.encode()));
+    words.extend(starts.iter().map(|start| (header.code_at() + start) as u32));
+    words.extend(assembler.code.iter().flat_map(|step| step.encode()));
+    Ok(words)
+}
+
+/// The script that gives entries their starting values.
+fn start_script(entries: &[Entry]) -> Script {
+    let mut steps = Vec::new();
+    for entry in entries.iter().filter(|it| it.starts_set && !it.constant) {
+        let to = Operand::Entry(entry.id);
+        let start = entry.start.clone().map(Operand::Constant);
+        steps.extend(start.map(|from| match entry.stored {
+            Type::Text => {
+                let edit = Edit::Assign;
+                Step::Edit { to, edit, from }
+            }
+            _ => Step::Copy { to, from },
+        }));
+        steps.push(Step::Wrote(entry.id));
+    }
+    Script {
+        temps: Vec::new(),
+        steps,
+        result: Operand::Constant(Constant::Int(0)),
+    }
+}
+
+fn too_large(what: &str) -> Error {
+    let limit = MAX_WORDS * 4 / 1024;
+    Error::new(format!("the tree's {what} take more than {limit} KB"))
+        .help("each use of a subtree has entries and scripts of its own: split the tree")
+}
+
+/// A constant text for a cell of up to so many words is stored word by word, which is quicker.
+const SHORT_CELL_WORDS: u16 = 4;
+
+#[derive(Default)]
+struct Assembler {
+    slots: Vec<Slot>,
+    /// The address and size of each temp of the present script.
+    temps: Vec<(u16, Storage)>,
+    /// How often the present script reads each temp.
+    temp_reads: Vec<usize>,
+    next_word: usize,
+    memory_words: usize,
+    constants: Vec<u32>,
+    constant_addresses: HashMap<Vec<u32>, u16>,
+    code: Vec<Instruction>,
+}
+
+impl Assembler {
+    fn allocate(&mut self, words: usize) -> Result<u16, Error> {
+        let address = self.next_word as u16;
+        self.next_word += words;
+        self.memory_words = self.memory_words.max(self.next_word);
+        if self.next_word >= MAX_WORDS {
+            return Err(too_large("entries"));
+        }
+        Ok(address)
+    }
+
+    fn constant(&mut self, constant: &Constant) -> Result<u16, Error> {
+        let cell = constant.cell().ok_or_else(|| too_large("texts"))?;
+        if let Some(&address) = self.constant_addresses.get(&cell) {
+            return Ok(address);
+        }
+        let address = (Header::WORDS + self.constants.len()) as u16 | CONSTANT;
+        self.constants.extend(&cell);
+        if Header::WORDS + self.constants.len() > MAX_WORDS {
+            return Err(too_large("constants"));
+        }
+        self.constant_addresses.insert(cell, address);
+        Ok(address)
+    }
+
+    fn address(&mut self, operand: &Operand) -> Result<u16, Error> {
+        Ok(match *operand {
+            Operand::Constant(ref constant) => self.constant(constant)?,
+            Operand::Entry(entry) => self.slot(entry).value_at,
+            Operand::Writes(entry) => self.slot(entry).mark_at,
+            Operand::Temp(temp) => self.temps[temp].0,
+        })
+    }
+
+    /// The size of an entry or a temp.
+    fn words(&self, place: &Operand) -> u16 {
+        match *place {
+            Operand::Entry(entry) => self.slot(entry).words.into(),
+            Operand::Temp(temp) => self.temps[temp].1.words() as u16,
+            Operand::Constant(_) | Operand::Writes(_) => 1,
+        }
+    }
+
+    fn slot(&self, entry: EntryId) -> Slot {
+        self.slots[entry.index()]
+    }
+
+    fn push(&mut self, code: Code, to: u16, a: u16, b: u16) {
+        self.code.push(Instruction { code, to, a, b });
+    }
+
+    /// Pushes an instruction whose result is the word at `from`.
+    fn pass(&mut self, sink: Sink, to: u16, from: u16) {
+        self.push(Code::Word(Op::BitOr, sink), to, from, from);
+    }
+
+    fn script(&mut self, script: &Script) -> Result<(), Error> {
+        self.temps.clear();
+        for (&storage, used) in script.temps.iter().zip(script.used_temps()) {
+            let address = self.allocate(if used { storage.words() } else { 0 })?;
+            self.temps.push((address, storage));
+        }
+        self.temp_reads = vec![0; script.temps.len()];
+        let mut count = |operand: &Operand| {
+            if let &Operand::Temp(temp) = operand {
+                self.temp_reads[temp] += 1;
+            }
+        };
+        count(&script.result);
+        walk(&script.steps, &mut |step| {
+            step.reads().iter().for_each(&mut count)
+        });
+        self.steps(&script.steps)?;
+        self.sink(Sink::Return, &script.result, script.steps.last())
+    }
+
+    /// Hands a value to a sink. If the step `before` made it for this alone, that step does both.
+    fn sink(&mut self, sink: Sink, value: &Operand, before: Option<&Step>) -> Result<(), Error> {
+        if let (&Operand::Temp(temp), Some(Step::Apply { to, op, .. })) = (value, before)
+            && to == value
+            && self.temp_reads[temp] == 1
+            && op.is_on_words()
+            && let Some(last) = self.code.last_mut()
+        {
+            (last.code, last.to) = (Code::Word(*op, sink), 0);
+        } else {
+            let from = self.address(value)?;
+            self.pass(sink, 0, from);
+        }
+        Ok(())
+    }
+
+    fn steps(&mut self, steps: &[Step]) -> Result<(), Error> {
+        let before = [None].into_iter().chain(steps.iter().map(Some));
+        (steps.iter().zip(before)).try_for_each(|(step, before)| self.step(step, before))
+    }
+
+    fn step(&mut self, step: &Step, before: Option<&Step>) -> Result<(), Error> {
+        match step {
+            Step::Apply { to, op, operands } => {
+                let (to, a) = (self.address(to)?, self.address(&operands[0])?);
+                let b = operands.get(1).map_or(Ok(a), |b| self.address(b))?;
+                match op.is_on_words() {
+                    true => self.push(Code::Word(*op, Sink::Store), to, a, b),
+                    false => self.push(Code::Wide(*op), to, a, b),
+                }
+            }
+            Step::Copy { to, from } => {
+                let (words, to, from) = (self.words(to), self.address(to)?, self.address(from)?);
+                for word in 0..words {
+                    self.pass(Sink::Store, to + word, from + word);
+                }
+            }
+            Step::Edit {
+                to,
+                edit: Edit::Assign,
+                from: Operand::Constant(text),
+            } if self.words(to) <= SHORT_CELL_WORDS => {
+                let (cell, at) = (text.cell().unwrap_or_default(), self.address(to)?);
+                for word in 0..self.words(to) {
+                    let value = cell.get(usize::from(word)).map_or(0, |&word| word as i32);
+                    self.store_constant(at + word, value)?;
+                }
+            }
+            Step::Edit { to, edit, from } => {
+                let (words, to, from) = (self.words(to), self.address(to)?, self.address(from)?);
+                self.push(Code::Edit(*edit), to, from, words);
+            }
+            &Step::Wrote(entry) => {
+                let Slot { mark, mark_at, .. } = self.slot(entry);
+                match mark {
+                    Mark::None => {}
+                    Mark::Flag => self.store_constant(mark_at, 1)?,
+                    Mark::Count => {
+                        let count = Code::Word(Op::CountWrite, Sink::Store);
+                        self.push(count, mark_at, mark_at, mark_at);
+                    }
+                }
+            }
+            &Step::Unset(entry) if self.slot(entry).mark == Mark::None => {}
+            &Step::Unset(entry) => self.store_constant(self.slot(entry).mark_at, 0)?,
+            &Step::Require { entry, .. } => self.pass(Sink::Require, 0, self.slot(entry).mark_at),
+            Step::If {
+                test,
+                then,
+                otherwise,
+            } => {
+                match *test {
+                    Test::True(ref truth) => self.sink(Sink::SkipUnless, truth, before)?,
+                    Test::IsSet { entry, .. } => {
+                        self.pass(Sink::SkipUnless, 0, self.slot(entry).mark_at);
+                    }
+                }
+                self.branches(then, otherwise)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn store_constant(&mut self, to: u16, value: i32) -> Result<(), Error> {
+        let from = self.constant(&Constant::Int(value))?;
+        self.pass(Sink::Store, to, from);
+        Ok(())
+    }
+
+    /// The last instruction is the skip that tests the condition.
+    fn branches(&mut self, then: &[Step], otherwise: &[Step]) -> Result<(), Error> {
+        let mut skip = self.code.len() - 1;
+        self.steps(then)?;
+        if !otherwise.is_empty() {
+            let never = self.constant(&Constant::Int(0))?;
+            self.pass(Sink::SkipUnless, 0, never);
+            self.close_skip(skip)?;
+            skip = self.code.len() - 1;
+            self.steps(otherwise)?;
+        }
+        self.close_skip(skip)
+    }
+
+    /// Makes a skip land on the next instruction to be pushed.
+    fn close_skip(&mut self, skip: usize) -> Result<(), Error> {
+        let distance = u16::try_from(self.code.len() - skip - 1);
+        self.code[skip].to = distance.map_err(|_| too_large("longest script's steps"))?;
+        Ok(())
+    }
+}

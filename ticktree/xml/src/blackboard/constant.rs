@@ -1,0 +1,165 @@
+//! Values on the host.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use ticktree_core::script::ops::EPSILON;
+use ticktree_core::script::{Type, Value, text};
+
+/// A [`Value`] that owns its text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Constant {
+    /// True or false.
+    Bool(bool),
+    /// A whole number.
+    Int(i32),
+    /// Any other number.
+    Real(#[serde(serialize_with = "to_bits", deserialize_with = "from_bits")] f64),
+    /// A text.
+    Text(String),
+}
+
+/// JSON has no infinity, and a build script may start an entry with one.
+fn to_bits<S: Serializer>(real: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    real.to_bits().serialize(serializer)
+}
+
+fn from_bits<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    u64::deserialize(deserializer).map(f64::from_bits)
+}
+
+impl Constant {
+    /// What a literal port spells: a whole number, or else a real, or else a text.
+    pub fn from_literal(text: &str) -> Self {
+        (text.trim().parse().ok().map(Self::Int))
+            .or_else(|| text.trim().parse().ok().and_then(finite))
+            .unwrap_or_else(|| Self::Text(text.into()))
+    }
+
+    /// Reads a text as a value of the given type. `true` and `false` spell 1 and 0.
+    pub fn parse(text: &str, to: Type) -> Option<Self> {
+        let number = match text.trim() {
+            _ if to == Type::Text => return Some(Self::Text(text.into())),
+            "true" | "True" | "TRUE" => Self::Bool(true),
+            "false" | "False" | "FALSE" => Self::Bool(false),
+            digits => finite(digits.parse().ok()?)?,
+        };
+        number.convert(to)
+    }
+
+    /// The same value in another type, if nothing is lost.
+    pub fn convert(&self, to: Type) -> Option<Self> {
+        let value = self.as_value();
+        match to {
+            Type::Bool => value.to_bool().map(Self::Bool).ok(),
+            Type::Int => value.to_int().map(Self::Int).ok(),
+            Type::Real => value.to_real().map(Self::Real).ok(),
+            Type::Text => value.to_text().map(|text| Self::Text(text.into())).ok(),
+            Type::Opaque => None,
+        }
+    }
+
+    /// False, zero or the empty text.
+    pub fn default_of(of: Type) -> Option<Self> {
+        match of {
+            Type::Text => Some(Self::Text(String::new())),
+            _ => Self::Int(0).convert(of),
+        }
+    }
+
+    /// The type that stores it.
+    pub fn stored(&self) -> Type {
+        match self {
+            Self::Bool(_) => Type::Bool,
+            Self::Int(_) => Type::Int,
+            Self::Real(_) => Type::Real,
+            Self::Text(_) => Type::Text,
+        }
+    }
+
+    /// The value, to give to a blackboard.
+    pub fn as_value(&self) -> Value<'_> {
+        match *self {
+            Self::Bool(flag) => Value::Bool(flag),
+            Self::Int(int) => Value::Int(int),
+            Self::Real(real) => Value::Real(real),
+            Self::Text(ref text) => Value::Text(text),
+        }
+    }
+
+    /// Whether two texts are the same, or two numbers of any types are equal as scripts see it.
+    pub fn matches(&self, other: &Self) -> bool {
+        match (self.as_value().to_real(), other.as_value().to_real()) {
+            (Ok(a), Ok(b)) => a == b || (a - b).abs() <= EPSILON,
+            _ => self == other,
+        }
+    }
+
+    /// Its words in an interpreter's memory. `None` for a text that is too long.
+    pub(crate) fn cell(&self) -> Option<Vec<u32>> {
+        Some(match *self {
+            Self::Bool(flag) => vec![flag.into()],
+            Self::Int(int) => vec![int as u32],
+            Self::Real(real) => vec![real.to_bits() as u32, (real.to_bits() >> 32) as u32],
+            Self::Text(ref value) => {
+                let mut cell = vec![0; text::words_for(value.len())];
+                text::set(&mut cell, value).ok()?;
+                cell
+            }
+        })
+    }
+
+    /// The length of a text, and 0 for a number.
+    pub(crate) fn bytes(&self) -> usize {
+        self.as_value().to_text().map_or(0, str::len)
+    }
+}
+
+fn finite(real: f64) -> Option<Constant> {
+    real.is_finite().then_some(Constant::Real(real))
+}
+
+impl From<Value<'_>> for Constant {
+    fn from(value: Value<'_>) -> Self {
+        match value {
+            Value::Bool(flag) => Self::Bool(flag),
+            Value::Int(int) => Self::Int(int),
+            Value::Real(real) => Self::Real(real),
+            Value::Text(text) => Self::Text(text.into()),
+        }
+    }
+}
+
+macro_rules! from {
+    ($($rust:ty => $variant:ident),*) => {$(
+        impl From<$rust> for Constant {
+            fn from(value: $rust) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+from!(bool => Bool, i32 => Int, f64 => Real, &str => Text);
+
+impl fmt::Display for Constant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(flag) => write!(f, "{flag}"),
+            Self::Int(int) => write!(f, "{int}"),
+            Self::Real(real) => write!(f, "{real:?}"),
+            Self::Text(text) => write!(f, "{text:?}"),
+        }
+    }
+}
+
+/// A type as messages name it.
+pub(crate) fn describe(stored: Type) -> &'static str {
+    match stored {
+        Type::Bool => "true or false",
+        Type::Int => "a whole number",
+        Type::Real => "a real number",
+        Type::Text => "a text",
+        Type::Opaque => "a value of your own type",
+    }
+}

@@ -1,0 +1,81 @@
+//! What one script reads, writes and computes.
+
+use std::collections::BTreeSet;
+
+use ticktree_core::script::EntryId;
+use ticktree_core::script::ops::{Edit, Op};
+
+use crate::blackboard::Constant;
+use crate::blackboard::step::{Operand, Script, Step};
+
+/// What one script reads, writes and computes, over all of its branches.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Footprint {
+    /// The entries whose earlier value, or lack of one, it may see: it reads them before it is
+    /// sure to have written them.
+    pub reads_first: BTreeSet<EntryId>,
+    /// The entries that it may write.
+    pub writes: BTreeSet<EntryId>,
+    /// The entries that it is sure to have written, unless it faults.
+    pub overwrites: BTreeSet<EntryId>,
+    /// The steps on its longest path.
+    pub steps: usize,
+    /// Its operations on reals and texts, which can cost far more than a step.
+    pub wide_ops: Vec<Op>,
+    /// Its additions to texts, likewise.
+    pub appends: Vec<Edit>,
+    /// Its constants.
+    pub constants: Vec<Constant>,
+}
+
+impl Footprint {
+    pub(crate) fn of(script: &Script) -> Self {
+        let mut footprint = Self::default();
+        footprint.steps = footprint.follow(&script.steps);
+        footprint.read(&script.result);
+        footprint
+    }
+
+    /// Gives the length of the longest path.
+    fn follow(&mut self, steps: &[Step]) -> usize {
+        let mut longest = steps.len();
+        for step in steps {
+            step.reads().iter().for_each(|operand| self.read(operand));
+            if let Some(entry) = step.checks() {
+                self.read(&Operand::Entry(entry));
+            }
+            match step {
+                Step::Apply { op, .. } if !op.is_on_words() => self.wide_ops.push(*op),
+                Step::Edit { to, edit, .. } if *edit != Edit::Assign => {
+                    self.read(to);
+                    self.appends.push(*edit);
+                }
+                Step::Wrote(entry) | Step::Unset(entry) => {
+                    self.writes.insert(*entry);
+                    self.overwrites.insert(*entry);
+                }
+                Step::If {
+                    then, otherwise, ..
+                } => {
+                    let before = self.overwrites.clone();
+                    let then_steps = self.follow(then);
+                    let after_then = std::mem::replace(&mut self.overwrites, before);
+                    longest += then_steps.max(self.follow(otherwise));
+                    self.overwrites.retain(|entry| after_then.contains(entry));
+                }
+                _ => {}
+            }
+        }
+        longest
+    }
+
+    fn read(&mut self, operand: &Operand) {
+        match operand {
+            Operand::Entry(entry) | Operand::Writes(entry) if !self.overwrites.contains(entry) => {
+                self.reads_first.insert(*entry);
+            }
+            Operand::Constant(constant) => self.constants.push(constant.clone()),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,354 @@
+//! Collects the steps of one script, and works out at once those that have only constants.
+
+use std::collections::BTreeSet;
+
+use ticktree_core::script::ops::{Edit, Op, Operands, Outcome};
+use ticktree_core::script::{EntryId, Fault, Type, text};
+
+use super::{Shape, too_long};
+use crate::blackboard::draft::Draft;
+use crate::blackboard::error::Site;
+use crate::blackboard::step::{Operand, Script, Step, Storage, Test};
+use crate::blackboard::{Constant, Error, Origin};
+
+/// A value that earlier steps have made ready.
+#[derive(Clone, Debug)]
+pub(super) struct Typed {
+    pub operand: Operand,
+    pub storage: Storage,
+    /// Whether BehaviorTree.CPP would hold a real, however it is stored here.
+    pub real: bool,
+    /// The entry that it was read from, for messages.
+    pub from: Option<EntryId>,
+}
+
+impl Typed {
+    pub fn stored(&self) -> Type {
+        self.storage.stored
+    }
+
+    pub fn constant(&self) -> Option<&Constant> {
+        match &self.operand {
+            Operand::Constant(constant) => Some(constant),
+            _ => None,
+        }
+    }
+
+    /// Its value, if it is a constant number.
+    pub fn number(&self) -> Option<f64> {
+        self.constant()?.as_value().to_real().ok()
+    }
+}
+
+impl From<Constant> for Typed {
+    fn from(constant: Constant) -> Self {
+        Self {
+            storage: Storage {
+                stored: constant.stored(),
+                bytes: constant.bytes(),
+            },
+            real: matches!(constant, Constant::Bool(_) | Constant::Real(_)),
+            operand: Operand::Constant(constant),
+            from: None,
+        }
+    }
+}
+
+pub(super) fn int(value: i32) -> Typed {
+    Constant::Int(value).into()
+}
+
+pub(super) fn flag(value: bool) -> Typed {
+    Constant::Bool(value).into()
+}
+
+pub(super) fn literal_text(text: &str) -> Typed {
+    Constant::Text(text.into()).into()
+}
+
+pub(super) struct Emitter<'a> {
+    pub draft: &'a Draft,
+    pub shapes: &'a mut [Shape],
+    /// What is being lowered, for messages.
+    pub site: Site,
+    /// Whether the number being computed will be printed, so that the sign of a zero counts.
+    pub printing: bool,
+    pub steps: Vec<Step>,
+    temps: Vec<Storage>,
+    /// The entries whose shapes the steps depend on.
+    pub used: BTreeSet<EntryId>,
+    /// The entries whose shapes had to change.
+    pub changed: BTreeSet<EntryId>,
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(draft: &'a Draft, shapes: &'a mut [Shape], origin: Origin) -> Self {
+        Self {
+            draft,
+            shapes,
+            site: origin.into(),
+            printing: false,
+            steps: Vec::new(),
+            temps: Vec::new(),
+            used: BTreeSet::new(),
+            changed: BTreeSet::new(),
+        }
+    }
+
+    pub fn finish(self, result: Typed) -> Script {
+        Script {
+            temps: self.temps,
+            steps: self.steps,
+            result: result.operand,
+        }
+    }
+
+    /// An error here, which also shows why each of the entries has its type.
+    pub fn error(&self, message: impl Into<String>, about: &[Option<EntryId>]) -> Error {
+        let error = Error::new(message).at_site(&self.site, "");
+        about.iter().flatten().fold(error, |error, entry| {
+            self.shapes[entry.index()].explain(&self.draft.entries[entry.index()], error)
+        })
+    }
+
+    pub fn temp(&mut self, storage: Storage) -> Typed {
+        self.temps.push(storage);
+        Typed {
+            operand: Operand::Temp(self.temps.len() - 1),
+            storage,
+            real: true,
+            from: None,
+        }
+    }
+
+    /// An entry's value, with no check that it has one.
+    pub fn entry(&mut self, entry: EntryId) -> Typed {
+        self.used.insert(entry);
+        let shape = &mut self.shapes[entry.index()];
+        if self.printing && shape.sort.is_real() && !shape.printed {
+            shape.printed = true;
+            self.changed.insert(entry);
+        }
+        Typed {
+            operand: match &shape.start {
+                Some(start) if shape.constant => Operand::Constant(start.clone()),
+                _ => Operand::Entry(entry),
+            },
+            storage: shape.storage,
+            real: shape.sort.is_real(),
+            from: Some(entry),
+        }
+    }
+
+    pub fn require(&mut self, entry: EntryId) {
+        let needed = false;
+        self.steps.push(Step::Require { entry, needed });
+    }
+
+    /// Carries out an operation whose operands have its types already.
+    pub fn apply(&mut self, op: Op, operands: &[&Typed]) -> Result<Typed, Error> {
+        let result = op.signature().result;
+        let constants = self.constants(operands)?;
+        let zero_divisor = matches!(
+            op,
+            Op::IntDivide | Op::IntRemainder | Op::RealDivide | Op::RealRemainder
+        ) && operands[1].number() == Some(0.0);
+        let folded = match constants {
+            _ if zero_divisor => Err(Fault::DivideByZero),
+            Some(constants) => op.apply(&constants),
+            None => {
+                let value = self.temp(Storage::of(result));
+                self.steps.push(Step::Apply {
+                    to: value.operand.clone(),
+                    op,
+                    operands: operands.iter().map(|it| it.operand.clone()).collect(),
+                });
+                return Ok(value);
+            }
+        };
+        let constant = match folded.map_err(|fault| self.always_faults(fault))? {
+            Outcome::Int(int) if result == Type::Bool => Constant::Bool(int != 0),
+            Outcome::Int(int) => Constant::Int(int),
+            Outcome::Real(real) => Constant::Real(real),
+        };
+        Ok(Typed {
+            real: true,
+            ..constant.into()
+        })
+    }
+
+    fn always_faults(&self, fault: Fault) -> Error {
+        let error = self.error(format!("this always fails: {fault}"), &[]);
+        match fault {
+            Fault::Overflow => error.help("whole numbers have 32 bits: write `2.0` for a real"),
+            _ => error,
+        }
+    }
+
+    /// The operands, if all are constants. A constant text that fits no cell is an error.
+    fn constants(&self, operands: &[&Typed]) -> Result<Option<Constants>, Error> {
+        let mut constants = Vec::new();
+        for constant in operands.iter().filter_map(|operand| operand.constant()) {
+            let cell = constant.cell();
+            let cell = cell.ok_or_else(|| too_long(constant.bytes(), Some(&self.site)))?;
+            constants.push((constant.clone(), cell));
+        }
+        Ok((constants.len() == operands.len()).then_some(Constants(constants)))
+    }
+
+    pub fn edit(&mut self, to: &Typed, edit: Edit, from: &Typed) -> Result<(), Error> {
+        self.constants(&[from])?;
+        self.steps.push(Step::Edit {
+            to: to.operand.clone(),
+            edit,
+            from: from.operand.clone(),
+        });
+        Ok(())
+    }
+
+    /// A new text made of parts, each with the most bytes that it can add.
+    pub fn build_text(&mut self, parts: &[(Edit, Typed, usize)]) -> Result<Typed, Error> {
+        let mut cell = [0; text::words_for(text::MAX_BYTES)];
+        let mut all_constant = true;
+        for (edit, part, _) in parts {
+            match self.constants(&[part])? {
+                Some(constants) => {
+                    let edited = edit.apply(&mut cell, &constants);
+                    edited.map_err(|fault| self.always_faults(fault))?;
+                }
+                None => all_constant = false,
+            }
+        }
+        if all_constant {
+            return Ok(literal_text(text::as_str(&cell)));
+        }
+        let bytes: usize = parts.iter().map(|&(_, _, bytes)| bytes).sum();
+        let built = self.temp(Storage {
+            stored: Type::Text,
+            bytes: bytes.min(text::MAX_BYTES),
+        });
+        let (first, rest) = match parts {
+            [(Edit::PushText, first, _), rest @ ..] => (first.clone(), rest),
+            _ => (literal_text(""), parts),
+        };
+        self.edit(&built, Edit::Assign, &first)?;
+        for (edit, part, _) in rest {
+            self.edit(&built, *edit, part)?;
+        }
+        Ok(built)
+    }
+
+    /// Copies a value to a place of its type.
+    pub fn copy(&mut self, to: &Typed, from: &Typed) -> Result<(), Error> {
+        if to.operand == from.operand {
+            return Ok(());
+        }
+        // A temp that was made for this copy need not exist: its value can go straight to `to`.
+        if matches!(from.operand, Operand::Temp(_)) && ends_in_write(&self.steps, from, to) {
+            redirect(&mut self.steps, &to.operand);
+        } else if to.stored() == Type::Text {
+            self.edit(to, Edit::Assign, from)?;
+        } else {
+            self.steps.push(Step::Copy {
+                to: to.operand.clone(),
+                from: from.operand.clone(),
+            });
+        }
+        Ok(())
+    }
+
+    /// Keeps an entry's present value, for use after something that may write the entry.
+    pub fn pin(&mut self, value: Typed) -> Result<Typed, Error> {
+        if !matches!(value.operand, Operand::Entry(_)) || value.stored() == Type::Opaque {
+            return Ok(value);
+        }
+        let kept = self.temp(value.storage);
+        self.copy(&kept, &value)?;
+        Ok(Typed {
+            operand: kept.operand,
+            ..value
+        })
+    }
+
+    /// Runs `emit` with `steps` in place of the script's, and returns them.
+    pub fn block<T>(
+        &mut self,
+        steps: Vec<Step>,
+        emit: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<(Vec<Step>, T), Error> {
+        let outer = std::mem::replace(&mut self.steps, steps);
+        let value = emit(self)?;
+        Ok((std::mem::replace(&mut self.steps, outer), value))
+    }
+
+    pub fn branch(&mut self, test: Test, then: Vec<Step>, otherwise: Vec<Step>) {
+        match test {
+            Test::True(Operand::Constant(Constant::Bool(truth))) => {
+                self.steps.extend(if truth { then } else { otherwise });
+            }
+            test => self.steps.push(Step::If {
+                test,
+                then,
+                otherwise,
+            }),
+        }
+    }
+
+    /// Emits steps that run only if `test` holds.
+    pub fn when(
+        &mut self,
+        test: Test,
+        emit: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (then, ()) = self.block(Vec::new(), emit)?;
+        self.branch(test, then, Vec::new());
+        Ok(())
+    }
+}
+
+/// Whether every way through the steps ends by writing all of `temp`, and could write `place`.
+fn ends_in_write(steps: &[Step], temp: &Typed, place: &Typed) -> bool {
+    match steps.last() {
+        Some(Step::Apply { to, .. } | Step::Copy { to, .. }) => *to == temp.operand,
+        Some(Step::Edit { to, edit, from }) => {
+            *to == temp.operand && *edit == Edit::Assign && *from != place.operand
+        }
+        Some(Step::If {
+            then, otherwise, ..
+        }) => ends_in_write(then, temp, place) && ends_in_write(otherwise, temp, place),
+        _ => false,
+    }
+}
+
+/// Makes the writes that [`ends_in_write`] found go to `place`.
+fn redirect(steps: &mut [Step], place: &Operand) {
+    match steps.last_mut() {
+        Some(Step::Apply { to, .. } | Step::Copy { to, .. } | Step::Edit { to, .. }) => {
+            *to = place.clone();
+        }
+        Some(Step::If {
+            then, otherwise, ..
+        }) => {
+            redirect(then, place);
+            redirect(otherwise, place);
+        }
+        _ => {}
+    }
+}
+
+/// Constant operands, each with its words.
+struct Constants(Vec<(Constant, Vec<u32>)>);
+
+impl Operands for Constants {
+    fn int(&self, position: usize) -> Result<i32, Fault> {
+        self.0[position].0.as_value().to_int()
+    }
+
+    fn real(&self, position: usize) -> Result<f64, Fault> {
+        self.0[position].0.as_value().to_real()
+    }
+
+    fn cell(&self, position: usize) -> Result<&[u32], Fault> {
+        Ok(&self.0[position].1)
+    }
+}

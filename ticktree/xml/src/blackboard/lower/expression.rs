@@ -1,0 +1,264 @@
+//! The operators of the script language.
+
+use std::mem::replace;
+
+use ticktree_core::script::ops::{Edit, Op};
+use ticktree_core::script::{EntryId, Type};
+
+use super::convert::narrow;
+use super::emit::{Emitter, Typed, flag, int};
+use crate::blackboard::Error;
+use crate::blackboard::constant::describe;
+use crate::blackboard::infer::Sort;
+use crate::blackboard::step::{Step, Storage, Test};
+use crate::blackboard::syntax::{Assignment, Binary, Comparison, Expr, Term, Unary};
+
+/// What will be done with a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Want {
+    Nothing,
+    Value,
+    /// It is stored in a whole number, so a division need not go through reals.
+    Whole,
+    /// It is printed. The branches of `?` may print differently: `4` and `4.000000`.
+    Printed,
+}
+
+impl Emitter<'_> {
+    pub fn expression(&mut self, expr: &Expr, want: Want) -> Result<Typed, Error> {
+        let outer = self.site.range.replace(expr.range.clone());
+        let value = match &expr.term {
+            Term::Literal(constant) => Ok(constant.clone().into()),
+            &Term::Entry(entry) => {
+                self.require(entry);
+                Ok(self.entry(entry))
+            }
+            Term::Unary(unary, operand) => self.unary(*unary, operand),
+            Term::Binary(Binary::Join, operands) => self.join(operands),
+            Term::Binary(binary, operands) => {
+                let (a, b) = self.pair(operands, Want::Value)?;
+                self.binary(*binary, a, b, want)
+            }
+            Term::Chain(comparisons, operands) => self.with_printing(false, |this| {
+                let first = this.expression(&operands[0], Want::Value)?;
+                this.chain(first, comparisons, &operands[1..])
+            }),
+            Term::Choose(operands) => self.choose(operands, want),
+            Term::Assign(entry, how, value) => self.assign(*entry, *how, value),
+        };
+        self.site.range = outer;
+        value
+    }
+
+    pub fn condition(&mut self, expr: &Expr) -> Result<Typed, Error> {
+        let value = self.with_printing(false, |this| this.expression(expr, Want::Value))?;
+        let outer = self.site.range.replace(expr.range.clone());
+        let truth = self.truth(value);
+        self.site.range = outer;
+        truth
+    }
+
+    fn with_printing<T>(&mut self, printing: bool, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = replace(&mut self.printing, printing);
+        let value = emit(self);
+        self.printing = outer;
+        value
+    }
+
+    /// Both operands, left first. The left keeps its value if the right assigns to it.
+    fn pair(&mut self, [a, b]: &[Expr; 2], want: Want) -> Result<(Typed, Typed), Error> {
+        let mut left = self.expression(a, want)?;
+        if b.writes {
+            left = self.pin(left)?;
+        }
+        Ok((left, self.expression(b, want)?))
+    }
+
+    fn unary(&mut self, unary: Unary, operand: &Expr) -> Result<Typed, Error> {
+        if unary == Unary::Not {
+            let truth = self.condition(operand)?;
+            return self.apply(Op::Not, &[&truth]);
+        }
+        let value = self.expression(operand, Want::Value)?;
+        self.expect_number(&value, "this operator")?;
+        let may_be_zero = value.number().is_none_or(|number| number == 0.0);
+        match (unary, value.stored()) {
+            (Unary::Complement, stored) => {
+                let whole = match stored {
+                    Type::Real => self.apply(Op::RealTruncate, &[&value])?,
+                    _ => self.convert(value, Type::Int)?,
+                };
+                self.apply(Op::BitXor, &[&whole, &int(-1)])
+            }
+            (_, stored) if stored == Type::Real || self.printing && may_be_zero => {
+                let real = self.convert(value, Type::Real)?;
+                self.apply(Op::RealNegate, &[&real])
+            }
+            _ => self.binary(Binary::Subtract, int(0), value, Want::Value),
+        }
+    }
+
+    fn join(&mut self, operands: &[Expr; 2]) -> Result<Typed, Error> {
+        let (a, b) = self.with_printing(true, |this| this.pair(operands, Want::Printed))?;
+        if a.stored() != Type::Text && b.stored() != Type::Text {
+            let error = self.error("`..` needs a text on one side", &[a.from, b.from]);
+            return Err(error.help("to join two numbers, start with `'' ..`"));
+        }
+        self.concatenate(a, b)
+    }
+
+    fn concatenate(&mut self, a: Typed, b: Typed) -> Result<Typed, Error> {
+        let parts = [self.print(a)?, self.print(b)?].concat();
+        self.build_text(&parts)
+    }
+
+    fn binary(&mut self, binary: Binary, a: Typed, b: Typed, want: Want) -> Result<Typed, Error> {
+        if binary == Binary::Add && a.stored() == Type::Text && b.stored() == Type::Text {
+            return self.concatenate(a, b);
+        }
+        self.expect_number(&a, "this operator")?;
+        self.expect_number(&b, "this operator")?;
+        let (int_op, real_op) = match binary {
+            Binary::And | Binary::Or => {
+                let (a, b) = (self.truth(a)?, self.truth(b)?);
+                let op = if binary == Binary::And {
+                    Op::And
+                } else {
+                    Op::Or
+                };
+                return self.apply(op, &[&a, &b]);
+            }
+            Binary::BitAnd => (Op::BitAnd, None),
+            Binary::BitOr => (Op::BitOr, None),
+            Binary::BitXor => (Op::BitXor, None),
+            Binary::Add | Binary::Join => (Op::IntAdd, Some(Op::RealAdd)),
+            Binary::Subtract => (Op::IntSubtract, Some(Op::RealSubtract)),
+            Binary::Multiply => (Op::IntMultiply, Some(Op::RealMultiply)),
+            Binary::Divide => (Op::IntDivide, Some(Op::RealDivide)),
+            Binary::Remainder => (Op::IntRemainder, Some(Op::RealRemainder)),
+        };
+        let positive = |side: &Typed| side.number().is_some_and(|number| number > 0.0);
+        let needs_reals = a.stored() == Type::Real
+            || b.stored() == Type::Real
+            || match binary {
+                Binary::Divide => want != Want::Whole,
+                Binary::Multiply => self.printing && !positive(&a) && !positive(&b),
+                Binary::Remainder => self.printing,
+                _ => false,
+            };
+        let (op, stored) = match real_op {
+            Some(op) if needs_reals => (op, Type::Real),
+            _ => (int_op, Type::Int),
+        };
+        let (a, b) = (self.convert(a, stored)?, self.convert(b, stored)?);
+        self.apply(op, &[&a, &b])
+    }
+
+    /// Compares `left` with the first operand and, only if that holds, goes on to the next.
+    fn chain(
+        &mut self,
+        mut left: Typed,
+        comparisons: &[Comparison],
+        operands: &[Expr],
+    ) -> Result<Typed, Error> {
+        if operands[0].writes {
+            left = self.pin(left)?;
+        }
+        let right = self.expression(&operands[0], Want::Value)?;
+        let holds = self.compare(comparisons[0], left, right.clone())?;
+        if comparisons.len() == 1 {
+            return Ok(holds);
+        }
+        let all = self.temp(Storage::of(Type::Bool));
+        self.steps.push(Step::Copy {
+            to: all.operand.clone(),
+            from: flag(false).operand,
+        });
+        self.when(Test::True(holds.operand), |this| {
+            let rest = this.chain(right, &comparisons[1..], &operands[1..])?;
+            this.copy(&all, &rest)
+        })?;
+        Ok(all)
+    }
+
+    fn choose(&mut self, operands: &[Expr; 3], want: Want) -> Result<Typed, Error> {
+        let [test, then, otherwise] = operands;
+        let test = Test::True(self.condition(test)?.operand);
+        let (then, a) = self.block(Vec::new(), |this| this.expression(then, want))?;
+        let (otherwise, b) = self.block(Vec::new(), |this| this.expression(otherwise, want))?;
+        if want == Want::Nothing {
+            self.branch(test, then, otherwise);
+            return Ok(int(0));
+        }
+        let is_text = |value: &Typed| value.stored() == Type::Text;
+        let mut branches = [(then, a), (otherwise, b)];
+        let [(_, a), (_, b)] = &branches;
+        if want == Want::Printed && (a.real != b.real || is_text(a) != is_text(b)) {
+            for branch in &mut branches {
+                *branch = self.block(std::mem::take(&mut branch.0), |this| {
+                    let parts = this.print(branch.1.clone())?;
+                    this.build_text(&parts)
+                })?;
+            }
+        }
+        let [(then, a), (otherwise, b)] = branches;
+        let stored = a.stored().max(b.stored());
+        if is_text(&a) != is_text(&b) || stored == Type::Opaque {
+            let (one, other) = (describe(a.stored()), describe(b.stored()));
+            let message = format!("one branch gives {one} and the other {other}");
+            let error = self.error(message, &[a.from, b.from]);
+            return Err(error.help("make both branches numbers, or both texts"));
+        }
+        let bytes = a.storage.bytes.max(b.storage.bytes);
+        let chosen = Typed {
+            real: a.real || b.real,
+            ..self.temp(Storage { stored, bytes })
+        };
+        let mut finish = |steps, value| {
+            self.block(steps, |this| {
+                let value = this.convert(value, stored)?;
+                this.copy(&chosen, &value)
+            })
+        };
+        let ((then, ()), (otherwise, ())) = (finish(then, a)?, finish(otherwise, b)?);
+        self.branch(test, then, otherwise);
+        Ok(chosen)
+    }
+
+    fn assign(&mut self, entry: EntryId, how: Assignment, value: &Expr) -> Result<Typed, Error> {
+        // If the assignment's own value is printed, this marks the entry as printed.
+        self.entry(entry);
+        let shape = &self.shapes[entry.index()];
+        let want = match shape.sort {
+            Sort::Bool | Sort::Int => Want::Whole,
+            _ => Want::Value,
+        };
+        self.with_printing(shape.printed, |this| {
+            let Assignment::Update(binary) = how else {
+                let value = this.expression(value, want)?;
+                if how == Assignment::Replace {
+                    this.require(entry);
+                }
+                return this.store(entry, value);
+            };
+            let change = this.expression(value, Want::Value)?;
+            this.require(entry);
+            let old = this.entry(entry);
+            let both_texts = old.stored() == Type::Text && change.stored() == Type::Text;
+            if binary == Binary::Add && both_texts && old.operand != change.operand {
+                this.make_room(entry, old.storage.bytes + change.storage.bytes);
+                this.edit(&old, Edit::PushText, &change)?;
+                this.steps.push(Step::Wrote(entry));
+                return Ok(this.entry(entry));
+            }
+            // `count += 1.0` on a whole number needs no reals.
+            let change = if want == Want::Whole {
+                narrow(change)
+            } else {
+                change
+            };
+            let new = this.binary(binary, old, change, want)?;
+            this.store(entry, new)
+        })
+    }
+}

@@ -1,0 +1,296 @@
+//! The scripts behind the built-in nodes.
+
+use ticktree_core::script::ops::{Edit, Op};
+use ticktree_core::script::{EntryId, Type};
+
+use super::emit::{Emitter, Typed, flag, int, literal_text};
+use super::expression::Want;
+use crate::blackboard::constant::describe;
+use crate::blackboard::draft::{Job, Queue};
+use crate::blackboard::error::quoted;
+use crate::blackboard::step::{Operand, Step, Storage, Test};
+use crate::blackboard::{Binding, Constant, Error};
+
+impl Emitter<'_> {
+    /// Emits a job's steps, and gives its result: a `bool` or an `i32`.
+    pub fn job(&mut self, job: &Job) -> Result<Typed, Error> {
+        match job {
+            Job::Code { statements, test } => {
+                let (effects, last) = statements.split_at(statements.len() - usize::from(*test));
+                for statement in effects {
+                    self.expression(statement, Want::Nothing)?;
+                }
+                last.first()
+                    .map_or(Ok(flag(true)), |last| self.condition(last))
+            }
+            &Job::Count(entry) => {
+                self.require(entry);
+                let count = self.entry(entry);
+                self.convert(count, Type::Int)
+            }
+            Job::Set { to, from } => self.set(*to, from),
+            &Job::Unset(entry) => {
+                if let Some(entry) = entry {
+                    let place = self.entry(entry);
+                    if let Some(default) = Constant::default_of(place.stored()) {
+                        self.copy(&place, &default.into())?;
+                    }
+                    self.steps.push(Step::Unset(entry));
+                }
+                Ok(flag(true))
+            }
+            &Job::Updated { entry, seen } => self.updated(entry, seen),
+            Job::Switch { variable, cases } => self.switch(variable, cases),
+            Job::Check { sides, stored } => self.check(sides, *stored),
+            Job::StartQueue(queue) => self.start_queue(queue).map(|()| flag(true)),
+            Job::PopQueue { queue, item, value } => self.pop_queue(queue, *item, *value),
+        }
+    }
+
+    /// A result that is `otherwise` unless `emit` copies something else to it.
+    fn result(
+        &mut self,
+        otherwise: Typed,
+        emit: impl FnOnce(&mut Self, &Typed) -> Result<(), Error>,
+    ) -> Result<Typed, Error> {
+        let result = self.temp(otherwise.storage);
+        self.copy(&result, &otherwise)?;
+        emit(self, &result)?;
+        Ok(result)
+    }
+
+    /// Emits steps that run, with the port's value, only if it has one.
+    fn with_value(
+        &mut self,
+        port: &Binding,
+        emit: impl FnOnce(&mut Self, Typed) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        match *port {
+            Binding::Literal(ref text) => emit(self, literal_text(text)),
+            Binding::Entry(entry) => {
+                let (value, needed) = (self.entry(entry), false);
+                self.when(Test::IsSet { entry, needed }, |this| emit(this, value))
+            }
+        }
+    }
+
+    fn set(&mut self, to: EntryId, from: &Binding) -> Result<Typed, Error> {
+        let stored = self.entry(to).stored();
+        if let Binding::Literal(text) = from {
+            let value = Constant::parse(text, stored).unwrap_or(Constant::Text(text.clone()));
+            return self.store(to, value.into()).map(|_| flag(true));
+        }
+        self.result(flag(false), |this, copied| {
+            this.with_value(from, |this, value| {
+                this.store(to, value)?;
+                this.copy(copied, &flag(true))
+            })
+        })
+    }
+
+    fn updated(&mut self, entry: EntryId, seen: EntryId) -> Result<Typed, Error> {
+        let writes = Typed {
+            operand: Operand::Writes(entry),
+            ..int(0)
+        };
+        let seen = self.entry(seen);
+        self.result(flag(false), |this, updated| {
+            this.with_value(&Binding::Entry(entry), |this, _| {
+                let differs = this.apply(Op::IntDiffers, &[&writes, &seen])?;
+                this.copy(updated, &differs)?;
+                this.copy(&seen, &writes)
+            })
+        })
+    }
+
+    fn switch(&mut self, variable: &Binding, cases: &[Binding]) -> Result<Typed, Error> {
+        self.result(int(cases.len() as i32), |this, chosen| {
+            this.with_value(variable, |this, value| this.cases(&value, cases, 0, chosen))
+        })
+    }
+
+    /// Tries the cases from `position` on, and stops at the first that matches.
+    fn cases(
+        &mut self,
+        value: &Typed,
+        cases: &[Binding],
+        position: usize,
+        chosen: &Typed,
+    ) -> Result<(), Error> {
+        let Some(case) = cases.get(position) else {
+            return Ok(());
+        };
+        let matches = self.result(flag(false), |this, matches| {
+            this.with_value(case, |this, case| {
+                let same = this.matches(value.clone(), case)?;
+                this.copy(matches, &same)
+            })
+        })?;
+        let (then, ()) = self.block(Vec::new(), |this| this.copy(chosen, &int(position as i32)))?;
+        let (otherwise, ()) = self.block(Vec::new(), |this| {
+            this.cases(value, cases, position + 1, chosen)
+        })?;
+        self.branch(Test::True(matches.operand), then, otherwise);
+        Ok(())
+    }
+
+    /// Whether two values are equal as texts or as numbers. It never faults.
+    fn matches(&mut self, a: Typed, b: Typed) -> Result<Typed, Error> {
+        let (other, text) = match (a.stored(), b.stored()) {
+            (Type::Text, Type::Text) if a.constant().is_some() => (b, a),
+            (_, Type::Text) => (a, b),
+            (Type::Text, _) => (b, a),
+            _ => return self.equal(a, b),
+        };
+        let spelt = match text.constant() {
+            // A real that holds a truth prints as `1.000000`, which `true` does not match.
+            Some(Constant::Text(text)) if other.stored() == Type::Bool && !other.real => {
+                Some(Constant::parse(text, Type::Bool).unwrap_or(Constant::from_literal(text)))
+            }
+            Some(Constant::Text(text)) => Some(Constant::from_literal(text)),
+            _ => None,
+        };
+        match (other.stored(), spelt) {
+            (Type::Text, Some(Constant::Text(_))) => self.equal(other, text),
+            (Type::Text, _) => self.apply(Op::TextMatches, &[&other, &text]),
+            (_, Some(Constant::Text(_))) => Ok(flag(false)),
+            (_, Some(number)) => self.equal(other, number.into()),
+            (_, None) => {
+                let number = self.convert(other, Type::Real)?;
+                self.apply(Op::TextSpells, &[&text, &number])
+            }
+        }
+    }
+
+    fn check(&mut self, [a, b]: &[Binding; 2], stored: Type) -> Result<Typed, Error> {
+        self.result(flag(false), |this, equal| {
+            this.with_value(a, |this, a| {
+                this.with_value(b, |this, b| {
+                    let typed = |side: Typed| match side.constant() {
+                        Some(Constant::Text(text)) => {
+                            Constant::parse(text, stored).map_or(side, Typed::from)
+                        }
+                        _ => side,
+                    };
+                    let (a, b) = (typed(a), typed(b));
+                    let same = match (a.stored() == Type::Text, b.stored() == Type::Text) {
+                        (true, true) if stored == Type::Text => this.equal(a, b)?,
+                        _ => this.matches(a, b)?,
+                    };
+                    this.copy(equal, &same)
+                })
+            })
+        })
+    }
+
+    /// The entry that a loop takes its items out of: a shared queue itself, or else its own copy.
+    fn consumed(&self, queue: &Queue) -> EntryId {
+        match queue.items {
+            Binding::Entry(entry)
+                if (self.draft.entries[entry.index()].declared.as_ref())
+                    .is_some_and(|(declared, _)| declared.is_shared_queue()) =>
+            {
+                entry
+            }
+            _ => queue.rest,
+        }
+    }
+
+    fn start_queue(&mut self, queue: &Queue) -> Result<(), Error> {
+        if self.consumed(queue) != queue.rest {
+            return Ok(());
+        }
+        if let Binding::Literal(_) = queue.items {
+            return self.store(queue.rest, int(0)).map(drop);
+        }
+        self.store(queue.rest, literal_text(""))?;
+        self.with_value(&queue.items, |this, items| {
+            if items.stored() != Type::Text {
+                let error = this.error("a loop's queue must be a text", &[items.from]);
+                return Err(error.help("write the items as in `1;2;3`"));
+            }
+            this.store(queue.rest, items).map(drop)
+        })
+    }
+
+    fn pop_queue(
+        &mut self,
+        queue: &Queue,
+        item: Type,
+        value: Option<EntryId>,
+    ) -> Result<Typed, Error> {
+        let rest = self.consumed(queue);
+        let rest = self.entry(rest);
+        if let Binding::Literal(items) = &queue.items {
+            return self.pop_literal(items, item, &rest, value);
+        }
+        let empty = self.equal(rest.clone(), literal_text(""))?;
+        let popped = self.apply(Op::Not, &[&empty])?;
+        self.when(Test::True(popped.operand.clone()), |this| {
+            let bytes = rest.storage.bytes;
+            let first = this.build_text(&[(Edit::PushFirst, rest.clone(), bytes)])?;
+            let others = this.build_text(&[(Edit::PushRest, rest.clone(), bytes)])?;
+            this.copy(&rest, &others)?;
+            if let Some(value) = value {
+                let first = this.convert(first, item)?;
+                this.store(value, first)?;
+            }
+            Ok(())
+        })?;
+        Ok(popped)
+    }
+
+    fn pop_literal(
+        &mut self,
+        list: &str,
+        item: Type,
+        position: &Typed,
+        value: Option<EntryId>,
+    ) -> Result<Typed, Error> {
+        let items = list.split_terminator(';').map(|text| {
+            Constant::parse(text, item).ok_or_else(|| {
+                let message = format!("the item {} is not {}", quoted(text), describe(item));
+                self.error(message, &[])
+                    .help("write the items as in `1;2;3`")
+            })
+        });
+        let items = items.collect::<Result<Vec<_>, _>>()?;
+        let popped = self.temp(Storage::of(Type::Bool));
+        let in_range = self.apply(Op::IntLess, &[position, &int(items.len() as i32)])?;
+        self.copy(&popped, &in_range)?;
+        self.when(Test::True(popped.operand.clone()), |this| {
+            if let Some(value) = value {
+                this.store_item(&items, 0, position, value)?;
+            }
+            // The position is below the number of items, so this is a plain increment.
+            let next = this.apply(Op::CountWrite, &[position])?;
+            this.copy(position, &next)
+        })?;
+        Ok(popped)
+    }
+
+    /// Stores the item at `position` by a binary search. `first` is the position of `items[0]`.
+    fn store_item(
+        &mut self,
+        items: &[Constant],
+        first: usize,
+        position: &Typed,
+        value: EntryId,
+    ) -> Result<(), Error> {
+        let (low, high) = match items {
+            [] => return Ok(()),
+            [item] => return self.store(value, item.clone().into()).map(drop),
+            _ => items.split_at(items.len() / 2),
+        };
+        let middle = first + low.len();
+        let is_low = self.apply(Op::IntLess, &[position, &int(middle as i32)])?;
+        let mut half = |items, first| {
+            self.block(Vec::new(), |this| {
+                this.store_item(items, first, position, value)
+            })
+        };
+        let ((then, ()), (otherwise, ())) = (half(low, first)?, half(high, middle)?);
+        self.branch(Test::True(is_low.operand), then, otherwise);
+        Ok(())
+    }
+}

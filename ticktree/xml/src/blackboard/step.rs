@@ -1,0 +1,174 @@
+//! A script as typed steps, which both back ends spell out one for one.
+
+use std::collections::BTreeSet;
+
+use ticktree_core::script::ops::{Edit, Op};
+use ticktree_core::script::{EntryId, Type, text};
+
+use crate::blackboard::Constant;
+
+/// How a value is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Storage {
+    pub stored: Type,
+    /// The longest text that it has to hold.
+    pub bytes: usize,
+}
+
+impl Storage {
+    pub fn of(stored: Type) -> Self {
+        Self { stored, bytes: 0 }
+    }
+
+    /// Its size in an interpreter's memory.
+    pub fn words(self) -> usize {
+        match self.stored {
+            Type::Opaque => 0,
+            Type::Bool | Type::Int => 1,
+            Type::Real => 2,
+            Type::Text => text::words_for(self.bytes),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Operand {
+    Constant(Constant),
+    Entry(EntryId),
+    /// A value that lasts while its script runs.
+    Temp(usize),
+    /// The write count of a watched entry.
+    Writes(EntryId),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Step {
+    Apply {
+        to: Operand,
+        op: Op,
+        operands: Vec<Operand>,
+    },
+    /// Copies a number or an opaque value to a place of the same type.
+    Copy { to: Operand, from: Operand },
+    /// Changes a text. `from` is never `to`.
+    Edit {
+        to: Operand,
+        edit: Edit,
+        from: Operand,
+    },
+    /// Notes that the entry was written.
+    Wrote(EntryId),
+    /// Notes that the entry has no value.
+    Unset(EntryId),
+    /// Faults if the entry has no value. `flow` removes it unless it finds it `needed`.
+    Require { entry: EntryId, needed: bool },
+    If {
+        test: Test,
+        then: Vec<Step>,
+        otherwise: Vec<Step>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Test {
+    True(Operand),
+    /// Whether the entry has a value. `flow` takes it for true unless it finds it `needed`.
+    IsSet {
+        entry: EntryId,
+        needed: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Script {
+    pub temps: Vec<Storage>,
+    pub steps: Vec<Step>,
+    /// A `bool` or an `i32`.
+    pub result: Operand,
+}
+
+/// Visits every step, those in branches too.
+pub(crate) fn walk<'a>(steps: &'a [Step], visit: &mut impl FnMut(&'a Step)) {
+    for step in steps {
+        visit(step);
+        if let Step::If {
+            then, otherwise, ..
+        } = step
+        {
+            walk(then, visit);
+            walk(otherwise, visit);
+        }
+    }
+}
+
+impl Step {
+    /// The operands that this step itself reads.
+    pub fn reads(&self) -> &[Operand] {
+        match self {
+            Self::Apply { operands, .. } => operands,
+            Self::Copy { from, .. }
+            | Self::Edit { from, .. }
+            | Self::If {
+                test: Test::True(from),
+                ..
+            } => std::slice::from_ref(from),
+            _ => &[],
+        }
+    }
+
+    /// The place that this step itself writes.
+    pub fn writes(&self) -> Option<&Operand> {
+        match self {
+            Self::Apply { to, .. } | Self::Copy { to, .. } | Self::Edit { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
+    /// The entry whose mark this step itself tests.
+    pub fn checks(&self) -> Option<EntryId> {
+        match *self {
+            Self::Require { entry, .. }
+            | Self::If {
+                test: Test::IsSet { entry, .. },
+                ..
+            } => Some(entry),
+            _ => None,
+        }
+    }
+
+    pub fn can_fault(&self) -> bool {
+        match self {
+            Self::Apply { op, .. } => op.signature().can_fault,
+            // A place is always made as large as the texts that are assigned to it.
+            Self::Edit { edit, .. } => *edit != Edit::Assign,
+            Self::Require { .. } => true,
+            _ => false,
+        }
+    }
+}
+
+impl Script {
+    /// The entries whose values or marks it reads.
+    pub fn reads(&self) -> BTreeSet<EntryId> {
+        let entry = |operand: &Operand| match *operand {
+            Operand::Entry(entry) | Operand::Writes(entry) => Some(entry),
+            _ => None,
+        };
+        let mut reads: BTreeSet<_> = entry(&self.result).into_iter().collect();
+        walk(&self.steps, &mut |step| {
+            reads.extend(step.reads().iter().filter_map(entry).chain(step.checks()));
+        });
+        reads
+    }
+
+    /// For each temp, whether a step writes it. Those whose result went straight on are not used.
+    pub fn used_temps(&self) -> Vec<bool> {
+        let mut used = vec![false; self.temps.len()];
+        walk(&self.steps, &mut |step| {
+            if let Some(Operand::Temp(temp)) = step.writes() {
+                used[*temp] = true;
+            }
+        });
+        used
+    }
+}

@@ -1,0 +1,206 @@
+//! A tree on the host, with its subtrees expanded.
+
+use std::path::{Path, PathBuf};
+
+use crate::blackboard::{Origin, Program};
+use ticktree_codegen::Graph;
+use ticktree_core::{Hooks, LeafId, Node, NodeId};
+
+use crate::diagnostic::Warnings;
+use crate::scripting::Origins;
+use crate::{CustomControl, Diagnostic, Place, Supply};
+
+/// A valid tree: every node has the children and settings that its kind needs.
+#[derive(Clone)]
+pub struct Definition {
+    pub(crate) id: String,
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) nodes: Vec<TreeNode>,
+    pub(crate) leaves: Vec<Leaf>,
+    pub(crate) controls: Vec<CustomControl>,
+    pub(crate) graph: Graph,
+    pub(crate) blackboard: Program,
+    pub(crate) origins: Origins,
+    pub(crate) substituted: Vec<(String, String)>,
+    pub(crate) unused_trees: Vec<String>,
+    pub(crate) warnings: Warnings,
+}
+
+/// One node of a [`Definition`].
+#[derive(Clone, Debug)]
+pub struct TreeNode {
+    /// Its kind and settings.
+    pub node: Node,
+    /// Its pre- and post-conditions.
+    pub hooks: Hooks,
+    /// Its `name` attribute, or else its `type_name`.
+    pub name: String,
+    /// The name of its kind, such as `Sequence`, or the ID of a leaf or a subtree.
+    pub type_name: String,
+    /// Its settings, ports and scripts, as version 4 spells them and with defaults filled in.
+    pub attributes: Vec<(String, String)>,
+    /// `None` for the root.
+    pub parent: Option<NodeId>,
+    /// From left to right.
+    pub children: Vec<NodeId>,
+    /// Its level. The root's is 1.
+    pub level: usize,
+    /// Where it is written. The uses of a subtree share their places.
+    pub place: Place,
+}
+
+/// Whether a leaf may answer Running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LeafKind {
+    /// It may, and it can be halted.
+    Action,
+    /// It may not.
+    Condition,
+}
+
+/// One of the user's actions or conditions, bound to its ports.
+///
+/// Uses of one name are one leaf unless their ports differ. All leaves of a name have one kind.
+#[derive(Clone, Debug)]
+pub struct Leaf {
+    /// Its ID in the file.
+    pub name: String,
+    /// Action or condition.
+    pub kind: LeafKind,
+    /// Those that are given or have a default, by name.
+    pub ports: Vec<Port>,
+    /// Its first use.
+    pub place: Place,
+}
+
+/// A port of one of the user's nodes.
+#[derive(Clone, Debug)]
+pub struct Port {
+    /// Its name, direction and type, and the literal or entry that it is bound to.
+    pub resolved: crate::blackboard::Port,
+    /// Its default, if `TreeNodesModel` gives one.
+    pub default: Option<String>,
+}
+
+impl Definition {
+    /// The root is always the first node.
+    pub const ROOT: NodeId = NodeId(0);
+
+    /// The tree's `ID`.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The file that was named in order to load it.
+    pub fn path(&self) -> &Path {
+        &self.files[0]
+    }
+
+    /// Every file that it was read from, includes too.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The nodes in pre-order, indexed by [`NodeId`].
+    pub fn nodes(&self) -> &[TreeNode] {
+        &self.nodes
+    }
+
+    /// One node.
+    pub fn node(&self, id: NodeId) -> &TreeNode {
+        &self.nodes[id.index()]
+    }
+
+    /// The leaves in the order of their first use, indexed by [`LeafId`].
+    pub fn leaves(&self) -> &[Leaf] {
+        &self.leaves
+    }
+
+    /// One leaf.
+    pub fn leaf(&self, id: LeafId) -> &Leaf {
+        &self.leaves[id.index()]
+    }
+
+    /// The uses of control nodes that are not built in, indexed by [`ticktree::ControlId`].
+    pub fn controls(&self) -> &[CustomControl] {
+        &self.controls
+    }
+
+    /// The first use of each control node that the firmware must supply.
+    pub fn missing_controls(&self) -> Vec<&CustomControl> {
+        let mut seen = std::collections::HashSet::new();
+        let missing = self
+            .controls
+            .iter()
+            .filter(|control| control.supply == Supply::Missing);
+        missing
+            .filter(|control| seen.insert(&control.name))
+            .collect()
+    }
+
+    /// Fails, naming them, if there are control nodes that the firmware must supply.
+    pub fn require_controls(&self) -> Result<(), Diagnostic> {
+        let missing = self.missing_controls();
+        let Some(first) = missing.first() else {
+            return Ok(());
+        };
+        let names = crate::diagnostic::listed(missing.iter().map(|control| &control.name));
+        let node = self.node(first.node);
+        let ours = if node.children.len() == 1 {
+            "ForceSuccess"
+        } else {
+            "Sequence"
+        };
+        let theirs = crate::printable(&first.name);
+        let message = format!("the tree uses control nodes that we do not have: {names}");
+        let hint = crate::nearest(&first.name, crate::builtin::ALL.iter().map(|it| it.name))
+            .map_or(String::new(), |meant| {
+                format!("did you mean `{meant}`? If not, ")
+            });
+        Err(Diagnostic::error(&node.place, message).help(format!(
+            "{hint}implement `ticktree::Control` in your firmware, or name a stand-in: `--as {theirs}={ours}`"
+        )))
+    }
+
+    /// The tree lowered by the engine, from which both forms are made.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// Its entries and scripts, compiled.
+    pub fn blackboard(&self) -> &Program {
+        &self.blackboard
+    }
+
+    /// Where a port, an entry or a script of [`Definition::blackboard`] is written.
+    pub fn place_of(&self, origin: Origin) -> &Place {
+        &self.origins.text(origin).place
+    }
+
+    /// The substitutions that were made, as (theirs, ours).
+    pub fn substituted(&self) -> &[(String, String)] {
+        &self.substituted
+    }
+
+    /// The IDs of the trees in its own file that it does not use.
+    pub fn unused_trees(&self) -> &[String] {
+        &self.unused_trees
+    }
+
+    /// How many levels it has.
+    pub fn depth(&self) -> usize {
+        self.nodes.iter().map(|node| node.level).max().unwrap_or(0)
+    }
+
+    /// What is legal in it but may not be meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        self.warnings.as_slice()
+    }
+}
+
+/// Prints as XML.
+impl std::fmt::Debug for Definition {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.to_xml())
+    }
+}

@@ -1,0 +1,83 @@
+//! The methods by which the application reads and writes the root entries.
+
+use std::fmt::Write;
+
+use crate::blackboard::Type;
+use crate::blackboard::rust::{EntriesType, QUIET, RUNTIME};
+use ticktree_core::ScriptId;
+
+use super::names::{Names, code, doc};
+use super::signatures::{Kind, Signatures};
+use crate::Definition;
+
+/// Methods that the struct has already, or gets from `Blackboard`.
+const TAKEN: [&str; 6] = ["new", "settle", "record", "get", "set", "take_fault"];
+
+pub(super) fn print(
+    definition: &Definition,
+    signatures: &Signatures<'_>,
+    entries: &EntriesType<'_>,
+) -> String {
+    let program = definition.blackboard();
+    let scripts = (0..program.script_count()).map(|script| format!("script_{script}"));
+    let scripts: Vec<_> = scripts.collect();
+    let taken: Vec<_> = scripts.iter().map(String::as_str).chain(TAKEN).collect();
+    let mut names = Names::without(&taken);
+    let mut methods = String::new();
+    for (entry, kind) in program.entries().iter().zip(&signatures.entries) {
+        let (true, Some(kind)) = (entry.root, *kind) else {
+            continue;
+        };
+        let field = EntriesType::field("self", entry.id);
+        let note = entries.note_write("self", entry.id);
+        let ty = signatures.stored_type(kind, "C");
+        let assign = format!("(&mut self, value: {ty}) {{ {field} = value; {note} }}");
+        let (get, set) = match kind {
+            Kind::Plain(Type::Text) => (
+                format!("&str {{ {} }}", entries.read_text(entry.id)),
+                format!(
+                    "(&mut self, value: &str) -> ::core::result::Result<(), {RUNTIME}::Fault> \
+                     {{ {} {note} Ok(()) }}",
+                    entries.write_text(entry.id, "value")
+                ),
+            ),
+            Kind::Plain(_) => (format!("{ty} {{ {field} }}"), assign),
+            Kind::Own(_) => (format!("&{ty} {{ &{field} }}"), assign),
+        };
+        let name = code(&entry.name);
+        let role = if entry.input {
+            ", which is an input of the scripts"
+        } else {
+            ""
+        };
+        let _ = writeln!(
+            methods,
+            "{}\n#[inline] pub fn {}(&self) -> {get}\n{}\n#[inline] pub fn {}{set}",
+            doc(&format!(
+                "The entry {name}, or its type's default if it has no value."
+            )),
+            names.snake(&entry.name),
+            doc(&format!("Writes the entry {name}{role}.")),
+            names.snake(&format!("set_{}", entry.name)),
+        );
+    }
+
+    let entry_names = program.entries().iter();
+    let entry_names: Vec<_> = entry_names.map(|it| it.root.then_some(&it.name)).collect();
+    let origins = (0..)
+        .map(ScriptId)
+        .map_while(|script| program.origin(script));
+    let places: Vec<_> = origins.map(|it| definition.place_of(it).short()).collect();
+    format!(
+        "{QUIET}
+impl<{}> {} {{
+/// By `EntryId`, the name of each entry of the main tree, and `None` for the others.
+pub const NAMES: &'static [::core::option::Option<&'static str>] = &{entry_names:?};
+/// By `ScriptId`, the file and line of each script, with which to report a fault.
+pub const SCRIPT_PLACES: &'static [&'static str] = &{places:?};
+{methods}}}
+",
+        entries.generics(),
+        entries.path()
+    )
+}

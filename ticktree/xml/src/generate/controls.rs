@@ -1,0 +1,164 @@
+//! The control nodes that are not built in: those that we ship, and those of the firmware.
+
+use std::alloc::Layout;
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use crate::blackboard::{Port, Type};
+
+use super::Result;
+use super::calls::typed_literal;
+use super::names::{Names, code, doc};
+use super::signatures::{Argument, plain_name, type_of_literals};
+use crate::{CustomControl, Definition, Diagnostic, Supply, quoted};
+
+/// One use of a control node.
+#[derive(Clone)]
+pub(super) struct Instance {
+    pub ty: String,
+    pub initial: String,
+    /// Whether a `const fn` can evaluate `initial`.
+    pub is_const: bool,
+    /// Empty for a node of the firmware's, whose size is not known here.
+    pub layout: Layout,
+}
+
+fn shipped(control: &CustomControl) -> Option<Instance> {
+    let Supply::Shipped(shipped) = &control.supply else {
+        return None;
+    };
+    Some(Instance {
+        ty: shipped.rust_type(),
+        initial: shipped.rust_value(),
+        is_const: true,
+        layout: shipped.layout(),
+    })
+}
+
+#[derive(Default)]
+pub(super) struct Controls {
+    /// By `ControlId`.
+    pub instances: Vec<Instance>,
+    /// For each kind that the firmware supplies, its type and its constructor, as items of the trait.
+    pub trait_items: String,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// The literal ports of one use, by name.
+type Settings<'a> = BTreeMap<&'a str, (&'a Port, String)>;
+
+impl Controls {
+    /// `owner` is the path of the trait's items.
+    pub fn new(
+        definition: &Definition,
+        owner: &str,
+        methods: &mut Names,
+        types: &mut Names,
+    ) -> Result<Self> {
+        let mut controls = Self::default();
+        let mut instances: Vec<_> = definition.controls().iter().map(shipped).collect();
+        let mut kinds = BTreeMap::<_, Vec<_>>::new();
+        for (id, control) in definition.controls().iter().enumerate() {
+            if instances[id].is_none() {
+                let settings = controls.settings(definition, control);
+                kinds.entry(&control.name).or_default().push((id, settings));
+            }
+        }
+        for (name, uses) in kinds {
+            let (ty, method) = (types.camel(name), methods.snake(name));
+            let parameters = parameters(&uses);
+            controls.declare(name, &ty, &method, &parameters);
+            for (id, settings) in &uses {
+                let arguments = arguments(&parameters, settings)?;
+                instances[*id] = Some(Instance {
+                    ty: format!("{owner}::{ty}"),
+                    initial: format!("{owner}::{method}({arguments})"),
+                    is_const: false,
+                    layout: Layout::new::<()>(),
+                });
+            }
+        }
+        controls.instances = instances.into_iter().flatten().collect();
+        Ok(controls)
+    }
+
+    fn settings<'a>(
+        &mut self,
+        definition: &Definition,
+        control: &'a CustomControl,
+    ) -> Settings<'a> {
+        let mut settings = Settings::new();
+        for port in control.ports.iter().map(|port| &port.resolved) {
+            match Argument::of(port, definition.blackboard()) {
+                Some(Argument::Literal(text)) => drop(settings.insert(&port.name, (port, text))),
+                Some(Argument::Entry(_)) => {
+                    let name = quoted(&port.name);
+                    let message =
+                        format!("a control node gets no entries, so {name} is not passed");
+                    let warning = Diagnostic::warning(definition.place_of(port.origin), message);
+                    self.warnings
+                        .push(warning.help("keep the value in the context, or give a literal"));
+                }
+                None => {}
+            }
+        }
+        settings
+    }
+
+    fn declare(&mut self, name: &str, ty: &str, method: &str, parameters: &[Setting<'_>]) {
+        let mut names = Names::default();
+        let parameters = parameters.iter().map(|setting| {
+            let ty = plain_name(setting.stored).replace('&', "&'static ");
+            match setting.optional {
+                true => format!(
+                    "{}: ::core::option::Option<{ty}>, ",
+                    names.snake(setting.port)
+                ),
+                false => format!("{}: {ty}, ", names.snake(setting.port)),
+            }
+        });
+        let parameters: String = parameters.collect();
+        let _ = writeln!(
+            self.trait_items,
+            "{}\ntype {ty}: ::ticktree::Control<Self>;\n{}\nfn {method}({parameters}) -> Self::{ty};",
+            doc(&format!("The control node {}.", code(name))),
+            doc(&format!("Makes one use of {} from its ports.", code(name))),
+        );
+    }
+}
+
+struct Setting<'a> {
+    port: &'a str,
+    stored: Type,
+    optional: bool,
+}
+
+fn parameters<'a>(uses: &[(usize, Settings<'a>)]) -> Vec<Setting<'a>> {
+    let mut given = BTreeMap::<_, Vec<_>>::new();
+    for (&name, setting) in uses.iter().flat_map(|(_, settings)| settings) {
+        given.entry(name).or_default().push(setting);
+    }
+    let setting = |(port, values): (&'a str, Vec<&(&Port, String)>)| Setting {
+        port,
+        stored: match &values[0].0.declared {
+            Some(declared) => declared.stored.min(Type::Text),
+            None => type_of_literals(values.iter().map(|(_, text)| text.as_str())),
+        },
+        optional: values.len() < uses.len(),
+    };
+    given.into_iter().map(setting).collect()
+}
+
+fn arguments(parameters: &[Setting<'_>], settings: &Settings<'_>) -> Result<String> {
+    let argument = |parameter: &Setting<'_>| {
+        let Some((port, text)) = settings.get(parameter.port) else {
+            return Ok("None, ".into());
+        };
+        let value = typed_literal(text, parameter.stored, port)?;
+        Ok(match parameter.optional {
+            true => format!("Some({value}), "),
+            false => format!("{value}, "),
+        })
+    };
+    parameters.iter().map(argument).collect()
+}

@@ -1,0 +1,78 @@
+//! Turns a [`Definition`] into Rust. `docs/shipping.md` is the guide.
+//!
+//! [`Build`] is for a build script: it writes the tree with a trait that lists the leaves. A
+//! harness calls [`for_firmware`] and implements that trait itself, so it measures the same code.
+
+mod accessors;
+mod build;
+mod calls;
+mod controls;
+mod firmware;
+mod names;
+mod signatures;
+mod table;
+
+pub use crate::blackboard::Type;
+use crate::blackboard::rust::{EntriesType, QUIET, RUNTIME};
+use ticktree_codegen::{Field, Glue};
+
+pub use self::build::{Build, build};
+pub use self::firmware::{Forms, Generated, LeafMethod, for_firmware};
+use crate::Definition;
+
+/// The parts of the generator point at attributes, as the blackboard does.
+type Result<T> = std::result::Result<T, crate::blackboard::Error>;
+
+/// Where the code of leaves and scripts finds the entries, in both forms.
+const ENTRIES: &str = "self.entries";
+
+/// The compiled form: `glue` with the blackboard and the control nodes added.
+fn compiled(
+    definition: &Definition,
+    mut glue: Glue,
+    entries: &EntriesType<'_>,
+    controls: &[controls::Instance],
+) -> String {
+    let new_entries = format!("{}::new()", entries.name);
+    // The tree's own state then comes first, where a Cortex-M0 reaches it with one load.
+    glue.header = format!("#[repr(C)] {}", glue.header);
+    glue.fields.push(Field {
+        header: "#[doc = \"The blackboard.\"] pub".into(),
+        name: "entries".into(),
+        ty: entries.path(),
+        initial: new_entries.clone(),
+    });
+    glue.scripts = entries.script_calls(ENTRIES);
+    glue.reset = format!("{ENTRIES} = {new_entries};");
+    for (id, control) in controls.iter().enumerate() {
+        glue.controls.push(format!("self.control_{id}"));
+        glue.fields.push(Field {
+            header: String::new(),
+            name: format!("control_{id}"),
+            ty: control.ty.clone(),
+            initial: control.initial.clone(),
+        });
+    }
+    glue.runtime_new = !entries.is_const() || controls.iter().any(|control| !control.is_const);
+    let tree = format!("{}<{}>", glue.name, glue.generic_arguments);
+    definition.graph().print(&glue) + &forward_blackboard(&glue.generics, &tree)
+}
+
+/// Makes a type that has the entries as a field a `Blackboard` too.
+fn forward_blackboard(generics: &str, owner: &str) -> String {
+    format!(
+        "{QUIET}
+impl<{generics}> {RUNTIME}::Blackboard for {owner} {{
+fn get(&self, entry: {RUNTIME}::EntryId) -> ::core::option::Option<{RUNTIME}::Value<'_>> {{
+{RUNTIME}::Blackboard::get(&{ENTRIES}, entry)
+}}
+fn set(&mut self, entry: {RUNTIME}::EntryId, value: {RUNTIME}::Value<'_>) -> ::core::result::Result<(), {RUNTIME}::Fault> {{
+{RUNTIME}::Blackboard::set(&mut {ENTRIES}, entry, value)
+}}
+fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{
+{RUNTIME}::Blackboard::take_fault(&mut {ENTRIES})
+}}
+}}
+"
+    )
+}

@@ -1,0 +1,419 @@
+//! Works out one Rust signature for each leaf name, from all its uses.
+//!
+//! Ports and opaque entries that meet must have one type, so they are gathered into classes. A
+//! class takes the type of its typed entries, or else becomes an associated type of the trait.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::blackboard::rust::type_of;
+use crate::blackboard::{
+    Binding, Constant, Direction, Entry, Error, Origin, Port, PortType, Program, Type,
+};
+use ticktree_core::LeafId;
+
+use super::Result;
+use super::names::Names;
+use crate::{Definition, Leaf, LeafKind, quoted};
+
+/// The room of a text that only leaves write.
+const TEXT_BYTES: usize = 63;
+
+/// The type of a port.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// A number or a text.
+    Plain(Type),
+    /// One of [`Signatures::own_types`].
+    Own(usize),
+}
+
+/// An associated type of the trait.
+pub(super) struct OwnType {
+    pub name: String,
+    /// The first entry that has it.
+    pub entry: String,
+    /// Whether some use copies it.
+    pub cloned: bool,
+    /// Whether some use gives a literal for it.
+    pub from_text: bool,
+}
+
+pub(super) struct Parameter<'a> {
+    pub port: &'a str,
+    pub kind: Kind,
+    /// Whether the leaf may write it.
+    pub output: bool,
+    /// Whether some use leaves it out.
+    pub optional: bool,
+}
+
+/// What all the uses of one leaf name share.
+pub(super) struct Signature<'a> {
+    pub first: &'a Leaf,
+    pub first_id: LeafId,
+    pub method: String,
+    /// The method that halts it, if it is an action.
+    pub halt: Option<String>,
+    /// In the order of their names.
+    pub parameters: Vec<Parameter<'a>>,
+}
+
+pub(super) struct Signatures<'a> {
+    pub leaves: Vec<Signature<'a>>,
+    /// By `LeafId`, the position in `leaves`.
+    pub of_leaf: Vec<usize>,
+    pub own_types: Vec<OwnType>,
+    /// By `EntryId`. `None` for an opaque entry that nothing uses.
+    pub entries: Vec<Option<Kind>>,
+    /// The room of every text that a leaf may write.
+    pub text_bytes: usize,
+}
+
+/// What one use of a port gives it.
+#[derive(Clone)]
+pub(super) enum Argument<'a> {
+    Literal(String),
+    Entry(&'a Entry),
+}
+
+impl<'a> Argument<'a> {
+    /// `None` for an empty value, which is how Groot writes a port that is not connected.
+    pub fn of(port: &Port, program: &'a Program) -> Option<Self> {
+        let literal = match &port.binding {
+            Binding::Literal(text) => text.clone(),
+            Binding::Entry(entry) => match &program.entries()[entry.index()] {
+                Entry {
+                    constant: true,
+                    literal: Some(text),
+                    ..
+                } => text.clone(),
+                entry => return Some(Self::Entry(entry)),
+            },
+        };
+        let is_text = port
+            .declared
+            .as_ref()
+            .is_some_and(|declared| declared.stored == Type::Text);
+        let is_given = port.direction != Direction::Output && (is_text || !literal.is_empty());
+        is_given.then_some(Self::Literal(literal))
+    }
+}
+
+/// What one use of a leaf gives to one of its ports.
+pub(super) fn given<'a>(
+    leaf: &'a Leaf,
+    port: &str,
+    program: &'a Program,
+) -> Option<(&'a Port, Argument<'a>)> {
+    let found = leaf
+        .ports
+        .binary_search_by(|it| it.resolved.name.as_str().cmp(port));
+    let port = &leaf.ports[found.ok()?].resolved;
+    Some((port, Argument::of(port, program)?))
+}
+
+/// The narrowest type that spells all the literals.
+pub(super) fn type_of_literals<'a>(literals: impl Iterator<Item = &'a str>) -> Type {
+    let spelt = |text: &str| match Constant::from_literal(text).stored() {
+        Type::Text if Constant::parse(text, Type::Bool).is_some() => Type::Bool,
+        stored => stored,
+    };
+    literals.map(spelt).max().unwrap_or(Type::Text)
+}
+
+/// All the uses of one port of one leaf name.
+struct Uses<'a> {
+    name: &'a str,
+    first: &'a Port,
+    given: Vec<(&'a Port, Argument<'a>)>,
+}
+
+impl Uses<'_> {
+    fn literals(&self) -> impl Iterator<Item = &str> {
+        self.given
+            .iter()
+            .filter_map(|(_, argument)| match argument {
+                Argument::Literal(text) => Some(text.as_str()),
+                Argument::Entry(_) => None,
+            })
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&Port, &Entry)> {
+        self.given
+            .iter()
+            .filter_map(|(port, argument)| match argument {
+                Argument::Entry(entry) => Some((*port, *entry)),
+                Argument::Literal(_) => None,
+            })
+    }
+
+    /// A port that no model declares is an input if some use gives it a literal.
+    fn is_output(&self) -> bool {
+        match self.first.direction {
+            Direction::Output => true,
+            Direction::Input => false,
+            Direction::InOut => self.entries().next().is_some(),
+            Direction::Undeclared => self.literals().next().is_none(),
+        }
+    }
+}
+
+/// A union-find over the entries, then the ports.
+struct Classes(Vec<usize>);
+
+impl Classes {
+    fn root(&mut self, mut member: usize) -> usize {
+        while self.0[member] != member {
+            self.0[member] = self.0[self.0[member]];
+            member = self.0[member];
+        }
+        member
+    }
+
+    /// The lower root stays, so a class with an entry has its first entry for a root.
+    fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a.max(b)] = a.min(b);
+    }
+}
+
+impl<'a> Signatures<'a> {
+    /// `methods` and `types` hand out the names of the trait's items.
+    pub fn new(definition: &'a Definition, methods: &mut Names, types: &mut Names) -> Result<Self> {
+        let program = definition.blackboard();
+        let (by_name, of_leaf) = group_by_name(definition.leaves());
+        let ports: Vec<_> = (by_name.iter().enumerate())
+            .flat_map(|(leaf, uses)| ports_of(uses, program).map(move |port| (leaf, port)))
+            .collect();
+        let mut classes = classify(program, &ports);
+        let plain = plain_types(&ports, program.entries().len(), &mut classes)?;
+
+        let mut leaves = Vec::new();
+        for (id, &position) in (0..).map(LeafId).zip(&of_leaf) {
+            if position == leaves.len() {
+                leaves.push(Signature::new(definition.leaf(id), id, methods));
+            }
+        }
+        let mut signatures = Self {
+            leaves,
+            of_leaf,
+            own_types: Vec::new(),
+            entries: Vec::new(),
+            text_bytes: TEXT_BYTES,
+        };
+        for leaf in &mut signatures.leaves {
+            let is_action = leaf.first.kind == LeafKind::Action;
+            leaf.halt = is_action.then(|| methods.snake(&format!("halt_{}", leaf.method)));
+        }
+        let mut own = HashMap::new();
+        let mut kind_of = |own_types: &mut Vec<OwnType>, member: usize| {
+            let root = classes.root(member);
+            if let Some(&(stored, _)) = plain.get(&root) {
+                return Some(Kind::Plain(stored));
+            }
+            let entry = program.entries().get(root)?;
+            Some(Kind::Own(*own.entry(root).or_insert_with(|| {
+                own_types.push(OwnType::new(entry, types));
+                own_types.len() - 1
+            })))
+        };
+        for entry in program.entries() {
+            signatures.entries.push(match entry.stored {
+                Type::Opaque => kind_of(&mut signatures.own_types, entry.id.index()),
+                stored => Some(Kind::Plain(stored)),
+            });
+        }
+        for (member, (leaf, uses)) in (program.entries().len()..).zip(&ports) {
+            let kind = kind_of(&mut signatures.own_types, member);
+            let kind = kind.unwrap_or(Kind::Plain(type_of_literals(uses.literals())));
+            signatures.add_parameter(*leaf, uses, kind, by_name[*leaf].len())?;
+        }
+        for (to, _) in program.opaque_copies() {
+            signatures.needs_clone(to.index());
+        }
+        Ok(signatures)
+    }
+
+    fn add_parameter(
+        &mut self,
+        leaf: usize,
+        uses: &Uses<'a>,
+        kind: Kind,
+        all: usize,
+    ) -> Result<()> {
+        let output = uses.is_output();
+        for (port, entry) in uses.entries() {
+            if output && entry.stored == Type::Text {
+                self.text_bytes = self.text_bytes.max(entry.capacity);
+            }
+            if let (true, Kind::Plain(stored)) = (output, kind)
+                && ![stored, Type::Opaque].contains(&entry.stored)
+            {
+                let (one, other) = (plain_name(stored), plain_name(entry.stored));
+                let (name, entry) = (quoted(uses.name), quoted(&entry.name));
+                let message = format!("the port {name} writes `{one}`, and {entry} is `{other}`");
+                return Err(Error::new(message).at(port.origin, "").help(TYPE_REMEDY));
+            }
+        }
+        if let Kind::Own(own) = kind {
+            self.own_types[own].from_text |= uses.literals().next().is_some();
+        }
+        self.leaves[leaf].parameters.push(Parameter {
+            port: uses.name,
+            kind,
+            output,
+            optional: uses.given.len() < all,
+        });
+        Ok(())
+    }
+
+    /// Notes that the value of the entry with this index is cloned.
+    pub fn needs_clone(&mut self, entry: usize) {
+        if let Some(Kind::Own(own)) = self.entries[entry] {
+            self.own_types[own].cloned = true;
+        }
+    }
+
+    /// The Rust type in which a value of this kind is kept. `owner` is `Self` or `C`.
+    pub fn stored_type(&self, kind: Kind, owner: &str) -> String {
+        match kind {
+            Kind::Plain(stored) => type_of(stored, self.text_bytes).unwrap_or_default(),
+            Kind::Own(own) => format!("{owner}::{}", self.own_types[own].name),
+        }
+    }
+}
+
+impl<'a> Signature<'a> {
+    fn new(first: &'a Leaf, first_id: LeafId, methods: &mut Names) -> Self {
+        Self {
+            first,
+            first_id,
+            method: methods.snake(&first.name),
+            halt: None,
+            parameters: Vec::new(),
+        }
+    }
+}
+
+impl OwnType {
+    fn new(entry: &Entry, types: &mut Names) -> Self {
+        let declared = entry.declared.as_ref().map(PortType::base_name);
+        Self {
+            name: types.camel(declared.unwrap_or(&entry.name)),
+            entry: entry.name.clone(),
+            cloned: false,
+            from_text: false,
+        }
+    }
+}
+
+const TYPE_REMEDY: &str =
+    "a port has one type in all uses of its leaf: declare it in the `TreeNodesModel`";
+
+/// A number's or a text's type as an input has it.
+pub(super) fn plain_name(stored: Type) -> String {
+    match stored {
+        Type::Text => "&str".into(),
+        _ => type_of(stored, 0).unwrap_or_default(),
+    }
+}
+
+/// The leaves of each name, and for each leaf the position of its name.
+fn group_by_name(leaves: &[Leaf]) -> (Vec<Vec<&Leaf>>, Vec<usize>) {
+    let (mut groups, mut positions) = (Vec::new(), HashMap::new());
+    let of_leaf = leaves.iter().map(|leaf| {
+        let position = *positions.entry(&leaf.name).or_insert(groups.len());
+        groups.resize(groups.len().max(position + 1), Vec::new());
+        groups[position].push(leaf);
+        position
+    });
+    let of_leaf = of_leaf.collect();
+    (groups, of_leaf)
+}
+
+/// The ports that some use of a leaf connects.
+fn ports_of<'a>(
+    leaves: &[&'a Leaf],
+    program: &'a Program,
+) -> impl Iterator<Item = Uses<'a>> + use<'a> {
+    let mut ports = BTreeMap::new();
+    for port in leaves
+        .iter()
+        .flat_map(|leaf| &leaf.ports)
+        .map(|port| &port.resolved)
+    {
+        if let Some(argument) = Argument::of(port, program) {
+            let uses = ports.entry(&port.name).or_insert(Uses {
+                name: &port.name,
+                first: port,
+                given: Vec::new(),
+            });
+            uses.given.push((port, argument));
+        }
+    }
+    ports.into_values()
+}
+
+fn classify(program: &Program, ports: &[(usize, Uses<'_>)]) -> Classes {
+    let entries = program.entries();
+    let mut classes = Classes((0..entries.len() + ports.len()).collect());
+    let is_opaque = |entry: &&Entry| entry.stored == Type::Opaque;
+    for (member, (_, uses)) in (entries.len()..).zip(ports) {
+        for entry in uses.entries().map(|(_, entry)| entry).filter(is_opaque) {
+            classes.join(member, entry.id.index());
+        }
+    }
+    for (to, from) in program.opaque_copies() {
+        classes.join(to.index(), from.index());
+    }
+    let mut first_of_type = HashMap::new();
+    for entry in entries.iter().filter(is_opaque) {
+        if let Some(declared) = &entry.declared {
+            let first = first_of_type.entry(&declared.name).or_insert(entry.id);
+            classes.join(first.index(), entry.id.index());
+        }
+    }
+    classes
+}
+
+/// By root, the type of each class that has a typed entry or port, and the place that gave it.
+fn plain_types(
+    ports: &[(usize, Uses<'_>)],
+    first_port: usize,
+    classes: &mut Classes,
+) -> Result<HashMap<usize, (Type, Origin)>> {
+    let mut plain = HashMap::new();
+    for (member, (_, uses)) in (first_port..).zip(ports) {
+        let declared = uses
+            .first
+            .declared
+            .as_ref()
+            .map(|declared| (declared.stored, uses.first.origin));
+        let typed = uses
+            .entries()
+            .map(|(port, entry)| (entry.stored, port.origin));
+        for (stored, place) in declared.into_iter().chain(typed) {
+            if stored == Type::Opaque {
+                continue;
+            }
+            let known = plain.entry(classes.root(member)).or_insert((stored, place));
+            if (known.0 == Type::Text) != (stored == Type::Text) {
+                let message = format!("the port {} has two types", quoted(uses.name));
+                return Err(Error::new(message)
+                    .at(place, format!("`{}` here", plain_name(stored)))
+                    .at(known.1, format!("`{}` here", plain_name(known.0)))
+                    .help(TYPE_REMEDY));
+            }
+            known.0 = known.0.max(stored);
+        }
+        // A literal such as `0.5` widens a port whose entries are all whole.
+        let spelt = type_of_literals(uses.literals());
+        if let Some(known) = plain.get_mut(&classes.root(member))
+            && uses.first.declared.is_none()
+            && spelt <= Type::Real
+        {
+            known.0 = known.0.max(spelt);
+        }
+    }
+    Ok(plain)
+}

@@ -1,0 +1,297 @@
+//! The last stage: what is legal in a tree but rarely meant.
+
+use ticktree_core::nav2::Nav2;
+use ticktree_core::{Hooks, Node, NodeId, Number};
+
+use crate::diagnostic::quoted;
+use crate::outcomes::{self, FAILURE, Outcomes, RUNNING, SKIPPED, SUCCESS, count, threshold};
+use crate::{Definition, Diagnostic, Supply, TreeNode};
+
+/// More rounds than this in one tick are worth a warning. Nav2's own trees make 14.
+const MANY_ROUNDS: u64 = 100;
+
+/// A node, with what it and its children may answer.
+struct Subject<'a> {
+    tree: &'a Definition,
+    node: &'a TreeNode,
+    own: Outcomes,
+    children: Vec<Outcomes>,
+}
+
+fn subjects(tree: &Definition) -> impl Iterator<Item = Subject<'_>> {
+    let all = outcomes::of_tree(tree);
+    tree.nodes()
+        .iter()
+        .enumerate()
+        .map(move |(index, node)| Subject {
+            tree,
+            node,
+            own: all[index],
+            children: outcomes::of_children(node, &all),
+        })
+}
+
+pub(crate) fn find(tree: &Definition) -> impl Iterator<Item = Diagnostic> {
+    let checks = [dead_branch, stuck_parallel, stale_action, idle_timeout];
+    subjects(tree)
+        .flat_map(move |subject| checks.map(|check| check(&subject)))
+        .flatten()
+        .chain(long_loops(tree))
+}
+
+impl Definition {
+    /// For each node, how often one tick can come to it by the rounds of the `RecoveryNode`s
+    /// above it. The counts of nested ones multiply, and stop at `u64::MAX`.
+    ///
+    /// Every other loop yields between its rounds, so its count adds nothing to a tick.
+    pub fn rounds_per_tick(&self) -> Vec<u64> {
+        let outcomes = outcomes::of_tree(self);
+        let mut rounds = vec![1u64; self.nodes().len()];
+        for (index, node) in self.nodes().iter().enumerate() {
+            let own = match (retries(self, node), &node.children[..]) {
+                (Some(retries), &[work, recovery])
+                    if outcomes[work.index()].may(FAILURE)
+                        && outcomes[recovery.index()].may(SUCCESS)
+                        && !waits_before_success(self, recovery) =>
+                {
+                    u64::from(retries) + 1
+                }
+                _ => 1,
+            };
+            for child in &node.children {
+                rounds[child.index()] = rounds[index].saturating_mul(own);
+            }
+        }
+        rounds
+    }
+
+    /// Rules that this tree depends on and that often surprise, each at its first place. Unlike
+    /// warnings, they hold for most well-made trees.
+    pub fn notes(&self) -> Vec<Diagnostic> {
+        let notes = [late_halt, kept_position].into_iter();
+        notes
+            .filter_map(|note| subjects(self).find_map(|subject| note(&subject)))
+            .collect()
+    }
+}
+
+impl Subject<'_> {
+    fn child(&self, position: usize) -> &TreeNode {
+        self.tree.node(self.node.children[position])
+    }
+
+    fn warning(&self, says: &str, help: &str) -> Diagnostic {
+        let message = format!("this {} {says}", quoted(&self.node.type_name));
+        Diagnostic::warning(&self.node.place, message).help(help)
+    }
+
+    fn never_runs(&self, position: usize, cause: &TreeNode, why: &str) -> Diagnostic {
+        let dead = self.child(position);
+        Diagnostic::warning(
+            &dead.place,
+            format!("{} can never run", quoted(&dead.type_name)),
+        )
+        .also(&cause.place, why)
+    }
+
+    /// The first of the leading `children` that never lets its parent move on.
+    fn blocker(&self, children: usize, moves_on: Outcomes) -> Option<Diagnostic> {
+        let blocks = |child: &Outcomes| !child.may(moves_on | SKIPPED);
+        let position = self.children[..children - 1].iter().position(blocks)?;
+        Some(self.never_runs(position + 1, self.child(position), never(moves_on)))
+    }
+}
+
+fn never(outcome: Outcomes) -> &'static str {
+    if outcome == SUCCESS {
+        "this never succeeds"
+    } else {
+        "this never fails"
+    }
+}
+
+fn dead_branch(subject: &Subject) -> Option<Diagnostic> {
+    let (node, children) = (subject.node, &subject.children[..]);
+    if let Some(moves_on) = outcomes::moves_on_at(node.node) {
+        return subject.blocker(children.len(), moves_on);
+    }
+    match node.node {
+        Node::IfThenElse | Node::WhileDoElse => {
+            let mut branches = (1..children.len()).zip([SUCCESS, FAILURE]);
+            let (dead, picked_by) = branches.find(|&(_, answer)| !children[0].may(answer))?;
+            Some(subject.never_runs(dead, subject.child(0), never(picked_by)))
+        }
+        Node::TryCatch { catch_on_halt } => {
+            let catch = children.len() - 1;
+            let is_dead = !catch_on_halt && count(&children[..catch], FAILURE) == 0;
+            let dead_catch = || {
+                is_dead
+                    .then(|| subject.never_runs(catch, node, "nothing before its last child fails"))
+            };
+            subject.blocker(catch, SUCCESS).or_else(dead_catch)
+        }
+        Node::Repeat {
+            num_cycles: Number::Fixed(..=-2 | 0),
+        }
+        | Node::RetryUntilSuccessful {
+            num_attempts: Number::Fixed(..=-2 | 0),
+        } => Some(
+            subject
+                .never_runs(0, node, "this makes no round")
+                .help("a count of -1 means for ever"),
+        ),
+        Node::Parallel { success_count, .. }
+            if children.len() > 1 && threshold(success_count, children.len()) == Some(0) =>
+        {
+            let why = "this needs no success, so it succeeds after its first child";
+            Some(
+                subject
+                    .never_runs(1, node, why)
+                    .help("a count of -1 means all the children"),
+            )
+        }
+        _ => None,
+    }
+}
+
+fn stuck_parallel(subject: &Subject) -> Option<Diagnostic> {
+    let children = subject.children.len();
+    let never_ends = || {
+        let help = "too few of its children can succeed, and too few can fail";
+        (!subject.own.may(SUCCESS | FAILURE)).then(|| subject.warning("can never finish", help))
+    };
+    let help = "a count of -1 means all the children";
+    match subject.node.node {
+        Node::Parallel { failure_count, .. } if threshold(failure_count, children) == Some(0) => {
+            Some(subject.warning("allows 0 failures, so it may fail when no child has", help))
+        }
+        Node::ParallelAll { max_failures } if threshold(max_failures, children) == Some(0) => {
+            let help = "it fails when the failures reach `max_failures`; 1 allows none";
+            Some(subject.warning("always fails", help))
+        }
+        Node::Parallel {
+            success_count: Number::Fixed(needed @ 1..),
+            failure_count,
+        } => {
+            let failures = threshold(failure_count, children)?;
+            never_ends().or_else(|| skips_stall(subject, needed as usize, failures))
+        }
+        Node::Parallel { .. } | Node::ParallelAll { .. } | Node::ReactiveParallel { .. } => {
+            never_ends()
+        }
+        _ => None,
+    }
+}
+
+/// With a `success_count` above zero, a skipped child counts neither way.
+fn skips_stall(subject: &Subject, needed: usize, failure_count: usize) -> Option<Diagnostic> {
+    let children = subject.children.len();
+    let skipped = count(&subject.children, SKIPPED).min(children - 1);
+    let harmless = (failure_count - 1)
+        .min(children - needed)
+        .min(count(&subject.children, FAILURE));
+    (skipped > 0 && children - skipped < needed + harmless).then(|| {
+        let help = "a skipped child counts as a success only if `success_count` is negative";
+        subject.warning("may never finish while a child is skipped", help)
+    })
+}
+
+/// A finished action repeats its result, uncalled, until its parent resets it.
+fn stale_action(subject: &Subject) -> Option<Diagnostic> {
+    let effect = match subject.node.node {
+        Node::WhileDoElse => "is not called again while a branch of `WhileDoElse` runs",
+        Node::IfThenElse if subject.children.len() == 2 => {
+            "is not called again once it fails, as this `IfThenElse` has no third child"
+        }
+        _ => return None,
+    };
+    let test = subject.child(0);
+    matches!(test.node, Node::Action(_)).then(|| {
+        let message = format!("the action {} {effect}", quoted(&test.type_name));
+        let help =
+            r#"if it is a condition, write `<Condition ID="…"/>`; else put it in a `<Sequence>`"#;
+        Diagnostic::warning(&test.place, message).help(help)
+    })
+}
+
+fn idle_timeout(subject: &Subject) -> Option<Diagnostic> {
+    let is_idle =
+        matches!(subject.node.node, Node::Timeout { .. }) && !subject.children[0].may(RUNNING);
+    is_idle.then(|| subject.warning("can never expire", "its child never answers Running"))
+}
+
+fn retries(tree: &Definition, node: &TreeNode) -> Option<u32> {
+    let Node::Custom(control) = node.node else {
+        return None;
+    };
+    match &tree.controls()[control.index()].supply {
+        Supply::Shipped(shipped) if matches!(shipped.value(), Nav2::RecoveryNode(_)) => {
+            Some(shipped.value().encode().1)
+        }
+        _ => None,
+    }
+}
+
+/// Whether a node that starts afresh is sure to answer Running before it can succeed.
+fn waits_before_success(tree: &Definition, id: NodeId) -> bool {
+    let node = tree.node(id);
+    let waits = |&child: &NodeId| waits_before_success(tree, child);
+    node.hooks == Hooks::NONE
+        && match node.node {
+            Node::Sleep {
+                msec: Number::Fixed(1..),
+            }
+            | Node::Delay { .. } => true,
+            Node::Sequence | Node::SubTree => node.children.iter().any(waits),
+            _ => false,
+        }
+}
+
+/// Points at the innermost of the nested nodes that together make many rounds.
+fn long_loops(tree: &Definition) -> Vec<Diagnostic> {
+    let (nodes, rounds) = (tree.nodes(), tree.rounds_per_tick());
+    let mut most_below = rounds.clone();
+    for (index, node) in nodes.iter().enumerate().rev() {
+        let below = node.children.iter().map(|child| most_below[child.index()]);
+        most_below[index] = below.max().unwrap_or(rounds[index]);
+    }
+    let warning = |(index, node): (usize, &TreeNode)| {
+        let (outer, total) = (rounds[index], rounds[node.children.first()?.index()]);
+        (total > outer && total == most_below[index] && total > MANY_ROUNDS).then(|| {
+            let name = quoted(&node.type_name);
+            let bound = if total == u64::MAX { "over " } else { "" };
+            let nested = if outer > 1 {
+                ", with the retries of those around it"
+            } else {
+                ""
+            };
+            let message =
+                format!("this {name} can go round {bound}{total} times in one tick{nested}");
+            Diagnostic::warning(&node.place, message).help(
+                "rounds in which no child answers Running all happen at once; lower \
+                 `number_of_retries`, or put a `Sleep` in the recovery",
+            )
+        })
+    };
+    nodes.iter().enumerate().filter_map(warning).collect()
+}
+
+fn late_halt(subject: &Subject) -> Option<Diagnostic> {
+    let is_reactive = matches!(
+        subject.node.node,
+        Node::ReactiveSequence | Node::ReactiveFallback
+    );
+    (is_reactive && count(&subject.children, RUNNING) > 1).then(|| {
+        let message =
+            "a child that takes over here is called before the one that it interrupts is halted";
+        Diagnostic::note(&subject.node.place, message)
+    })
+}
+
+fn kept_position(subject: &Subject) -> Option<Diagnostic> {
+    (subject.node.node == Node::SequenceWithMemory).then(|| {
+        let message =
+            "a `SequenceWithMemory` keeps its position through a halt; only a reset rewinds it";
+        Diagnostic::note(&subject.node.place, message)
+    })
+}

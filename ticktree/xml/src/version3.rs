@@ -1,0 +1,174 @@
+//! The spellings of BehaviorTree.CPP 3, and what each is in version 4.
+
+use ticktree_core::{Node, Status};
+
+use crate::builtin::Spec;
+use crate::diagnostic::{Warnings, quoted};
+use crate::document::Version;
+use crate::element::Element;
+use crate::item::{AUTOREMAP, Item, Role, is_hook};
+use crate::text::{Attribute, value_of};
+use crate::{Diagnostic, Result, builtin, setting};
+
+/// Nodes that mark a file as version 4.
+const NEW_NODES: [&str; 5] = [
+    "Script",
+    "ScriptCondition",
+    "Precondition",
+    "SequenceWithMemory",
+    "RunOnce",
+];
+
+/// Version 4 takes a file with no `BTCPP_format` too, so look for what only it has.
+pub(crate) fn guess(element: &Element) -> Version {
+    let is_new = |name: &str| name == AUTOREMAP || is_hook(name);
+    let uses_four = NEW_NODES.contains(&element.get("ID").map_or(element.tag(), |id| id))
+        || element
+            .attributes
+            .iter()
+            .any(|attribute| is_new(&attribute.name))
+        || element
+            .children
+            .iter()
+            .any(|child| guess(child) == Version::Four);
+    if uses_four {
+        Version::Four
+    } else {
+        Version::Three
+    }
+}
+
+/// The present name of an element or a node.
+pub(crate) fn tag(name: &str) -> &str {
+    match name {
+        "SequenceStar" => "SequenceWithMemory",
+        "FallbackStar" => "Fallback",
+        "RetryUntilSuccesful" => "RetryUntilSuccessful",
+        "SubTreePlus" | "Subtree" => "SubTree",
+        _ => name,
+    }
+}
+
+/// The nodes in a `<BehaviorTree>`. Early versions of Groot wrap them in a `<Root>`.
+pub(crate) fn top_nodes(tree: &Element) -> &[Element] {
+    match &tree.children[..] {
+        [wrapper] if wrapper.tag() == "Root" && !wrapper.children.is_empty() => &wrapper.children,
+        nodes => nodes,
+    }
+}
+
+/// Gives a built-in node's attributes their present names.
+pub(crate) fn rename_attributes(node: &str, attributes: &mut Vec<Attribute>) {
+    let mut implied = None;
+    for attribute in attributes.iter_mut() {
+        let present = match (node, attribute.name.as_str()) {
+            ("Parallel", "success_threshold") => "success_count",
+            ("Parallel", "failure_threshold") => "failure_count",
+            ("Parallel", "threshold") => {
+                // It failed only once too few children were left.
+                implied = Some(Attribute::implied(&attribute.name, "failure_count", "-1"));
+                "success_count"
+            }
+            ("SubTree", "__autoremap") => AUTOREMAP,
+            _ => continue,
+        };
+        attribute.name = attribute.name.respelt(present);
+    }
+    attributes.extend(implied.filter(|_| value_of(attributes, "failure_count").is_none()));
+}
+
+/// `${x}` is the older way to write `{x}`.
+pub(crate) fn drop_dollars(attributes: &mut [Attribute]) {
+    for Attribute { value, .. } in attributes {
+        if let Some(entry) = value
+            .strip_prefix('$')
+            .filter(|rest| setting::entry_name(rest).is_some())
+        {
+            *value = value.respelt(entry);
+        }
+    }
+}
+
+/// A plain `SubTree` of version 3 names the outer entry without braces.
+pub(crate) fn brace_remappings(ports: &mut [Attribute], warnings: &mut Warnings) {
+    // Version 3 has no braces here, so a file that writes them means the rest as literals.
+    if ports
+        .iter()
+        .any(|port| setting::entry_name(&port.value).is_some())
+    {
+        return;
+    }
+    let is_entry = |value: &str| {
+        value.starts_with(|first: char| first.is_alphabetic() || first == '_')
+            && value
+                .chars()
+                .all(|next| next.is_alphanumeric() || next == '_')
+            && !matches!(value, "true" | "false")
+    };
+    let ports = ports.iter_mut().filter(|port| !port.name.starts_with('_'));
+    for port in ports.filter(|port| is_entry(&port.value)) {
+        if *port.name != *port.value {
+            let entry = quoted(&port.value);
+            let message = format!("this is read as version 3 reads it: as the entry {entry}");
+            let help = r#"if it is meant as text, add `BTCPP_format="4"` to `root`"#;
+            warnings.push(Diagnostic::warning(&port.value.place, message).help(help));
+        }
+        port.value = port.value.respelt(format!("{{{}}}", &*port.value));
+    }
+}
+
+/// Whether it is a `BlackboardCheck…` over a child. Without one, it is only the comparison.
+pub(crate) fn is_check(item: &Item) -> bool {
+    let name = &item.type_name;
+    name.starts_with("BlackboardCheck")
+        && builtin::find(name).is_some()
+        && !item.children.is_empty()
+}
+
+/// A check compares on every tick and halts its child on a mismatch, as a `WhileDoElse` over the
+/// comparison does. `verify` holds the comparison to its attributes.
+pub(crate) fn rewrite_check(
+    mut check: Item,
+    verify: impl FnOnce(Item, &[Spec]) -> Result<Item>,
+) -> Result<Item> {
+    let name = &check.type_name.clone();
+    if check.children.len() != 1 {
+        return Err(crate::validate::wrong_child_count(
+            &check,
+            Node::Inverter.arity(),
+        ));
+    }
+    let find = |node: &str| builtin::find(node).expect("the node is built in");
+    let implied = |node: &str, attributes, children| Item {
+        role: Role::Builtin(find(node)),
+        type_name: name.respelt(node),
+        name: None,
+        attributes,
+        hooks: Vec::new(),
+        children,
+    };
+    let is_answer = |found: &mut Attribute| &*found.name == "return_on_mismatch";
+    let mismatch = check.attributes.extract_if(.., is_answer).next();
+    let mut children = vec![verify(
+        implied(name, check.attributes, Vec::new()),
+        find(name).attributes,
+    )?];
+    children.append(&mut check.children);
+    if let Some(Attribute { value, .. }) = mismatch.filter(|answer| !answer.value.is_empty()) {
+        let success = implied("AlwaysSuccess", Vec::new(), Vec::new());
+        match setting::status(&value)? {
+            Status::Failure => {}
+            Status::Success => children.push(success),
+            _ => {
+                let never = Attribute::implied(&value, "if", "false");
+                let answer = Attribute::implied(&value, "else", &value);
+                children.push(implied("Precondition", vec![never, answer], vec![success]));
+            }
+        }
+    }
+    Ok(Item {
+        name: check.name.or_else(|| Some(name.clone())),
+        hooks: check.hooks,
+        ..implied("WhileDoElse", Vec::new(), children)
+    })
+}
