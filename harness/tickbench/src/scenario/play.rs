@@ -14,7 +14,7 @@ use super::shadow::{self, Shadow};
 use super::{Prepared, names, picture, trace_value};
 use crate::Error;
 use crate::board::{Client, Trouble};
-use crate::drive::{Aim, Beat, Move, Observed, Slot, Subject, script_leaf, to_wire};
+use crate::drive::{Aim, Beat, Move, Observed, Slot, Subject, from_wire, script_leaf, to_wire};
 use crate::tree::{Outline, Tree};
 
 /// A report draws no more of a scenario than this.
@@ -95,6 +95,9 @@ pub fn play(
         running_before: Vec::new(),
         last: Observed::default(),
     };
+    if own.is_some() {
+        player.copy_entries_to_shadow()?;
+    }
     player.change(&prepared.scenario.start)?;
     for (number, step) in (1..).zip(&prepared.scenario.steps) {
         if let Some(failure) = player.take(number, step)? {
@@ -154,6 +157,22 @@ impl Player<'_> {
             met_fault: moved.met_fault,
         };
         Ok(expect::check(step, &seen).map(|failure| self.illustrate(failure)))
+    }
+
+    fn copy_entries_to_shadow(&mut self) -> Result<(), Trouble> {
+        let entries = self.outline.description.entries.iter().zip(0..);
+        let mut batch = Batch::new();
+        for (_, index) in entries.filter(|(entry, _)| entry.root && entry.type_name != "opaque") {
+            batch.push(&Request::Get(wire::Key::Entry(index)));
+        }
+        for reply in self.client.exchange(&batch)? {
+            if let (Reply::Entry { index, value }, Some(shadow)) = (reply, &mut self.shadow)
+                && let Some(value) = from_wire(value)
+            {
+                shadow.start_with(index, &value);
+            }
+        }
+        Ok(())
     }
 
     /// Adds the step and a picture of the tree.

@@ -58,6 +58,14 @@ impl<'a> Shadow<'a> {
         }
     }
 
+    /// Takes over a value that the firmware gave an entry as it built the tree.
+    pub fn start_with(&mut self, index: u16, value: &Value) {
+        let (host, entry) = (&mut self.model.bindings_mut().host, EntryId(index));
+        if host.blackboard.get(entry).map(Value::from).as_ref() != Some(value) {
+            write(host, entry, value);
+        }
+    }
+
     /// Makes the move that the board made. `None` if the model does anything else.
     pub fn follow(mut self, made: &Move, seen: &Observed, outline: &Outline) -> Option<Self> {
         for (slot, value) in &made.sets {

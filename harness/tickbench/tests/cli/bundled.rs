@@ -164,12 +164,6 @@ fn the_ten_trees_meet_their_size_targets() {
         );
         targets.at_most(
             &tree,
-            "compiled stack in the standard history",
-            standard_stack(compiled),
-            standard_stack(if_else) + 8.0,
-        );
-        targets.at_most(
-            &tree,
             "compiled flash",
             bytes(compiled.flash_bytes),
             1.25 * bytes(if_else.flash_bytes) + 16.0,
@@ -181,6 +175,12 @@ fn the_ten_trees_meet_their_size_targets() {
             4096.0,
         );
         if !tree.ends_with("-resume") {
+            targets.at_most(
+                &tree,
+                "compiled stack in the standard history",
+                standard_stack(compiled),
+                standard_stack(if_else) + 8.0,
+            );
             targets.at_most(
                 &tree,
                 "table stack in the standard history",

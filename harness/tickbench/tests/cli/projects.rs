@@ -58,7 +58,8 @@ fn a_released_project_runs_unchanged_against_its_released_results() {
     let old = in_repository("harness/tickbench/tests/fixtures/release-1bc6eb1/results.json");
     let with_old = || project.run_args(&["hil", "--baseline", old.to_str().unwrap()]);
     let ran = with_old();
-    ran.exits(0).says(&["2 scenarios passed", "not compared"]);
+    ran.exits(0)
+        .says(&["2 scenarios passed", "Not compared: worst, stack of patrol"]);
     project.run("hil --board host").exits(0);
 
     let slower = "for step in 0..4 { core::hint::black_box(step); } self.obstacle_cm > 30";
