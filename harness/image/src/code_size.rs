@@ -27,7 +27,7 @@ impl Image {
         let items = items(&self.elf()?)?;
         let roots = [selected.tick_address, selected.halt_address];
         let all = reachable_bytes(&items, roots, |_| true);
-        let is_interpreter = |name: &str| name.contains("ticktree::script::interpreter");
+        let is_interpreter = |name: &str| name.contains("ticktree_core::script::interpreter");
         let tree = reachable_bytes(&items, roots, |name| !is_interpreter(name));
         Some(CodeBytes {
             tree,

@@ -5,9 +5,6 @@ use bonsai_bt::{ActionArgs, BT, Behavior, Event, Status, UpdateArgs};
 use tickbench_agent::leaves::{Answer, Cell, Tape};
 use tickbench_suite::benchmarks::leaves::*;
 
-/// The trees that do not resume.
-pub const TREES: [&str; 5] = ["flat", "deep", "parallel", "selector", "mixed"];
-
 /// A tape for one tick of a tree: every leaf succeeds, but for the second condition of `mixed`.
 pub fn tape(tree: &str) -> Tape {
     let mut cells = [Cell::SUCCESS; 8];

@@ -1,6 +1,5 @@
 //! The builder's cache, options and errors.
 
-use std::path::Path;
 use std::time::Duration;
 
 use tickbench_agent::host::HostAgent;
