@@ -1,7 +1,7 @@
 //! The trees that `build.rs` compiles. The tests grow the same ones again for the model.
 
 use tickbench_model::Branch;
-use tickbench_model::random::{Outline, Recipe};
+use tickbench_model::random::{Branching, TreeRecipe};
 use ticktree::{LeafId, Node, ScriptId};
 
 /// Shapes that matter to the engine, and that random trees take too seldom.
@@ -29,16 +29,16 @@ pub fn corners() -> Vec<Branch> {
 /// The corners, then `count` random trees: mostly small, since each costs compile time, and a few large ones.
 pub fn batch(seed: u64, count: u64) -> Vec<Branch> {
     let recipes = (0..count).map(|at| match at % 100 {
-        97 => Recipe::of(100),
-        98 => Recipe {
-            outline: Outline::Wide,
-            ..Recipe::of(100)
+        97 => TreeRecipe::of(100),
+        98 => TreeRecipe {
+            branching: Branching::Wide,
+            ..TreeRecipe::of(100)
         },
-        99 => Recipe {
-            outline: Outline::Deep,
-            ..Recipe::of(100)
+        99 => TreeRecipe {
+            branching: Branching::Deep,
+            ..TreeRecipe::of(100)
         },
-        at => Recipe::of(2 + at as usize % 16),
+        at => TreeRecipe::of(2 + at as usize % 16),
     });
     let random = (seed << 32..)
         .zip(recipes)

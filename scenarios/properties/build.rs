@@ -7,7 +7,7 @@ mod batch;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use tickbench_model::Shape;
+use tickbench_model::ModelTree;
 use ticktree::Node;
 use ticktree_codegen::{Field, Glue, LeafCode};
 
@@ -21,14 +21,14 @@ fn main() {
     let mut code = format!("pub const SEED: u64 = {seed};\npub const COUNT: u64 = {count};\n");
     let mut runners = String::new();
     for (at, tree) in batch::batch(seed, count).iter().enumerate() {
-        let shape = Shape::from(tree);
+        let shape = ModelTree::from(tree);
         let graph = shape.graph().expect("random trees are valid");
         writeln!(code, "mod tree{at} {{ {} }}", graph.print(&glue(&shape))).unwrap();
         writeln!(runners, "|| Box::new(tree{at}::Compiled::new()),").unwrap();
     }
     writeln!(
         code,
-        "pub const TREES: &[fn() -> Box<dyn ticktree::Tree<Scripted>>] = &[{runners}];"
+        "pub const TREES: &[fn() -> Box<dyn ticktree::Tree<TrialContext>>] = &[{runners}];"
     )
     .unwrap();
     let folder = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets it"));
@@ -40,15 +40,15 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a whole number"))
 }
 
-fn glue(shape: &Shape) -> Glue {
+fn glue(shape: &ModelTree) -> Glue {
     let mut glue = Glue {
         header: "pub".into(),
         name: "Compiled".into(),
-        context: "tickbench_model::random::Scripted".into(),
+        context: "tickbench_model::random::TrialContext".into(),
         ..Glue::default()
     };
     // Ids are given out in pre-order.
-    for place in shape.places() {
+    for place in shape.nodes() {
         match place.node {
             Node::Action(leaf) => glue.leaves.push(LeafCode {
                 call: format!("context.action(ticktree::{leaf:?})"),
@@ -61,7 +61,7 @@ fn glue(shape: &Shape) -> Glue {
             Node::Custom(control) => {
                 let (name, ty) = (
                     format!("control{}", control.0),
-                    "tickbench_model::random::Puppet",
+                    "tickbench_model::random::RandomControl",
                 );
                 glue.controls.push(format!("self.{name}"));
                 glue.fields.push(Field {

@@ -8,14 +8,14 @@ pub use tickbench_reports::Verdict as Exit;
 #[derive(Debug)]
 pub struct Error {
     exit: Exit,
-    cause: anyhow::Error,
+    message: String,
 }
 
 impl Error {
     /// An error that says `message`. Give the cause, then the next step.
     pub fn new(exit: Exit, message: impl fmt::Display) -> Self {
-        let cause = anyhow::Error::msg(message.to_string());
-        Self { exit, cause }
+        let message = message.to_string();
+        Self { exit, message }
     }
 
     /// An error in what the user typed or saved.
@@ -36,7 +36,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:#}", self.cause)
+        f.write_str(&self.message)
     }
 }
 
@@ -48,9 +48,6 @@ pub trait OrExit<T> {
 
 impl<T, E: Into<anyhow::Error>> OrExit<T> for Result<T, E> {
     fn or_exit(self, exit: Exit) -> Result<T, Error> {
-        self.map_err(|cause| Error {
-            exit,
-            cause: cause.into(),
-        })
+        self.map_err(|cause| Error::new(exit, format_args!("{:#}", cause.into())))
     }
 }

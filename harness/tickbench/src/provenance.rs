@@ -6,7 +6,7 @@ use tickbench_reports::{Board, Results, Source, Unit};
 use tickbench_rig::{Link, Machine, Selection};
 use tickbench_wire::Counter;
 
-use crate::board::{Firmware, Session};
+use crate::board::{BoardFirmware, BoardSession};
 
 /// Raise it when a figure changes its meaning, and tell the gate's `comparable.rs` which.
 /// The first release was 1.
@@ -45,7 +45,7 @@ pub fn empty_results(selection: &Selection) -> Results {
 }
 
 /// Notes an image that runs.
-pub fn add_image(results: &mut Results, firmware: &Firmware) {
+pub fn add_image(results: &mut Results, firmware: &BoardFirmware) {
     if let Some(image) = firmware.image() {
         results
             .run
@@ -56,7 +56,7 @@ pub fn add_image(results: &mut Results, firmware: &Firmware) {
 }
 
 /// Notes what the firmware said of itself, and every retry.
-pub fn add_session(results: &mut Results, session: &Session) {
+pub fn add_session(results: &mut Results, session: &BoardSession) {
     results.run.retries = session.retries().to_vec();
     let Some(hello) = session.hello() else {
         return;

@@ -3,17 +3,15 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use tickbench_model::random::{Outline, Recipe, Trial, shrink};
+use tickbench_model::random::{Branching, TreeRecipe, Trial, shrink};
 use tickbench_model::trace::{Case, to_jsonl};
-use tickbench_reports::{Failure, Outcome, Scenario};
+use tickbench_reports::{Engine, Failure, Outcome, Scenario};
 use ticktree_xml::Definition;
 
-use crate::board::{Firmware, Session, Setback};
-use crate::drive::Form;
-use crate::drive::cases::run_case;
-use crate::suite::{Item, Work};
-use crate::tree::Tree;
-use crate::{Error, Exit, OrExit, out_dir};
+use crate::board::{BoardFirmware, BoardSession, ItemError};
+use crate::execute::check_case;
+use crate::tree::LoadedTree;
+use crate::{Error, Exit, OrExit, out_dir, verdicts};
 
 /// Trees come in batches of this many, each a result of its own that a shard can take.
 const BATCH: u32 = 100;
@@ -35,20 +33,14 @@ pub struct RandomArgs {
 
 impl RandomArgs {
     /// The batches that were asked for. They save their mismatches in `out`.
-    pub fn items(&self, out: &Path) -> Vec<Item> {
+    pub fn batches(&self, out: &Path) -> Vec<RandomBatch> {
         let (count, seed) = (self.random.unwrap_or(0), self.seed.unwrap_or(0));
-        let batches = (0..count).step_by(BATCH as usize).map(|first| Batch {
+        let batches = (0..count).step_by(BATCH as usize).map(|first| RandomBatch {
             seed,
             trees: first..count.min(first + BATCH),
             out: out.into(),
         });
-        batches
-            .map(|batch| Item {
-                name: batch.name(),
-                file: None,
-                work: Work::Random(batch),
-            })
-            .collect()
+        batches.collect()
     }
 
     /// Whether a mismatch of these trees would be saved under this name.
@@ -72,14 +64,14 @@ fn file_name(id: &str) -> String {
 }
 
 /// Some of the trees that a seed gives.
-pub struct Batch {
+pub struct RandomBatch {
     seed: u64,
     trees: Range<u32>,
     out: PathBuf,
 }
 
-impl Batch {
-    fn name(&self) -> String {
+impl RandomBatch {
+    pub fn name(&self) -> String {
         let Range { start, end } = self.trees;
         format!("random trees {} to {end} of seed {}", start + 1, self.seed)
     }
@@ -88,17 +80,25 @@ impl Batch {
         let mut rng = fastrand::Rng::with_seed(
             fastrand::Rng::with_seed(self.seed).u64(..) ^ u64::from(index),
         );
-        let outline =
-            [Outline::Bushy, Outline::Bushy, Outline::Wide, Outline::Deep][rng.usize(..4)];
-        let recipe = Recipe {
-            outline,
-            ..Recipe::of(rng.u32(2..=MOST_NODES) as usize)
+        let branching = [
+            Branching::Bushy,
+            Branching::Bushy,
+            Branching::Wide,
+            Branching::Deep,
+        ][rng.usize(..4)];
+        let recipe = TreeRecipe {
+            branching,
+            ..TreeRecipe::of(rng.u32(2..=MOST_NODES) as usize)
         };
         Trial::random(recipe.grow(rng.u64(..)), STEPS, rng.u64(..))
     }
 
     /// Sends each tree as a table. The first that differs from the model is shrunk, and ends the batch.
-    pub fn run(&self, session: &mut Session, firmware: &Firmware) -> Result<Scenario, Setback> {
+    pub fn run(
+        &self,
+        session: &mut BoardSession,
+        firmware: &BoardFirmware,
+    ) -> Result<Scenario, ItemError> {
         for index in self.trees.clone() {
             let id = case_id(self.seed, index + 1);
             let mut compare = |trial: &Trial| compare(session, firmware, &id, trial);
@@ -108,17 +108,14 @@ impl Batch {
             };
             shrink(trial, |simpler| {
                 let found = compare(simpler)?;
-                Ok::<_, Setback>(found.map(|found| mismatch = found).is_some())
+                Ok::<_, ItemError>(found.map(|found| mismatch = found).is_some())
             })?;
-            return Ok(Scenario {
-                failure: Some(self.save(mismatch)?),
-                ..Scenario::new(self.name(), Outcome::Failed)
-            });
+            return Ok(verdicts::failed(&self.name(), self.save(mismatch)?));
         }
         Ok(Scenario::new(self.name(), Outcome::Passed))
     }
 
-    fn save(&self, Mismatch { case, cause }: Mismatch) -> Result<Failure, Error> {
+    fn save(&self, FailedTrial { case, cause }: FailedTrial) -> Result<Failure, Error> {
         let name = file_name(&case.id);
         out_dir::save(&self.out, &name, &to_jsonl([&case]))
             .map_err(|error| Error::new(Exit::Failed, format_args!("{cause}, and {error}")))?;
@@ -136,7 +133,7 @@ impl Batch {
     }
 }
 
-struct Mismatch {
+struct FailedTrial {
     /// It expects what the model does.
     case: Case,
     cause: String,
@@ -144,24 +141,18 @@ struct Mismatch {
 
 /// A crash of the firmware counts as a mismatch, and is shrunk like one.
 fn compare(
-    session: &mut Session,
-    firmware: &Firmware,
+    session: &mut BoardSession,
+    firmware: &BoardFirmware,
     id: &str,
     trial: &Trial,
-) -> Result<Option<Mismatch>, Setback> {
+) -> Result<Option<FailedTrial>, ItemError> {
     let case = trial.to_case(id.into()).or_exit(Exit::Failed)?;
-    let tree = Tree::new(Definition::parse(&case.xml, &case.options()).or_exit(Exit::Failed)?)?;
-    let cause = match session.attempt(id, firmware, |client| {
-        run_case(client, Form::sent(&tree), &case)
-    }) {
-        Ok(outcomes) => case
-            .check(&outcomes)
-            .err()
-            .map(|mismatch| mismatch.to_string()),
-        Err(Setback::Failed(cause)) => Some(cause),
-        Err(setback) => return Err(setback),
-    };
-    Ok(cause.map(|cause| Mismatch { case, cause }))
+    let tree =
+        LoadedTree::new(Definition::parse(&case.xml, &case.options()).or_exit(Exit::Failed)?)?;
+    match check_case(session, firmware, &tree, Engine::Table, &case) {
+        Err(ItemError::Failed(cause)) => Ok(Some(FailedTrial { case, cause })),
+        other => other.map(|()| None),
+    }
 }
 
 #[cfg(test)]
@@ -183,9 +174,9 @@ mod tests {
             ..tickbench_image::Recipe::new(platform)
         };
         let firmware = tickbench_image::build(&recipe, &mut |_| {}).unwrap().into();
-        let mut session = Session::open(&selection, None, Progress::hidden()).unwrap();
+        let mut session = BoardSession::open(&selection, None, Progress::hidden()).unwrap();
         let out = tempfile::tempdir().unwrap();
-        let batch = Batch {
+        let batch = RandomBatch {
             seed: 1,
             trees: 0..BATCH,
             out: out.path().into(),
@@ -198,22 +189,22 @@ mod tests {
         let mut files = out.path().read_dir().unwrap().map(|it| it.unwrap().path());
         let file = files.find(|it| it.extension().is_some()).unwrap();
         let (_, case) = trace::read(&file).unwrap().remove(0);
-        let tree = Tree::new(Definition::parse(&case.xml, &case.options()).unwrap()).unwrap();
+        let tree = LoadedTree::new(Definition::parse(&case.xml, &case.options()).unwrap()).unwrap();
         assert_eq!(tree.definition().leaves().len(), 3, "{case:?}");
         assert!(
             tree.definition().nodes().len() <= 6 && case.steps.len() <= 3,
             "{case:?}"
         );
-        let replay = |session: &mut Session, firmware| {
+        let replay = |session: &mut BoardSession, firmware| {
             let outcomes = session.attempt("replay", firmware, |client| {
-                run_case(client, Form::sent(&tree), &case)
+                run_case(client, &tree, Engine::Table, &case)
             });
             case.check(&outcomes.unwrap())
         };
         replay(&mut session, &firmware).unwrap_err();
         replay(
-            &mut Session::on_host(None, Progress::hidden()),
-            &Firmware::IN_PROCESS,
+            &mut BoardSession::on_host(None, Progress::hidden()),
+            &BoardFirmware::IN_PROCESS,
         )
         .unwrap();
     }

@@ -2,67 +2,46 @@
 
 use std::collections::BTreeMap;
 
-use tickbench_reports::{Engine, HistoryCost, Outcome, Results, Scenario, Spread};
+use tickbench_reports::{Engine, HistoryCost, Outcome, Results, Spread};
 use tickbench_rig::Machine;
 
-use crate::board::{Client, Firmware, Session, Setback};
-use crate::measure::{Bench, Method, Registered, estimate, include_histories, measure_registered};
+use crate::board::{BoardFirmware, BoardSession, Client, ItemError};
+use crate::image_builder::{ImageBuilder, ImageNeeds, OwnImage};
+use crate::measure::{
+    MeasureContext, MeasureOptions, Registered, estimate, include_histories, measure_registered,
+};
 use crate::progress::Progress;
-use crate::suite::{Filters, Item, OwnImage, Work};
-use crate::tree::{OwnTree, TreeFiles, tree_names};
-use crate::workshop::{Needs, Workshop};
+use crate::suite::{ItemWork, RunPlan, SuiteItem};
+use crate::tree::{OwnTree, tree_names};
 use crate::{Error, Exit, provenance, verdicts};
 
 /// Each further link moves the code by this much: every place in a flash line gets its turn.
 const OFFSET_STEP_BYTES: u32 = 4;
 
-/// What is to be run.
-pub struct Plan<'a> {
-    /// The whole suite.
-    pub suite: &'a [Item],
-    /// The items that the filters and the shard leave.
-    pub chosen: Vec<&'a Item>,
-    /// For the subjects that only the image can name.
-    pub filters: &'a Filters,
-    /// Whether it is the bundled suite. That is built whole, so that its parts share one image.
-    pub is_bundled: bool,
-    /// The user's own image.
-    pub own_image: Option<OwnImage>,
-    /// The files that its trees should have been built from.
-    pub tree_files: &'a TreeFiles,
-}
-
 /// One pass over a plan.
-pub struct Run<'a> {
+pub struct SuiteRun<'a> {
     /// What to run.
-    pub plan: &'a Plan<'a>,
+    pub plan: &'a RunPlan,
     /// How to measure.
-    pub method: Method,
+    pub method: MeasureOptions,
     /// Builds the images.
-    pub workshop: Workshop,
+    pub builder: ImageBuilder,
     /// The board.
-    pub session: &'a mut Session,
+    pub session: &'a mut BoardSession,
     /// Counts the items.
     pub progress: &'a Progress,
     /// What has come of it so far.
     pub results: &'a mut Results,
-    /// What earlier items have left for later ones.
-    pub learnt: Learnt,
-}
-
-/// What a pass finds out besides its results.
-#[derive(Default)]
-pub struct Learnt {
     /// The trees in the user's image, by name.
-    own_trees: BTreeMap<String, OwnTree>,
+    pub own_trees: BTreeMap<String, OwnTree>,
     /// What scenarios cost, each with the program id of its tree.
-    scenario_costs: Vec<(String, Engine, HistoryCost)>,
+    pub scenario_costs: Vec<(String, Engine, HistoryCost)>,
 }
 
-impl Run<'_> {
+impl SuiteRun<'_> {
     /// Runs every chosen item. An error ends the run; what was done before it stays in the results.
     pub fn all(&mut self) -> Result<(), Error> {
-        let ended = self.pass(&self.plan.chosen);
+        let ended = self.pass(&self.plan.chosen());
         self.include_scenarios();
         ended
     }
@@ -73,14 +52,18 @@ impl Run<'_> {
         if self.session.board().machine == Machine::Host {
             return;
         }
-        let trees = self.plan.chosen.iter().filter_map(|item| match &item.work {
-            Work::Benchmark(benchmark) => Some((&benchmark.name, &benchmark.tree)),
-            _ => None,
-        });
+        let trees = self
+            .plan
+            .chosen()
+            .into_iter()
+            .filter_map(|item| match &item.work {
+                ItemWork::Benchmark(benchmark) => Some((&benchmark.name, &benchmark.tree)),
+                _ => None,
+            });
         let trees: BTreeMap<_, _> = trees.collect();
         for benchmark in &mut self.results.benchmarks {
             let tree = trees.get(&benchmark.tree);
-            for (program, engine, cost) in &self.learnt.scenario_costs {
+            for (program, engine, cost) in &self.scenario_costs {
                 if *engine == benchmark.engine && tree.is_some_and(|it| it.program_id() == program)
                 {
                     benchmark.histories.push(cost.clone());
@@ -92,22 +75,23 @@ impl Run<'_> {
 
     /// Measures again with the code at further offsets, `links` in all, and records the range.
     pub fn at_offsets(&mut self, links: u32) -> Result<(), Error> {
-        let mut measured = self.plan.chosen.clone();
-        measured.retain(|item| matches!(item.work, Work::Benchmark(_) | Work::Registered));
+        let mut measured = self.plan.chosen();
+        measured.retain(|item| matches!(item.work, ItemWork::Benchmark(_) | ItemWork::Registered));
         for link in 1..links {
             let mut shifted = Results::new(self.results.board.clone());
-            let mut run = Run {
-                method: Method {
+            let mut run = SuiteRun {
+                method: MeasureOptions {
                     in_depth: false,
                     ..self.method.clone()
                 },
-                workshop: self.workshop.clone(),
+                builder: self.builder.clone(),
                 session: self.session,
                 results: &mut shifted,
-                learnt: Learnt::default(),
+                own_trees: BTreeMap::new(),
+                scenario_costs: Vec::new(),
                 ..*self
             };
-            run.workshop.padding = link * OFFSET_STEP_BYTES;
+            run.builder.padding = link * OFFSET_STEP_BYTES;
             run.pass(&measured)?;
             for benchmark in &mut self.results.benchmarks {
                 let mut again = shifted.benchmarks.iter();
@@ -136,18 +120,18 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn pass(&mut self, chosen: &[&Item]) -> Result<(), Error> {
+    fn pass(&mut self, chosen: &[&SuiteItem]) -> Result<(), Error> {
         let mut left = chosen.to_vec();
         if let Some(image) = &self.plan.own_image {
             left = self.on_own_image(image, left)?;
         }
-        let is_left = |item: &Item| left.iter().any(|&other| std::ptr::eq(item, other));
+        let is_left = |item: &SuiteItem| left.iter().any(|&other| std::ptr::eq(item, other));
         let jobs = match self.plan.is_bundled && !left.is_empty() {
             true => self.plan.suite.iter().collect(),
             false => left.clone(),
         };
-        let (workshop, method) = (self.workshop.clone(), self.method.clone());
-        workshop.for_each(
+        let (builder, method) = (self.builder.clone(), self.method.clone());
+        builder.for_each(
             &jobs,
             |item| needs(item, &method),
             |item, firmware| {
@@ -165,41 +149,41 @@ impl Run<'_> {
     fn on_own_image<'i>(
         &mut self,
         image: &OwnImage,
-        items: Vec<&'i Item>,
-    ) -> Result<Vec<&'i Item>, Error> {
-        let is_own = |item: &Item| match &item.work {
-            Work::Scenario(scenario) => scenario.firmware_tree().is_some(),
-            Work::Benchmark(_) | Work::Random(_) => false,
+        items: Vec<&'i SuiteItem>,
+    ) -> Result<Vec<&'i SuiteItem>, Error> {
+        let is_own = |item: &SuiteItem| match &item.work {
+            ItemWork::Scenario(scenario) => scenario.firmware_tree().is_some(),
+            ItemWork::Benchmark(_) | ItemWork::Random(_) => false,
             _ => true,
         };
         if !items.iter().any(|item| is_own(item)) {
             return Ok(items);
         }
-        let firmware = self.workshop.own(image)?;
-        let files = self.plan.tree_files;
+        let firmware = self.builder.own(image)?;
+        let files = &self.plan.tree_files;
         let greeted = self.session.attempt("the handshake", &firmware, |client| {
             files.check_names(client)?;
             Ok((client.hello().tables, tree_names(client)))
         });
         let (runs_tables, names) = match greeted {
-            Err(Setback::Stop(error)) => return Err(error),
+            Err(ItemError::Stop(error)) => return Err(error),
             // Firmware that fails as it starts fails each of its items in turn.
             answer => answer.unwrap_or_default(),
         };
         let is_used = |name: &String| {
             items.iter().any(|item| match &item.work {
-                Work::Scenario(scenario) => scenario.firmware_tree() == Some(name),
-                work => matches!(work, Work::Registered),
+                ItemWork::Scenario(scenario) => scenario.firmware_tree() == Some(name),
+                work => matches!(work, ItemWork::Registered),
             })
         };
         for name in names.into_iter().filter(is_used) {
             let open = |client: &mut Client| files.open(client, &name);
             let opened = self.session.attempt(&name, &firmware, open);
             let label = format!("{name} (start-up)");
-            verdicts::keep(self.results, &label, opened, |results, tree| {
-                tree.warnings.iter().for_each(|it| results.warn(&name, it));
-                self.learnt.own_trees.insert(name.clone(), tree);
-            })?;
+            if let Some(tree) = verdicts::keep(self.results, &label, opened)? {
+                (tree.warnings.iter()).for_each(|it| self.results.warn(&name, it));
+                self.own_trees.insert(name, tree);
+            }
         }
         let (here, elsewhere): (Vec<_>, _) = items.into_iter().partition(|item| {
             is_own(item) || (runs_tables && needs(item, &self.method).only_tables())
@@ -209,15 +193,15 @@ impl Run<'_> {
         Ok(elsewhere)
     }
 
-    fn item(&mut self, item: &Item, firmware: Result<&Firmware, Setback>) -> Result<(), Error> {
+    fn item(
+        &mut self,
+        item: &SuiteItem,
+        firmware: Result<&BoardFirmware, ItemError>,
+    ) -> Result<(), Error> {
         let known = self.results.scenarios.len();
-        if let (Err(Setback::Unfit(reason)), true) = (&firmware, self.plan.is_bundled) {
+        if let (Err(ItemError::Unfit(reason)), true) = (&firmware, self.plan.is_bundled) {
             // It is no mistake of the user's that a small chip cannot hold all of our suite.
-            let reason = Some(reason.clone());
-            self.results.scenarios.push(Scenario {
-                reason,
-                ..Scenario::new(&item.name, Outcome::Skipped)
-            });
+            verdicts::not_run(self.results, &item.name, Outcome::Skipped, reason);
             self.progress.advance();
             return Ok(());
         }
@@ -225,18 +209,11 @@ impl Run<'_> {
             provenance::add_image(self.results, firmware);
             self.work(item, firmware)
         });
-        let kept =
-            verdicts::keep(self.results, &item.name, outcome, |_, ()| {}).map_err(Error::from);
-        if let Some(error) = kept
-            .as_ref()
-            .err()
-            .filter(|error| error.exit() == Exit::RigFault)
+        let kept = verdicts::keep(self.results, &item.name, outcome).map(drop);
+        if let Err(error) = &kept
+            && error.exit() == Exit::RigFault
         {
-            let reason = Some(error.to_string());
-            self.results.scenarios.push(Scenario {
-                reason,
-                ..Scenario::new(&item.name, Outcome::Error)
-            });
+            verdicts::not_run(self.results, &item.name, Outcome::Error, error);
         }
         for result in &mut self.results.scenarios[known..] {
             result.file = item.file.as_ref().map(|file| file.display().to_string());
@@ -245,88 +222,56 @@ impl Run<'_> {
         kept
     }
 
-    fn work(&mut self, item: &Item, firmware: &Firmware) -> Result<(), Setback> {
+    fn work(&mut self, item: &SuiteItem, firmware: &BoardFirmware) -> Result<(), ItemError> {
         let plan = self.plan;
-        let mut bench = Bench {
+        let mut context = MeasureContext {
             session: self.session,
             firmware,
             method: &self.method,
             results: self.results,
         };
-        match &item.work {
-            Work::Scenario(scenario) => {
+        let result = match &item.work {
+            ItemWork::Scenario(scenario) => {
                 let name = scenario.firmware_tree();
-                let own =
-                    name.and_then(|name| self.learnt.own_trees.get(name)?.definition.as_ref());
-                let ran = scenario.run(bench.session, firmware, own)?;
-                bench.results.scenarios.push(ran.result);
+                let own = name.and_then(|name| self.own_trees.get(name)?.definition.as_ref());
+                let (result, costs) = scenario.run(context.session, firmware, own)?;
                 if let Some(tree) = scenario.shipped() {
-                    let costs = ran.costs.into_iter();
-                    let costs = costs.map(|(engine, it)| (tree.program_id().into(), engine, it));
-                    self.learnt.scenario_costs.extend(costs);
+                    let of_tree = |(engine, cost)| (tree.program_id().into(), engine, cost);
+                    self.scenario_costs.extend(costs.into_iter().map(of_tree));
                 }
-                Ok(())
+                result
             }
-            Work::Study(study) => {
-                let result = study.run(bench.session, firmware)?;
-                bench.results.scenarios.push(result);
-                Ok(())
-            }
-            Work::Random(batch) => {
-                let result = batch.run(bench.session, firmware)?;
-                bench.results.scenarios.push(result);
-                Ok(())
-            }
-            Work::Benchmark(benchmark) => benchmark.measure(&mut bench),
-            Work::Registered => {
+            ItemWork::Study(study) => study.run(context.session, firmware)?,
+            ItemWork::Random(batch) => batch.run(context.session, firmware)?,
+            ItemWork::Benchmark(benchmark) => return benchmark.measure(&mut context),
+            ItemWork::Registered => {
                 let scenarios = plan.suite.iter().filter_map(|item| match &item.work {
-                    Work::Scenario(scenario) => Some(&**scenario),
+                    ItemWork::Scenario(scenario) => Some(&**scenario),
                     _ => None,
                 });
-                let is_wanted = |name: &str| plan.filters.allow_registered(name);
                 let project = Registered {
                     scenarios: scenarios.collect(),
-                    trees: &self.learnt.own_trees,
-                    is_wanted: &is_wanted,
+                    trees: &self.own_trees,
+                    filters: &plan.filters,
                 };
-                let estimates = measure_registered(&mut bench, &project)?;
-                estimate::make_all(&estimates, &mut bench, &self.workshop)
+                let estimates = measure_registered(&mut context, &project)?;
+                return Ok(estimate::make_all(&estimates, &mut context, &self.builder)?);
             }
-        }
+        };
+        self.results.scenarios.push(result);
+        Ok(())
     }
 }
 
 /// What an item needs in an image of ours.
-fn needs<'a>(item: &'a Item, method: &Method) -> Needs<'a> {
+fn needs<'a>(item: &'a SuiteItem, method: &MeasureOptions) -> ImageNeeds<'a> {
+    let mut needs = ImageNeeds::default();
     match &item.work {
-        Work::Scenario(scenario) => Needs {
-            traced: scenario.traced().filter(|_| scenario.is_compiled()),
-            counted: (scenario.shipped())
-                .filter(|_| scenario.is_compiled() && scenario.has_budget()),
-            tables: scenario.sends_table(),
-            ..Needs::default()
-        },
-        Work::Benchmark(benchmark) => Needs {
-            counted: benchmark
-                .needs_generating(method)
-                .then_some(&benchmark.tree),
-            linked: benchmark.links_table(method).then_some(&benchmark.tree),
-            benchmarks: benchmark.bundled.is_some(),
-            tables: benchmark.sends_table(method),
-            speed: true,
-            ..Needs::default()
-        },
-        Work::Random(_) => Needs {
-            tables: true,
-            ..Needs::default()
-        },
-        Work::Study(_) => Needs {
-            studies: true,
-            ..Needs::default()
-        },
-        Work::Registered => Needs {
-            benchmarks: true,
-            ..Needs::default()
-        },
+        ItemWork::Scenario(scenario) => return scenario.needs(),
+        ItemWork::Benchmark(benchmark) => return benchmark.needs(method),
+        ItemWork::Random(_) => needs.tables = true,
+        ItemWork::Study(_) => needs.studies = true,
+        ItemWork::Registered => needs.benchmarks = true,
     }
+    needs
 }

@@ -1,37 +1,81 @@
-//! Puts what went wrong into the results, so that no failure is known only to the terminal.
+//! Puts what happened into the results, so that no failure is known only to the terminal.
 
-use tickbench_reports::{Failure, Outcome, Partial, Results, Scenario, Stop};
+use tickbench_model::LeafEvent;
+use tickbench_reports::{Call, Failure, Outcome, Partial, Reply, Results, Scenario, Stop};
+use ticktree::Status;
 
-use crate::board::Setback;
+use crate::board::ItemError;
 use crate::{Error, Exit};
 
-/// Gives a piece of work's result to `add`, or records its setback under `name`. Only a setback
-/// that ends the run is passed on.
+/// Gives a piece of work's result, or records under `name` why it has none. Only an error that ends
+/// the run is passed on.
 pub fn keep<T>(
     results: &mut Results,
     name: &str,
-    outcome: Result<T, Setback>,
-    add: impl FnOnce(&mut Results, T),
-) -> Result<(), Setback> {
+    outcome: Result<T, ItemError>,
+) -> Result<Option<T>, Error> {
     match outcome {
-        Ok(value) => add(results, value),
-        Err(Setback::Failed(message)) => results.scenarios.push(Scenario {
-            failure: Some(Failure {
-                message,
-                ..Failure::default()
-            }),
-            ..Scenario::new(name, Outcome::Failed)
-        }),
-        Err(Setback::Unfit(reason)) => {
+        Ok(value) => return Ok(Some(value)),
+        Err(ItemError::Failed(message)) => results.scenarios.push(failed(name, failure(message))),
+        Err(ItemError::Unfit(reason)) => {
             cut_short(results, &Error::bad_input(format_args!("{name}: {reason}")));
-            results.scenarios.push(Scenario {
-                reason: Some(reason),
-                ..Scenario::new(name, Outcome::Skipped)
-            });
+            not_run(results, name, Outcome::Skipped, reason);
         }
-        Err(stop) => return Err(stop),
+        Err(ItemError::Stop(error)) => return Err(error),
     }
-    Ok(())
+    Ok(None)
+}
+
+/// Records work that was skipped, or that a rig fault cut off.
+pub fn not_run(results: &mut Results, name: &str, outcome: Outcome, reason: impl ToString) {
+    let mut result = Scenario::new(name, outcome);
+    result.reason = Some(reason.to_string());
+    results.scenarios.push(result);
+}
+
+/// The result of work that failed in this way.
+pub fn failed(name: &str, failure: Failure) -> Scenario {
+    let mut result = Scenario::new(name, Outcome::Failed);
+    result.failure = Some(failure);
+    result
+}
+
+/// A failure that has only a message.
+pub fn failure(message: impl Into<String>) -> Failure {
+    Failure {
+        message: message.into(),
+        ..Failure::default()
+    }
+}
+
+/// A failure that shows what was expected beside what came.
+pub fn mismatch(message: &str, expected: impl ToString, actual: impl ToString) -> Failure {
+    Failure {
+        expected: Some(expected.to_string()),
+        actual: Some(actual.to_string()),
+        ..failure(message)
+    }
+}
+
+/// A call or a halt as a report shows it.
+pub fn call(name: &str, node: Option<usize>, event: LeafEvent) -> Call {
+    let reply = match event {
+        LeafEvent::Answered(answer) => reply(answer.into()),
+        LeafEvent::Halted => Reply::Halted,
+    };
+    let name = name.to_owned();
+    Call { name, node, reply }
+}
+
+/// A status as a report shows it. A tree is idle only after a halt or a reset.
+pub fn reply(status: Status) -> Reply {
+    match status {
+        Status::Success => Reply::Success,
+        Status::Failure => Reply::Failure,
+        Status::Running => Reply::Running,
+        Status::Skipped => Reply::Skipped,
+        Status::Idle => Reply::Halted,
+    }
 }
 
 /// Marks the results as partial, for this reason unless they have a weightier one.

@@ -133,11 +133,18 @@ macro_rules! keywords {
             $($(#[$doc])* #[serde(rename = $word)] $variant,)+
         }
 
+        impl $name {
+            /// The word that the file has for it.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)+
+                }
+            }
+        }
+
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(match self {
-                    $(Self::$variant => $word,)+
-                })
+                f.pad(self.name())
             }
         }
     };

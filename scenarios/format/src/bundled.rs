@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 
 /// A benchmark tree.
 #[derive(Clone, Copy, Debug)]
-pub struct Tree {
+pub struct BundledTree {
     /// Its name in results and in the firmware.
     pub name: &'static str,
     /// Its file.
@@ -29,7 +29,7 @@ pub const HALT_EVERY: usize = 37;
 
 macro_rules! trees {
     ($($name:literal resumes: $resumes:literal in_firmware: $in_firmware:literal $(counters: $($counter:literal)*)?,)*) => {
-        &[$(Tree {
+        &[$(BundledTree {
             name: $name,
             xml: include_str!(concat!("../trees/", $name, ".xml")),
             resumes: $resumes,
@@ -40,7 +40,7 @@ macro_rules! trees {
 }
 
 /// The benchmark trees, in the order of the report.
-pub const TREES: &[Tree] = trees! {
+pub const TREES: &[BundledTree] = trees! {
     "flat" resumes: false in_firmware: true,
     "deep" resumes: false in_firmware: true,
     "parallel" resumes: false in_firmware: true,

@@ -1,7 +1,13 @@
-//! The scenario and project files of Tickbench.
+//! Reads the files that a user writes: scenarios, and the project file.
 //!
-//! Both are TOML. Names keep their place in the file, so that the runner, which knows the tree,
-//! can point at a misspelt one. `docs/scenarios.md` describes the format.
+//! A scenario is a TOML file that names a tree and lists steps, each with what it expects. A second
+//! kind commands a [`study`]. `docs/scenarios.md` describes both, and [`bundled`] holds our own.
+//!
+//! A file is read in two stages. Serde first reads it into a `Written…` type, which has the keys
+//! exactly as they are spelt, and whose doc comments are the text of the JSON Schema. That is then
+//! checked, and becomes a type such as [`TreeScenario`] in which no senseless step is left. This
+//! crate does not load the tree, so it cannot check the names of leaves and entries. They keep their
+//! place in the file ([`Located`]), so that the runner can point at a misspelt one.
 
 pub mod bundled;
 mod project;
@@ -12,26 +18,26 @@ pub mod study;
 mod words;
 
 pub use project::Project;
-pub use scenario::{Budget, Engine, Scenario, TreeSource};
+pub use scenario::{EngineChoice, ScenarioBudget, ScenarioTree, TreeScenario};
 pub use source::{FORMAT, Located, Problem, Source, suggest};
-pub use step::{Action, Changes, Expect, MAX_TICKS, Step, Value};
+pub use step::{Action, Changes, Expect, MAX_TICKS, ScenarioStep};
 pub use words::{Answers, FaultWord, StatusWord};
 
 /// A scenario file of any kind.
 #[derive(Clone, Debug)]
-pub enum File {
+pub enum ScenarioFile {
     /// One that ticks a tree.
-    Tree(Box<Scenario>),
+    Tree(Box<TreeScenario>),
     /// One that commands a study.
-    Study(study::Scenario),
+    Study(study::StudyScenario),
 }
 
 /// Reads a scenario file.
-pub fn load(source: &Source) -> Result<File, Problem> {
+pub fn load(source: &Source) -> Result<ScenarioFile, Problem> {
     if source.has_key("study") {
-        return study::Scenario::parse(source).map(File::Study);
+        return study::StudyScenario::parse(source).map(ScenarioFile::Study);
     }
-    Ok(File::Tree(Box::new(Scenario::parse(source)?)))
+    Ok(ScenarioFile::Tree(Box::new(TreeScenario::parse(source)?)))
 }
 
 /// The JSON Schema of a scenario file.
@@ -41,8 +47,8 @@ pub fn scenario_schema() -> schemars::Schema {
     #[schemars(untagged)]
     #[expect(dead_code, reason = "only its schema is used")]
     enum Scenario {
-        Tree(Box<scenario::Written>),
-        Study(study::Written),
+        Tree(Box<scenario::WrittenScenario>),
+        Study(study::WrittenStudy),
     }
 
     schemars::schema_for!(Scenario)

@@ -4,34 +4,35 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tickbench_model::Value;
 
 use crate::step::WrittenStep;
-use crate::{Action, Answers, Changes, Located, MAX_TICKS, Problem, Source, Step, Value};
+use crate::{Action, Answers, Changes, Expect, Located, MAX_TICKS, Problem, ScenarioStep, Source};
 
 /// A scenario whose keys are sound. Its names have yet to be checked against its tree.
 #[derive(Clone, Debug)]
-pub struct Scenario {
+pub struct TreeScenario {
     /// Its name in reports.
     pub name: String,
     /// The tree that it runs.
-    pub tree: TreeSource,
+    pub tree: ScenarioTree,
     /// Which tree of an XML file to run.
     pub tree_id: Option<Located<String>>,
     /// Other people's control nodes, and the built-in node that stands in for each.
     pub stand_ins: BTreeMap<String, Located<String>>,
     /// The form to run. `None` leaves the choice to the runner.
-    pub engine: Option<Located<Engine>>,
+    pub engine: Option<Located<EngineChoice>>,
     /// What is set before the first step.
     pub start: Changes,
     /// What the tree may cost.
-    pub budget: Budget,
+    pub budget: ScenarioBudget,
     /// At least one step ticks.
-    pub steps: Vec<Step>,
+    pub steps: Vec<ScenarioStep>,
 }
 
 /// Where a scenario's tree comes from.
 #[derive(Clone, Debug)]
-pub enum TreeSource {
+pub enum ScenarioTree {
     /// An XML file, relative to the scenario. Its leaves are stand-ins.
     File(Located<String>),
     /// XML in the scenario itself. Its leaves are stand-ins.
@@ -43,7 +44,8 @@ pub enum TreeSource {
 /// The form in which a scenario's tree runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Engine {
+#[schemars(rename = "Engine")]
+pub enum EngineChoice {
     /// As a table. An XML tree then needs no build and no reflash.
     Table,
     /// As compiled Rust, which is how trees ship.
@@ -55,7 +57,8 @@ pub enum Engine {
 /// What the tree may cost. A run that breaks a budget exits 3.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [budget] table")]
-pub struct Budget {
+#[schemars(rename = "Budget")]
+pub struct ScenarioBudget {
     /// The most cycles that any tick of the scenario may take.
     pub cycles: Option<u64>,
     /// The most bytes that the tree may keep between ticks.
@@ -68,7 +71,7 @@ pub struct Budget {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "TreeScenario")]
-pub(crate) struct Written {
+pub(crate) struct WrittenScenario {
     /// The version of this format: 1.
     #[serde(rename = "format")]
     _format: Option<u32>,
@@ -88,7 +91,7 @@ pub(crate) struct Written {
     #[schemars(!default)]
     stand_ins: BTreeMap<String, Located<String>>,
     /// The form to run. The default is `table` for XML, and every form that the firmware has.
-    engine: Option<Located<Engine>>,
+    engine: Option<Located<EngineChoice>>,
     /// What each stand-in leaf answers. A leaf that is not listed succeeds.
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, Answers>", !default)]
@@ -103,21 +106,22 @@ pub(crate) struct Written {
     blackboard: BTreeMap<Located<String>, Value>,
     /// What the tree may cost.
     #[serde(default)]
-    budget: Budget,
+    budget: ScenarioBudget,
     /// The steps, in order.
     #[serde(default, rename = "step", alias = "steps")]
     steps: Vec<WrittenStep>,
 }
 
-impl Scenario {
+impl TreeScenario {
     pub(crate) fn parse(source: &Source) -> Result<Self, Problem> {
-        let written: Written = source.parse()?;
+        let written: WrittenScenario = source.parse()?;
         let tree = tree_source(written.tree, written.xml, source)?;
-        if let (TreeSource::Firmware(_), Some(id)) = (&tree, &written.tree_id) {
+        if let (ScenarioTree::Firmware(_), Some(id)) = (&tree, &written.tree_id) {
             let help = "`tree_id` picks one tree of an XML file: remove it";
             return Err(source.problem(id.span(), "the tree is not XML", help));
         }
-        if let (TreeSource::Firmware(_), Some(ours)) = (&tree, written.stand_ins.values().next()) {
+        if let (ScenarioTree::Firmware(_), Some(ours)) = (&tree, written.stand_ins.values().next())
+        {
             let help = "the firmware's tree was built with its own nodes: remove `[as]`";
             return Err(source.problem(ours.span(), "the tree is not XML", help));
         }
@@ -148,9 +152,20 @@ impl Scenario {
         Ok(scenario)
     }
 
+    /// What is set before the first step, and then by each step.
+    pub fn changes(&self) -> impl Iterator<Item = &Changes> {
+        let later = self.steps.iter().map(|step| &step.changes);
+        std::iter::once(&self.start).chain(later)
+    }
+
+    /// What each step expects.
+    pub fn expectations(&self) -> impl Iterator<Item = &Expect> {
+        self.steps.iter().map(|step| &step.expect)
+    }
+
     /// Whether it checks anything besides its budgets.
     pub fn has_expectations(&self) -> bool {
-        let waits = |step: &Step| matches!(step.action, Action::TickUntil { .. });
+        let waits = |step: &ScenarioStep| matches!(step.action, Action::TickUntil { .. });
         self.steps
             .iter()
             .any(|step| waits(step) || !step.expect.is_empty())
@@ -171,7 +186,7 @@ impl Scenario {
             let help = "add a [[step]] table with `do = \"tick\"`";
             return Err(source.problem(0..0, "the scenario never ticks its tree", help));
         }
-        if self.budget == Budget::default() && !self.has_expectations() {
+        if self.budget == ScenarioBudget::default() && !self.has_expectations() {
             let help = "add `expect.status = \"success\"` to a step, or a [budget]";
             let span = self.steps[0].span.clone();
             return Err(source.problem(span, "the scenario expects nothing", help));
@@ -184,12 +199,12 @@ fn tree_source(
     tree: Option<Located<String>>,
     xml: Option<Located<String>>,
     source: &Source,
-) -> Result<TreeSource, Problem> {
+) -> Result<ScenarioTree, Problem> {
     let is_file = |name: &str| name.to_lowercase().ends_with(".xml") || name.contains(['/', '\\']);
     match (tree, xml) {
-        (Some(tree), None) if is_file(&tree) => Ok(TreeSource::File(tree)),
-        (Some(tree), None) => Ok(TreeSource::Firmware(tree)),
-        (None, Some(xml)) => Ok(TreeSource::Inline(xml)),
+        (Some(tree), None) if is_file(&tree) => Ok(ScenarioTree::File(tree)),
+        (Some(tree), None) => Ok(ScenarioTree::Firmware(tree)),
+        (None, Some(xml)) => Ok(ScenarioTree::Inline(xml)),
         (Some(tree), Some(_)) => {
             let help = "keep either `tree` or `xml`";
             Err(source.problem(tree.span(), "the scenario has two trees", help))

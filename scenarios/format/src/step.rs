@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tickbench_model::Value;
 use ticktree::{Millis, Status};
 
 use crate::{Answers, FaultWord, Located, Problem, Source, StatusWord};
@@ -16,7 +17,7 @@ const DEFAULT_MAX_TICKS: u32 = 100;
 
 /// A checked step.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct ScenarioStep {
     /// Where its `do` key is.
     pub span: Range<usize>,
     /// What changes first.
@@ -83,20 +84,6 @@ impl fmt::Display for Action {
             Self::Set => write!(f, "set"),
         }
     }
-}
-
-/// The value of a blackboard entry or of a field of the context.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected true, false, a number or a string")]
-pub enum Value {
-    /// `true` or `false`.
-    Bool(bool),
-    /// A whole number.
-    Int(i64),
-    /// A real number.
-    Real(f64),
-    /// A string.
-    Text(String),
 }
 
 /// New answers and values, by name.
@@ -204,7 +191,7 @@ pub(crate) struct WrittenStep {
 }
 
 impl WrittenStep {
-    pub(crate) fn check(self, source: &Source) -> Result<Step, Problem> {
+    pub(crate) fn check(self, source: &Source) -> Result<ScenarioStep, Problem> {
         self.refuse_stray_keys(source)?;
         let count = |written: &Option<Located<u32>>, default| match written {
             Some(count) if !(1..=MAX_TICKS).contains(&**count) => {
@@ -238,7 +225,7 @@ impl WrittenStep {
                 source.problem(self.verb.span(), "`advance` needs a time", "add `ms = 100`")
             })?)?),
         };
-        Ok(Step {
+        Ok(ScenarioStep {
             span: self.verb.span(),
             changes: Changes {
                 leaves: self.leaves,

@@ -5,43 +5,44 @@ use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tickbench_model::Value;
 
-use crate::{Located, Problem, Source, Value};
+use crate::{Located, Problem, Source};
 
 /// The most numbers that a command carries.
 pub const MAX_NUMBERS: usize = 4;
 
 /// A scenario for a study, whose keys are sound.
 #[derive(Clone, Debug)]
-pub struct Scenario {
+pub struct StudyScenario {
     /// Its name in reports.
     pub name: String,
     /// The name under which the firmware lists the study.
     pub study: Located<String>,
     /// At least one of them expects something.
-    pub steps: Vec<Step>,
+    pub steps: Vec<StudyStep>,
 }
 
 /// A checked step.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct StudyStep {
     /// Where its `do` key is.
     pub span: Range<usize>,
     /// Whether the study is built afresh first.
     pub restarts: bool,
     /// What is sent, in order.
-    pub commands: Vec<Command>,
+    pub commands: Vec<StudyCommand>,
     /// Every line that the commands log, in order.
     pub log: Option<Vec<String>>,
     /// What named values must be afterwards.
-    pub checks: Vec<(String, Check)>,
+    pub checks: Vec<(String, ValueCheck)>,
     /// The values that go into the report.
-    pub figures: Vec<Figure>,
+    pub figures: Vec<StudyFigure>,
 }
 
 /// One command to the firmware.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Command {
+pub struct StudyCommand {
     /// Its name.
     pub name: String,
     /// Its text, which may be empty.
@@ -57,7 +58,8 @@ pub struct Command {
     deny_unknown_fields,
     expecting = "expected a value, or limits such as { min = 1, max = 150 }"
 )]
-pub enum Check {
+#[schemars(rename = "Check")]
+pub enum ValueCheck {
     /// Exactly this.
     Is(Value),
     /// A number from `min` to `max`.
@@ -82,7 +84,8 @@ pub enum Limit {
 /// A value to show in the report.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Figure {
+#[schemars(rename = "Figure")]
+pub struct StudyFigure {
     /// The firmware's name for it. One that ends in `_ms`, `_cycles` or `_cost` has that unit,
     /// where a cost is in the board's own.
     pub value: String,
@@ -96,7 +99,7 @@ pub struct Figure {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "StudyScenario")]
-pub(crate) struct Written {
+pub(crate) struct WrittenStudy {
     /// The version of this format: 1.
     #[serde(rename = "format")]
     _format: Option<u32>,
@@ -109,13 +112,12 @@ pub(crate) struct Written {
     study: Located<String>,
     /// The steps, in order.
     #[serde(default, rename = "step", alias = "steps")]
-    steps: Vec<WrittenStep>,
+    steps: Vec<WrittenStudyStep>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[schemars(rename = "StudyVerb")]
-enum Verb {
+enum StudyVerb {
     /// Let the firmware run for `ms`.
     Run,
     /// Run for `ms`, and meanwhile raise the real interrupt `event`.
@@ -140,14 +142,16 @@ enum Verb {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a name, or a list of names")]
-enum Events {
+#[schemars(rename = "Events")]
+enum EventNames {
     One(String),
     Several(Vec<String>),
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected true, false or a whole number")]
-enum Setting {
+#[schemars(rename = "Setting")]
+enum ContextSetting {
     Flag(bool),
     Number(i32),
 }
@@ -156,14 +160,14 @@ enum Setting {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[step]] table")]
 #[schemars(rename = "StudyStep")]
-struct WrittenStep {
+struct WrittenStudyStep {
     /// What to do.
     #[serde(rename = "do")]
-    verb: Located<Verb>,
+    verb: Located<StudyVerb>,
     /// The milliseconds of board time for which the firmware runs.
     ms: Option<Located<u16>>,
     /// For `post` and `interrupt`: which.
-    event: Option<Located<Events>>,
+    event: Option<Located<EventNames>>,
     /// For `interrupt`: when the first comes. The default is 0.
     after_ms: Option<Located<u16>>,
     /// For `interrupt`: how many come. The default is 1.
@@ -183,45 +187,44 @@ struct WrittenStep {
     /// Values to write to the firmware's context.
     #[serde(default)]
     #[schemars(!default)]
-    context: BTreeMap<String, Setting>,
+    context: BTreeMap<String, ContextSetting>,
     /// What must hold after the step.
     #[serde(default)]
-    expect: Expect,
+    expect: StudyExpect,
     /// Values to show in the report.
     #[serde(default)]
-    report: Vec<Figure>,
+    report: Vec<StudyFigure>,
 }
 
 /// What must hold after a step. What is left out is not checked.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table such as { ticks = 1 }")]
-#[schemars(rename = "StudyExpect")]
-struct Expect {
+struct StudyExpect {
     /// Every line that the step logs, in order: entries, exits, starts and halts.
     log: Option<Vec<String>>,
     /// The active states, outermost first, such as "Driving/Active".
-    state: Option<Check>,
+    state: Option<ValueCheck>,
     /// How the last goal ended.
-    end: Option<Check>,
+    end: Option<ValueCheck>,
     /// The running nodes of the goal, parents first, such as "Sequence/Execute".
-    active: Option<Check>,
+    active: Option<ValueCheck>,
     /// How many ticks the step took.
-    ticks: Option<Check>,
+    ticks: Option<ValueCheck>,
     /// The longest time from an interrupt to the leaf that reacts to it.
-    latency_ms: Option<Check>,
+    latency_ms: Option<ValueCheck>,
     /// The same in cycles.
-    latency_cycles: Option<Check>,
+    latency_cycles: Option<ValueCheck>,
     /// Any other values that the firmware reports.
     #[serde(default)]
     #[schemars(!default)]
-    values: BTreeMap<String, Check>,
+    values: BTreeMap<String, ValueCheck>,
 }
 
-impl Scenario {
+impl StudyScenario {
     pub(crate) fn parse(source: &Source) -> Result<Self, Problem> {
-        let written: Written = source.parse()?;
+        let written: WrittenStudy = source.parse()?;
         let steps = written.steps.into_iter().map(|step| step.check(source));
-        let steps: Vec<Step> = steps.collect::<Result<_, _>>()?;
+        let steps: Vec<StudyStep> = steps.collect::<Result<_, _>>()?;
         if (steps.iter()).all(|step| step.log.is_none() && step.checks.is_empty()) {
             let help = "add a [[step]] with `do = \"run\"`, `ms = 100` and `expect.ticks = 10`";
             return Err(source.problem(written.study.span(), "the scenario expects nothing", help));
@@ -235,7 +238,7 @@ impl Scenario {
     }
 }
 
-impl Command {
+impl StudyCommand {
     fn new(name: &str, text: &str, numbers: impl IntoIterator<Item = i32>) -> Self {
         Self {
             name: name.to_owned(),
@@ -249,16 +252,16 @@ fn number(key: &Option<Located<u16>>) -> Option<i32> {
     key.as_deref().map(|&number| number.into())
 }
 
-impl WrittenStep {
-    fn check(self, source: &Source) -> Result<Step, Problem> {
+impl WrittenStudyStep {
+    fn check(self, source: &Source) -> Result<StudyStep, Problem> {
         self.refuse_stray_keys(source)?;
         let settings = self.context.iter().map(|(name, setting)| match *setting {
-            Setting::Flag(flag) => Command::new("set", name, [flag.into()]),
-            Setting::Number(number) => Command::new("set", name, [number]),
+            ContextSetting::Flag(flag) => StudyCommand::new("set", name, [flag.into()]),
+            ContextSetting::Number(number) => StudyCommand::new("set", name, [number]),
         });
         let mut commands: Vec<_> = settings.chain(self.action(source)?).collect();
-        if *self.verb != Verb::Interrupt {
-            commands.extend(number(&self.ms).map(|ms| Command::new("run", "", [ms])));
+        if *self.verb != StudyVerb::Interrupt {
+            commands.extend(number(&self.ms).map(|ms| StudyCommand::new("run", "", [ms])));
         }
         let expect = self.expect;
         let named = [
@@ -272,7 +275,7 @@ impl WrittenStep {
         let named = (named.into_iter()).filter_map(|(name, check)| Some((name.to_owned(), check?)));
         let checks: Vec<_> = named.chain(expect.values).collect();
         let (min, max) = (None, None);
-        let unlimited = Check::Between { min, max };
+        let unlimited = ValueCheck::Between { min, max };
         if let Some((name, _)) = checks.iter().find(|(_, check)| *check == unlimited) {
             let cause = format!("this step sets no limit on `{name}`");
             return Err(source.problem(self.verb.span(), &cause, "give it `min` or `max`"));
@@ -281,9 +284,9 @@ impl WrittenStep {
             let cause = "this step sends nothing, so there is nothing to expect";
             return Err(source.problem(self.verb.span(), cause, "add `ms = 0`"));
         }
-        Ok(Step {
+        Ok(StudyStep {
             span: self.verb.span(),
-            restarts: *self.verb == Verb::Restart,
+            restarts: *self.verb == StudyVerb::Restart,
             commands,
             log: expect.log,
             checks,
@@ -292,25 +295,25 @@ impl WrittenStep {
     }
 
     /// The commands that the verb itself stands for.
-    fn action(&self, source: &Source) -> Result<Vec<Command>, Problem> {
+    fn action(&self, source: &Source) -> Result<Vec<StudyCommand>, Problem> {
         let lacks = |example: &str| {
             let help = format!("add `{example}`");
             source.problem(self.verb.span(), "this step lacks a key", &help)
         };
         let ms = || number(&self.ms).ok_or_else(|| lacks("ms = 100"));
         let events = || match self.event.as_deref() {
-            Some(Events::One(event)) => Ok(std::slice::from_ref(event)),
-            Some(Events::Several(events)) if !events.is_empty() => Ok(&events[..]),
+            Some(EventNames::One(event)) => Ok(std::slice::from_ref(event)),
+            Some(EventNames::Several(events)) if !events.is_empty() => Ok(&events[..]),
             _ => Err(lacks("event = \"NAME\"")),
         };
         let command = match *self.verb {
-            Verb::Run => return ms().map(|_| Vec::new()),
-            Verb::Set | Verb::Restart => return Ok(Vec::new()),
-            Verb::Post => {
-                let post = |event: &String| Command::new("post", event, []);
+            StudyVerb::Run => return ms().map(|_| Vec::new()),
+            StudyVerb::Set | StudyVerb::Restart => return Ok(Vec::new()),
+            StudyVerb::Post => {
+                let post = |event: &String| StudyCommand::new("post", event, []);
                 return Ok(events()?.iter().map(post).collect());
             }
-            Verb::Interrupt => {
+            StudyVerb::Interrupt => {
                 let [event] = events()? else {
                     let cause = "a step raises one kind of interrupt";
                     return Err(source.problem(self.verb.span(), cause, "name one `event`"));
@@ -324,22 +327,22 @@ impl WrittenStep {
                     let help = "raise `ms`, and give `times` from 1";
                     return Err(source.problem(self.verb.span(), cause, help));
                 }
-                Command::new("interrupt", event, [ms, after, times, every])
+                StudyCommand::new("interrupt", event, [ms, after, times, every])
             }
-            Verb::StartGoal => {
+            StudyVerb::StartGoal => {
                 let goal = self.goal.as_ref().ok_or_else(|| lacks("goal = \"NAME\""))?;
-                Command::new("start-goal", goal, number(&self.deadline_ms))
+                StudyCommand::new("start-goal", goal, number(&self.deadline_ms))
             }
-            Verb::CancelGoal => Command::new("cancel-goal", "", []),
-            Verb::Shutdown => Command::new("shutdown", "", []),
-            Verb::Call => {
+            StudyVerb::CancelGoal => StudyCommand::new("cancel-goal", "", []),
+            StudyVerb::Shutdown => StudyCommand::new("shutdown", "", []),
+            StudyVerb::Call => {
                 let name = (self.command.as_ref()).ok_or_else(|| lacks("command = \"NAME\""))?;
                 if let Some(numbers) = self.numbers.as_ref().filter(|it| it.len() > MAX_NUMBERS) {
                     let cause = format!("a command carries at most {MAX_NUMBERS} numbers");
                     return Err(source.problem(numbers.span(), &cause, "split the command"));
                 }
                 let numbers = self.numbers.as_deref().into_iter().flatten().copied();
-                Command::new(
+                StudyCommand::new(
                     name,
                     self.text.as_deref().map_or("", String::as_str),
                     numbers,
@@ -357,15 +360,15 @@ impl WrittenStep {
         let of_interrupt = (span(&self.after_ms).or(span(&self.times))).or(span(&self.every_ms));
         let of_goal = span(&self.goal).or(span(&self.deadline_ms));
         let of_call = (span(&self.command).or(span(&self.text))).or(span(&self.numbers));
-        let keys: [(_, &[Verb], _); 4] = [
+        let keys: [(_, &[StudyVerb], _); 4] = [
             (
                 span(&self.event),
-                &[Verb::Post, Verb::Interrupt],
+                &[StudyVerb::Post, StudyVerb::Interrupt],
                 "`post` and `interrupt`",
             ),
-            (of_interrupt, &[Verb::Interrupt], "`interrupt`"),
-            (of_goal, &[Verb::StartGoal], "`start-goal`"),
-            (of_call, &[Verb::Call], "`call`"),
+            (of_interrupt, &[StudyVerb::Interrupt], "`interrupt`"),
+            (of_goal, &[StudyVerb::StartGoal], "`start-goal`"),
+            (of_call, &[StudyVerb::Call], "`call`"),
         ];
         for (span, verbs, users) in keys {
             if let Some(span) = span.filter(|_| !verbs.contains(&self.verb)) {

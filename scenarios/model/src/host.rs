@@ -1,21 +1,32 @@
-//! What a loaded tree needs in order to run on the host.
+//! Runs a history on this computer.
+//!
+//! A loaded tree can run here in two ways: on the reference model, or on the engine's own table
+//! interpreter. Both get their scripts and Nav2 controls from [`HostBindings`], and their leaves from
+//! whatever implements [`HostLeaves`]. [`HostRun::take`] takes one step on either.
 
 use std::hash::{Hash, Hasher};
 
 use ticktree::nav2::Nav2;
-use ticktree::table::Bindings;
-use ticktree::{Answer, Control, ControlId, LeafId, ScriptId};
-use ticktree_xml::blackboard::HostInterpreter;
-use ticktree_xml::{Definition, Supply};
+use ticktree::script::{Blackboard, EntryId};
+use ticktree::table::{Bindings, TableTree};
+use ticktree::{Answer, Control, ControlId, Instant, LeafId, ScriptId, Status, Tree};
+use ticktree_xml::blackboard::{Binding, Direction, HostInterpreter};
+use ticktree_xml::{Definition, Leaf, Supply};
+
+use crate::{Assignment, Model, Step, Variable};
 
 /// A context that stands in for all of a tree's leaves.
-pub trait Leaves {
+pub trait HostLeaves {
     /// Calls an action.
     fn action(&mut self, leaf: LeafId) -> Answer;
     /// Calls a condition.
-    fn condition(&mut self, leaf: LeafId) -> bool;
+    fn condition(&mut self, leaf: LeafId) -> bool {
+        self.action(leaf) == Answer::Success
+    }
     /// Halts an action.
     fn halt(&mut self, leaf: LeafId);
+    /// Comes before each call. A context whose leaves write their output ports does so here.
+    fn write_outputs(&mut self, _leaf: LeafId, _blackboard: &mut HostInterpreter) {}
     /// Runs a script. A context that wants to watch scripts does so here.
     fn script(&mut self, script: ScriptId, blackboard: &mut HostInterpreter) -> Option<i32> {
         blackboard.run(script)
@@ -46,6 +57,18 @@ impl HostBindings {
             controls: controls.collect(),
         }
     }
+
+    /// Writes entries. It stops at the first that cannot hold its value, and names that one.
+    pub fn write(&mut self, set: &[Assignment]) -> Result<(), EntryId> {
+        for Assignment { variable, value } in set {
+            if let Variable::Entry(entry) = *variable {
+                self.blackboard
+                    .set(entry, value.as_script())
+                    .or(Err(entry))?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Hash for HostBindings {
@@ -54,10 +77,11 @@ impl Hash for HostBindings {
     }
 }
 
-impl<C: Leaves> Bindings<C> for HostBindings {
+impl<C: HostLeaves> Bindings<C> for HostBindings {
     type Control = Nav2;
 
     fn action(&mut self, leaf: LeafId, leaves: &mut C) -> Answer {
+        leaves.write_outputs(leaf, &mut self.blackboard);
         leaves.action(leaf)
     }
 
@@ -66,6 +90,7 @@ impl<C: Leaves> Bindings<C> for HostBindings {
     }
 
     fn condition(&mut self, leaf: LeafId, leaves: &mut C) -> bool {
+        leaves.write_outputs(leaf, &mut self.blackboard);
         leaves.condition(leaf)
     }
 
@@ -84,4 +109,56 @@ impl<C: Leaves> Bindings<C> for HostBindings {
             .flatten()
             .for_each(Control::<C>::reset);
     }
+}
+
+/// The model or a table, some way into a history.
+#[derive(Clone, Debug)]
+pub struct HostRun<T> {
+    /// The tree.
+    pub tree: T,
+    /// Its clock.
+    pub now: Instant,
+}
+
+/// A run on the reference model.
+pub type ModelRun<'a> = HostRun<Model<'a, HostBindings>>;
+
+impl<T: AsMut<HostBindings>> HostRun<T> {
+    /// Starts the clock at 0.
+    pub fn new(tree: T) -> Self {
+        let now = Instant::ZERO;
+        Self { tree, now }
+    }
+
+    /// Takes a step, and gives the answer of a tick. The step's expectations are not looked at.
+    /// It fails as [`HostBindings::write`] does.
+    pub fn take<L>(&mut self, step: &Step, leaves: &mut L) -> Result<Option<Status>, EntryId>
+    where
+        T: Tree<L>,
+    {
+        self.now = self.now + step.advance;
+        self.tree.as_mut().write(&step.set)?;
+        Ok(step.act.apply(&mut self.tree, leaves, self.now))
+    }
+}
+
+impl<C: HostLeaves> AsMut<HostBindings> for TableTree<'_, C, HostBindings, Vec<u16>> {
+    fn as_mut(&mut self) -> &mut HostBindings {
+        self.bindings_mut()
+    }
+}
+
+impl AsMut<HostBindings> for Model<'_, HostBindings> {
+    fn as_mut(&mut self) -> &mut HostBindings {
+        self.bindings_mut()
+    }
+}
+
+/// The entries that a real leaf may write through its ports.
+pub fn output_entries(leaf: &Leaf) -> impl Iterator<Item = EntryId> {
+    let ports = leaf.ports.iter().map(|port| &port.resolved);
+    ports.filter_map(|port| match port.binding {
+        Binding::Entry(entry) if port.direction != Direction::Input => Some(entry),
+        _ => None,
+    })
 }

@@ -4,9 +4,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use tickbench_rig::{Board, Connection, CoreState};
-use tickbench_wire::{Batch, Conversation, Hello, Reply, Request, SubjectInfo};
+use tickbench_wire::{Batch, Choice, Conversation, Hello, Kind, Reply, Request, SubjectInfo};
 
-use super::{Crash, Firmware, Trouble};
+use super::{AttemptError, BoardFirmware, Crash};
 use crate::{Error, interrupt};
 
 /// The longest single wait, so that Ctrl-C and a stopped core are seen at once.
@@ -21,7 +21,7 @@ pub struct Client {
     connection: Box<dyn Connection>,
     conversation: Conversation,
     board: Board,
-    firmware: Firmware,
+    firmware: BoardFirmware,
     hello: Option<Hello>,
     subjects: Vec<SubjectInfo<String>>,
     /// How long the board may stay silent.
@@ -37,7 +37,7 @@ impl Client {
             connection,
             conversation: Conversation::new(),
             board: board.clone(),
-            firmware: Firmware::IN_PROCESS,
+            firmware: BoardFirmware::IN_PROCESS,
             hello: None,
             subjects: Vec::new(),
             timeout,
@@ -46,7 +46,7 @@ impl Client {
     }
 
     /// Shakes hands with a board that has just been reset, and checks which image answers.
-    pub(super) fn greet(&mut self, firmware: &Firmware) -> Result<(), Trouble> {
+    pub(super) fn greet(&mut self, firmware: &BoardFirmware) -> Result<(), AttemptError> {
         let image = firmware.build_id();
         self.firmware = firmware.clone();
         self.conversation = Conversation::new();
@@ -57,13 +57,13 @@ impl Client {
                 Some(line) => format!(" It last printed {line:.120?}."),
                 None => String::new(),
             };
-            return Err(Trouble::Rig(format!(
+            return Err(AttemptError::Rig(format!(
                 "the firmware does not answer, and its core is {state}.{heard} \
                  Check the link's wiring and speed, and that the firmware starts the agent"
             )));
         };
         if hello.build_id != image {
-            return Err(Trouble::Rig(format!(
+            return Err(AttemptError::Rig(format!(
                 "the board runs a stale image: build {} answered in place of {image}. \
                  Either the flash did not take, or the port leads to another board",
                 hello.build_id
@@ -90,7 +90,7 @@ impl Client {
     }
 
     /// What the board runs.
-    pub fn firmware(&self) -> &Firmware {
+    pub fn firmware(&self) -> &BoardFirmware {
         &self.firmware
     }
 
@@ -106,23 +106,32 @@ impl Client {
         &self.subjects
     }
 
+    /// Builds the subject at this place in [`subjects`](Self::subjects) afresh, with its own leaves.
+    pub fn select(&mut self, place: u16) -> Result<(), AttemptError> {
+        let choice = Choice::Listed(place);
+        self.request(&Request::Select {
+            choice,
+            leaves: 0,
+            scripts: 0,
+        })
+        .map(drop)
+    }
+
+    /// The subjects of one kind, each with its place in the list.
+    pub fn subjects_of(&self, kind: Kind) -> impl Iterator<Item = (u16, &SubjectInfo<String>)> {
+        (0..)
+            .zip(&self.subjects)
+            .filter(move |(_, it)| it.kind == kind)
+    }
+
     /// Sends one request and gives its replies.
-    pub fn request(&mut self, request: &Request<'_>) -> Result<Vec<Reply<String>>, Trouble> {
+    pub fn request(&mut self, request: &Request<'_>) -> Result<Vec<Reply<String>>, AttemptError> {
         self.exchange(Batch::new().push(request))
     }
 
     /// Sends a batch and gives its replies, without the `Done`s. A refusal is an error.
-    pub fn exchange(&mut self, batch: &Batch) -> Result<Vec<Reply<String>>, Trouble> {
-        self.exchange_slow(batch, Duration::ZERO)
-    }
-
-    /// The same, for a batch whose last request may keep the board silent for `work` longer.
-    pub fn exchange_slow(
-        &mut self,
-        batch: &Batch,
-        work: Duration,
-    ) -> Result<Vec<Reply<String>>, Trouble> {
-        self.converse(batch, Duration::ZERO, work)
+    pub fn exchange(&mut self, batch: &Batch) -> Result<Vec<Reply<String>>, AttemptError> {
+        self.exchange_quietly(batch, Duration::ZERO)
     }
 
     /// The same, for a batch whose last request counts cycles for about `work`. The probe keeps
@@ -131,8 +140,18 @@ impl Client {
         &mut self,
         batch: &Batch,
         work: Duration,
-    ) -> Result<Vec<Reply<String>>, Trouble> {
-        self.converse(batch, work, 2 * work)
+    ) -> Result<Vec<Reply<String>>, AttemptError> {
+        let payloads = batch.payloads().map_err(Error::bad_input)?;
+        let mut replies = Vec::new();
+        for (index, payload) in payloads.iter().enumerate() {
+            let is_last = index + 1 == payloads.len();
+            let quiet = if is_last { work } else { Duration::ZERO };
+            if let Err(error) = self.round_trip(payload, quiet, 2 * work, &mut replies) {
+                self.unfinished = replies;
+                return Err(error);
+            }
+        }
+        Ok(replies)
     }
 
     /// What did arrive in an exchange that went wrong.
@@ -141,30 +160,11 @@ impl Client {
     }
 
     /// Has both ends count their frames, which proves that none went astray.
-    pub(super) fn settle(&mut self) -> Result<(), Trouble> {
+    pub(super) fn settle(&mut self) -> Result<(), AttemptError> {
         match self.request(&Request::Finish)?[..] {
             [Reply::Finished { .. }] => Ok(()),
-            _ => Err(Trouble::unexpected("its count of frames")),
+            _ => Err(AttemptError::unexpected("its count of frames")),
         }
-    }
-
-    fn converse(
-        &mut self,
-        batch: &Batch,
-        quiet: Duration,
-        work: Duration,
-    ) -> Result<Vec<Reply<String>>, Trouble> {
-        let payloads = batch.payloads().map_err(Error::bad_input)?;
-        let mut replies = Vec::new();
-        for (index, payload) in payloads.iter().enumerate() {
-            let is_last = index + 1 == payloads.len();
-            let quiet = if is_last { quiet } else { Duration::ZERO };
-            if let Err(trouble) = self.round_trip(payload, quiet, work, &mut replies) {
-                self.unfinished = replies;
-                return Err(trouble);
-            }
-        }
-        Ok(replies)
     }
 
     fn round_trip(
@@ -173,7 +173,7 @@ impl Client {
         quiet: Duration,
         work: Duration,
         replies: &mut Vec<Reply<String>>,
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), AttemptError> {
         let start = replies.len();
         let patience = self.timeout + work;
         let frame = self.conversation.frame(payload);
@@ -191,7 +191,7 @@ impl Client {
     }
 
     /// Whether the board took all the bytes in time.
-    fn send(&mut self, mut bytes: &[u8], patience: Duration) -> Result<bool, Trouble> {
+    fn send(&mut self, mut bytes: &[u8], patience: Duration) -> Result<bool, AttemptError> {
         let mut deadline = self.connection.now() + patience;
         while !bytes.is_empty() {
             check_interrupt()?;
@@ -213,7 +213,7 @@ impl Client {
         &mut self,
         replies: &mut Vec<Reply<String>>,
         patience: Duration,
-    ) -> Result<bool, Trouble> {
+    ) -> Result<bool, AttemptError> {
         let start = replies.len();
         let mut deadline = self.connection.now() + patience;
         let mut buffer = [0; 4096];
@@ -230,7 +230,7 @@ impl Client {
                     file,
                     line,
                 }) => {
-                    return Err(Trouble::Crash(Crash::Panic(format!(
+                    return Err(AttemptError::Crash(Crash::Panic(format!(
                         "{file}:{line}: {message}"
                     ))));
                 }
@@ -240,11 +240,11 @@ impl Client {
                 None => {}
             }
         }
-        Err(Trouble::Crash(Crash::Endless))
+        Err(AttemptError::Crash(Crash::Endless))
     }
 
-    fn check_core(&mut self) -> Result<(), Trouble> {
-        Err(Trouble::Crash(match self.connection.state()? {
+    fn check_core(&mut self) -> Result<(), AttemptError> {
+        Err(AttemptError::Crash(match self.connection.state()? {
             CoreState::Running | CoreState::Sleeping => return Ok(()),
             CoreState::HardFault(at) => Crash::HardFault(at),
             CoreState::Lockup(at) => Crash::Lockup(at),
@@ -254,19 +254,21 @@ impl Client {
     }
 
     /// A board that still answers a handshake has not hung: a frame went astray.
-    fn explain_silence(&mut self, waited: Duration) -> Result<Trouble, Trouble> {
+    fn explain_silence(&mut self, waited: Duration) -> Result<AttemptError, AttemptError> {
         self.check_core()?;
         if self.conversation.saw_damage() {
-            return Ok(Trouble::Rig("a frame from the board was damaged".into()));
+            return Ok(AttemptError::Rig(
+                "a frame from the board was damaged".into(),
+            ));
         }
         if self.try_hello(self.timeout / 2)?.is_some() {
-            return Ok(Trouble::Rig("a frame was lost on the link".into()));
+            return Ok(AttemptError::Rig("a frame was lost on the link".into()));
         }
         let at = self.connection.halt()?;
-        Ok(Trouble::Crash(Crash::Hang(waited.as_secs_f32(), at)))
+        Ok(AttemptError::Crash(Crash::Hang(waited.as_secs_f32(), at)))
     }
 
-    fn try_hello(&mut self, patience: Duration) -> Result<Option<Hello>, Trouble> {
+    fn try_hello(&mut self, patience: Duration) -> Result<Option<Hello>, AttemptError> {
         let deadline = self.connection.now() + patience;
         let mut wait = FIRST_HELLO_WAIT.min(patience);
         loop {
@@ -287,7 +289,7 @@ impl Client {
     }
 }
 
-fn check_interrupt() -> Result<(), Trouble> {
+fn check_interrupt() -> Result<(), AttemptError> {
     if interrupt::requested() {
         return Err(Error::interrupted().into());
     }

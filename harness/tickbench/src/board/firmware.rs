@@ -7,9 +7,9 @@ use tickbench_wire::{BuildId, Selected};
 
 /// An image, or the agent that is built into this program. Clones are cheap.
 #[derive(Clone)]
-pub struct Firmware(Option<Rc<Image>>);
+pub struct BoardFirmware(Option<Rc<Image>>);
 
-impl Firmware {
+impl BoardFirmware {
     /// For `host`: it runs tables and needs no build, but its times are not those of shipped code.
     pub const IN_PROCESS: Self = Self(None);
 
@@ -32,7 +32,7 @@ impl Firmware {
     }
 }
 
-impl From<Image> for Firmware {
+impl From<Image> for BoardFirmware {
     fn from(image: Image) -> Self {
         Self(Some(Rc::new(image)))
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tickbench_agent::host::{self, HostAgent};
 use tickbench_rig::{Connection, CoreState, Loaded, Progress, Registers, Result};
 
-use super::{Firmware, Trouble};
+use super::{AttemptError, BoardFirmware};
 
 /// A running agent. A fresh one takes the place of a reset.
 pub struct Host {
@@ -18,14 +18,14 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn start(firmware: &Firmware) -> Result<Self, Trouble> {
+    pub fn start(firmware: &BoardFirmware) -> Result<Self, AttemptError> {
         let agent = match firmware.image() {
             Some(image) => HostAgent::start(image.path()),
             None => host::spawn(|| &[]),
         };
         Ok(Self {
             agent: agent
-                .map_err(|error| Trouble::Rig(format!("cannot start the agent: {error}")))?,
+                .map_err(|error| AttemptError::Rig(format!("cannot start the agent: {error}")))?,
             received: VecDeque::new(),
             has_ended: false,
             opened: Instant::now(),

@@ -1,4 +1,18 @@
 //! Keeps a board in a known state: the right image, freshly greeted after anything went wrong.
+//!
+//! All work on a board is a closure that is given to [`BoardSession::attempt`]. The session flashes the
+//! image if another one is running, resets the board, checks which build answers, and then calls the
+//! closure with a client. What happens after an error depends on whose fault it was.
+//!
+//! | Fault | Example | What the session does |
+//! |---|---|---|
+//! | The rig's | a lost frame, a probe that is unplugged | Opens the board again and repeats the closure, up to three times in all |
+//! | The firmware's | a panic, a HardFault, a hang | Fails this item, with the place in the source. The next item starts with a reset |
+//! | The work's size | a table that does not fit in RAM | Skips this item |
+//! | Nobody's | Ctrl-C | Ends the run |
+//!
+//! A fault of the firmware is never tried again, because a test that passes on its second try would
+//! hide a bug. Since a closure may run more than once, it must start by selecting a fresh subject.
 
 use std::time::Duration;
 
@@ -7,7 +21,7 @@ use tickbench_rig::{Board, Connection, Machine, Selection};
 use tickbench_wire::{Hello, Refusal};
 
 use super::host::Host;
-use super::{Client, Firmware, Trouble};
+use super::{AttemptError, BoardFirmware, Client, ItemError};
 use crate::progress::Progress;
 use crate::{Error, Exit, interrupt};
 
@@ -18,49 +32,22 @@ const MODEL_TIMEOUT: Duration = Duration::from_millis(500);
 const WALL_CLOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Opens a board that is to run this firmware.
-pub type Connect = Box<dyn FnMut(&Firmware) -> Result<Box<dyn Connection>, Trouble>>;
-
-/// Why a piece of work has no result.
-#[derive(Debug)]
-pub enum Setback {
-    /// The firmware failed, in this way. Other work can go on.
-    Failed(String),
-    /// The work is too large for the board, or the board cannot do it. Other work can go on.
-    Unfit(String),
-    /// The run cannot go on.
-    Stop(Error),
-}
-
-impl From<Error> for Setback {
-    fn from(error: Error) -> Self {
-        Self::Stop(error)
-    }
-}
-
-impl From<Setback> for Error {
-    fn from(setback: Setback) -> Self {
-        match setback {
-            Setback::Failed(message) => Self::new(Exit::Failed, message),
-            Setback::Unfit(message) => Self::bad_input(message),
-            Setback::Stop(error) => error,
-        }
-    }
-}
+pub type Connect = Box<dyn FnMut(&BoardFirmware) -> Result<Box<dyn Connection>, AttemptError>>;
 
 /// One board, for the length of a run.
-pub struct Session {
+pub struct BoardSession {
     board: Board,
     connect: Connect,
     timeout: Duration,
     progress: Progress,
     client: Option<Client>,
     /// What the client is talking to. `None` until the handshake, and after any trouble.
-    running: Option<Firmware>,
+    running: Option<BoardFirmware>,
     hello: Option<Hello>,
     retries: Vec<Retry>,
 }
 
-impl Session {
+impl BoardSession {
     /// Opens the board. A missing one is found out here, before anything is built for it.
     pub fn open(
         selection: &Selection,
@@ -73,12 +60,12 @@ impl Session {
         }
         let selection = selection.clone();
         let mut opened = Some(selection.connect().map_err(|error| match error.into() {
-            Trouble::Stop(error) => error,
-            Trouble::Rig(cause) => Error::new(Exit::RigFault, cause),
+            AttemptError::Stop(error) => error,
+            AttemptError::Rig(cause) => Error::new(Exit::RigFault, cause),
             _ => unreachable!("a rig's error is no fault of the firmware"),
         })?);
         let connect =
-            move |_: &Firmware| Ok(opened.take().map_or_else(|| selection.connect(), Ok)?);
+            move |_: &BoardFirmware| Ok(opened.take().map_or_else(|| selection.connect(), Ok)?);
         Ok(Self::new(board, Box::new(connect), timeout, progress))
     }
 
@@ -131,18 +118,18 @@ impl Session {
     pub fn attempt<T>(
         &mut self,
         name: &str,
-        firmware: &Firmware,
-        mut work: impl FnMut(&mut Client) -> Result<T, Trouble>,
-    ) -> Result<T, Setback> {
+        firmware: &BoardFirmware,
+        mut work: impl FnMut(&mut Client) -> Result<T, AttemptError>,
+    ) -> Result<T, ItemError> {
         let mut attempt = 1;
         loop {
             let outcome = self.prepare(firmware).and_then(|()| {
                 self.progress.doing(name);
                 work(self.client.as_mut().expect("the board is prepared"))
             });
-            let outcome = outcome.map_err(|trouble| match trouble {
-                Trouble::Crash(crash) if crash.is_dead_link(self.chip_image(firmware)) => {
-                    Trouble::Rig(
+            let outcome = outcome.map_err(|error| match error {
+                AttemptError::Crash(crash) if crash.is_dead_link(self.chip_image(firmware)) => {
+                    AttemptError::Rig(
                         "the firmware is waiting, but the link carries nothing; check its cable"
                             .into(),
                     )
@@ -153,10 +140,10 @@ impl Session {
                 Ok(value) => return Ok(value),
                 // Ctrl-C reaches an emulator too, which then looks broken.
                 Err(_) if interrupt::requested() => {
-                    return Err(self.setback(Error::interrupted().into(), firmware));
+                    return Err(self.item_error(Error::interrupted().into(), firmware));
                 }
-                Err(Trouble::Rig(cause)) if attempt < ATTEMPTS => cause,
-                Err(trouble) => return Err(self.setback(trouble, firmware)),
+                Err(AttemptError::Rig(cause)) if attempt < ATTEMPTS => cause,
+                Err(error) => return Err(self.item_error(error, firmware)),
             };
             (self.client, self.running) = (None, None);
             attempt += 1;
@@ -177,7 +164,7 @@ impl Session {
         Ok(())
     }
 
-    fn prepare(&mut self, firmware: &Firmware) -> Result<(), Trouble> {
+    fn prepare(&mut self, firmware: &BoardFirmware) -> Result<(), AttemptError> {
         if self
             .running
             .as_ref()
@@ -211,41 +198,41 @@ impl Session {
         Ok(())
     }
 
-    fn chip_image<'a>(&self, firmware: &'a Firmware) -> Option<&'a tickbench_image::Image> {
+    fn chip_image<'a>(&self, firmware: &'a BoardFirmware) -> Option<&'a tickbench_image::Image> {
         firmware
             .image()
             .filter(|_| self.board.machine != Machine::Host)
     }
 
-    fn setback(&mut self, trouble: Trouble, firmware: &Firmware) -> Setback {
+    fn item_error(&mut self, error: AttemptError, firmware: &BoardFirmware) -> ItemError {
+        // Only firmware that still answers is known to be in a sound state.
+        if !matches!(error, AttemptError::Wrong(_) | AttemptError::Refused(_)) {
+            self.running = None;
+        }
         let board = &self.board.name;
-        match trouble {
-            Trouble::Wrong(message) => Setback::Failed(message),
-            Trouble::Refused(Refusal::NoRoom { needed, available }) => Setback::Unfit(format!(
-                "too large for {board}: it needs {needed} bytes of RAM, and {available} are available"
-            )),
-            Trouble::Refused(refusal @ Refusal::NoCounter) => {
+        match error {
+            AttemptError::Wrong(message) => ItemError::Failed(message),
+            AttemptError::Refused(Refusal::NoRoom { needed, available }) => {
+                ItemError::Unfit(format!(
+                    "too large for {board}: it needs {needed} bytes of RAM, and {available} are available"
+                ))
+            }
+            AttemptError::Refused(refusal @ Refusal::NoCounter) => {
                 Error::new(Exit::RigFault, refusal).into()
             }
-            Trouble::Refused(refusal) => Setback::Failed(format!("the board refused: {refusal}")),
-            Trouble::Crash(crash) => {
-                self.running = None;
+            AttemptError::Refused(refusal) => {
+                ItemError::Failed(format!("the board refused: {refusal}"))
+            }
+            AttemptError::Crash(crash) => {
                 let chip = self.chip_image(firmware);
                 let client = self.client.as_mut().expect("only a client sees a crash");
-                Setback::Failed(crash.explain(chip, client.connection()))
+                ItemError::Failed(crash.explain(chip, client.connection()))
             }
-            Trouble::Rig(cause) => {
-                self.running = None;
-                Error::new(
-                    Exit::RigFault,
-                    format_args!("{cause} (tried {ATTEMPTS} times)"),
-                )
-                .into()
+            AttemptError::Rig(cause) => {
+                let message = format!("{cause} (tried {ATTEMPTS} times)");
+                Error::new(Exit::RigFault, message).into()
             }
-            Trouble::Stop(error) => {
-                self.running = None;
-                error.into()
-            }
+            AttemptError::Stop(error) => error.into(),
         }
     }
 }

@@ -7,18 +7,18 @@ use std::time::Duration;
 
 use tickbench_image::{Platform, Recipe};
 use tickbench_model::trace::{self, Case};
+use tickbench_reports::Engine;
 use tickbench_rig::{
     Board, BoardOptions, Connection, CoreState, Faults, Link, Loaded, Registers, Result, Selection,
 };
 use ticktree_xml::{Definition, Options};
 
 use super::session::Connect;
-use super::{Firmware, Session, Setback};
+use super::{BoardFirmware, BoardSession, ItemError};
 use crate::Exit;
-use crate::drive::Form;
-use crate::drive::cases::run_case;
+use crate::execute::run_case;
 use crate::progress::Progress;
-use crate::tree::Tree;
+use crate::tree::LoadedTree;
 
 /// Long enough to take several frames each way.
 fn case() -> Case {
@@ -36,11 +36,14 @@ fn case() -> Case {
 }
 
 /// Runs the case to the end of the session. Whatever the link did, a result must be the right one.
-fn run(session: &mut Session, firmware: &Firmware) -> std::result::Result<(), crate::Error> {
+fn run(
+    session: &mut BoardSession,
+    firmware: &BoardFirmware,
+) -> std::result::Result<(), crate::Error> {
     let case = case();
-    let tree = Tree::new(Definition::parse(&case.xml, &Options::default()).unwrap())?;
+    let tree = LoadedTree::new(Definition::parse(&case.xml, &Options::default()).unwrap())?;
     let outcomes = session.attempt("c", firmware, |client| {
-        run_case(client, Form::sent(&tree), &case)
+        run_case(client, &tree, Engine::Table, &case)
     })?;
     assert_eq!(case.check(&outcomes), Ok(()));
     session.close()
@@ -55,7 +58,7 @@ fn virtual_pico(link: Link) -> Selection {
     .unwrap()
 }
 
-fn image(selection: &Selection, padding: u32) -> Firmware {
+fn image(selection: &Selection, padding: u32) -> BoardFirmware {
     let recipe = Recipe {
         padding,
         ..Recipe::new(Platform::of(&selection.board, selection.baud))
@@ -80,7 +83,7 @@ struct Harmful {
     inner: Box<dyn Connection>,
     fate: Fate,
     /// What stays in flash, although every flash reports success.
-    stuck: Option<Firmware>,
+    stuck: Option<BoardFirmware>,
     frame: Vec<u8>,
     delivered: VecDeque<u8>,
 }
@@ -127,7 +130,7 @@ impl Connection for Harmful {
     }
 
     fn load(&mut self, elf: &[u8], progress: tickbench_rig::Progress<'_>) -> Result<Loaded> {
-        let stuck = self.stuck.as_ref().and_then(Firmware::image);
+        let stuck = self.stuck.as_ref().and_then(BoardFirmware::image);
         self.inner
             .load(stuck.map_or(elf, |image| image.bytes()), progress)
     }
@@ -158,11 +161,15 @@ impl Connection for Harmful {
 }
 
 /// On the modelled clock, so that a deadline means the same however busy this computer is.
-fn harmful_session(selection: &Selection, fate: Fate) -> Session {
+fn harmful_session(selection: &Selection, fate: Fate) -> BoardSession {
     session_through(selection, fate, None)
 }
 
-fn session_through(selection: &Selection, fate: Fate, stuck: Option<Firmware>) -> Session {
+fn session_through(
+    selection: &Selection,
+    fate: Fate,
+    stuck: Option<BoardFirmware>,
+) -> BoardSession {
     let (board, selection): (Board, _) = (selection.board.clone(), selection.clone());
     let connect: Connect = Box::new(move |_| {
         let (inner, fate) = (selection.connect()?, fate.clone());
@@ -174,7 +181,7 @@ fn session_through(selection: &Selection, fate: Fate, stuck: Option<Firmware>) -
             delivered: VecDeque::new(),
         }))
     });
-    Session::new(
+    BoardSession::new(
         board,
         connect,
         Some(Duration::from_millis(10)),
@@ -279,7 +286,7 @@ fn a_flash_that_changes_nothing_is_found_by_the_build_id() {
 #[test]
 fn a_port_that_leads_to_another_board_is_found_by_the_handshake() {
     let other = virtual_pico(Link::Serial);
-    let mut other_session = Session::open(&other, None, Progress::hidden()).unwrap();
+    let mut other_session = BoardSession::open(&other, None, Progress::hidden()).unwrap();
     run(&mut other_session, &image(&other, 4)).unwrap();
 
     let mut selection = virtual_pico(Link::Serial);
@@ -296,7 +303,7 @@ fn a_port_that_leads_to_another_board_is_found_by_the_handshake() {
 fn a_probe_that_drops_out_for_good_is_a_rig_fault() {
     let selection = virtual_pico(Link::Rtt);
     let firmware = image(&selection, 0);
-    let mut session = Session::open(&selection, None, Progress::hidden()).unwrap();
+    let mut session = BoardSession::open(&selection, None, Progress::hidden()).unwrap();
     session.attempt("c", &firmware, |_| Ok(())).unwrap();
     let pico = selection.virtual_pico.as_ref().unwrap();
     pico.inject(Faults {
@@ -324,14 +331,14 @@ fn noise_before_the_handshake_does_no_harm() {
 #[test]
 fn work_that_fails_is_never_tried_again() {
     let mut attempts = 0;
-    let outcome = Session::on_host(None, Progress::hidden()).attempt::<()>(
+    let outcome = BoardSession::on_host(None, Progress::hidden()).attempt::<()>(
         "c",
-        &Firmware::IN_PROCESS,
+        &BoardFirmware::IN_PROCESS,
         |_| {
             attempts += 1;
-            Err(super::Trouble::Wrong("no".into()))
+            Err(super::AttemptError::Wrong("no".into()))
         },
     );
-    assert!(matches!(outcome, Err(Setback::Failed(_))));
+    assert!(matches!(outcome, Err(ItemError::Failed(_))));
     assert_eq!(attempts, 1);
 }

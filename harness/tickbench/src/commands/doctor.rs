@@ -30,13 +30,13 @@ enum Health {
     Broken,
 }
 
-struct Finding {
+struct DoctorFinding {
     health: Health,
     what: String,
     remedy: Option<String>,
 }
 
-impl Finding {
+impl DoctorFinding {
     fn ok(what: impl Into<String>) -> Self {
         Self {
             health: Health::Ok,
@@ -91,7 +91,7 @@ pub fn run(_: Args) -> Result<Exit, Error> {
     })
 }
 
-fn print(finding: &Finding) -> Result<(), Error> {
+fn print(finding: &DoctorFinding) -> Result<(), Error> {
     let (label, colour) = match finding.health {
         Health::Ok => ("ok", AnsiColor::Green),
         Health::Absent => ("absent", AnsiColor::Yellow),
@@ -106,7 +106,7 @@ fn print(finding: &Finding) -> Result<(), Error> {
     remedy.try_for_each(|line| output::print(format_args!("            {line}\n")))
 }
 
-fn rustc(version: Option<&str>) -> Finding {
+fn rustc(version: Option<&str>) -> DoctorFinding {
     let release = |text: &str| -> Vec<u32> {
         text.split('.')
             .take(2)
@@ -114,30 +114,32 @@ fn rustc(version: Option<&str>) -> Finding {
             .collect()
     };
     match version {
-        None => Finding::broken("rustc does not run", "Install Rust from https://rustup.rs"),
+        None => DoctorFinding::broken("rustc does not run", "Install Rust from https://rustup.rs"),
         Some(version) if release(version.trim_start_matches("rustc ")) < release(OLDEST_RUST) => {
-            Finding::broken(
+            DoctorFinding::broken(
                 format!("{version} is older than {OLDEST_RUST}"),
                 "rustup update stable",
             )
         }
-        Some(version) => Finding::ok(version),
+        Some(version) => DoctorFinding::ok(version),
     }
 }
 
-fn cargo() -> Finding {
-    let missing = || Finding::broken("cargo does not run", "Install Rust from https://rustup.rs");
-    version_of(env::var_os("CARGO").unwrap_or("cargo".into())).map_or_else(missing, Finding::ok)
+fn cargo() -> DoctorFinding {
+    let missing =
+        || DoctorFinding::broken("cargo does not run", "Install Rust from https://rustup.rs");
+    version_of(env::var_os("CARGO").unwrap_or("cargo".into()))
+        .map_or_else(missing, DoctorFinding::ok)
 }
 
-fn targets(toolchain: &Toolchain) -> Vec<Finding> {
+fn targets(toolchain: &Toolchain) -> Vec<DoctorFinding> {
     let on_chips = Board::all()
         .iter()
         .filter(|board| board.machine != Machine::Host);
     let targets: BTreeSet<&str> = on_chips.map(|board| &*board.target).collect();
     let check = |target| match toolchain.find(target) {
-        Ok(Some(_)) => Finding::ok(target),
-        _ => Finding::absent(
+        Ok(Some(_)) => DoctorFinding::ok(target),
+        _ => DoctorFinding::absent(
             format!("{target}: the first run that needs it installs it, or now:"),
             format!("tickbench sysroot {target}"),
         ),
@@ -145,24 +147,24 @@ fn targets(toolchain: &Toolchain) -> Vec<Finding> {
     targets.into_iter().map(check).collect()
 }
 
-fn probes(plugged: &[PluggedProbe]) -> Vec<Finding> {
+fn probes(plugged: &[PluggedProbe]) -> Vec<DoctorFinding> {
     if plugged.is_empty() {
         let driver = if OS == "windows" {
             "\nAn ST-LINK needs ST's USB driver, and a J-Link WinUSB."
         } else {
             ""
         };
-        return vec![Finding::absent(
+        return vec![DoctorFinding::absent(
             "no debug probe: only a real board needs one",
             format!("If one is plugged in, try another USB cable: some carry only power.{driver}"),
         )];
     }
     let check = |probe: &PluggedProbe| {
         if probe.is_accessible {
-            return Finding::ok(probe.to_string());
+            return DoctorFinding::ok(probe.to_string());
         }
         let vendor = probe.selector.split(':').next().unwrap_or_default();
-        Finding::broken(
+        DoctorFinding::broken(
             format!("{probe} may not be opened by this user"),
             format!(
                 "echo 'ATTRS{{idVendor}}==\"{vendor}\", MODE=\"660\", GROUP=\"plugdev\", TAG+=\"uaccess\"' \
@@ -174,9 +176,9 @@ fn probes(plugged: &[PluggedProbe]) -> Vec<Finding> {
     plugged.iter().map(check).collect()
 }
 
-fn ports(plugged: &[PluggedPort]) -> Vec<Finding> {
+fn ports(plugged: &[PluggedPort]) -> Vec<DoctorFinding> {
     if plugged.is_empty() {
-        return vec![Finding::absent(
+        return vec![DoctorFinding::absent(
             "no USB serial port: only --link serial on a real board needs one",
             "`tickbench boards NAME` shows where a board's UART is.",
         )];
@@ -184,10 +186,10 @@ fn ports(plugged: &[PluggedPort]) -> Vec<Finding> {
     let check = |port: &PluggedPort| {
         let what = format!("--port '{}' ({})", port.path, port.product);
         if port.is_accessible {
-            return Finding::ok(what);
+            return DoctorFinding::ok(what);
         }
         // RTT does without it, and the port may belong to something else altogether.
-        Finding::absent(
+        DoctorFinding::absent(
             format!("{what} may not be opened by this user"),
             format!(
                 "sudo usermod -aG \"$(stat -Lc %G '{}')\" \"$USER\"   # then log in again",
@@ -198,19 +200,19 @@ fn ports(plugged: &[PluggedPort]) -> Vec<Finding> {
     plugged.iter().map(check).collect()
 }
 
-fn qemu() -> Finding {
+fn qemu() -> DoctorFinding {
     let install = match OS {
         "macos" => "brew install qemu",
         "windows" => "winget install SoftwareFreedomConservancy.QEMU",
         _ => "sudo apt-get install qemu-system-arm",
     };
     let missing = || {
-        Finding::absent(
+        DoctorFinding::absent(
             format!("{QEMU_PROGRAM}: only the qemu-… boards need it"),
             install,
         )
     };
-    version_of(QEMU_PROGRAM).map_or_else(missing, Finding::ok)
+    version_of(QEMU_PROGRAM).map_or_else(missing, DoctorFinding::ok)
 }
 
 fn version_of(program: impl AsRef<std::ffi::OsStr>) -> Option<String> {

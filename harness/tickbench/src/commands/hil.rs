@@ -6,19 +6,19 @@ mod warnings;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use tickbench_reports::{Baseline, Engine, Results, render};
+use tickbench_reports::{Engine, Results, render};
 use tickbench_rig::{Machine, Selection};
 
-use self::inputs::Inputs;
 use super::check::TreeArgs;
 use super::report::{GateArgs, terminal};
-use super::rig_args::{EngineArg, RigArgs};
-use crate::measure::Method;
+use super::rig_args::{RigArgs, engine_parser};
+use crate::image_builder::OwnImage;
+use crate::measure::MeasureOptions;
 use crate::out_dir::OutDir;
 use crate::progress::Progress;
 use crate::random::RandomArgs;
-use crate::run::{Learnt, Plan, Run};
-use crate::suite::{OwnImage, Shard};
+use crate::run::SuiteRun;
+use crate::suite::{RunPlan, ShardArg};
 use crate::{Error, Exit, OrExit, interrupt, output, provenance, verdicts};
 
 /// Build, flash, run scenarios and benchmarks, and report
@@ -29,10 +29,10 @@ use crate::{Error, Exit, OrExit, interrupt, output, provenance, verdicts};
 Examples:
   tickbench hil                                  This folder's project, or else the bundled suite
   tickbench hil my_tree.xml                      Measure a tree in both forms
-  tickbench hil scenarios/ --filter dock         Run some of a folder's scenarios
+  tickbench hil scenarios/ --filter dock         SuiteRun some of a folder's scenarios
   tickbench hil --board pico                     The same on a connected Pico
   tickbench hil --random 1000 --seed 7           Compare random trees with the reference model
-  tickbench hil --elf target/firmware.elf        Run an image that you built
+  tickbench hil --elf target/firmware.elf        SuiteRun an image that you built
   tickbench hil --baseline main/results.json     Exit 3 if anything has grown")]
 pub struct Args {
     /// Scenarios (.toml), folders of them, bare trees (.xml), or a project's folder
@@ -53,7 +53,7 @@ pub struct Args {
 
     /// Run part K of N, counted from 1. `tickbench report` merges the parts
     #[arg(long, value_name = "K/N")]
-    shard: Option<Shard>,
+    shard: Option<ShardArg>,
 
     /// Run an image that you built, with the agent in it
     #[arg(long, value_name = "FILE")]
@@ -64,7 +64,8 @@ pub struct Args {
 
     /// Run and measure only this form of each tree, whatever a scenario says
     #[arg(long, ignore_case = true, help_heading = "Measuring")]
-    engine: Option<EngineArg>,
+    #[arg(value_parser = engine_parser())]
+    engine: Option<Engine>,
 
     /// Count at least this many ticks [default: 100000, and a few hundred on an emulator]
     #[arg(long, value_name = "N", help_heading = "Measuring")]
@@ -106,27 +107,31 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         .chain(&args.elf)
         .collect();
     let out = OutDir::prepare(&args.out, &named, |name| args.random.may_save(name))?;
-    let (baseline, inputs) = (baseline?, Inputs::load(&args)?);
-    let selection = args.rig.select(inputs.project.as_ref())?;
-    let mut results = empty_results(&args, &inputs, &selection, baseline.as_ref())?;
+    let (baseline, (plan, project, passed_over)) = (baseline?, inputs::load(&args)?);
+    let selection = args.rig.select(project.as_ref())?;
+    let mut results = empty_results(&args, &plan, &selection);
+    results.warnings.extend_from_slice(&passed_over);
+    if let Some(baseline) = &baseline {
+        results.compare_with(baseline).or_exit(Exit::BadInput)?;
+    }
 
-    let plan = inputs.plan(args.shard);
-    if plan.chosen.is_empty() {
+    let chosen = plan.chosen();
+    if chosen.is_empty() {
         // All that the filter names may have vanished since the baseline.
         if results.verdict() == Exit::GateBroken {
             return publish(&results, &out);
         }
         out.write(&results)?;
-        inputs.note_warnings();
+        warnings::print(&passed_over);
         let cause = "there is nothing to run; `tickbench hil --list` prints the names in the suite";
         return Err(Error::new(Exit::NothingRan, cause));
     }
-    warnings::of_trees(&plan.chosen, &mut results);
-    let progress = Progress::new(plan.chosen.len());
+    warnings::of_trees(&chosen, &mut results);
+    let progress = Progress::new(chosen.len());
     let ended = execute(&args, &plan, &selection, &progress, &mut results);
     progress.finish();
     match ended {
-        Ok(()) => warnings::of_flags(&args, &inputs, &mut results),
+        Ok(()) => warnings::of_flags(&args, &plan, &mut results),
         Err(error) => verdicts::cut_short(&mut results, &error),
     }
     if interrupt::requested() {
@@ -135,51 +140,41 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     publish(&results, &out)
 }
 
-fn empty_results(
-    args: &Args,
-    inputs: &Inputs,
-    selection: &Selection,
-    baseline: Option<&Baseline>,
-) -> Result<Results, Error> {
+fn empty_results(args: &Args, plan: &RunPlan, selection: &Selection) -> Results {
     let mut results = provenance::empty_results(selection);
-    results.warnings.extend_from_slice(&inputs.warnings);
     results.run.filters = args.filter.clone();
-    results.run.engine = args.engine.map(Engine::from);
-    results.run.shard = args.shard.map(|shard| shard.of(&inputs.filtered()));
-    if !matches!(inputs.own_image, Some(OwnImage::Elf(_))) {
-        results.run.profile = Some(format!(
-            "opt-level={}",
-            args.rig.opt_level.unwrap_or_default().name()
-        ));
+    results.run.engine = args.engine;
+    results.run.shard = args.shard.map(|shard| shard.of(&plan.filtered()));
+    if !matches!(plan.own_image, Some(OwnImage::Elf(_))) {
+        let level = args.rig.opt_level.unwrap_or_default();
+        results.run.profile = Some(format!("opt-level={}", level.name()));
     }
-    if let Some(baseline) = baseline {
-        results.compare_with(baseline).or_exit(Exit::BadInput)?;
-    }
-    Ok(results)
+    results
 }
 
 fn execute(
     args: &Args,
-    plan: &Plan<'_>,
+    plan: &RunPlan,
     selection: &Selection,
     progress: &Progress,
     results: &mut Results,
 ) -> Result<(), Error> {
-    let (mut session, workshop) = args.rig.open(selection, progress)?;
-    let method = Method {
+    let (mut session, builder) = args.rig.open(selection, progress)?;
+    let method = MeasureOptions {
         samples: args.samples,
-        engine: args.engine.map(Into::into),
+        engine: args.engine,
         in_depth: true,
         ram_bytes: (selection.board.machine != Machine::Host).then_some(selection.board.ram.bytes),
     };
-    let mut run = Run {
+    let mut run = SuiteRun {
         plan,
         method,
-        workshop,
+        builder,
         session: &mut session,
         progress,
         results,
-        learnt: Learnt::default(),
+        own_trees: Default::default(),
+        scenario_costs: Vec::new(),
     };
     let ended = run
         .all()
@@ -209,21 +204,14 @@ fn publish(results: &Results, out: &OutDir) -> Result<Exit, Error> {
 }
 
 fn list(args: &Args) -> Result<Exit, Error> {
-    let inputs = Inputs::load(args)?;
-    inputs.note_warnings();
+    let (plan, _, passed_over) = inputs::load(args)?;
+    warnings::print(&passed_over);
     let mut text = String::new();
-    for item in inputs
-        .plan(args.shard)
-        .chosen
-        .into_iter()
-        .filter(|item| inputs.filters.allow(&item.name))
-    {
-        let _ = writeln!(
-            text,
-            "{:9}{}",
-            item.kind(),
-            ticktree_xml::printable(&item.name)
-        );
+    for item in plan.chosen() {
+        if plan.filters.allow(&item.name) {
+            let name = ticktree_xml::printable(&item.name);
+            let _ = writeln!(text, "{:9}{name}", item.kind());
+        }
     }
     output::print(&text)?;
     Ok(if text.is_empty() {

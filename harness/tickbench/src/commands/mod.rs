@@ -11,9 +11,9 @@ use crate::{Error, Exit};
 
 const AFTER_HELP: &str = "\
 Examples:
-  tickbench hil                     Run the suite on an emulated Pico
+  tickbench hil                     SuiteRun the suite on an emulated Pico
   tickbench hil my_tree.xml         Measure a BehaviorTree.CPP file
-  tickbench hil --board pico        Run the suite on a connected Pico
+  tickbench hil --board pico        SuiteRun the suite on a connected Pico
   tickbench init my-robot           Start a project of your own
 
 Exit codes:
@@ -25,20 +25,20 @@ Exit codes:
 #[command(name = "tickbench", version, after_help = AFTER_HELP)]
 pub struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 macro_rules! commands {
     ($($variant:ident => $module:ident,)*) => {
         #[derive(Subcommand)]
-        enum Command {
+        enum CliCommand {
             $($variant(Box<$module::Args>),)*
         }
 
         impl Cli {
             pub fn run(self) -> Result<Exit, Error> {
                 match self.command {
-                    $(Command::$variant(args) => $module::run(*args),)*
+                    $(CliCommand::$variant(args) => $module::run(*args),)*
                 }
             }
         }

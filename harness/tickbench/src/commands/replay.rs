@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use tickbench_model::trace::{self, Case};
+use tickbench_reports::Engine;
 use ticktree_xml::{Definition, printable};
 
-use super::rig_args::{EngineArg, RigArgs};
-use crate::board::{Firmware, Session, Setback};
-use crate::drive::Form;
-use crate::drive::cases::run_case;
+use super::rig_args::{RigArgs, engine_parser};
+use crate::board::ItemError;
+use crate::execute::check_case;
+use crate::image_builder::ImageNeeds;
 use crate::progress::Progress;
-use crate::suite::{Filters, Project};
-use crate::tree::Tree;
-use crate::workshop::Needs;
+use crate::suite::{Filters, LoadedProject};
+use crate::tree::LoadedTree;
 use crate::{Error, Exit, OrExit, interrupt, output};
 
 /// Run recorded traces, and compare every call, halt and status
@@ -30,8 +30,8 @@ pub struct Args {
     files: Vec<PathBuf>,
 
     /// The form in which the trees run
-    #[arg(long, default_value = "table", ignore_case = true)]
-    engine: EngineArg,
+    #[arg(long, default_value = "table", ignore_case = true, value_parser = engine_parser())]
+    engine: Engine,
 
     /// Run only the cases that have this text in their id. Repeat it for more
     #[arg(long, short, value_name = "TEXT")]
@@ -41,16 +41,16 @@ pub struct Args {
     rig: RigArgs,
 }
 
-struct Job {
+struct ReplayJob {
     /// Its file, line and id.
     title: String,
     case: Case,
     /// A recorded tree that we refuse is a failure to match the recording.
-    tree: Result<Tree, Error>,
+    tree: Result<LoadedTree, Error>,
 }
 
 #[derive(Default)]
-struct Tally {
+struct ReplayTally {
     passed: usize,
     failed: usize,
     /// Why a case could not be run.
@@ -60,28 +60,24 @@ struct Tally {
 pub fn run(args: Args) -> Result<Exit, Error> {
     interrupt::watch();
     let jobs = load(&args)?;
-    let mut tally = Tally::default();
+    let mut tally = ReplayTally::default();
     let progress = Progress::new(jobs.len());
     let ended = replay(&args, &jobs, &progress, &mut tally);
     progress.finish();
-    let Tally {
-        passed,
-        failed,
-        unfit,
-    } = tally;
+    let (passed, failed) = (tally.passed, tally.failed);
     output::print(format_args!("{passed} passed, {failed} failed\n"))?;
     let exit = if failed > 0 {
         Exit::Failed
     } else {
         Exit::Passed
     };
-    match ended.err().or(unfit) {
+    match ended.err().or(tally.unfit) {
         Some(error) => Err(Error::new(exit.max(error.exit()), error)),
         None => Ok(exit),
     }
 }
 
-fn load(args: &Args) -> Result<Vec<Job>, Error> {
+fn load(args: &Args) -> Result<Vec<ReplayJob>, Error> {
     let filters = Filters(args.filter.clone());
     let mut jobs = Vec::new();
     for file in &args.files {
@@ -92,11 +88,11 @@ fn load(args: &Args) -> Result<Vec<Job>, Error> {
         {
             let options = case.options();
             let definition = Definition::parse_as(&case.xml, file.with_file_name("xml"), &options);
-            jobs.push(Job {
+            jobs.push(ReplayJob {
                 title: format!("{}:{line}: {}", file.display(), printable(&case.id)),
                 tree: definition.or_exit(Exit::Failed).and_then(|definition| {
-                    let tree = Tree::new(definition)?;
-                    if args.engine == EngineArg::Compiled {
+                    let tree = LoadedTree::new(definition)?;
+                    if args.engine == Engine::Compiled {
                         tree.generated()?;
                     }
                     Ok(tree)
@@ -108,8 +104,13 @@ fn load(args: &Args) -> Result<Vec<Job>, Error> {
     Ok(jobs)
 }
 
-fn replay(args: &Args, jobs: &[Job], progress: &Progress, tally: &mut Tally) -> Result<(), Error> {
-    let selection = args.rig.select(Project::here()?.as_ref())?;
+fn replay(
+    args: &Args,
+    jobs: &[ReplayJob],
+    progress: &Progress,
+    tally: &mut ReplayTally,
+) -> Result<(), Error> {
+    let selection = args.rig.select(LoadedProject::here()?.as_ref())?;
     if jobs.is_empty() {
         let cause = if args.filter.is_empty() {
             "there is no case to run"
@@ -118,55 +119,40 @@ fn replay(args: &Args, jobs: &[Job], progress: &Progress, tally: &mut Tally) -> 
         };
         return Err(Error::new(Exit::NothingRan, cause));
     }
-    let (mut session, workshop) = args.rig.open(&selection, progress)?;
-    let is_compiled = args.engine == EngineArg::Compiled;
-    workshop.for_each(
+    let (mut session, builder) = args.rig.open(&selection, progress)?;
+    let is_compiled = args.engine == Engine::Compiled;
+    builder.for_each(
         jobs,
-        |job| Needs {
+        |job| ImageNeeds {
             traced: job.tree.as_ref().ok().filter(|_| is_compiled),
             tables: !is_compiled,
-            ..Needs::default()
+            ..ImageNeeds::default()
         },
         |job, firmware| {
             progress.advance();
-            match firmware.and_then(|firmware| job.run(&mut session, firmware, args.engine)) {
+            let checked = firmware.and_then(|firmware| match &job.tree {
+                Ok(tree) => check_case(&mut session, firmware, tree, args.engine, &job.case),
+                Err(error) => Err(ItemError::Failed(format!(
+                    "its tree does not load: {error}"
+                ))),
+            });
+            match checked {
                 Ok(()) => tally.passed += 1,
-                Err(Setback::Failed(cause)) => {
+                Err(ItemError::Failed(cause)) => {
                     tally.failed += 1;
                     progress.make_way(|| {
                         output::print(format_args!("FAILED {}: {cause}\n", job.title))
                     })?;
                 }
-                Err(Setback::Unfit(cause)) => {
+                Err(ItemError::Unfit(cause)) => {
                     tally
                         .unfit
                         .get_or_insert(Error::bad_input(format_args!("{}: {cause}", job.title)));
                 }
-                Err(Setback::Stop(error)) => return Err(error),
+                Err(ItemError::Stop(error)) => return Err(error),
             }
             Ok(())
         },
     )?;
     session.close()
-}
-
-impl Job {
-    fn run(
-        &self,
-        session: &mut Session,
-        firmware: &Firmware,
-        engine: EngineArg,
-    ) -> Result<(), Setback> {
-        let tree = self
-            .tree
-            .as_ref()
-            .map_err(|error| Setback::Failed(format!("its tree does not load: {error}")))?;
-        let form = Form::of(tree, engine.into());
-        let outcomes = session.attempt(&self.case.id, firmware, |client| {
-            run_case(client, form, &self.case)
-        })?;
-        self.case
-            .check(&outcomes)
-            .map_err(|mismatch| Setback::Failed(mismatch.to_string()))
-    }
 }

@@ -123,18 +123,5 @@ pub fn run(args: Args) -> Result<Exit, Error> {
             output::note(terminal().conclusion(&runs).trim_end());
         }
     }
-    Ok(exit_of(verdict))
-}
-
-pub fn exit_of(verdict: Verdict) -> Exit {
-    match verdict {
-        Verdict::Passed => Exit::Passed,
-        Verdict::NothingRan => Exit::NothingRan,
-        Verdict::RigFault => Exit::RigFault,
-        Verdict::GateBroken => Exit::GateBroken,
-        Verdict::BuildFailed => Exit::BuildFailed,
-        Verdict::BadInput => Exit::BadInput,
-        Verdict::Failed => Exit::Failed,
-        Verdict::Interrupted => Exit::Interrupted,
-    }
+    Ok(verdict)
 }

@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tickbench_image::OptLevel;
+use tickbench_reports::Engine;
 use tickbench_rig::{BoardOptions, Selection};
 
-use crate::board::Session;
+use crate::board::BoardSession;
+use crate::image_builder::ImageBuilder;
 use crate::progress::Progress;
-use crate::suite::Project;
-use crate::workshop::Workshop;
+use crate::suite::LoadedProject;
 use crate::{Error, Exit, OrExit};
 
 #[derive(clap::Args)]
@@ -29,7 +31,7 @@ pub struct RigArgs {
 
 impl RigArgs {
     /// The board that the options name, or else the project.
-    pub fn select(&self, project: Option<&Project>) -> Result<Selection, Error> {
+    pub fn select(&self, project: Option<&LoadedProject>) -> Result<Selection, Error> {
         let options = match project {
             Some(project) => project.board(self.board.clone())?,
             None => self.board.clone(),
@@ -42,19 +44,14 @@ impl RigArgs {
         &self,
         selection: &Selection,
         progress: &Progress,
-    ) -> Result<(Session, Workshop), Error> {
+    ) -> Result<(BoardSession, ImageBuilder), Error> {
         if let Some(notice) = selection.notice() {
             progress.note(notice);
         }
-        let session = Session::open(selection, self.timeout, progress.clone())?;
-        Ok((
-            session,
-            Workshop::new(
-                selection,
-                self.opt_level.unwrap_or_default(),
-                progress.clone(),
-            ),
-        ))
+        let session = BoardSession::open(selection, self.timeout, progress.clone())?;
+        let opt_level = self.opt_level.unwrap_or_default();
+        let builder = ImageBuilder::new(selection, opt_level, progress.clone());
+        Ok((session, builder))
     }
 }
 
@@ -68,20 +65,18 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
         .ok_or("write a number of seconds from 0.001 to 86400")
 }
 
-/// The forms that a tree from XML can take.
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum EngineArg {
-    /// Sent over the link, with no build and no reflash
-    Table,
-    /// Generated as Rust and built into the firmware
-    Compiled,
-}
-
-impl From<EngineArg> for tickbench_reports::Engine {
-    fn from(engine: EngineArg) -> Self {
-        match engine {
-            EngineArg::Table => Self::Table,
-            EngineArg::Compiled => Self::Compiled,
-        }
-    }
+/// Reads `--engine`: one of the forms that a tree from XML can take.
+pub fn engine_parser() -> impl TypedValueParser<Value = Engine> {
+    let [table, compiled] =
+        [Engine::Table, Engine::Compiled].map(|it| PossibleValue::new(it.name()));
+    let values = PossibleValuesParser::new([
+        table.help("Sent over the link, with no build and no reflash"),
+        compiled.help("Generated as Rust and built into the firmware"),
+    ]);
+    values.map(
+        |name| match name.eq_ignore_ascii_case(Engine::Table.name()) {
+            true => Engine::Table,
+            false => Engine::Compiled,
+        },
+    )
 }

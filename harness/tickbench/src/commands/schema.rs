@@ -12,19 +12,19 @@ Examples:
 Then start a file with the line `#:schema ./scenario.schema.json`.")]
 pub struct Args {
     /// The kind of file
-    file: Kind,
+    file: SchemaKind,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
+enum SchemaKind {
     Scenario,
     Project,
 }
 
 pub fn run(args: Args) -> Result<Exit, Error> {
     let schema = match args.file {
-        Kind::Scenario => tickbench_scenario::scenario_schema(),
-        Kind::Project => tickbench_scenario::project_schema(),
+        SchemaKind::Scenario => tickbench_scenario::scenario_schema(),
+        SchemaKind::Project => tickbench_scenario::project_schema(),
     };
     let json = serde_json::to_string_pretty(&schema).expect("a schema is JSON");
     output::print(format_args!("{json}\n"))?;

@@ -3,70 +3,59 @@
 //! The tree is searched with benchmark leaves, in an image of ours. Each call on a path is then
 //! charged the most that the real leaf cost in the user's scenarios.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use tickbench_model::trace::Event;
-use tickbench_model::worst::{Budget, LeafCosts, Search, Subject};
-use tickbench_reports::{self as reports, Coverage, Engine};
+use tickbench_model::LeafEvent;
+use tickbench_model::worst::{LeafCosts, Search, SearchBudget, SearchSpace};
+use tickbench_reports::{self as reports, Engine};
 use ticktree::LeafId;
 use ticktree_xml::{Definition, printable};
 
-use super::{Bench, worst};
-use crate::board::Setback;
-use crate::drive::{Form, Observed};
-use crate::tree::{Outline, Tree};
-use crate::workshop::{Needs, Workshop};
+use super::{MeasureContext, worst};
+use crate::Error;
+use crate::board::ItemError;
+use crate::execute::{BoardSubject, ObservedStep};
+use crate::image_builder::{ImageBuilder, ImageNeeds};
+use crate::tree::{LoadedTree, TreeNames};
 
 /// A search that waits for its image.
 pub struct Estimate {
     name: String,
     engine: Engine,
-    tree: Tree,
+    tree: LoadedTree,
     leaf_costs: LeafCosts,
     /// Leaves that no scenario called.
     unmeasured: Vec<String>,
 }
 
-/// All that is known with no search: the costliest tick that was measured.
-pub fn seen(benchmark: &reports::Benchmark) -> reports::Worst {
-    reports::Worst {
-        cycles: benchmark.tick.max.max(benchmark.tick.first),
-        coverage: Coverage::Found,
-        ticks: None,
-        path: Vec::new(),
-        witness: None,
-    }
-}
-
 /// Builds the images that the searches need, and runs them. A tree that cannot be searched on this
-/// board keeps the figure that was [`seen`].
+/// board keeps the figure of its slowest measured tick.
 pub fn make_all(
     estimates: &[Estimate],
-    bench: &mut Bench<'_>,
-    workshop: &Workshop,
-) -> Result<(), Setback> {
-    let made = workshop.for_each(estimates, Estimate::needs, |estimate, firmware| {
+    context: &mut MeasureContext<'_>,
+    builder: &ImageBuilder,
+) -> Result<(), Error> {
+    builder.for_each(estimates, Estimate::needs, |estimate, firmware| {
         let made = firmware.and_then(|firmware| {
-            let (session, results) = (&mut *bench.session, &mut *bench.results);
-            estimate.make(&mut Bench {
+            let (session, results) = (&mut *context.session, &mut *context.results);
+            estimate.make(&mut MeasureContext {
                 session,
                 firmware,
-                method: bench.method,
+                method: context.method,
                 results,
             })
         });
         match made {
             Ok(()) => (estimate.caveat().into_iter())
-                .for_each(|caveat| bench.results.warn(&estimate.name, caveat)),
-            Err(Setback::Unfit(reason)) => {
+                .for_each(|caveat| context.results.warn(&estimate.name, caveat)),
+            Err(ItemError::Unfit(reason)) => {
                 let warning = format!("there is no estimate of its worst tick: {reason}");
-                bench.results.warn(&estimate.name, warning);
+                context.results.warn(&estimate.name, warning);
             }
-            Err(setback) => return Err(setback.into()),
+            Err(item_error) => return Err(item_error.into()),
         }
         Ok(())
-    });
-    Ok(made?)
+    })
 }
 
 impl Estimate {
@@ -75,14 +64,14 @@ impl Estimate {
     pub fn new<'a>(
         benchmark: &reports::Benchmark,
         definition: &Definition,
-        outline: &Outline,
-        steps: impl Iterator<Item = &'a Observed>,
+        outline: &TreeNames,
+        steps: impl Iterator<Item = &'a ObservedStep>,
     ) -> Option<Self> {
-        let tree = Tree::new(definition.clone()).ok()?;
+        let tree = LoadedTree::new(definition.clone()).ok()?;
         let (mut calls, mut halts) = (HashMap::new(), HashMap::new());
         for (&(leaf, event), timing) in steps.flat_map(|step| step.calls.iter().zip(&step.timings))
         {
-            let costs = if event == Event::Halted {
+            let costs = if event == LeafEvent::Halted {
                 &mut halts
             } else {
                 &mut calls
@@ -90,46 +79,35 @@ impl Estimate {
             let most = costs.entry(outline.leaf_name(leaf)).or_insert(0);
             *most = timing.leaf.max(*most);
         }
-        let names = || {
-            tree.definition()
-                .leaves()
-                .iter()
-                .map(|leaf| leaf.name.as_str())
-        };
+        let names = || definition.leaves().iter().map(|leaf| leaf.name.as_str());
         let by_leaf = |costs: &HashMap<&str, u32>| {
-            let dearest = costs.values().copied().max().unwrap_or(0);
-            (0..)
-                .map(LeafId)
-                .zip(names().map(|name| costs.get(name).copied().unwrap_or(dearest)))
-                .collect()
+            let slowest = costs.values().max().unwrap_or(&0);
+            let costs = names().map(|name| *costs.get(name).unwrap_or(slowest));
+            (0..).map(LeafId).zip(costs).collect()
         };
         let leaf_costs = LeafCosts {
             calls: by_leaf(&calls),
             halts: by_leaf(&halts),
         };
-        let mut unmeasured: Vec<String> = names()
-            .filter(|name| !calls.contains_key(name))
-            .map(|name| printable(name).to_string())
-            .collect();
-        unmeasured.sort();
-        unmeasured.dedup();
+        let unmeasured = names().filter(|name| !calls.contains_key(name));
+        let unmeasured: BTreeSet<String> = unmeasured.map(printable).collect();
         (!calls.is_empty()).then(|| Self {
             name: benchmark.tree.clone(),
             engine: benchmark.engine,
             tree,
             leaf_costs,
-            unmeasured,
+            unmeasured: Vec::from_iter(unmeasured),
         })
     }
 
     /// What the image must hold.
-    fn needs(&self) -> Needs<'_> {
+    fn needs(&self) -> ImageNeeds<'_> {
         let is_table = self.engine == Engine::Table;
-        Needs {
+        ImageNeeds {
             counted: (!is_table).then_some(&self.tree),
             tables: is_table,
             speed: true,
-            ..Needs::default()
+            ..ImageNeeds::default()
         }
     }
 
@@ -145,22 +123,20 @@ impl Estimate {
     }
 
     /// Replaces the `worst` of the tree's entry in the results.
-    fn make(&self, bench: &mut Bench<'_>) -> Result<(), Setback> {
-        let mut entries = bench.results.benchmarks.iter();
+    fn make(&self, context: &mut MeasureContext<'_>) -> Result<(), ItemError> {
+        let mut entries = context.results.benchmarks.iter();
         let Some(at) = entries.position(|it| it.tree == self.name && it.engine == self.engine)
         else {
             return Ok(());
         };
-        let mut benchmark = bench.results.benchmarks[at].clone();
-        let subject = Subject::new(self.tree.definition(), self.leaf_costs.clone());
-        worst::add(
-            bench,
-            &Search::new(&subject, Budget::USUAL),
-            Form::of(&self.tree, self.engine),
-            &mut benchmark,
-        )?;
+        let mut benchmark = context.results.benchmarks[at].clone();
+        let definition = self.tree.definition();
+        let space = SearchSpace::new(definition, self.leaf_costs.clone());
+        let search = Search::new(&space, SearchBudget::USUAL);
+        let subject = BoardSubject::of(&self.tree, self.engine);
+        worst::add(context, &search, definition, subject, &mut benchmark)?;
         // The search's own figures are those of another image, with other leaves.
-        bench.results.benchmarks[at].worst = benchmark.worst;
+        context.results.benchmarks[at].worst = benchmark.worst;
         Ok(())
     }
 }

@@ -1,28 +1,28 @@
 //! The headline figures of one subject: its ticks, RAM, stack and flash.
 
-use tickbench_reports::{Benchmark, Engine, Function, HistoryCost, Stats};
-use tickbench_rig::Machine;
+use tickbench_model::Step;
+use tickbench_reports::{Benchmark, Coverage, Engine, Function, HistoryCost, Stats, Worst};
 use tickbench_wire::{Count, Selected};
 
-use super::Bench;
-use crate::board::{Firmware, Setback};
-use crate::drive::{Beat, Subject, count, repeat};
+use super::MeasureContext;
+use crate::board::{BoardFirmware, ItemError};
+use crate::execute::{BoardSubject, count, repeat};
 
 /// Steps over which a subject is measured.
-pub struct History {
+pub struct NamedHistory {
     /// See [`HistoryCost`].
     pub name: String,
     pub id: String,
-    pub beats: Vec<Beat>,
+    pub steps: Vec<Step>,
 }
 
-impl History {
+impl NamedHistory {
     /// The steps that a subject gets when no scenario drives it.
-    pub fn standard(beats: Vec<Beat>) -> Self {
+    pub fn standard(steps: Vec<Step>) -> Self {
         Self {
             name: "standard".into(),
             id: "standard".into(),
-            beats,
+            steps,
         }
     }
 }
@@ -38,33 +38,25 @@ pub struct Figures {
 
 /// Counts each history on a fresh subject, and then repeats them if more samples are wanted.
 pub fn take(
-    bench: &mut Bench<'_>,
+    context: &mut MeasureContext<'_>,
     label: &str,
-    subject: Subject<'_>,
-    histories: &[History],
-) -> Result<Figures, Setback> {
-    let machine: &Machine = &bench.session.board().machine;
-    let samples_each = bench
-        .method
-        .samples(machine)
-        .div_ceil(histories.len() as u64);
+    subject: BoardSubject<'_>,
+    histories: &[NamedHistory],
+) -> Result<Figures, ItemError> {
+    let samples = context.method.samples(&context.session.board().machine);
+    let samples_each = samples.div_ceil(histories.len() as u64);
     let (mut runs, mut bins) = (Vec::new(), Vec::new());
-    for History { beats, .. } in histories {
-        let (once, repeats) = bench.session.attempt(label, bench.firmware, |client| {
-            let once = count(client, subject, beats)?;
+    for NamedHistory { steps, .. } in histories {
+        let (once, repeats) = context.session.attempt(label, context.firmware, |client| {
+            let once = count(client, subject, steps)?;
             // The first tick is reported apart, so one tick alone is no sample.
-            let wanted = (samples_each.max(1) + 1).saturating_sub(once.ticks.len() as u64);
-            let repeats = (wanted > 0)
-                .then(|| repeat(client, subject, beats, &once, wanted))
-                .transpose()?;
+            let repeats = match (samples_each.max(1) + 1).saturating_sub(once.ticks.len() as u64) {
+                0 => Default::default(),
+                wanted => repeat(client, subject, steps, &once, wanted)?,
+            };
             Ok((once, repeats))
         })?;
-        bins.extend(
-            repeats
-                .into_iter()
-                .flatten()
-                .map(|(count, ticks)| (count.into(), ticks)),
-        );
+        bins.extend(repeats.into_iter().map(|(cost, n)| (cost.into(), n)));
         runs.push(once);
     }
     let each_tick: Vec<Count> = runs.iter().flat_map(|run| &run.ticks).copied().collect();
@@ -83,7 +75,7 @@ pub fn take(
 }
 
 impl Figures {
-    pub fn benchmark(&self, tree: &str, engine: Engine, firmware: &Firmware) -> Benchmark {
+    pub fn benchmark(&self, tree: &str, engine: Engine, firmware: &BoardFirmware) -> Benchmark {
         let mut benchmark = Benchmark::new(tree, engine, self.tick.clone());
         benchmark.ram_bytes = Some(self.selected.ram_bytes.into());
         benchmark.stack_bytes = self.stack_bytes.map(u64::from);
@@ -100,7 +92,7 @@ impl Figures {
         benchmark
     }
 
-    pub fn function(self, name: &str, variant: Option<&str>, firmware: &Firmware) -> Function {
+    pub fn function(self, name: &str, variant: Option<&str>, firmware: &BoardFirmware) -> Function {
         Function {
             name: name.to_owned(),
             variant: variant.map(str::to_owned),
@@ -110,6 +102,32 @@ impl Figures {
             flash_bytes: firmware
                 .code_bytes(&self.selected)
                 .map(|code| code.tree.into()),
+        }
+    }
+}
+
+/// All that is known of the worst tick with no search: the slowest that was measured.
+pub fn slowest_seen(benchmark: &Benchmark) -> Worst {
+    unsearched(benchmark.tick.max.max(benchmark.tick.first))
+}
+
+fn unsearched(cycles: u64) -> Worst {
+    Worst {
+        cycles,
+        coverage: Coverage::Found,
+        ticks: None,
+        path: Vec::new(),
+        witness: None,
+    }
+}
+
+/// Raises a benchmark's worst tick and stack to the most that any of its histories took.
+pub fn include_histories(benchmark: &mut Benchmark) {
+    for history in &benchmark.histories {
+        benchmark.stack_bytes = benchmark.stack_bytes.max(history.stack_bytes);
+        let worst = benchmark.worst.as_mut();
+        if let Some(worst) = worst.filter(|worst| worst.cycles < history.max) {
+            *worst = unsearched(history.max);
         }
     }
 }

@@ -3,22 +3,22 @@
 //! A node leaves no trace in the lowered tree, so the engine's time between two calls is charged
 //! to the lowest node above both: the one that chose the second.
 
-use tickbench_model::trace::{Act, Event};
+use tickbench_model::{LeafEvent, Step};
 use tickbench_reports::{Benchmark, Node, Profile};
 use tickbench_wire::{Count, Observe, Refusal, Timing};
-use ticktree::LeafId;
+use ticktree::{Instant, LeafId};
 use ticktree_xml::NodeInfo;
 
 use super::workload::Workload;
-use crate::board::{Client, Trouble};
-use crate::drive::{Aim, Move, Observed, Subject, script_leaf};
-use crate::tree::{Outline, Tree, leaf_of};
+use crate::board::{AttemptError, Client};
+use crate::execute::{BoardSubject, ObservedStep, RunMode, play, script_leaf};
+use crate::tree::{LoadedTree, TableUpload, TreeNames};
 
 /// Each call costs two reports, so a profile takes only the start of a history.
 const MOST_CALLS: usize = 600;
 
 /// The tree's nodes, with no figures yet.
-pub fn shape(outline: &Outline) -> Vec<Node> {
+pub fn shape(outline: &TreeNames) -> Vec<Node> {
     let node = |node: &NodeInfo| Node {
         name: node.name.clone(),
         kind: (node.category).map_or(node.type_name.clone(), |it| format!("{it:?}")),
@@ -32,58 +32,40 @@ pub fn shape(outline: &Outline) -> Vec<Node> {
 /// uses of one action can be told apart.
 pub fn of_table(
     client: &mut Client,
-    tree: &Tree,
+    tree: &LoadedTree,
     workload: &Workload,
     counted: &[Count],
     benchmark: &mut Benchmark,
-) -> Result<(), Trouble> {
-    let nodes = tree.definition().nodes().iter().enumerate();
-    let leaf_nodes: Vec<usize> = nodes
-        .filter_map(|(index, node)| leaf_of(&node.node).map(|_| index))
-        .collect();
-    let upload = tree.upload_with_distinct_leaves();
+) -> Result<(), AttemptError> {
+    let (upload, leaf_nodes) = TableUpload::with_distinct_leaves(tree.definition());
     let observe = Observe {
         timing: true,
         ..Observe::default()
     };
     let mut batch =
-        Subject::Sent(&upload).selecting(client, Aim::Trace, leaf_nodes.len(), observe)?;
-    for (name, answers) in &workload.scripts {
+        BoardSubject::Sent(&upload).selecting(client, RunMode::Trace, leaf_nodes.len(), observe)?;
+    for (name, answers) in &workload.answers {
         let uses = (0..).map(LeafId).zip(&leaf_nodes);
         let named = uses.filter(|&(_, &node)| tree.outline().nodes()[node].type_name == *name);
-        script_leaf(
-            &mut batch,
-            &named.map(|it| it.0).collect::<Vec<_>>(),
-            answers,
-        );
+        let leaves: Vec<LeafId> = named.map(|it| it.0).collect();
+        script_leaf(&mut batch, &leaves, answers);
     }
     let mut calls = 0;
-    let moves: Vec<&Move> = (workload.beats.iter())
-        .take_while(|beat| {
-            let has_room = calls < MOST_CALLS;
-            calls += beat.answers.len().max(4);
-            has_room
-        })
-        .map(|beat| &beat.made)
-        .collect();
-    for step in moves.iter().flat_map(|made| made.steps()) {
-        batch.step(step);
-    }
-    let observed = match client.exchange(&batch) {
-        // Stand-ins need more room than the headline run did. Its figures stand without a profile.
-        Err(Trouble::Refused(Refusal::NoRoom { .. })) => return Ok(()),
-        replies => Observed::all(replies?, moves.len())?,
+    let has_room = |step: &&Step| {
+        let has_room = calls < MOST_CALLS;
+        calls += step.answers.len().max(4);
+        has_room
     };
-    let ticks = moves
-        .iter()
-        .zip(&observed)
-        .filter(|(made, _)| made.act == Act::Tick);
-    charge(
-        benchmark,
-        tree.outline(),
-        ticks.map(|it| it.1).zip(counted),
-        |leaf| leaf_nodes.get(leaf.index()).copied(),
-    );
+    let steps = &workload.history[..workload.history.iter().take_while(has_room).count()];
+    let observed = match play(client, batch, Instant::ZERO, steps) {
+        // Stand-ins need more room than the headline run did. Its figures stand without a profile.
+        Err(AttemptError::Refused(Refusal::NoRoom { .. })) => return Ok(()),
+        observed => observed?,
+    };
+    let ticks = steps.iter().zip(&observed).filter(|it| it.0.is_tick());
+    let ticks = ticks.map(|it| it.1).zip(counted);
+    let node_of = |leaf: LeafId| leaf_nodes.get(leaf.index()).copied();
+    charge(benchmark, tree.outline(), ticks, node_of);
     Ok(())
 }
 
@@ -91,8 +73,8 @@ pub fn of_table(
 /// tick and what the same tick cost in the headline run.
 pub fn charge<'a>(
     benchmark: &mut Benchmark,
-    outline: &Outline,
-    ticks: impl Iterator<Item = (&'a Observed, &'a Count)>,
+    outline: &TreeNames,
+    ticks: impl Iterator<Item = (&'a ObservedStep, &'a Count)>,
     node_of: impl Fn(LeafId) -> Option<usize>,
 ) {
     let mut profile = Profile {
@@ -127,7 +109,7 @@ pub fn charge<'a>(
             let above = &here[..here.len().saturating_sub(1)];
             add(above[..shared(above, &previous)].last(), 0, timing.engine);
             add(here.last(), 0, timing.leaf);
-            if event != Event::Halted {
+            if event != LeafEvent::Halted {
                 let entered = here.iter().skip(shared(above, &last_ticked).max(1));
                 entered.for_each(|node| add(Some(node), 1, 0));
                 last_ticked = here.clone();
@@ -138,7 +120,7 @@ pub fn charge<'a>(
     benchmark.profile = Some(profile);
 }
 
-/// Leaves that report their calls are dearer to reach than plain ones, so the engine's parts are
+/// Leaves that report their calls take longer to reach than plain ones, so the engine's parts are
 /// scaled until the tick adds up to what was counted.
 fn scaled(timings: &[Timing], counted: Count) -> Vec<Timing> {
     let sum =

@@ -3,19 +3,21 @@
 
 use std::collections::BTreeMap;
 
-use tickbench_model::trace::{Act, Call, spell_calls};
-use tickbench_reports::{self as reports, Engine, Failure, Outcome, SkippedCheck};
+use tickbench_model::trace::spell_calls;
+use tickbench_model::{Act, Step};
+use tickbench_reports::{self as reports, Engine, Failure, Filters, Outcome, SkippedCheck};
 use tickbench_wire::{Count, Kind, Leaves, Observe, SubjectInfo};
+use ticktree::Instant;
 use ticktree_xml::Definition;
 
-use super::estimate::{self, Estimate};
-use super::figures::History;
+use super::estimate::Estimate;
+use super::figures::NamedHistory;
 use super::workload::ticks_and_halts;
-use super::{Bench, figures, profile};
-use crate::board::{Client, Setback, Trouble};
-use crate::drive::{Aim, Beat, Move, Observed, Subject};
-use crate::scenario::{Played, Prepared, play};
-use crate::tree::{Outline, OwnTree, engine_name};
+use super::{MeasureContext, figures, profile};
+use crate::board::{AttemptError, Client, ItemError};
+use crate::execute::{BoardSubject, ObservedStep, RunMode, play};
+use crate::scenario::{LoadedScenario, ScenarioLog};
+use crate::tree::{OwnTree, TreeNames};
 use crate::verdicts;
 
 /// Calls of a function, and ticks of a tree that no scenario drives.
@@ -24,25 +26,26 @@ const PLAIN_TICKS: usize = 121;
 /// What the project says about the firmware's trees.
 pub struct Registered<'a> {
     /// Scenarios give a tree the inputs with which it is measured.
-    pub scenarios: Vec<&'a Prepared>,
+    pub scenarios: Vec<&'a LoadedScenario>,
     /// What the image says of its trees, by name.
     pub trees: &'a BTreeMap<String, OwnTree>,
-    /// Whether the name filters let a subject through.
-    pub is_wanted: &'a dyn Fn(&str) -> bool,
+    /// The names to measure.
+    pub filters: &'a Filters,
 }
 
 /// Measures every wanted subject. One that fails is recorded as failed, and the others go on.
 pub fn measure_registered(
-    bench: &mut Bench<'_>,
+    context: &mut MeasureContext<'_>,
     project: &Registered<'_>,
-) -> Result<Vec<Estimate>, Setback> {
+) -> Result<Vec<Estimate>, ItemError> {
     let mut estimates = Vec::new();
-    let mut subjects = bench
-        .session
-        .attempt("the list of subjects", bench.firmware, |client| {
-            Ok(client.subjects().to_vec())
-        })?;
-    subjects.retain(|it| it.leaves == Leaves::Own && (project.is_wanted)(&it.name));
+    let mut subjects =
+        context
+            .session
+            .attempt("the list of subjects", context.firmware, |client| {
+                Ok(client.subjects().to_vec())
+            })?;
+    subjects.retain(|it| it.leaves == Leaves::Own && project.filters.allow_registered(&it.name));
     for (index, info) in subjects.iter().enumerate() {
         let earlier = || {
             subjects[..index]
@@ -51,104 +54,98 @@ pub fn measure_registered(
         };
         if earlier().any(|it| it.engine == info.engine) {
             let (name, engine) = (&info.name, &info.engine);
-            return Err(Setback::Unfit(format!(
+            return Err(ItemError::Unfit(format!(
                 "the firmware registers {name:?} twice as {engine:?}: rename one"
             )));
         }
         match info.kind {
             Kind::Tree if earlier().next().is_none() => {
-                let measured = measure_tree(bench, project, &info.name, &subjects);
-                verdicts::keep(
-                    bench.results,
-                    &format!("{} (measurement)", info.name),
-                    measured,
-                    |_, more| estimates.extend(more),
-                )?;
+                let measured = measure_tree(context, project, &info.name, &subjects);
+                let label = format!("{} (measurement)", info.name);
+                estimates
+                    .extend(verdicts::keep(context.results, &label, measured)?.unwrap_or_default());
             }
-            Kind::Function | Kind::Machine => measure_function(bench, info)?,
+            Kind::Function | Kind::Machine => measure_function(context, info)?,
             Kind::Tree | Kind::Study => {}
         }
     }
     Ok(estimates)
 }
 
-fn measure_function(bench: &mut Bench<'_>, info: &SubjectInfo<String>) -> Result<(), Setback> {
+fn measure_function(
+    context: &mut MeasureContext<'_>,
+    info: &SubjectInfo<String>,
+) -> Result<(), ItemError> {
     let (name, engine) = (&*info.name, &*info.engine);
     let variant = Some(engine).filter(|&engine| engine != "function");
     let label = variant.map_or(name.to_owned(), |variant| format!("{name} ({variant})"));
-    let calls = ticks_and_halts(PLAIN_TICKS, false).into_iter();
-    let calls = calls.map(|made| Beat::new(made, [], None)).collect();
-    let measured = figures::take(
-        bench,
-        &label,
-        Subject::Built { name, engine },
-        &[History::standard(calls)],
-    );
-    let function = measured.map(|figures| figures.function(name, variant, bench.firmware));
-    verdicts::keep(bench.results, &label, function, |results, it| {
-        results.functions.push(it)
-    })
+    let subject = BoardSubject::Built { name, engine };
+    let measured = figures::take(context, &label, subject, &[plain_ticks()]);
+    if let Some(figures) = verdicts::keep(context.results, &label, measured)? {
+        let function = figures.function(name, variant, context.firmware);
+        context.results.functions.push(function);
+    }
+    Ok(())
+}
+
+fn plain_ticks() -> NamedHistory {
+    NamedHistory::standard(ticks_and_halts(PLAIN_TICKS, false))
 }
 
 fn measure_tree(
-    bench: &mut Bench<'_>,
+    context: &mut MeasureContext<'_>,
     project: &Registered<'_>,
     name: &str,
     subjects: &[SubjectInfo<String>],
-) -> Result<Vec<Estimate>, Setback> {
+) -> Result<Vec<Estimate>, ItemError> {
     let mut estimates = Vec::new();
     let engines = engines(name, subjects)?;
-    let subject = |engine| Subject::Built {
-        name,
-        engine: engine_name(engine),
-    };
+    let subject = |engine| BoardSubject::built(name, engine);
     let definition = project
         .trees
         .get(name)
         .and_then(|it| it.definition.as_ref());
+    let mut scenarios = project.scenarios.clone();
+    scenarios.retain(|it| it.firmware_tree() == Some(name));
     // A tree is the standard that its if-else is held to.
-    let standard = subject(
-        *engines
-            .iter()
-            .find(|&&it| it != Engine::IfElse)
-            .unwrap_or(&Engine::IfElse),
-    );
-    let histories = bench.session.attempt(name, bench.firmware, |client| {
-        histories(client, project, name, standard, definition)
+    let standard = engines.iter().find(|&&it| it != Engine::IfElse);
+    let standard = subject(*standard.unwrap_or(&Engine::IfElse));
+    let histories = context.session.attempt(name, context.firmware, |client| {
+        histories(client, &scenarios, standard, definition)
     })?;
     let mut traces = Vec::new();
     for &engine in &engines {
-        let trace = |client: &mut Client| Trace::take(client, subject(engine), &histories);
-        traces.push((engine, bench.session.attempt(name, bench.firmware, trace)?));
+        let trace = |client: &mut Client| TracedForm::take(client, subject(engine), &histories);
+        traces.push((
+            engine,
+            context.session.attempt(name, context.firmware, trace)?,
+        ));
     }
     // A scenario answers for its own faults.
-    let is_driven = project
-        .scenarios
-        .iter()
-        .any(|it| it.firmware_tree() == Some(name));
-    if let (false, Some(fault)) = (is_driven, traces.iter().find_map(|it| it.1.fault())) {
+    let fault = traces.iter().find_map(|it| it.1.fault());
+    if let Some(fault) = fault.filter(|_| scenarios.is_empty()) {
         let warning = format!("while it is measured, {fault}; a scenario can give it inputs");
-        bench.results.warn(name, warning);
+        context.results.warn(name, warning);
     }
-    if let Some(only) = bench.method.engine.filter(|only| !engines.contains(only)) {
+    if let Some(only) = context.method.engine.filter(|only| !engines.contains(only)) {
         let warning = format!("the firmware has no `{only}` form of it to measure");
-        bench.results.warn(name, warning);
+        context.results.warn(name, warning);
     }
     if let [(Engine::IfElse, if_else), (_, tree), ..] = &traces[..] {
         let result = compare(name, if_else, tree);
         let is_same = result.outcome == Outcome::Passed;
-        bench.results.scenarios.push(result);
+        context.results.scenarios.push(result);
         if !is_same {
             traces.remove(0);
         }
     }
-    for (engine, trace) in traces.iter().filter(|it| bench.method.includes(it.0)) {
+    for (engine, trace) in traces.iter().filter(|it| context.method.includes(it.0)) {
         let label = format!("{name} ({engine})");
-        let figures = figures::take(bench, &label, subject(*engine), &histories)?;
-        let mut benchmark = figures.benchmark(name, *engine, bench.firmware);
+        let figures = figures::take(context, &label, subject(*engine), &histories)?;
+        let mut benchmark = figures.benchmark(name, *engine, context.firmware);
         if *engine != Engine::IfElse {
             benchmark.nodes = profile::shape(&trace.outline);
-            if trace.has_calls && bench.method.in_depth {
+            if trace.has_calls && context.method.in_depth {
                 trace.profile(&figures.each_tick, &mut benchmark);
                 let steps = trace.steps.iter().map(|step| &step.1);
                 estimates.extend(
@@ -157,23 +154,23 @@ fn measure_tree(
                 );
             }
         }
-        benchmark.worst = Some(estimate::seen(&benchmark));
-        bench.results.benchmarks.push(benchmark);
+        benchmark.worst = Some(figures::slowest_seen(&benchmark));
+        context.results.benchmarks.push(benchmark);
     }
     Ok(estimates)
 }
 
 /// The forms that a tree has, with the if-else first.
-fn engines(name: &str, subjects: &[SubjectInfo<String>]) -> Result<Vec<Engine>, Setback> {
+fn engines(name: &str, subjects: &[SubjectInfo<String>]) -> Result<Vec<Engine>, ItemError> {
     let forms = subjects
         .iter()
         .filter(|it| it.kind == Kind::Tree && it.name == name);
     let engine = |info: &SubjectInfo<String>| {
         let mut known = [Engine::IfElse, Engine::Compiled, Engine::Table].into_iter();
         known
-            .find(|&engine| engine_name(engine) == info.engine)
+            .find(|&engine| engine.name() == info.engine)
             .ok_or_else(|| {
-                Setback::Unfit(format!(
+                ItemError::Unfit(format!(
                     "it is registered as {:?}: write \"compiled\", \"table\" or \"if-else\"",
                     info.engine
                 ))
@@ -184,69 +181,59 @@ fn engines(name: &str, subjects: &[SubjectInfo<String>]) -> Result<Vec<Engine>, 
     Ok(engines)
 }
 
-/// The moves of each scenario that runs the tree, or else plain ticks.
+/// The steps of each scenario that runs the tree, or else plain ticks.
 fn histories(
     client: &mut Client,
-    project: &Registered<'_>,
-    name: &str,
-    subject: Subject<'_>,
+    scenarios: &[&LoadedScenario],
+    subject: BoardSubject<'_>,
     definition: Option<&Definition>,
-) -> Result<Vec<History>, Trouble> {
+) -> Result<Vec<NamedHistory>, AttemptError> {
     let mut histories = Vec::new();
-    for scenario in project
-        .scenarios
-        .iter()
-        .filter(|it| it.firmware_tree() == Some(name))
-    {
-        let mut played = Played::default();
-        // A scenario that fails is reported by its own run. Its moves up to there are as good as any.
-        play(client, scenario, subject, definition, &mut played)?;
-        histories.push(History {
+    for scenario in scenarios {
+        let mut log = ScenarioLog::default();
+        // A scenario that fails is reported by its own run. Its steps up to there are as good as any.
+        log.play(client, scenario, subject, definition)?;
+        histories.push(NamedHistory {
             name: scenario.history_name(),
             id: scenario.history_id(),
-            beats: played.beats,
+            steps: log.history,
         });
     }
-    histories.retain(|it: &History| it.beats.iter().any(|beat| beat.made.act == Act::Tick));
+    histories.retain(|it| it.steps.iter().any(Step::is_tick));
     if histories.is_empty() {
-        let ticks = ticks_and_halts(PLAIN_TICKS, false).into_iter();
-        let beats = ticks.map(|made| Beat::new(made, [], None));
-        histories.push(History::standard(beats.collect()));
+        histories.push(plain_ticks());
     }
     Ok(histories)
 }
 
-/// What one form did in every move of every history.
-struct Trace {
-    outline: Outline,
+/// What one form did in every step of every history.
+struct TracedForm {
+    outline: TreeNames,
     has_calls: bool,
-    steps: Vec<(Act, Observed)>,
+    steps: Vec<(Act, ObservedStep)>,
 }
 
-impl Trace {
+impl TracedForm {
     fn take(
         client: &mut Client,
-        subject: Subject<'_>,
-        histories: &[History],
-    ) -> Result<Self, Trouble> {
+        subject: BoardSubject<'_>,
+        histories: &[NamedHistory],
+    ) -> Result<Self, AttemptError> {
         let has_calls = matches!(
-            subject.find(client, Aim::Trace),
+            subject.find(client, RunMode::Trace),
             Some((_, Leaves::OwnTraced))
         );
-        client.exchange(&subject.selecting(client, Aim::Trace, 0, Observe::default())?)?;
-        let outline = Outline::of_selected(client)?;
+        client.exchange(&subject.selecting(client, RunMode::Trace, 0, Observe::default())?)?;
+        let outline = TreeNames::of_selected(client)?;
         let observe = outline.observing(Observe {
             timing: true,
             ..Observe::default()
         });
         let mut steps = Vec::new();
-        for History { beats, .. } in histories {
-            let mut batch = subject.selecting(client, Aim::Trace, 0, observe)?;
-            for step in beats.iter().map(|beat| &beat.made).flat_map(Move::steps) {
-                batch.step(step);
-            }
-            let observed = Observed::all(client.exchange(&batch)?, beats.len())?;
-            steps.extend(beats.iter().map(|beat| beat.made.act).zip(observed));
+        for history in histories {
+            let batch = subject.selecting(client, RunMode::Trace, 0, observe)?;
+            let observed = play(client, batch, Instant::ZERO, &history.steps)?;
+            steps.extend(history.steps.iter().map(|step| step.act).zip(observed));
         }
         Ok(Self {
             outline,
@@ -263,33 +250,23 @@ impl Trace {
 
     fn profile(&self, counted: &[Count], benchmark: &mut reports::Benchmark) {
         let ticks = self.steps.iter().filter(|step| step.0 == Act::Tick);
+        let (outline, ticks) = (&self.outline, ticks.map(|step| &step.1).zip(counted));
         let node_of = |leaf| {
-            let name = self.outline.leaf_name(leaf);
-            self.outline
-                .nodes()
-                .iter()
-                .position(|node| node.type_name == name)
+            let name = outline.leaf_name(leaf);
+            outline.nodes().iter().position(|it| it.type_name == name)
         };
-        profile::charge(
-            benchmark,
-            &self.outline,
-            ticks.map(|step| &step.1).zip(counted),
-            node_of,
-        );
+        profile::charge(benchmark, outline, ticks, node_of);
     }
 
-    fn spell(&self, step: &Observed, with_calls: bool) -> String {
-        let call = |&(leaf, event)| Call {
-            leaf: self.outline.leaf_name(leaf).to_owned(),
-            event,
-        };
-        let calls: Vec<Call> = step.calls.iter().filter(|_| with_calls).map(call).collect();
-        format!("{} → {:?}", spell_calls(&calls), step.status)
+    fn spell(&self, step: &ObservedStep, with_calls: bool) -> String {
+        let calls = if with_calls { &step.calls[..] } else { &[] };
+        let calls = spell_calls(&self.outline.name_calls(calls));
+        format!("{calls} → {:?}", step.status)
     }
 }
 
 /// An if-else that does other work than the tree is no baseline for it.
-fn compare(name: &str, if_else: &Trace, tree: &Trace) -> reports::Scenario {
+fn compare(name: &str, if_else: &TracedForm, tree: &TracedForm) -> reports::Scenario {
     let mut result =
         reports::Scenario::new(format!("{name}: if-else does as the tree"), Outcome::Passed);
     let with_calls = if_else.has_calls && tree.has_calls;
@@ -301,20 +278,15 @@ fn compare(name: &str, if_else: &Trace, tree: &Trace) -> reports::Scenario {
         });
     }
     for (number, (theirs, ours)) in (1..).zip(if_else.steps.iter().zip(&tree.steps)) {
-        let (actual, expected) = (
-            if_else.spell(&theirs.1, with_calls),
-            tree.spell(&ours.1, with_calls),
-        );
+        let actual = if_else.spell(&theirs.1, with_calls);
+        let expected = tree.spell(&ours.1, with_calls);
         if actual != expected {
+            let message =
+                "the if-else differs from the tree on the same inputs, so it was not measured";
             result.outcome = Outcome::Failed;
             result.failure = Some(Failure {
-                message:
-                    "the if-else differs from the tree on the same inputs, so it was not measured"
-                        .into(),
                 step: Some(format!("move {number} of the tree's scenarios")),
-                expected: Some(expected),
-                actual: Some(actual),
-                detail: Vec::new(),
+                ..verdicts::mismatch(message, expected, actual)
             });
             break;
         }

@@ -6,19 +6,18 @@
 //! The engine cannot be stopped in mid-tick, and a tick can be as long as the tree likes. So the
 //! history is rehearsed on the reference model before that, which can.
 
-use std::collections::BTreeMap;
-
-use tickbench_model::trace::Act;
-use tickbench_model::worst::{LeafCosts, Setting, Subject, affordable_steps};
-use tickbench_scenario::bundled::{FAILING_CONDITION, HALT_EVERY};
+use tickbench_model::worst::{LeafCosts, SearchSpace, affordable_steps};
+use tickbench_model::{Act, Assignment, LeafAnswers, Step};
+use tickbench_reports::Engine;
+use tickbench_scenario::bundled::{BundledTree, FAILING_CONDITION, HALT_EVERY};
 use tickbench_wire::Observe;
-use ticktree::{Answer, Instant};
+use ticktree::{Answer, Millis};
 use ticktree_xml::{Definition, LeafKind};
 
-use super::{Benchmark, worst};
-use crate::board::{Firmware, Session, Setback};
-use crate::drive::{Beat, Form, Move, ScriptFault};
+use crate::board::{BoardFirmware, BoardSession, ItemError};
+use crate::execute::play_with_stand_ins;
 use crate::progress::Progress;
+use crate::tree::{LoadedTree, ScriptFault};
 
 /// The time between two ticks, so that timers run out.
 const TICK_PERIOD_MS: u32 = 10;
@@ -29,68 +28,68 @@ const NODE_TICKS: usize = 40_000;
 /// The first tick is reported apart, so one more is needed.
 const FEWEST_TICKS: usize = 2;
 
-type Scripts = BTreeMap<String, Vec<Answer>>;
-
 /// What the leaves answer, and what comes of it.
 pub struct Workload {
-    /// By leaf name. Other leaves succeed.
-    pub scripts: Scripts,
-    /// Every tick and halt.
-    pub beats: Vec<Beat>,
+    pub answers: LeafAnswers,
+    /// Every tick and halt, with what the engine did in it.
+    pub history: Vec<Step>,
     /// The first script that faulted.
     pub fault: Option<ScriptFault>,
 }
 
-pub fn of(benchmark: &Benchmark) -> Result<Workload, Setback> {
-    let definition = benchmark.tree.definition();
-    let resumes = benchmark.bundled.is_some_and(|ours| ours.resumes);
-    let mut scripts = BTreeMap::new();
-    if benchmark.bundled.is_some() {
-        scripts.insert(FAILING_CONDITION.to_owned(), vec![Answer::Failure]);
+impl Workload {
+    pub fn new(
+        name: &str,
+        tree: &LoadedTree,
+        bundled: Option<BundledTree>,
+    ) -> Result<Self, ItemError> {
+        let definition = tree.definition();
+        let resumes = bundled.is_some_and(|ours| ours.resumes);
+        let mut answers = LeafAnswers::new();
+        if bundled.is_some() {
+            answers.insert(FAILING_CONDITION.to_owned(), vec![Answer::Failure]);
+        }
+        let leaves = definition.leaves().iter();
+        for action in leaves.filter(|leaf| resumes && leaf.kind == LeafKind::Action) {
+            let slow = vec![Answer::Running, Answer::Running, Answer::Success];
+            answers.insert(action.name.clone(), slow);
+        }
+        let ticks = (NODE_TICKS / definition.nodes().len()).clamp(HALT_EVERY, MOST_TICKS);
+        let mut history = ticks_and_halts(ticks, resumes);
+        // A history that is repeated starts again here, so they follow each reset too.
+        history[0].set = Assignment::defaults(definition.blackboard());
+        let (answers, steps) = answers_that_end(definition, answers, &history)?;
+        history.truncate(steps);
+        let mut host = BoardSession::on_host(None, Progress::hidden());
+        let observed = host.attempt(name, &BoardFirmware::IN_PROCESS, |client| {
+            play_with_stand_ins(
+                client,
+                tree,
+                Engine::Table,
+                &answers,
+                &history,
+                Observe::default(),
+            )
+        })?;
+        for (step, observed) in history.iter_mut().zip(&observed) {
+            observed.record_in(step);
+        }
+        let fault = observed.into_iter().find_map(|step| step.fault);
+        Ok(Self {
+            answers,
+            history,
+            fault,
+        })
     }
-    for action in definition
-        .leaves()
-        .iter()
-        .filter(|leaf| resumes && leaf.kind == LeafKind::Action)
-    {
-        scripts.insert(
-            action.name.clone(),
-            vec![Answer::Running, Answer::Running, Answer::Success],
-        );
-    }
-    let ticks = (NODE_TICKS / definition.nodes().len()).clamp(HALT_EVERY, MOST_TICKS);
-    let mut moves = ticks_and_halts(ticks, resumes);
-    let (scripts, steps) = answers_that_end(definition, scripts, &moves)?;
-    moves.truncate(steps);
-    let defaults = definition.blackboard().default_inputs().into_iter();
-    let defaults: Vec<_> = defaults
-        .map(|(entry, value)| Setting { entry, value })
-        .collect();
-    // A history that is repeated starts again here, so they follow each reset too.
-    moves[0].sets = worst::writes(&defaults);
-    let observed = Session::on_host(None, Progress::hidden()).attempt(
-        &benchmark.name,
-        &Firmware::IN_PROCESS,
-        |client| Form::sent(&benchmark.tree).trace(client, &scripts, &moves, Observe::default()),
-    )?;
-    let beats = moves
-        .into_iter()
-        .zip(&observed)
-        .map(|(made, seen)| Beat::seen(made, seen));
-    Ok(Workload {
-        scripts,
-        beats: beats.collect(),
-        fault: observed.iter().find_map(|step| step.fault.clone()),
-    })
 }
 
 /// The first of several ways for the leaves to answer under which the ticks can be measured, and
-/// how many of the moves the board can then afford. Nearly always it is the `usual` way, and all.
+/// how many of the steps the board can then afford. Nearly always it is the `usual` way, and all.
 fn answers_that_end(
     definition: &Definition,
-    usual: Scripts,
-    moves: &[Move],
-) -> Result<(Scripts, usize), Setback> {
+    usual: LeafAnswers,
+    history: &[Step],
+) -> Result<(LeafAnswers, usize), ItemError> {
     use Answer::{Failure, Running, Success};
     let others = [
         &[Failure][..],
@@ -104,16 +103,15 @@ fn answers_that_end(
             .map(|leaf| (leaf.name.clone(), answers.to_vec()))
             .collect()
     };
-    let subject = Subject::new(definition, LeafCosts::default());
-    let steps: Vec<_> = moves.iter().map(|made| (made.at, made.act)).collect();
+    let subject = SearchSpace::new(definition, LeafCosts::default());
     std::iter::once(usual)
         .chain(others.into_iter().map(for_every_leaf))
         .find_map(|scripts| {
-            let steps = affordable_steps(&subject, &scripts, &steps);
+            let steps = affordable_steps(&subject, &scripts, history);
             (steps >= FEWEST_TICKS).then_some((scripts, steps))
         })
         .ok_or_else(|| {
-            Setback::Unfit(
+            ItemError::Unfit(
                 "its ticks are too long to measure, whatever its leaves answer; `tickbench check` \
                  points at any node that goes round many times in one tick"
                     .into(),
@@ -122,14 +120,14 @@ fn answers_that_end(
 }
 
 /// So many ticks, and with `halts` a halt after every [`HALT_EVERY`] of them.
-pub fn ticks_and_halts(ticks: usize, halts: bool) -> Vec<Move> {
-    let mut moves = Vec::new();
+pub fn ticks_and_halts(ticks: usize, halts: bool) -> Vec<Step> {
+    let mut steps = Vec::new();
     for tick in 0..ticks {
-        let at = Instant(tick as u32 * TICK_PERIOD_MS);
-        moves.push(Move::new(at, Act::Tick));
+        let advance = Millis(if tick == 0 { 0 } else { TICK_PERIOD_MS });
+        steps.push(Step::new(advance, Act::Tick));
         if halts && (tick + 1) % HALT_EVERY == 0 {
-            moves.push(Move::new(at, Act::Halt));
+            steps.push(Step::new(Millis(0), Act::Halt));
         }
     }
-    moves
+    steps
 }

@@ -1,14 +1,17 @@
 //! Runs the worst-tick search on the board. `docs/worst-tick.md` gives the method.
 
-use tickbench_model::trace::{Event, Value};
-use tickbench_model::worst::{Budget, Search, Setting, Step, Stopwatch, Worst};
-use tickbench_reports::{self as reports, Call, Coverage, Engine, HistoryCost, Reply};
+use tickbench_model::Step;
+use tickbench_model::worst::{
+    Coverage as Searched, Search, SearchBudget, SearchSpace, TickTimer, WorstTick,
+};
+use tickbench_reports::{self as reports, Coverage, Engine, HistoryCost};
 use tickbench_rig::Machine;
-use ticktree::{Answer, Instant};
+use ticktree_xml::Definition;
 
-use super::{Bench, estimate};
-use crate::board::{Client, Setback, Trouble};
-use crate::drive::{Beat, Form, Move, Slot, Subject, count, repeat};
+use super::{MeasureContext, figures};
+use crate::board::{AttemptError, Client, ItemError};
+use crate::execute::{BoardSubject, count, repeat};
+use crate::verdicts;
 
 /// The operating system may interrupt any one reading on `host`, so the least of these counts.
 const READINGS_ON_HOST: usize = 3;
@@ -16,33 +19,32 @@ const READINGS_ON_HOST: usize = 3;
 /// Searches one form of a tree that has been measured, and fills in its `worst`. Its stack
 /// becomes the deepest of the search's too.
 pub fn add(
-    bench: &mut Bench<'_>,
+    context: &mut MeasureContext<'_>,
     search: &Search<'_>,
-    form: Form<'_>,
+    definition: &Definition,
+    subject: BoardSubject<'_>,
     benchmark: &mut reports::Benchmark,
-) -> Result<(), Setback> {
-    let label = format!(
-        "the worst tick of {} ({})",
-        benchmark.tree, benchmark.engine
-    );
-    let on_host = bench.session.board().machine == Machine::Host;
+) -> Result<(), ItemError> {
+    let name = format!("{} ({})", benchmark.tree, benchmark.engine);
+    let label = format!("the worst tick of {name}");
+    let on_host = context.session.board().machine == Machine::Host;
     let readings = if on_host { READINGS_ON_HOST } else { 1 };
-    let definition = form.tree.definition();
+
     let hand_written = (benchmark.engine == Engine::IfElse && !definition.blackboard().is_empty())
-        .then(|| tickbench_model::worst::Subject::for_hand_written(definition));
+        .then(|| SearchSpace::for_hand_written(definition));
     let own_search = hand_written
         .as_ref()
-        .map(|it| Search::new(it, Budget::USUAL));
+        .map(|it| Search::new(it, SearchBudget::USUAL));
     let search = own_search.as_ref().unwrap_or(search);
-    let (found, stack_bytes) = bench.session.attempt(&label, bench.firmware, |client| {
-        let mut board = Board::new(client, form.subject, readings);
-        Ok((
-            search.measure(&mut board)?,
-            board.stack_bytes.map(u64::from),
-        ))
-    })?;
+    let (found, stack_bytes) = context
+        .session
+        .attempt(&label, context.firmware, |client| {
+            let mut board = BoardTimer::new(client, subject, readings);
+            let found = search.measure(&mut board)?;
+            Ok((found, board.stack_bytes.map(u64::from)))
+        })?;
     let Some(found) = found else {
-        benchmark.worst = Some(estimate::seen(benchmark));
+        benchmark.worst = Some(figures::slowest_seen(benchmark));
         return Ok(());
     };
     benchmark.stack_bytes = benchmark.stack_bytes.max(stack_bytes);
@@ -53,11 +55,7 @@ pub fn add(
         max: found.cost,
         stack_bytes,
     });
-    let mut worst = report(
-        found,
-        form,
-        &format!("{} ({})", benchmark.tree, benchmark.engine),
-    );
+    let mut worst = report(found, definition, name);
     // Hand-written code has states of its own that the search cannot see, and a time is no bound.
     let can_be_exhaustive = benchmark.engine != Engine::IfElse && !on_host;
     // A cache can make a tick cost more than it did when the search met it.
@@ -70,24 +68,16 @@ pub fn add(
     Ok(())
 }
 
-fn report(mut worst: Worst, form: Form<'_>, name: &str) -> reports::Worst {
-    let call = |&(node, event)| Call {
-        name: form.tree.definition().node(node).name.clone(),
-        node: Some(node.index()),
-        reply: match event {
-            Event::Answered(Answer::Success) => Reply::Success,
-            Event::Answered(Answer::Failure) => Reply::Failure,
-            Event::Answered(Answer::Running) => Reply::Running,
-            Event::Halted => Reply::Halted,
-        },
-    };
-    worst.witness.id = name.into();
+fn report(mut worst: WorstTick, definition: &Definition, name: String) -> reports::Worst {
+    let call =
+        |&(node, event)| verdicts::call(&definition.node(node).name, Some(node.index()), event);
+    worst.witness.id = name;
     reports::Worst {
         cycles: worst.cost,
         coverage: match worst.coverage {
-            tickbench_model::worst::Coverage::Exhaustive => Coverage::Exhaustive,
-            tickbench_model::worst::Coverage::Found => Coverage::Found,
-            tickbench_model::worst::Coverage::Estimate => Coverage::Estimate,
+            Searched::Exhaustive => Coverage::Exhaustive,
+            Searched::Found => Coverage::Found,
+            Searched::Estimate => Coverage::Estimate,
         },
         ticks: Some(worst.ticks() as u64),
         path: worst.path.iter().map(call).collect(),
@@ -95,16 +85,17 @@ fn report(mut worst: Worst, form: Form<'_>, name: &str) -> reports::Worst {
     }
 }
 
-struct Board<'a> {
+/// Times the search's histories on a board.
+struct BoardTimer<'a> {
     client: &'a mut Client,
-    subject: Subject<'a>,
+    subject: BoardSubject<'a>,
     readings: usize,
     /// The deepest stack so far, if the board can tell.
     stack_bytes: Option<u32>,
 }
 
-impl<'a> Board<'a> {
-    fn new(client: &'a mut Client, subject: Subject<'a>, readings: usize) -> Self {
+impl<'a> BoardTimer<'a> {
+    fn new(client: &'a mut Client, subject: BoardSubject<'a>, readings: usize) -> Self {
         Self {
             client,
             subject,
@@ -114,60 +105,32 @@ impl<'a> Board<'a> {
     }
 }
 
-/// The writes as a board takes them.
-pub(super) fn writes(settings: &[Setting]) -> Vec<(Slot, Value)> {
-    let write = |it: &Setting| (Slot::Entry(it.entry.0), it.value.as_value().into());
-    settings.iter().map(write).collect()
-}
+impl TickTimer for BoardTimer<'_> {
+    type Error = AttemptError;
 
-impl Stopwatch for Board<'_> {
-    type Error = Trouble;
-
-    fn time(&mut self, steps: &[Step]) -> Result<Vec<u32>, Trouble> {
-        let beats = beats(steps);
-        let counted = count(self.client, self.subject, &beats)?;
+    fn time(&mut self, steps: &[Step]) -> Result<Vec<u32>, AttemptError> {
+        let counted = count(self.client, self.subject, steps)?;
         self.stack_bytes = self.stack_bytes.max(counted.stack_bytes);
         let mut least = counted.ticks;
         for _ in 1..self.readings {
-            let again = count(self.client, self.subject, &beats)?.ticks;
-            least
-                .iter_mut()
-                .zip(again)
-                .for_each(|(least, again)| *least = again.min(*least));
+            let again = count(self.client, self.subject, steps)?.ticks;
+            least = least.iter().zip(again).map(|(&a, b)| a.min(b)).collect();
         }
         Ok(least)
     }
 
-    fn slowest_uncollected(&mut self, steps: &[Step]) -> Result<Option<u32>, Trouble> {
+    fn slowest_uncollected(&mut self, steps: &[Step]) -> Result<Option<u32>, AttemptError> {
         if self.readings > 1 {
             // One reading would be noise.
             return Ok(None);
         }
-        let beats = beats(steps);
-        let once = count(self.client, self.subject, &beats)?;
+
+        let once = count(self.client, self.subject, steps)?;
         // A repeat reports nothing between its ticks, and so collects no fault.
-        let bins = repeat(self.client, self.subject, &beats, &once, 1)?;
+        let bins = repeat(self.client, self.subject, steps, &once, 1)?;
         let is_whole = bins.values().sum::<u64>() == once.ticks.len() as u64;
         Ok(bins.into_keys().max().filter(|_| is_whole))
     }
-}
-
-fn beats(steps: &[Step]) -> Vec<Beat> {
-    let mut at = Instant::ZERO;
-    let beats = steps.iter().map(|step| {
-        at = at + step.advance;
-        Beat {
-            made: Move {
-                at,
-                sets: writes(&step.set),
-                act: step.act,
-            },
-            answers: step.answers.clone(),
-            halts: step.halts,
-            status: Some(step.status),
-        }
-    });
-    beats.collect()
 }
 
 #[cfg(test)]

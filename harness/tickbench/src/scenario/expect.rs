@@ -2,25 +2,24 @@
 
 use std::collections::HashMap;
 
-use tickbench_model::trace::{Event, Value};
+use tickbench_model::{LeafEvent, Value};
 use tickbench_reports::Failure;
-use tickbench_scenario::{Action, FaultWord, Located, StatusWord, Step};
-use tickbench_wire as wire;
+use tickbench_scenario::{Action, FaultWord, Located, ScenarioStep, StatusWord};
 use ticktree::{LeafId, Status};
-use ticktree_xml::NodeInfo;
 
 use super::names::HALT;
-use crate::drive::{Observed, from_wire};
-use crate::tree::Outline;
+use crate::execute::{ObservedStep, from_wire};
+use crate::tree::TreeNames;
+use crate::verdicts;
+
+use tickbench_wire as wire;
 
 /// How many names of a long list a message shows.
 const NAMES_SHOWN: usize = 16;
 
-/// What a step did.
-pub struct Seen<'a> {
-    pub outline: &'a Outline,
-    /// The latest tick, halt or reset, which may be an earlier step's.
-    pub last: &'a Observed,
+/// What the ticks, halts or resets of one step came to.
+#[derive(Default)]
+pub struct StepResult {
     pub ticks: u32,
     pub calls: Vec<String>,
     /// Each expected value by name, and what was there.
@@ -35,18 +34,17 @@ pub fn has_arrived(awaited: Option<Status>, status: Status) -> bool {
 }
 
 /// A call or halt as a scenario writes it.
-pub fn spell(outline: &Outline, (leaf, event): (LeafId, Event)) -> String {
-    let prefix = if event == Event::Halted { HALT } else { "" };
+pub fn spell(outline: &TreeNames, (leaf, event): (LeafId, LeafEvent)) -> String {
+    let prefix = if event == LeafEvent::Halted { HALT } else { "" };
     format!("{prefix}{}", outline.leaf_name(leaf))
 }
 
-/// Whether a scenario may call a node this.
-pub fn is_called(node: &NodeInfo, name: &str) -> bool {
-    node.name == name || node.type_name == name
-}
-
 /// The failure of a tick or halt that met a fault other than the one that its step expects.
-pub fn check_fault(step: &Step, outline: &Outline, observed: &Observed) -> Option<Failure> {
+pub fn check_fault(
+    step: &ScenarioStep,
+    outline: &TreeNames,
+    observed: &ObservedStep,
+) -> Option<Failure> {
     let (fault, expected) = (observed.fault.as_ref()?, step.expect.fault);
     let (first, explained) = (FaultWord(fault.incident.fault), outline.explain(fault));
     let (message, actual) = match fault.incident.later.map(FaultWord) {
@@ -58,9 +56,15 @@ pub fn check_fault(step: &Step, outline: &Outline, observed: &Observed) -> Optio
     differs(&message, expected, actual)
 }
 
-/// The first expectation that does not hold.
-pub fn check(step: &Step, seen: &Seen<'_>) -> Option<Failure> {
-    let (expect, status) = (&step.expect, StatusWord(seen.last.status));
+/// The first expectation that does not hold. `last` is the latest tick, halt or reset, which may be
+/// an earlier step's.
+pub fn check(
+    step: &ScenarioStep,
+    seen: &StepResult,
+    outline: &TreeNames,
+    last: &ObservedStep,
+) -> Option<Failure> {
+    let (expect, status) = (&step.expect, StatusWord(last.status));
     if let Action::TickUntil {
         status: awaited,
         max_ticks,
@@ -68,14 +72,11 @@ pub fn check(step: &Step, seen: &Seen<'_>) -> Option<Failure> {
     } = step.action
         && !has_arrived(awaited, status.0)
     {
-        let awaited = awaited.map_or("any status but running".into(), |it| {
-            StatusWord(it).to_string()
-        });
-        return differs(
-            &format!("the tree did not get there in {max_ticks} ticks"),
-            awaited,
-            status,
-        );
+        let message = format!("the tree did not get there in {max_ticks} ticks");
+        return match awaited {
+            Some(awaited) => differs(&message, StatusWord(awaited), status),
+            None => differs(&message, "any status but running", status),
+        };
     }
     if let Some(expected) = expect.fault.filter(|_| !seen.met_fault) {
         return differs("no script faulted", expected, "no fault");
@@ -86,12 +87,10 @@ pub fn check(step: &Step, seen: &Seen<'_>) -> Option<Failure> {
     if let Some(expected) = expect.ticks.filter(|&expected| expected != seen.ticks) {
         return differs("the number of ticks differs", expected, seen.ticks);
     }
-    (expect
-        .calls
-        .as_deref()
-        .and_then(|expected| check_calls(expected, &seen.calls)))
-    .or_else(|| check_active(expect.active.as_deref()?, seen))
-    .or_else(|| seen.values.iter().find_map(check_value))
+    let calls = || check_calls(expect.calls.as_deref()?, &seen.calls);
+    let active = || check_active(expect.active.as_deref()?, outline, last);
+    let values = || seen.values.iter().find_map(check_value);
+    calls().or_else(active).or_else(values)
 }
 
 fn check_calls(expected: &[Located<String>], actual: &[String]) -> Option<Failure> {
@@ -112,9 +111,13 @@ fn check_calls(expected: &[Located<String>], actual: &[String]) -> Option<Failur
 }
 
 /// Each name stands for one running node, and each running leaf needs a name.
-fn check_active(expected: &[Located<String>], seen: &Seen<'_>) -> Option<Failure> {
-    let (outline, nodes) = (seen.outline, seen.outline.nodes());
-    let running = seen.last.active.iter().map(|node| node.index());
+fn check_active(
+    expected: &[Located<String>],
+    outline: &TreeNames,
+    last: &ObservedStep,
+) -> Option<Failure> {
+    let nodes = outline.nodes();
+    let running = last.active.iter().map(|node| node.index());
     let running: Vec<usize> = running.filter(|&node| node < nodes.len()).collect();
     let expected: Vec<String> = expected.iter().map(Located::to_string).collect();
 
@@ -134,7 +137,7 @@ fn check_active(expected: &[Located<String>], seen: &Seen<'_>) -> Option<Failure
     }
     if unused.values().all(|&left| left == 0)
         && !unnamed.iter().any(|&node| outline.is_leaf(node))
-        && expected.is_empty() == seen.last.active.is_empty()
+        && expected.is_empty() == last.active.is_empty()
     {
         return None;
     }
@@ -165,12 +168,7 @@ fn check_value((name, expected, actual): &(String, Value, wire::Value<String>)) 
 }
 
 fn differs(message: &str, expected: impl ToString, actual: impl ToString) -> Option<Failure> {
-    Some(Failure {
-        message: message.to_owned(),
-        expected: Some(expected.to_string()),
-        actual: Some(actual.to_string()),
-        ..Failure::default()
-    })
+    Some(verdicts::mismatch(message, expected, actual))
 }
 
 /// The names, or those around one of them if there are many.

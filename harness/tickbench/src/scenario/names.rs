@@ -1,150 +1,146 @@
 //! Checks every name in a scenario against its tree, before any step runs.
 
-use tickbench_scenario::{Located, Problem};
+use tickbench_scenario::{Located, Problem, Source, TreeScenario, suggest};
 use ticktree::Answer;
-use ticktree_xml::LeafKind;
+use ticktree_xml::{Definition, LeafKind};
 
-use super::expect::is_called;
-use super::{Prepared, changes};
-use crate::tree::{Outline, Tree};
+use crate::tree::TreeNames;
 
 /// A name in `expect.calls` that starts so is a halt.
 pub const HALT: &str = "halt ";
 
-/// For a tree from XML, whose leaves are stand-ins.
-pub fn check_stand_ins(prepared: &Prepared, tree: &Tree) -> Result<(), Problem> {
-    let (source, outline) = (&prepared.source, tree.outline());
-    for (name, answers) in changes(&prepared.scenario).flat_map(|changes| &changes.leaves) {
-        let Some(&leaf) = outline.leaves_named(name).first() else {
-            return Err(unknown_leaf(prepared, outline, name, name));
-        };
-        if tree.definition().leaf(leaf).kind == LeafKind::Condition
-            && answers.0.contains(&Answer::Running)
+/// A scenario, and the names that its tree has.
+pub struct NameCheck<'a> {
+    source: &'a Source,
+    scenario: &'a TreeScenario,
+    outline: &'a TreeNames,
+}
+
+impl<'a> NameCheck<'a> {
+    pub fn new(source: &'a Source, scenario: &'a TreeScenario, outline: &'a TreeNames) -> Self {
+        Self {
+            source,
+            scenario,
+            outline,
+        }
+    }
+
+    /// For a tree from XML, whose leaves are stand-ins.
+    pub fn for_stand_ins(&self, definition: &Definition) -> Result<(), Problem> {
+        for (name, answers) in self.scenario.changes().flat_map(|it| &it.leaves) {
+            let Some(&leaf) = self.outline.leaves_named(name).first() else {
+                return self.unknown_leaf(name, name);
+            };
+            let is_condition = definition.leaf(leaf).kind == LeafKind::Condition;
+            if is_condition && answers.0.contains(&Answer::Running) {
+                let help = "a condition answers \"success\" or \"failure\"";
+                return self.refuse(name, "a condition cannot be running", help);
+            }
+        }
+        if let Some(name) = self.context_names().next() {
+            let help = "use `leaves` or `blackboard`, or name a tree in your firmware";
+            return self.refuse(name, "a tree from XML has no context", help);
+        }
+        self.calls_and_nodes()?;
+        self.entries(true)
+    }
+
+    /// For a tree in the firmware.
+    pub fn for_own_leaves(&self) -> Result<(), Problem> {
+        let (source, outline) = (self.source, self.outline);
+        let mut scripted = self.scenario.changes().flat_map(|it| it.leaves.keys());
+        if let Some(name) = scripted.next() {
+            let help =
+                "steer them with `context` values, or name the tree's .xml file to get stand-ins";
+            return self.refuse(name, "the firmware's own leaves cannot be scripted", help);
+        }
+        if let Some(name) = self
+            .context_names()
+            .find(|it| !outline.context.contains(it))
         {
-            let help = "a condition answers \"success\" or \"failure\"";
-            return Err(source.problem(name.span(), "a condition cannot be running", help));
+            let cause = "the firmware's context has no value of this name";
+            return Err(source.unknown(name, cause, outline.context.iter().map(String::as_str)));
         }
+        for step in &self.scenario.steps {
+            let refuse = |cause, help| Err(source.problem(step.span.clone(), cause, help));
+            if step.expect.calls.is_some() && outline.leaf_names().next().is_none() {
+                let help = "register it with traced leaves too, as `tickbench init` does";
+                return refuse("the firmware does not report this tree's calls", help);
+            }
+            if step.expect.active.is_some() && outline.nodes().is_empty() {
+                let help = "register it with `.node_names(…)`";
+                return refuse("the firmware does not name this tree's nodes", help);
+            }
+        }
+        self.calls_and_nodes()?;
+        self.entries(outline.description.source.is_some())
     }
-    if let Some(name) = context_names(prepared).next() {
-        let help = "use `leaves` or `blackboard`, or name a tree in your firmware";
-        return Err(source.problem(name.span(), "a tree from XML has no context", help));
-    }
-    check_shared(prepared, outline)
-}
 
-/// For a tree in the firmware.
-pub fn check_own(prepared: &Prepared, outline: &Outline) -> Result<(), Problem> {
-    let source = &prepared.source;
-    if let Some(name) = changes(&prepared.scenario)
-        .flat_map(|changes| changes.leaves.keys())
-        .next()
-    {
-        let help =
-            "steer them with `context` values, or name the tree's .xml file to get stand-ins";
-        return Err(source.problem(
-            name.span(),
-            "the firmware's own leaves cannot be scripted",
-            help,
-        ));
+    fn calls_and_nodes(&self) -> Result<(), Problem> {
+        let (outline, expectations) = (self.outline, || self.scenario.expectations());
+        for call in expectations().flat_map(|expect| expect.calls.iter().flatten()) {
+            let leaf = call.strip_prefix(HALT).unwrap_or(call);
+            if outline.leaves_named(call).is_empty() && outline.leaves_named(leaf).is_empty() {
+                return self.unknown_leaf(call, leaf);
+            }
+        }
+        let known = || (outline.nodes().iter()).flat_map(|it| [&*it.name, &it.type_name]);
+        for name in expectations().flat_map(|expect| expect.active.iter().flatten()) {
+            if !known().any(|known| known == name.as_str()) {
+                let cause = "the tree has no node of this name";
+                return Err(self.source.unknown(name, cause, known()));
+            }
+        }
+        Ok(())
     }
-    if let Some(name) = context_names(prepared).find(|name| !outline.context.contains(name)) {
-        let known = outline.context.iter().map(String::as_str);
-        return Err(source.unknown(
-            name,
-            "the firmware's context has no value of this name",
-            known,
-        ));
+
+    fn entries(&self, is_from_file: bool) -> Result<(), Problem> {
+        let (scenario, outline) = (self.scenario, self.outline);
+        let set = scenario.changes().flat_map(|it| it.blackboard.keys());
+        let expected = scenario.expectations().flat_map(|it| it.blackboard.keys());
+        let mut opaque = None;
+        for name in set.chain(expected) {
+            match outline.entry(name) {
+                None if !is_from_file => {
+                    let help = "only a tree that is generated from a file has entries";
+                    return self.refuse(name, "this tree's entries are not known", help);
+                }
+                None => {
+                    let (cause, known) =
+                        ("the tree has no entry of this name", outline.root_entries());
+                    return Err(self.source.unknown(name, cause, known.map(|it| it.1)));
+                }
+                Some(index)
+                    if outline.description.entries[usize::from(index)].type_name == "opaque" =>
+                {
+                    opaque = opaque.or(Some(name))
+                }
+                Some(_) => {}
+            }
+        }
+        let help = "a scenario can set and expect only numbers and texts; use the context";
+        opaque.map_or(Ok(()), |name| {
+            self.refuse(name, "this entry has a type of your own", help)
+        })
     }
-    for step in &prepared.scenario.steps {
-        let (cause, help) = if step.expect.calls.is_some() && outline.leaf_names().next().is_none()
-        {
-            (
-                "the firmware does not report this tree's calls",
-                "register it with traced leaves too, as `tickbench init` does",
-            )
-        } else if step.expect.active.is_some() && outline.nodes().is_empty() {
-            (
-                "the firmware does not name this tree's nodes",
-                "register it with `.node_names(…)`",
-            )
-        } else {
-            continue;
+
+    fn unknown_leaf(&self, written: &Located<String>, name: &str) -> Result<(), Problem> {
+        let help = match self.outline.nodes().iter().find(|node| node.name == name) {
+            Some(node) if !self.outline.leaves_named(&node.type_name).is_empty() => {
+                format!("a leaf goes by its ID: write `{}`", node.type_name)
+            }
+            _ => suggest(name, self.outline.leaf_names()),
         };
-        return Err(source.problem(step.span.clone(), cause, help));
+        self.refuse(written, "the tree has no leaf of this name", &help)
     }
-    check_shared(prepared, outline)
-}
 
-fn check_shared(prepared: &Prepared, outline: &Outline) -> Result<(), Problem> {
-    let source = &prepared.source;
-    let expectations = || prepared.scenario.steps.iter().map(|step| &step.expect);
-    for call in expectations().flat_map(|expect| expect.calls.iter().flatten()) {
-        let leaf = call.strip_prefix(HALT).unwrap_or(call);
-        if outline.leaves_named(call).is_empty() && outline.leaves_named(leaf).is_empty() {
-            return Err(unknown_leaf(prepared, outline, call, leaf));
-        }
+    fn context_names(&self) -> impl Iterator<Item = &Located<String>> {
+        let set = self.scenario.changes().map(|it| &it.context);
+        let expected = self.scenario.expectations().map(|it| &it.context);
+        set.chain(expected).flat_map(|values| values.keys())
     }
-    for name in expectations().flat_map(|expect| expect.active.iter().flatten()) {
-        if !outline.nodes().iter().any(|node| is_called(node, name)) {
-            let known = outline
-                .nodes()
-                .iter()
-                .flat_map(|node| [&*node.name, &node.type_name]);
-            return Err(source.unknown(name, "the tree has no node of this name", known));
-        }
-    }
-    let named = || {
-        let set = changes(&prepared.scenario).flat_map(|changes| changes.blackboard.keys());
-        set.chain(expectations().flat_map(|expect| expect.blackboard.keys()))
-    };
-    match named().find(|name| outline.entry(name).is_none()) {
-        Some(name) if prepared.tree.is_none() && outline.description.source.is_none() => {
-            let help = "only a tree that is generated from a file has entries";
-            Err(source.problem(name.span(), "this tree's entries are not known", help))
-        }
-        Some(name) => {
-            let known = outline.root_entries().map(|(_, name)| name);
-            Err(source.unknown(name, "the tree has no entry of this name", known))
-        }
-        None => Ok(()),
-    }?;
-    let entries = &outline.description.entries;
-    let is_opaque = |name: &&Located<String>| {
-        (outline.entry(name)).is_some_and(|index| entries[usize::from(index)].type_name == "opaque")
-    };
-    match named().find(is_opaque) {
-        Some(name) => {
-            let help = "a scenario can set and expect only numbers and texts; use the context";
-            Err(source.problem(name.span(), "this entry has a type of your own", help))
-        }
-        None => Ok(()),
-    }
-}
 
-fn unknown_leaf(
-    prepared: &Prepared,
-    outline: &Outline,
-    written: &Located<String>,
-    name: &str,
-) -> Problem {
-    let help = match outline.nodes().iter().find(|node| node.name == name) {
-        Some(node) if !outline.leaves_named(&node.type_name).is_empty() => {
-            format!("a leaf goes by its ID: write `{}`", node.type_name)
-        }
-        _ => tickbench_scenario::suggest(name, outline.leaf_names()),
-    };
-    prepared
-        .source
-        .problem(written.span(), "the tree has no leaf of this name", &help)
-}
-
-fn context_names(prepared: &Prepared) -> impl Iterator<Item = &Located<String>> {
-    let expected = prepared
-        .scenario
-        .steps
-        .iter()
-        .flat_map(|step| step.expect.context.keys());
-    changes(&prepared.scenario)
-        .flat_map(|changes| changes.context.keys())
-        .chain(expected)
+    fn refuse(&self, name: &Located<String>, cause: &str, help: &str) -> Result<(), Problem> {
+        Err(self.source.problem(name.span(), cause, help))
+    }
 }

@@ -5,21 +5,20 @@
 
 use std::collections::BTreeSet;
 
-use tickbench_scenario::{Scenario, Source, TreeSource};
+use tickbench_scenario::{ScenarioTree, Source, TreeScenario};
 use ticktree_xml::blackboard::{Constant, Purpose, Type};
 use ticktree_xml::{Definition, Options, printable};
 
-use super::{changes, trace_value};
-use crate::tree::{self, Tree};
+use crate::tree::{self, LoadedTree};
 use crate::{Error, Exit, OrExit};
 
 /// A scenario's tree, whose leaves are stand-ins.
 pub struct StandInTree {
     /// For behaviour. It is `shipped` with a flag on each root entry, so that an expectation can
     /// tell an entry with no value from one that holds zero.
-    pub traced: Tree,
+    pub traced: LoadedTree,
     /// For cost: the program that a build makes.
-    pub shipped: Tree,
+    pub shipped: LoadedTree,
     /// What the scenario changes about that program, or asks for in vain.
     pub warnings: Vec<String>,
 }
@@ -28,7 +27,7 @@ impl StandInTree {
     /// `None` for a tree in the firmware. The scenario's own settings go before those of `options`.
     pub fn load(
         source: &Source,
-        scenario: &Scenario,
+        scenario: &TreeScenario,
         options: &Options,
     ) -> Result<Option<Self>, Error> {
         let mut options = tree::as_shipped(options.clone());
@@ -41,9 +40,10 @@ impl StandInTree {
             return Ok(None);
         };
 
-        let writes: Vec<(&str, Constant)> = changes(scenario)
+        let writes: Vec<(&str, Constant)> = scenario
+            .changes()
             .flat_map(|changes| &changes.blackboard)
-            .map(|(name, value)| (name.as_str(), trace_value(value).to_constant()))
+            .map(|(name, value)| (name.as_str(), value.as_script().into()))
             .collect();
         let (mut declared, mut warnings) = (BTreeSet::new(), Vec::new());
         // One entry's type can change another's, so each is tried on the tree as it then is.
@@ -77,8 +77,8 @@ impl StandInTree {
         options.outside.purpose = Purpose::Test;
         let traced = read(source, scenario, &options)?.expect("it was read before");
         Ok(Some(Self {
-            traced: Tree::new(traced)?,
-            shipped: Tree::new(shipped)?,
+            traced: LoadedTree::new(traced)?,
+            shipped: LoadedTree::new(shipped)?,
             warnings,
         }))
     }
@@ -86,12 +86,12 @@ impl StandInTree {
 
 fn read(
     source: &Source,
-    scenario: &Scenario,
+    scenario: &TreeScenario,
     options: &Options,
 ) -> Result<Option<Definition>, Error> {
     let definition = match &scenario.tree {
-        TreeSource::Firmware(_) => return Ok(None),
-        TreeSource::File(file) => {
+        ScenarioTree::Firmware(_) => return Ok(None),
+        ScenarioTree::File(file) => {
             let path = source.resolve(file);
             if !path.is_file() {
                 let cause = format!("there is no file {}", path.display());
@@ -100,7 +100,7 @@ fn read(
             }
             Definition::load(path, &options)
         }
-        TreeSource::Inline(xml) => {
+        ScenarioTree::Inline(xml) => {
             // Blank lines in front make the XML's line numbers those of the scenario.
             let span = xml.span();
             let first_line = source

@@ -1,43 +1,47 @@
-//! Runs a scenario that commands a study: firmware that runs by its own clock.
+//! Runs a scenario that commands a *study*: firmware that runs by its own clock.
+//!
+//! The host does not tick a study, so there is no history to play. Each step of the file is a few
+//! commands, such as "run for 100 ms". The firmware answers with lines of log and named values, which
+//! `replies` holds to the step's expectations.
 
-mod outcome;
+mod replies;
 
 use std::time::Duration;
 
 use tickbench_reports::{self as reports, Failure, Moment, Outcome};
 use tickbench_scenario::Source;
-use tickbench_scenario::study::{Command, Scenario, Step};
-use tickbench_wire::{Batch, Choice, Kind, Request};
+use tickbench_scenario::study::{StudyCommand, StudyScenario, StudyStep};
+use tickbench_wire::{Batch, Kind, Request};
 
-use crate::Error;
-use crate::board::{Client, Firmware, Session, Setback, Trouble};
-use outcome::Heard;
+use crate::board::{AttemptError, BoardFirmware, BoardSession, Client, ItemError};
+use crate::{Error, verdicts};
+use replies::StudyReplies;
 
 /// A scenario and its file.
-pub struct Study {
+pub struct LoadedStudy {
     /// The file.
     pub source: Source,
     /// What it says.
-    pub scenario: Scenario,
+    pub scenario: StudyScenario,
 }
 
 /// How far a scenario has come.
-struct Progress {
+struct StudyProgress {
     result: reports::Scenario,
     /// The step that is under way, in words.
     step: Option<String>,
     checks_made: usize,
 }
 
-impl Study {
+impl LoadedStudy {
     /// Takes the steps, up to the first whose expectation fails.
     pub fn run(
         &self,
-        session: &mut Session,
-        firmware: &Firmware,
-    ) -> Result<reports::Scenario, Setback> {
+        session: &mut BoardSession,
+        firmware: &BoardFirmware,
+    ) -> Result<reports::Scenario, ItemError> {
         let name = &self.scenario.name;
-        let fresh = || Progress {
+        let fresh = || StudyProgress {
             result: reports::Scenario::new(name, Outcome::Passed),
             step: None,
             checks_made: 0,
@@ -48,14 +52,10 @@ impl Study {
             self.play(client, &mut progress)
         });
         let failure = match ended {
-            Ok(failure) => failure,
-            Err(Setback::Failed(message)) => Some(Failure {
-                message,
-                ..Failure::default()
-            }),
-            Err(other) => return Err(other),
+            Err(ItemError::Failed(message)) => Some(verdicts::failure(message)),
+            ended => ended?,
         };
-        let Progress {
+        let StudyProgress {
             mut result, step, ..
         } = progress;
         if let Some(failure) = failure {
@@ -74,36 +74,36 @@ impl Study {
     fn play(
         &self,
         client: &mut Client,
-        progress: &mut Progress,
-    ) -> Result<Option<Failure>, Trouble> {
-        let select = self.select(client)?;
+        progress: &mut StudyProgress,
+    ) -> Result<Option<Failure>, AttemptError> {
+        let place = self.find(client)?;
         for (number, step) in (1..).zip(&self.scenario.steps) {
             let (path, line) = (self.source.path().display(), self.source.line(&step.span));
             let label = describe(step);
             progress.step = Some(format!("step {number}, {label}, at {path}:{line}"));
             if number == 1 || step.restarts {
-                client.request(&select)?;
+                client.select(place)?;
             }
-            let mut heard = Heard::default();
+            let mut answered = StudyReplies::default();
             for command in &step.commands {
                 let replies = send(client, command)?;
-                let Err(refusal) = heard.add(replies)? else {
+                let Err(refusal) = answered.add(replies)? else {
                     continue;
                 };
-                if let Some(reason) = heard.why_it_cannot_run() {
+                if let Some(reason) = answered.why_it_cannot_run() {
                     progress.result.reason = Some(reason);
                     return Ok(None);
                 }
                 let message = format!("the study refused `{}`: {refusal}", words(command));
-                return Err(Trouble::Wrong(message));
+                return Err(AttemptError::Wrong(message));
             }
             progress.result.timeline.push(Moment {
                 label,
-                time_ms: heard.time_ms(),
-                notes: heard.log().to_vec(),
+                time_ms: answered.time_ms(),
+                notes: answered.log().to_vec(),
                 ..Moment::default()
             });
-            match heard.judge(step, client.board().unit(), &mut progress.result) {
+            match answered.judge(step, client.board().unit(), &mut progress.result) {
                 Ok(checks_made) => progress.checks_made += checks_made,
                 Err(failure) => return Ok(Some(*failure)),
             }
@@ -111,31 +111,22 @@ impl Study {
         Ok(None)
     }
 
-    /// The request that builds the study afresh.
-    fn select(&self, client: &Client) -> Result<Request<'static>, Error> {
-        let name = &self.scenario.study;
-        let studies = || {
-            (0..)
-                .zip(client.subjects())
-                .filter(|(_, it)| it.kind == Kind::Study)
-        };
-        let Some((index, _)) = studies().find(|(_, it)| it.name == **name) else {
+    /// The study's place among the image's subjects.
+    fn find(&self, client: &Client) -> Result<u16, Error> {
+        let (name, studies) = (&self.scenario.study, || client.subjects_of(Kind::Study));
+        let Some((place, _)) = studies().find(|(_, it)| it.name == **name) else {
             let known = studies().map(|(_, it)| it.name.as_str());
             let cause = "the firmware has no study of this name";
             return Err(Error::bad_input(self.source.unknown(name, cause, known)));
         };
-        Ok(Request::Select {
-            choice: Choice::Listed(index),
-            leaves: 0,
-            scripts: 0,
-        })
+        Ok(place)
     }
 }
 
 fn send(
     client: &mut Client,
-    command: &Command,
-) -> Result<Vec<tickbench_wire::Reply<String>>, Trouble> {
+    command: &StudyCommand,
+) -> Result<Vec<tickbench_wire::Reply<String>>, AttemptError> {
     let request = Request::Command {
         name: &command.name,
         text: &command.text,
@@ -149,13 +140,13 @@ fn send(
     client.exchange_quietly(Batch::new().push(&request), Duration::from_millis(busy_ms))
 }
 
-fn describe(step: &Step) -> String {
+fn describe(step: &StudyStep) -> String {
     let restart = step.restarts.then(|| "restart".to_owned());
     let parts = restart.into_iter().chain(step.commands.iter().map(words));
     parts.collect::<Vec<_>>().join(", ")
 }
 
-fn words(command: &Command) -> String {
+fn words(command: &StudyCommand) -> String {
     let (name, text) = (command.name.as_str(), &command.text);
     match (name, &command.numbers[..]) {
         ("run", [ms]) => format!("run {ms} ms"),

@@ -11,7 +11,7 @@ use tickbench_reports::Warning;
 use tickbench_scenario::Project;
 use walkdir::WalkDir;
 
-use super::likeness::Likeness;
+use super::likeness::ScenarioLikeness;
 use crate::Error;
 
 /// Names under which a file that is no scenario needs no remark.
@@ -31,15 +31,15 @@ const OTHER_TOOLS: [&str; 9] = [
 const BUILD_MARKS: [&str; 3] = ["CACHEDIR.TAG", ".rustc_info.json", "tickbench-build.lock"];
 
 #[derive(Default)]
-pub struct Found {
+pub struct FoundFiles {
     pub scenarios: Vec<PathBuf>,
     pub trees: Vec<PathBuf>,
     /// What was passed over, and might have been meant to run.
     pub warnings: Vec<Warning>,
 }
 
-pub fn find(paths: &[PathBuf]) -> Result<Found, Error> {
-    let mut found = Found::default();
+pub fn find(paths: &[PathBuf]) -> Result<FoundFiles, Error> {
+    let mut found = FoundFiles::default();
     for path in paths {
         let name = path.display();
         let metadata = path
@@ -74,7 +74,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Found, Error> {
     Ok(found)
 }
 
-impl Found {
+impl FoundFiles {
     /// Adds every scenario in a folder and below it, in the order of their paths.
     fn search(&mut self, folder: &Path) -> Result<(), Error> {
         let known = self.scenarios.len();
@@ -123,7 +123,7 @@ impl Found {
             .any(|it| it.eq_ignore_ascii_case(name.trim_start_matches('.')));
         if !has_extension(file, "toml") {
             let is_near_miss = name.to_lowercase().contains(".tom") || has_extension(file, "tml");
-            if is_near_miss && Likeness::of(file) == Likeness::Scenario {
+            if is_near_miss && ScenarioLikeness::of(file) == ScenarioLikeness::Scenario {
                 self.warn(
                     file,
                     "passed over, though it reads as a scenario; to run it, end its name in .toml",
@@ -131,11 +131,11 @@ impl Found {
             }
             return;
         }
-        match Likeness::of(file) {
-            Likeness::Scenario => self.scenarios.push(file.to_owned()),
+        match ScenarioLikeness::of(file) {
+            ScenarioLikeness::Scenario => self.scenarios.push(file.to_owned()),
             // Loading it says what is wrong with it.
-            Likeness::Doubtful | Likeness::Blank if !is_hidden && !is_tools => self.scenarios.push(file.to_owned()),
-            Likeness::Other | Likeness::Blank if is_hidden || is_tools => {}
+            ScenarioLikeness::Doubtful | ScenarioLikeness::Blank if !is_hidden && !is_tools => self.scenarios.push(file.to_owned()),
+            ScenarioLikeness::Other | ScenarioLikeness::Blank if is_hidden || is_tools => {}
             _ => self.warn(file, "passed over, as it names no `tree`, `xml` or `study`; if it is a scenario, name the file to see what is wrong"),
         }
     }
@@ -147,7 +147,7 @@ impl Found {
             .flatten();
         for file in files.filter(|it| it.file_type().is_file() && has_extension(it.path(), "toml"))
         {
-            if Likeness::of(file.path()) == Likeness::Scenario {
+            if ScenarioLikeness::of(file.path()) == ScenarioLikeness::Scenario {
                 let message = format!(
                     "passed over, as a tool made {}; to run it, move it or name it",
                     folder.display()

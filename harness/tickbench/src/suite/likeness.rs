@@ -15,7 +15,7 @@ const COMMON_KEYS: [&str; 6] = ["format", "name", "description", "engine", "cont
 
 /// How much a file is like a scenario.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Likeness {
+pub enum ScenarioLikeness {
     /// It names what to run, or has steps as only a scenario writes them.
     Scenario,
     /// It may be a scenario that is misspelt or damaged.
@@ -26,7 +26,7 @@ pub enum Likeness {
     Other,
 }
 
-impl Likeness {
+impl ScenarioLikeness {
     pub fn of(path: &Path) -> Self {
         match Source::read(path).ok().and_then(|source| source.table()) {
             Some(table) => Self::of_table(&table),

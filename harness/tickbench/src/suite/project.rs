@@ -7,25 +7,17 @@ use tickbench_rig::{BoardOptions, Link};
 use tickbench_scenario::{self as file, Located, Source};
 use ticktree_xml::Options;
 
+use crate::image_builder::OwnImage;
 use crate::tree::{self, TreeFiles};
 use crate::{Error, Exit, OrExit};
 
-/// An image of the user's own.
-#[derive(Clone, Debug)]
-pub enum OwnImage {
-    /// The crate in this folder, which Tickbench builds.
-    Crate(PathBuf),
-    /// A file that the user has built.
-    Elf(PathBuf),
-}
-
 /// A project file that has been read.
-pub struct Project {
+pub struct LoadedProject {
     source: Source,
     file: file::Project,
 }
 
-impl Project {
+impl LoadedProject {
     /// Takes a project file, or a folder that has one, out of `paths`, and reads it. Failing that,
     /// reads the current folder's, if there is one.
     pub fn find(paths: &mut Vec<PathBuf>) -> Result<Option<Self>, Error> {

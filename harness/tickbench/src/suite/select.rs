@@ -4,16 +4,16 @@ use std::str::FromStr;
 
 use sha2::{Digest, Sha256};
 
-use super::Item;
+use super::SuiteItem;
 
 /// Part K of N, with K counted from 1.
 #[derive(Clone, Copy, Debug)]
-pub struct Shard {
+pub struct ShardArg {
     index: u32,
     count: u32,
 }
 
-impl Shard {
+impl ShardArg {
     /// Whether this part has the item at `position`. Items are dealt out like cards, so that
     /// neighbours of like cost go to different parts.
     pub fn has(self, position: usize) -> bool {
@@ -21,7 +21,7 @@ impl Shard {
     }
 
     /// What results record of it, as a part of `whole`.
-    pub fn of(self, whole: &[&Item]) -> tickbench_reports::Shard {
+    pub fn of(self, whole: &[&SuiteItem]) -> tickbench_reports::Shard {
         let mut digest = Sha256::new();
         for item in whole {
             digest.update(format!("{} {:?}\n", item.kind(), item.name));
@@ -35,7 +35,7 @@ impl Shard {
     }
 }
 
-impl FromStr for Shard {
+impl FromStr for ShardArg {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {

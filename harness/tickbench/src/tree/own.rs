@@ -3,14 +3,15 @@
 //! The harness never loads such a tree from the project's XML. It reads that file only to refuse an
 //! image that was built from something else.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use tickbench_wire::{Choice, Kind, Request};
+use tickbench_reports::Engine;
+use tickbench_wire::Kind;
 use ticktree_xml::{Definition, Description, Options, printable};
 
-use super::Outline;
-use crate::board::{Client, Trouble};
+use super::TreeNames;
+use crate::board::{AttemptError, Client};
 use crate::{Error, Exit, OrExit};
 
 /// The `[trees]` of a project file: what each tree in the firmware should be.
@@ -36,7 +37,7 @@ impl TreeFiles {
     /// Refuses a file that is given for a tree that the firmware does not have.
     pub fn check_names(&self, client: &Client) -> Result<(), Error> {
         let names = tree_names(client);
-        match self.paths.keys().find(|name| !names.contains(name)) {
+        match self.paths.keys().find(|name| !names.contains(*name)) {
             None => Ok(()),
             Some(name) => Err(Error::bad_input(format_args!(
                 "the project file has `{}` under [trees], and the firmware registers no such tree; {}",
@@ -47,7 +48,7 @@ impl TreeFiles {
     }
 
     /// Reads the description of the tree with this name, and holds it to its file.
-    pub fn open(&self, client: &mut Client, name: &str) -> Result<OwnTree, Trouble> {
+    pub fn open(&self, client: &mut Client, name: &str) -> Result<OwnTree, AttemptError> {
         let description = description_of(client, name)?;
         self.check(name, &description)?;
         let Some(source) = &description.source else {
@@ -98,27 +99,20 @@ impl TreeFiles {
 }
 
 /// The name of each tree that the firmware registers, once.
-pub fn tree_names(client: &Client) -> Vec<String> {
-    let trees = client.subjects().iter().filter(|it| it.kind == Kind::Tree);
-    let mut names: Vec<String> = trees.map(|it| it.name.clone()).collect();
-    names.sort();
-    names.dedup();
-    names
+pub fn tree_names(client: &Client) -> BTreeSet<String> {
+    let trees = client.subjects_of(Kind::Tree);
+    trees.map(|(_, it)| it.name.clone()).collect()
 }
 
 /// A tree is registered once for each form, and again with traced leaves. Behaviour is checked on
 /// one of those and cost is counted on another, so all must be the same tree.
-fn description_of(client: &mut Client, name: &str) -> Result<Description, Trouble> {
+fn description_of(client: &mut Client, name: &str) -> Result<Description, AttemptError> {
     let mut descriptions = Vec::new();
-    for (place, subject) in (0..).zip(client.subjects().to_vec()) {
-        if subject.kind == Kind::Tree && subject.name == name && subject.engine != "if-else" {
-            client.request(&Request::Select {
-                choice: Choice::Listed(place),
-                leaves: 0,
-                scripts: 0,
-            })?;
-            descriptions.push(Outline::of_selected(client)?.description);
-        }
+    let forms = client.subjects_of(Kind::Tree);
+    let forms = forms.filter(|(_, it)| it.name == name && it.engine != Engine::IfElse.name());
+    for place in forms.map(|(place, _)| place).collect::<Vec<_>>() {
+        client.select(place)?;
+        descriptions.push(TreeNames::of_selected(client)?.description);
     }
     descriptions.retain(|description| description.source.is_some());
     let built_from = |description: &Description| {

@@ -4,42 +4,35 @@ use std::fmt::Write;
 
 use ticktree::LeafId;
 use ticktree::table::Table;
-use ticktree_xml::generate::{self, Forms, Generated, LeafMethod};
+use ticktree_xml::generate::LeafMethod;
 
-use super::Tree;
-use crate::{Error, Exit, OrExit};
+use super::LoadedTree;
+use crate::Error;
 
 /// Generated code. No text of the user's appears in it but through the generator.
-pub struct Rust {
+pub struct ImageSource {
     /// A module that holds the tree's type.
     pub items: String,
     /// The expression that registers it with the agent.
     pub subject: String,
 }
 
-impl Tree {
-    /// What `generate::build` writes for it. A tree that a build would refuse has no compiled form.
-    pub fn generated(&self) -> Result<&Generated, Error> {
-        let generate = || generate::for_firmware(&self.definition, "Tree", Forms::Compiled, None);
-        let generated = self.generated.get_or_init(generate).as_ref();
-        generated.map_err(Clone::clone).or_exit(Exit::BadInput)
-    }
-
+impl LoadedTree {
     /// With leaves that answer from scripts and report their calls.
-    pub fn rust_with_stand_ins(&self) -> Result<Rust, Error> {
+    pub fn rust_with_stand_ins(&self) -> Result<ImageSource, Error> {
         let name = self.program_id();
         let tree = self.with_leaves("tickbench_agent::StandIns", |verb, id| {
             format!("tickbench_agent::StandIns::{verb}(self, {id})")
         })?;
         let build = format!("|| ({name}_traced::Tree::new(), tickbench_agent::StandIns)");
-        Ok(Rust {
+        Ok(ImageSource {
             items: format!("mod {name}_traced {{\n{tree}}}\n"),
             subject: format!("tickbench_agent::tree({name:?}, \"compiled\", {build})"),
         })
     }
 
     /// With the benchmark leaves: one function for each, as real leaves would be.
-    pub fn rust_on_tape(&self) -> Result<Rust, Error> {
+    pub fn rust_on_tape(&self) -> Result<ImageSource, Error> {
         let name = self.program_id();
         let mut leaves = String::new();
         for method in &self.generated()?.methods {
@@ -52,7 +45,7 @@ impl Tree {
         let tree = self.with_leaves("tickbench_agent::leaves::Tape", |verb, id| {
             format!("self::leaves::{verb}_{id}(self)")
         })?;
-        Ok(Rust {
+        Ok(ImageSource {
             items: format!(
                 "mod {name}_counted {{\nmod leaves {{ tickbench_agent::leaves! {{\n{leaves}}} }}\n{tree}}}\n"
             ),
@@ -63,9 +56,9 @@ impl Tree {
     }
 
     /// Its table in flash, with the benchmark leaves: one of each kind, as a table that is sent has.
-    pub fn rust_for_table(&self) -> Rust {
+    pub fn rust_for_table(&self) -> ImageSource {
         let name = self.program_id();
-        let mut table = self.definition.graph().table();
+        let mut table = self.definition().graph().table();
         let ops = Table::validate(&table)
             .expect("the builder made it")
             .op_range();
@@ -73,8 +66,8 @@ impl Tree {
             word.set_leaf(LeafId(word.is_condition().into()));
         }
         let words: String = table.iter().map(|word| format!("{word:?},\n")).collect();
-        let cells = self.definition.graph().outline.cells;
-        Rust {
+        let cells = self.definition().graph().outline.cells;
+        ImageSource {
             items: format!(
                 "mod {name}_table {{
 use ticktree::table::{{Leaf, Leaves, StaticTable, Word}};

@@ -1,22 +1,20 @@
 //! The table form of a tree, as it is sent over the link.
 
+use tickbench_model::ModelTree;
 use tickbench_wire::Batch;
+use ticktree::LeafId;
 use ticktree::table::Word;
-use ticktree::{Builder, Entry, LeafId, Node};
-use ticktree_codegen::Graph;
 use ticktree_xml::{Definition, Supply};
-
-use super::Tree;
 
 /// A table, with its scripts and its custom controls.
 #[derive(Clone, Debug)]
-pub struct Upload {
+pub struct TableUpload {
     table: Vec<Word>,
     program: Vec<u32>,
     controls: Vec<(u8, u32)>,
 }
 
-impl Upload {
+impl TableUpload {
     pub(super) fn of(definition: &Definition) -> Self {
         let controls = definition
             .controls()
@@ -37,6 +35,19 @@ impl Upload {
         }
     }
 
+    /// The same with one leaf for each node that calls one, and the node of each of those leaves.
+    pub fn with_distinct_leaves(definition: &Definition) -> (Self, Vec<usize>) {
+        let mut nodes = Vec::new();
+        let distinct = ModelTree::from(definition).with_leaf_ids(|node| {
+            nodes.push(node.index());
+            LeafId(nodes.len() as u16 - 1)
+        });
+        let graph = distinct.graph().expect("it was lowered when it was loaded");
+        let mut upload = Self::of(definition);
+        upload.table = graph.table();
+        (upload, nodes)
+    }
+
     /// The table, if it calls nothing but leaves.
     pub fn bare_table(&self) -> Option<&[Word]> {
         (self.program.is_empty() && self.controls.is_empty()).then_some(&self.table)
@@ -50,34 +61,6 @@ impl Upload {
         }
         if !self.controls.is_empty() {
             batch.controls(&self.controls);
-        }
-    }
-}
-
-impl Tree {
-    /// The table with one leaf for each node that calls one, numbered in the nodes' order.
-    pub fn upload_with_distinct_leaves(&self) -> Upload {
-        let nodes = self.definition.nodes();
-        let mut storage = vec![Entry::EMPTY; nodes.len()];
-        let mut builder = Builder::new(&mut storage);
-        let mut leaves = 0..;
-        let mut next_leaf = || LeafId(leaves.next().unwrap_or_default());
-        let added = nodes.iter().try_for_each(|node| {
-            let kind = match node.node {
-                Node::Action(_) => Node::Action(next_leaf()),
-                Node::Condition(_) => Node::Condition(next_leaf()),
-                other => other,
-            };
-            let id = builder.add(node.parent, kind)?;
-            builder.set_hooks(id, node.hooks)
-        });
-        let graph = added
-            .and_then(|()| builder.set_root(Definition::ROOT))
-            .and_then(|()| Graph::lower(&mut builder))
-            .expect("the same nodes were lowered when the tree was loaded");
-        Upload {
-            table: graph.table(),
-            ..self.upload.clone()
         }
     }
 }

@@ -1,4 +1,4 @@
-use tickbench_scenario::{Action, File, Project, Scenario, Source, load};
+use tickbench_scenario::{Action, Project, ScenarioFile, Source, TreeScenario, load};
 use ticktree::{Answer, Millis, Status};
 
 const CLEAN: &str = r#"name = "Tür öffnen"
@@ -15,9 +15,9 @@ every_ms = 10
 expect.calls = ["IsLocked", "Öffnen", "Öffnen"]
 "#;
 
-fn scenario(source: &Source) -> Scenario {
+fn scenario(source: &Source) -> TreeScenario {
     match load(source) {
-        Ok(File::Tree(scenario)) => *scenario,
+        Ok(ScenarioFile::Tree(scenario)) => *scenario,
         other => panic!("{other:?}"),
     }
 }

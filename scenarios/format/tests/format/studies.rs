@@ -1,11 +1,12 @@
 //! Scenarios for studies: the commands that a step stands for, and the steps that are refused.
 
-use tickbench_scenario::{File, Source, load};
+use tickbench_scenario::{ScenarioFile, Source, load};
 
 /// The commands of one step in words, or the error.
 fn commands(step: &str) -> Result<String, String> {
     let text = format!("study = 'robot'\nstep = [{{ {step} }}]");
-    let File::Study(scenario) = load(&Source::new("a.toml", text)).map_err(|it| it.to_string())?
+    let ScenarioFile::Study(scenario) =
+        load(&Source::new("a.toml", text)).map_err(|it| it.to_string())?
     else {
         panic!("it has a `study` key");
     };

@@ -10,11 +10,11 @@ const DEEPEST: usize = 200;
 
 /// What sort of tree to grow.
 #[derive(Clone, Copy, Debug)]
-pub struct Recipe {
+pub struct TreeRecipe {
     /// How many nodes: from 1 to 5,000.
     pub nodes: usize,
     /// How they are spread.
-    pub outline: Outline,
+    pub branching: Branching,
     /// Whether hooks, and nodes that need scripts, may appear.
     pub scripts: bool,
     /// Whether timers may appear.
@@ -25,7 +25,7 @@ pub struct Recipe {
 
 /// How a tree's nodes are spread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outline {
+pub enum Branching {
     /// A few children a node.
     Bushy,
     /// Up to 300 children a node.
@@ -34,12 +34,12 @@ pub enum Outline {
     Deep,
 }
 
-impl Recipe {
+impl TreeRecipe {
     /// A bushy tree that may hold any kind of node.
     pub const fn of(nodes: usize) -> Self {
         Self {
             nodes,
-            outline: Outline::Bushy,
+            branching: Branching::Bushy,
             scripts: true,
             timers: true,
             controls: true,
@@ -50,7 +50,7 @@ impl Recipe {
     pub fn grow(self, seed: u64) -> Branch {
         let mut rng = Rng::with_seed(seed);
         let share = [0.15, 0.3, 1.0][rng.usize(..3)];
-        let mut grower = Grower {
+        let mut grower = TreeGrower {
             recipe: Self {
                 scripts: self.scripts && rng.u8(..4) > 0,
                 ..self
@@ -72,8 +72,8 @@ const FIRST_DECORATOR: usize = 7;
 const FIRST_CONTROL: usize = 21;
 const KINDS: usize = 36;
 
-struct Grower {
-    recipe: Recipe,
+struct TreeGrower {
+    recipe: TreeRecipe,
     rng: Rng,
     favoured: [bool; KINDS],
     hook_chance: f32,
@@ -83,7 +83,7 @@ struct Grower {
     controls: u16,
 }
 
-impl Grower {
+impl TreeGrower {
     fn branch(&mut self, nodes: usize, levels: usize) -> Branch {
         let sizes = self.split(nodes - 1, levels - 1);
         let node = self.node(sizes.len());
@@ -104,17 +104,17 @@ impl Grower {
         if nodes == 0 || levels == 1 {
             return vec![1; nodes];
         }
-        let most = match self.recipe.outline {
-            Outline::Wide => 300,
-            Outline::Bushy => 5,
-            Outline::Deep => 3,
+        let most = match self.recipe.branching {
+            Branching::Wide => 300,
+            Branching::Bushy => 5,
+            Branching::Deep => 3,
         };
         let count = if self.rng.u8(..4) == 0 {
             1
         } else {
             self.rng.usize(1..=most.min(nodes))
         };
-        let mut cuts: Vec<usize> = if self.recipe.outline == Outline::Deep && levels > 20 {
+        let mut cuts: Vec<usize> = if self.recipe.branching == Branching::Deep && levels > 20 {
             let spine = self.rng.usize(..count);
             (1..count)
                 .map(|cut| if cut > spine { nodes - count } else { 0 })

@@ -1,9 +1,10 @@
 //! Shrinking a trial that fails to one from which nothing more can be taken.
 
-use ticktree::{Hooks, Instant, Millis, Node, Number};
+use ticktree::{Instant, Millis, Node, Number};
 
 use super::Trial;
-use crate::{Branch, Shape};
+use crate::role::hook_slots;
+use crate::{Branch, ModelTree};
 
 /// The simplest trial that still `fails`, which the given one must. An error ends the search.
 pub fn shrink<E>(
@@ -11,10 +12,10 @@ pub fn shrink<E>(
     mut fails: impl FnMut(&Trial) -> Result<bool, E>,
 ) -> Result<Trial, E> {
     // Going on from the place of the last success, and not from the start, keeps this linear.
-    let (mut place, mut shrunk) = (0, false);
+    let (mut position, mut shrunk) = (0, false);
     loop {
         let mut found = None;
-        for (at, candidate) in trial.simpler().enumerate().skip(place) {
+        for (at, candidate) in trial.simpler().enumerate().skip(position) {
             let candidate = candidate();
             if fails(&candidate)? {
                 found = Some((at, candidate));
@@ -22,19 +23,19 @@ pub fn shrink<E>(
             }
         }
         match found {
-            Some((at, simpler)) => (trial, place, shrunk) = (simpler, at, true),
-            None if shrunk => (place, shrunk) = (0, false),
+            Some((at, simpler)) => (trial, position, shrunk) = (simpler, at, true),
+            None if shrunk => (position, shrunk) = (0, false),
             None => return Ok(trial),
         }
     }
 }
 
-type Candidate<'a> = Box<dyn FnOnce() -> Trial + 'a>;
+type LazyTrial<'a> = Box<dyn FnOnce() -> Trial + 'a>;
 
 impl Trial {
     /// Every trial that is one change simpler, the largest changes first. Each is made on demand.
-    fn simpler(&self) -> impl Iterator<Item = Candidate<'_>> {
-        let mut all: Vec<Candidate> = Vec::new();
+    fn simpler(&self) -> impl Iterator<Item = LazyTrial<'_>> {
+        let mut all: Vec<LazyTrial> = Vec::new();
         macro_rules! offer {
             (|$trial:ident| $change:expr) => {
                 all.push(Box::new(move || {
@@ -44,9 +45,9 @@ impl Trial {
                 }))
             };
         }
-        let steps = self.moves.len();
-        for kept in [steps / 2, steps - 1].into_iter().filter(|&kept| kept > 0) {
-            offer!(|trial| trial.moves.truncate(kept));
+        let count = self.steps.len();
+        for kept in [count / 2, count - 1].into_iter().filter(|&kept| kept > 0) {
+            offer!(|trial| trial.steps.truncate(kept));
         }
         for (path, branch) in branches(&self.tree, Vec::new()) {
             for change in changes(branch) {
@@ -59,12 +60,12 @@ impl Trial {
                 });
             }
         }
-        for (at, step) in self.moves.iter().enumerate() {
-            if steps > 1 {
-                offer!(|trial| trial.moves.remove(at));
+        for (at, step) in self.steps.iter().enumerate() {
+            if count > 1 {
+                offer!(|trial| trial.steps.remove(at));
             }
             if step.advance != Millis(0) {
-                offer!(|trial| trial.moves[at].advance = Millis(0));
+                offer!(|trial| trial.steps[at].advance = Millis(0));
             }
         }
         for (leaf, list) in self.answers.iter().filter(|(_, list)| list.len() > 1) {
@@ -91,11 +92,11 @@ impl Trial {
             std::mem::take(&mut self.answers),
             std::mem::take(&mut self.values),
         );
-        for place in Shape::from(&self.tree).places() {
-            if let Node::Action(leaf) | Node::Condition(leaf) = place.node {
+        for position in ModelTree::from(&self.tree).nodes() {
+            if let Node::Action(leaf) | Node::Condition(leaf) = position.node {
                 self.answers.extend(answers.remove_entry(&leaf));
             }
-            let scripts = place.scripts().into_iter();
+            let scripts = position.scripts().into_iter();
             self.values
                 .extend(scripts.filter_map(|(script, _)| values.remove_entry(&script)));
         }
@@ -113,18 +114,18 @@ fn branches(root: &Branch, path: Vec<usize>) -> Vec<(Vec<usize>, &Branch)> {
 }
 
 #[derive(Clone, Copy)]
-enum Change {
+enum BranchEdit {
     Hoist(usize),
     Drop(usize),
     Replace(Node),
     Unhook(usize),
 }
 
-fn changes(branch: &Branch) -> Vec<Change> {
+fn changes(branch: &Branch) -> Vec<BranchEdit> {
     let children = 0..branch.children.len();
-    let mut changes: Vec<Change> = children.clone().map(Change::Hoist).collect();
+    let mut changes: Vec<BranchEdit> = children.clone().map(BranchEdit::Hoist).collect();
     if !matches!(branch.node, Node::AlwaysSuccess | Node::AlwaysFailure) {
-        changes.extend([Node::AlwaysSuccess, Node::AlwaysFailure].map(Change::Replace));
+        changes.extend([Node::AlwaysSuccess, Node::AlwaysFailure].map(BranchEdit::Replace));
     }
     let fewest = match branch.node {
         // `Switch2` is the smallest that a file can hold.
@@ -132,22 +133,20 @@ fn changes(branch: &Branch) -> Vec<Change> {
         node => node.arity().min.into(),
     };
     if children.len() > fewest {
-        changes.extend(children.map(Change::Drop));
+        changes.extend(children.map(BranchEdit::Drop));
     }
     let mut hooks = branch.hooks;
-    let used = (0..)
-        .zip(slots(&mut hooks))
-        .filter(|(_, script)| script.is_some());
-    changes.extend(used.map(|(at, _)| Change::Unhook(at)));
+    let slots = hook_slots(&mut hooks).into_iter().enumerate();
+    changes.extend(slots.filter_map(|(at, slot)| slot.2.map(|_| BranchEdit::Unhook(at))));
     changes
 }
 
-impl Change {
+impl BranchEdit {
     fn apply(self, branch: &mut Branch) {
         match self {
             Self::Hoist(child) => *branch = branch.children.swap_remove(child),
             Self::Replace(node) => (branch.node, branch.children) = (node, Vec::new()),
-            Self::Unhook(at) => *slots(&mut branch.hooks)[at] = None,
+            Self::Unhook(at) => *hook_slots(&mut branch.hooks)[at].2 = None,
             Self::Drop(child) => {
                 branch.children.remove(child);
                 fit_thresholds(&mut branch.node, branch.children.len() as u16);
@@ -174,20 +173,4 @@ fn fit_thresholds(node: &mut Node, children: u16) {
         Node::ParallelAll { max_failures } => fit(max_failures),
         _ => {}
     }
-}
-
-fn slots(hooks: &mut Hooks) -> [&mut Option<ticktree::ScriptId>; 8] {
-    let Hooks {
-        failure_if,
-        success_if,
-        skip_if,
-        run_while,
-        on_success,
-        on_failure,
-        post,
-        on_halted,
-    } = hooks;
-    [
-        failure_if, success_if, skip_if, run_while, on_success, on_failure, post, on_halted,
-    ]
 }

@@ -7,9 +7,9 @@ use ticktree::{Node, Number, ScriptId, Status};
 use ticktree_xml::Sketch;
 
 use super::Trial;
-use crate::shape::hooks_by_name;
-use crate::trace::{Case, Entries, Outcome, Step, Value};
-use crate::{Branch, PlayError, Role, play};
+use crate::role::hooks_in_use;
+use crate::trace::{Case, CaseOutcome, CaseStep, RootEntries};
+use crate::{Act, Branch, ModelTree, PlayError, ScriptRole, Value, play};
 
 /// As a condition, a number above 1 is a fault.
 const FAULTY_TRUTH: i64 = 2;
@@ -17,17 +17,17 @@ const FAULTY_TRUTH: i64 = 2;
 impl Trial {
     /// The trial with real scripts, and with what the model does as the expected outcome.
     pub fn to_case(&self, id: String) -> Result<Case, PlayError> {
-        let shape = crate::Shape::from(&self.tree);
-        let leaves = shape.places().iter().filter_map(|place| match place.node {
+        let shape = ModelTree::from(&self.tree);
+        let leaves = shape.nodes().iter().filter_map(|place| match place.node {
             Node::Action(leaf) => Some((format!("A{}", leaf.0), self.answers[&leaf].clone())),
             Node::Condition(leaf) => Some((format!("C{}", leaf.0), self.answers[&leaf].clone())),
             _ => None,
         });
-        let steps = self.moves.iter().enumerate().map(|(at, step)| Step {
+        let steps = self.steps.iter().enumerate().map(|(at, step)| CaseStep {
             advance: step.advance,
             set: self.entries_at(at),
             act: step.act,
-            expected: Outcome::default(),
+            expected: CaseOutcome::default(),
         });
         let mut case = Case {
             id,
@@ -46,15 +46,15 @@ impl Trial {
     }
 
     /// The entries to write before a step: those whose value changes, or all on a fresh blackboard.
-    fn entries_at(&self, step: usize) -> Entries {
-        let fresh = step == 0 || self.moves[step - 1].act == crate::trace::Act::Reset;
+    fn entries_at(&self, step: usize) -> RootEntries {
+        let fresh = step == 0 || self.steps[step - 1].act == Act::Reset;
         let entries = self.values.iter().filter_map(|(&script, (role, values))| {
             let value = values[step % values.len()];
             let changed = fresh || value != values[(step - 1) % values.len()];
             let (name, value) = match role {
-                Role::Effect => return fresh.then(|| ("log".to_owned(), Value::Int(0))),
-                Role::Number(_) => (entry(script), value.unwrap_or(1).into()),
-                Role::Permit | Role::Override => (
+                ScriptRole::Effect => return fresh.then(|| ("log".to_owned(), Value::Int(0))),
+                ScriptRole::Number(_) => (entry(script), value.unwrap_or(1).into()),
+                ScriptRole::Permit | ScriptRole::Override => (
                     entry(script),
                     value.map_or(FAULTY_TRUTH, |value| (value != 0).into()),
                 ),
@@ -135,15 +135,8 @@ fn sketch(branch: &Branch) -> Sketch {
         },
         node => Sketch::node(node, children),
     };
-    hooks_by_name(branch.hooks).fold(sketch, |sketch, (name, script)| {
-        let is_test = name.ends_with("If") || name == "_while";
-        sketch.with(
-            name,
-            if is_test {
-                entry(script)
-            } else {
-                effect(script)
-            },
-        )
+    hooks_in_use(branch.hooks).fold(sketch, |sketch, (name, role, script)| match role {
+        ScriptRole::Effect => sketch.with(name, effect(script)),
+        _ => sketch.with(name, entry(script)),
     })
 }

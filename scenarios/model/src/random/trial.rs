@@ -4,66 +4,44 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use fastrand::Rng;
-use ticktree::{Answer, Instant, LeafId, Millis, Node, NodeId, ScriptId, Status, Tree};
+use ticktree::{Answer, Instant, LeafId, Millis, Node, ScriptId, Tree};
 
-use super::{Logged, Scripted, ScriptedBindings};
-use crate::trace::Act;
-use crate::{Branch, Model, Role, Shape};
+use super::{TrialBindings, TrialContext, TrialOutcome};
+use crate::{Act, Branch, Model, ModelTree, ScriptRole, Step};
 
 /// A tree, what its leaves and scripts give, and the steps to take.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Trial {
     /// The tree.
     pub tree: Branch,
     /// Each leaf's answers, one a call, round and round. A condition has no `Running`.
     pub answers: BTreeMap<LeafId, Vec<Answer>>,
     /// Each script's role and values, round and round. `None` is a fault.
-    pub values: BTreeMap<ScriptId, (Role, Vec<Option<i32>>)>,
+    pub values: BTreeMap<ScriptId, (ScriptRole, Vec<Option<i32>>)>,
     /// The clock before the first step.
     pub start: Instant,
     /// The steps.
-    pub moves: Vec<Move>,
-}
-
-/// One step of a [`Trial`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Move {
-    /// How far the clock moves first.
-    pub advance: Millis,
-    /// What is done.
-    pub act: Act,
-}
-
-/// Everything that one step showed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Seen {
-    /// Calls, halts and scripts, in order.
-    pub log: Vec<Logged>,
-    /// The tree's status afterwards.
-    pub status: Status,
-    /// The running nodes.
-    pub active: Vec<NodeId>,
-    /// When the tree wants its next tick.
-    pub wake_after: Option<Millis>,
+    pub steps: Vec<Step>,
 }
 
 impl Trial {
     /// Random answers, values and steps for this tree.
     pub fn random(tree: Branch, steps: usize, seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let shape = Shape::from(&tree);
+        let shape = ModelTree::from(&tree);
         // A large tree gets far only if most of its leaves agree.
         let weights = [[1, 1, 1], [6, 1, 2], [1, 6, 2], [2, 1, 4], [30, 1, 3]][rng.usize(..5)];
         let fault_chance = [0.0, 0.0, 0.1][rng.usize(..3)];
         let (mut answers, mut values) = (BTreeMap::new(), BTreeMap::new());
-        for place in shape.places() {
+        for place in shape.nodes() {
             if let Node::Action(leaf) | Node::Condition(leaf) = place.node {
                 let kinds = if matches!(place.node, Node::Action(_)) {
                     3
                 } else {
                     2
                 };
-                let list = (0..rng.usize(1..8)).map(|_| answer(&mut rng, &weights[..kinds]));
+                let list =
+                    (0..rng.usize(1..8)).map(|_| weighted_answer(&mut rng, &weights[..kinds]));
                 answers.insert(leaf, list.collect());
             }
             for (script, role) in place.scripts() {
@@ -73,36 +51,41 @@ impl Trial {
             }
         }
         let start = Instant([0, u32::MAX - 10, i32::MAX as u32 - 10, 0xFFFF - 10][rng.usize(..4)]);
-        let moves = (0..steps).map(|_| Move {
-            advance: Millis([0, 0, 1, 1, 2, 3, 7][rng.usize(..7)]),
-            act: match rng.u8(..40) {
-                0 => Act::Reset,
-                1..4 => Act::Halt,
-                _ => Act::Tick,
-            },
+        let steps = (0..steps).map(|_| {
+            let advance = Millis([0, 0, 1, 1, 2, 3, 7][rng.usize(..7)]);
+            match rng.u8(..40) {
+                0 => Step::new(advance, Act::Reset),
+                1..4 => Step::new(advance, Act::Halt),
+                _ => Step::new(advance, Act::Tick),
+            }
         });
         Self {
             tree,
             answers,
             values,
             start,
-            moves: moves.collect(),
+            steps: steps.collect(),
         }
     }
 
+    /// The context at the start of the trial.
+    pub fn context(&self) -> TrialContext {
+        TrialContext::new(&self.answers, &self.values, self.start)
+    }
+
     /// Takes every step on a tree that was built from [`Trial::tree`].
-    pub fn run(&self, tree: &mut dyn Tree<Scripted>) -> Vec<Seen> {
-        let mut world = Scripted::new(self);
-        self.moves
+    pub fn run(&self, tree: &mut dyn Tree<TrialContext>) -> Vec<TrialOutcome> {
+        let mut world = self.context();
+        self.steps
             .iter()
-            .map(|&step| world.take(step, tree))
+            .map(|step| world.take(step, tree))
             .collect()
     }
 
     /// What the reference model shows.
-    pub fn expected(&self) -> Vec<Seen> {
-        let shape = Shape::from(&self.tree);
-        self.run(&mut Model::new(&shape, ScriptedBindings::new(&shape)))
+    pub fn expected(&self) -> Vec<TrialOutcome> {
+        let shape = ModelTree::from(&self.tree);
+        self.run(&mut Model::new(&shape, TrialBindings::new(&shape)))
     }
 }
 
@@ -116,26 +99,15 @@ impl fmt::Display for Trial {
             writeln!(out, "{script:?}: {values:?}")?;
         }
         write!(out, "from {} ms:", self.start.0)?;
-        for step in &self.moves {
+        for step in &self.steps {
             write!(out, " +{} {:?}", step.advance.0, step.act)?;
         }
         writeln!(out)
     }
 }
 
-impl Seen {
-    pub(super) fn of(tree: &dyn Tree<Scripted>, log: Vec<Logged>) -> Self {
-        let nodes = (0..tree.node_count()).map(NodeId);
-        Self {
-            log,
-            status: tree.status(),
-            active: nodes.filter(|&node| tree.is_running(node)).collect(),
-            wake_after: tree.wake_after(),
-        }
-    }
-}
-
-fn answer(rng: &mut Rng, weights: &[u32]) -> Answer {
+/// Draws an answer. The weights are those of success, failure and, if there is a third, running.
+pub(crate) fn weighted_answer(rng: &mut Rng, weights: &[u32]) -> Answer {
     match rng.u32(..weights.iter().sum::<u32>()) {
         draw if draw < weights[0] => Answer::Success,
         draw if draw < weights[0] + weights[1] => Answer::Failure,
@@ -143,15 +115,15 @@ fn answer(rng: &mut Rng, weights: &[u32]) -> Answer {
     }
 }
 
-fn value(rng: &mut Rng, role: Role) -> i32 {
+fn value(rng: &mut Rng, role: ScriptRole) -> i32 {
     // Values that are zero in their low bits catch a number that is kept in too narrow a slot.
     let extreme = [i32::MIN, i32::MAX - 1, 256, 65_536, -65_536][rng.usize(..5)];
     let truth = if rng.u8(..8) == 0 { extreme } else { 1 };
     match role {
-        Role::Permit => truth * i32::from(rng.u8(..4) > 0),
-        Role::Override | Role::Effect => truth * i32::from(rng.u8(..3) == 0),
-        Role::Number(_) if rng.u8(..24) == 0 => extreme,
-        Role::Number(most) if rng.u8(..4) == 0 => rng.i32(-most - 2..=most + 1),
-        Role::Number(most) => rng.i32(0..=most),
+        ScriptRole::Permit => truth * i32::from(rng.u8(..4) > 0),
+        ScriptRole::Override | ScriptRole::Effect => truth * i32::from(rng.u8(..3) == 0),
+        ScriptRole::Number(_) if rng.u8(..24) == 0 => extreme,
+        ScriptRole::Number(most) if rng.u8(..4) == 0 => rng.i32(-most - 2..=most + 1),
+        ScriptRole::Number(most) => rng.i32(0..=most),
     }
 }

@@ -4,10 +4,10 @@ use ticktree::Status::{Failure, Idle, Running, Skipped, Success};
 use ticktree::table::Bindings;
 use ticktree::{NodeId, ScriptId, Status};
 
-use super::Fault;
-use super::walk::{Walk, is_finished};
+use super::NoValue;
+use super::walk::{ModelWalk, is_finished};
 
-impl<C, B: Bindings<C>> Walk<'_, C, B> {
+impl<C, B: Bindings<C>> ModelWalk<'_, C, B> {
     /// `Sequence`, `Fallback` and their `Async` kin.
     pub fn chain(&mut self, id: NodeId, goes_on: Status, yields: bool) -> Status {
         self.enter(id);
@@ -149,7 +149,7 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
         }
     }
 
-    pub fn switch(&mut self, id: NodeId, select: ScriptId) -> Result<Status, Fault> {
+    pub fn switch(&mut self, id: NodeId, select: ScriptId) -> Result<Status, NoValue> {
         let children = self.children(id);
         let position = usize::try_from(self.value(select)?).unwrap_or(usize::MAX);
         let chosen = children[position.min(children.len() - 1)];

@@ -4,17 +4,17 @@ use ticktree::Status::{Failure, Idle, Running, Skipped};
 use ticktree::table::Bindings;
 use ticktree::{Children, Control, ControlId, Instant, Millis, Node, NodeId, Status};
 
-use super::State;
-use super::walk::{Walk, is_finished};
-use crate::Shape;
+use super::ModelState;
+use super::walk::{ModelWalk, is_finished};
+use crate::ModelTree;
 
-impl<C, B: Bindings<C>> Walk<'_, C, B> {
+impl<C, B: Bindings<C>> ModelWalk<'_, C, B> {
     pub fn custom(&mut self, id: NodeId, which: ControlId) -> Status {
         let Some(mut control) = self.bindings.control(which).cloned() else {
             return Failure;
         };
         let was_idle = self.memory(id).state == Idle;
-        let mut children = Family {
+        let mut children = CustomChildren {
             was_idle,
             ids: self.children(id),
             shape: self.shape,
@@ -45,18 +45,18 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
 }
 
 /// A walk without its context, which the control holds while it ticks.
-struct Family<'w, B> {
+struct CustomChildren<'w, B> {
     was_idle: bool,
     ids: &'w [NodeId],
-    shape: &'w Shape,
+    shape: &'w ModelTree,
     bindings: &'w mut B,
-    state: &'w mut State,
+    state: &'w mut ModelState,
     now: Instant,
 }
 
-impl<B> Family<'_, B> {
-    fn walk<'w, C>(&'w mut self, context: &'w mut C) -> Walk<'w, C, B> {
-        Walk {
+impl<B> CustomChildren<'_, B> {
+    fn walk<'w, C>(&'w mut self, context: &'w mut C) -> ModelWalk<'w, C, B> {
+        ModelWalk {
             shape: self.shape,
             bindings: self.bindings,
             state: self.state,
@@ -66,7 +66,7 @@ impl<B> Family<'_, B> {
     }
 }
 
-impl<C, B: Bindings<C>> Children<C> for Family<'_, B> {
+impl<C, B: Bindings<C>> Children<C> for CustomChildren<'_, B> {
     fn count(&self) -> usize {
         self.ids.len()
     }

@@ -4,10 +4,10 @@ use ticktree::Status::{Failure, Idle, Running, Skipped, Success};
 use ticktree::table::Bindings;
 use ticktree::{Millis, NodeId, Number, ScriptId, Status};
 
-use super::walk::{Walk, is_finished};
-use super::{Fault, Timer};
+use super::walk::{ModelWalk, is_finished};
+use super::{NoValue, NodeTimer};
 
-impl<C, B: Bindings<C>> Walk<'_, C, B> {
+impl<C, B: Bindings<C>> ModelWalk<'_, C, B> {
     fn child(&self, id: NodeId) -> NodeId {
         self.children(id)[0]
     }
@@ -37,7 +37,12 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
     }
 
     /// `Repeat`, which counts successes, and `RetryUntilSuccessful`, which counts failures.
-    pub fn rounds(&mut self, id: NodeId, counted: Status, count: Number) -> Result<Status, Fault> {
+    pub fn rounds(
+        &mut self,
+        id: NodeId,
+        counted: Status,
+        count: Number,
+    ) -> Result<Status, NoValue> {
         let mut limit = self.number(count)?;
         self.enter(id);
         let mut child_was_idle = false;
@@ -92,20 +97,20 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
         status
     }
 
-    pub fn timeout(&mut self, id: NodeId, msec: Number) -> Result<Status, Fault> {
-        if self.memory(id).timer == Timer::Off {
+    pub fn timeout(&mut self, id: NodeId, msec: Number) -> Result<Status, NoValue> {
+        if self.memory(id).timer == NodeTimer::Off {
             self.memory(id).timer = match self.time(msec)? {
-                Millis(0) => Timer::Over,
-                time => Timer::Until(self.now + time),
+                Millis(0) => NodeTimer::Over,
+                time => NodeTimer::Until(self.now + time),
             };
         }
         self.enter(id);
         let left = self.time_left(id);
-        if left.is_none() && self.memory(id).timer != Timer::Over {
+        if left.is_none() && self.memory(id).timer != NodeTimer::Over {
             if self.child_is_running(id) {
                 return Ok(self.finish(id, Failure));
             }
-            self.memory(id).timer = Timer::Over;
+            self.memory(id).timer = NodeTimer::Over;
         }
         let status = self.tick_child(id);
         if is_finished(status) {
@@ -116,10 +121,10 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
         Ok(status)
     }
 
-    pub fn delay(&mut self, id: NodeId, msec: Number) -> Result<Status, Fault> {
-        if self.memory(id).timer == Timer::Off {
+    pub fn delay(&mut self, id: NodeId, msec: Number) -> Result<Status, NoValue> {
+        if self.memory(id).timer == NodeTimer::Off {
             let time = self.time(msec)?;
-            self.memory(id).timer = Timer::Until(self.now + time);
+            self.memory(id).timer = NodeTimer::Until(self.now + time);
             self.state.wake_after(time);
             return Ok(Running);
         }
@@ -127,7 +132,7 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
             self.state.wake_after(time);
             return Ok(Running);
         }
-        self.memory(id).timer = Timer::Over;
+        self.memory(id).timer = NodeTimer::Over;
         let status = self.tick_child(id);
         if is_finished(status) {
             self.end_run(id);
@@ -140,7 +145,7 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
         id: NodeId,
         test: ScriptId,
         otherwise: Status,
-    ) -> Result<Status, Fault> {
+    ) -> Result<Status, NoValue> {
         if !self.memory(id).admitted && !self.test(test)? {
             return Ok(otherwise);
         }
@@ -154,7 +159,7 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
         id: NodeId,
         updated: ScriptId,
         otherwise: Status,
-    ) -> Result<Status, Fault> {
+    ) -> Result<Status, NoValue> {
         let goes_on = self.child_is_running(id) || self.test(updated)?;
         Ok(if goes_on {
             self.tick_child(id)
@@ -169,7 +174,7 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
         start: ScriptId,
         pop: ScriptId,
         if_empty: Status,
-    ) -> Result<Status, Fault> {
+    ) -> Result<Status, NoValue> {
         if self.memory(id).state != Running {
             self.value(start)?;
         }

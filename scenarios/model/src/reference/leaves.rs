@@ -4,10 +4,10 @@ use ticktree::Status::{Idle, Running, Success};
 use ticktree::table::Bindings;
 use ticktree::{LeafId, Millis, NodeId, Number, Status};
 
-use super::walk::{Walk, is_finished};
-use super::{Fault, Timer};
+use super::walk::{ModelWalk, is_finished};
+use super::{NoValue, NodeTimer};
 
-impl<C, B: Bindings<C>> Walk<'_, C, B> {
+impl<C, B: Bindings<C>> ModelWalk<'_, C, B> {
     pub fn action(&mut self, id: NodeId, leaf: LeafId) -> Status {
         match self.memory(id).state {
             state if is_finished(state) => state,
@@ -15,13 +15,13 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
         }
     }
 
-    pub fn sleep(&mut self, id: NodeId, msec: Number) -> Result<Status, Fault> {
+    pub fn sleep(&mut self, id: NodeId, msec: Number) -> Result<Status, NoValue> {
         let state = self.memory(id).state;
         if is_finished(state) {
             return Ok(state);
         }
         if state == Idle {
-            self.memory(id).timer = Timer::Until(self.now + self.time(msec)?);
+            self.memory(id).timer = NodeTimer::Until(self.now + self.time(msec)?);
         }
         Ok(match self.time_left(id) {
             Some(time) => {

@@ -1,7 +1,23 @@
 //! The reference model: the second statement of every node's rule.
 //!
-//! It is naive on purpose. It walks the tree by recursion and stores one state for each node, as
-//! BehaviorTree.CPP does, and shares no logic with the engine that it is compared with.
+//! The engine turns a tree into a graph of jumps, and keeps only the state that this tree needs. That
+//! is fast, and easy to get wrong. The model is naive on purpose and shares no logic with it, so when
+//! the two agree on thousands of random trees, both are very likely right.
+//!
+//! It works as BehaviorTree.CPP does. Every node has a `NodeMemory`, and a tick is a recursive walk
+//! from the root. `ModelWalk::tick` does what all nodes share: it checks the pre-conditions, applies
+//! the node's own rule, runs the post-conditions and stores the status. The rules are in `leaves`,
+//! `controls`, `parallels`, `decorators` and `custom`, and are written with four helpers:
+//!
+//! | Helper | Does |
+//! |---|---|
+//! | `enter` | Marks the node as running |
+//! | `reset` | Makes a child idle, and halts it first if it is running |
+//! | `end_run` | Resets the children, and clears the node's position, counters and timer |
+//! | `finish` | Ends the run and gives a status |
+//!
+//! Unlike the engine, the model can say which nodes a tick visited, and can be stopped in mid-tick.
+//! The worst-tick search and the dump of a failed scenario rely on that.
 
 mod controls;
 mod custom;
@@ -13,20 +29,20 @@ mod walk;
 use ticktree::table::Bindings;
 use ticktree::{Inspect, Instant, Millis, NodeId, Status, Tree};
 
-use crate::Shape;
-use walk::Walk;
+use crate::ModelTree;
+use walk::ModelWalk;
 
 /// A tree run by the reference model, on the same [`Bindings`] that a table takes.
 #[derive(Clone, Debug)]
 pub struct Model<'a, B> {
-    shape: &'a Shape,
+    shape: &'a ModelTree,
     bindings: B,
-    state: State,
+    state: ModelState,
 }
 
 #[derive(Clone, Debug)]
-struct State {
-    memory: Vec<Memory>,
+struct ModelState {
+    memory: Vec<NodeMemory>,
     status: Status,
     wake: Option<Millis>,
     visits: Vec<Visit>,
@@ -44,7 +60,7 @@ pub struct Visit {
 
 /// What one node keeps between ticks. Each kind uses only a few of the fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Memory {
+struct NodeMemory {
     /// Never `Skipped`: most nodes that answer so stay `Running`, until their parent resets them.
     state: Status,
     /// Whether its last answer really was `Running`.
@@ -61,18 +77,18 @@ struct Memory {
     kept: Option<Status>,
     /// Whether a `Precondition` has passed its test and its child has not finished since.
     admitted: bool,
-    timer: Timer,
+    timer: NodeTimer,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Timer {
+enum NodeTimer {
     #[default]
     Off,
     Until(Instant),
     Over,
 }
 
-impl Timer {
+impl NodeTimer {
     /// The time to the deadline, if there is one that still lies ahead.
     #[inline]
     fn left(self, now: Instant) -> Option<Millis> {
@@ -86,12 +102,12 @@ impl Timer {
 }
 
 /// A script had no value to give.
-struct Fault;
+struct NoValue;
 
-impl State {
-    fn new(shape: &Shape) -> Self {
+impl ModelState {
+    fn new(shape: &ModelTree) -> Self {
         Self {
-            memory: vec![Memory::default(); shape.places().len()],
+            memory: vec![NodeMemory::default(); shape.nodes().len()],
             status: Status::Idle,
             wake: None,
             visits: Vec::new(),
@@ -106,11 +122,11 @@ impl State {
 
 impl<'a, B> Model<'a, B> {
     /// A tree that was never ticked. The shape must be one that the engine's builder accepts.
-    pub fn new(shape: &'a Shape, bindings: B) -> Self {
+    pub fn new(shape: &'a ModelTree, bindings: B) -> Self {
         Self {
             shape,
             bindings,
-            state: State::new(shape),
+            state: ModelState::new(shape),
         }
     }
 
@@ -137,9 +153,9 @@ impl<'a, B> Model<'a, B> {
         let code = |status: Option<Status>| status.unwrap_or_default() as u64;
         let progress = self.state.memory.iter().map(move |memory| {
             let timer = match memory.timer {
-                Timer::Off => 0,
-                Timer::Until(_) => 1,
-                Timer::Over => 2,
+                NodeTimer::Off => 0,
+                NodeTimer::Until(_) => 1,
+                NodeTimer::Over => 2,
             };
             let flags = [
                 code(Some(memory.state)),
@@ -187,10 +203,10 @@ impl<'a, B> Model<'a, B> {
         &mut self.bindings
     }
 
-    fn walk<'w, C>(&'w mut self, context: &'w mut C, now: Instant) -> Walk<'w, C, B> {
+    fn walk<'w, C>(&'w mut self, context: &'w mut C, now: Instant) -> ModelWalk<'w, C, B> {
         self.state.wake = None;
         self.state.visits.clear();
-        Walk {
+        ModelWalk {
             shape: self.shape,
             bindings: &mut self.bindings,
             state: &mut self.state,
@@ -202,9 +218,9 @@ impl<'a, B> Model<'a, B> {
 
 impl<C, B: Bindings<C>> Tree<C> for Model<'_, B> {
     fn tick(&mut self, context: &mut C, now: Instant) -> Status {
-        let status = self.walk(context, now).tick(Shape::ROOT);
+        let status = self.walk(context, now).tick(ModelTree::ROOT);
         if matches!(status, Status::Success | Status::Failure) {
-            self.state.memory[Shape::ROOT.index()].state = Status::Idle;
+            self.state.memory[ModelTree::ROOT.index()].state = Status::Idle;
         }
         self.state.status = status;
         status
@@ -212,7 +228,7 @@ impl<C, B: Bindings<C>> Tree<C> for Model<'_, B> {
 
     fn halt(&mut self, context: &mut C, now: Instant) {
         let mut walk = self.walk(context, now);
-        walk.halt(Shape::ROOT);
+        walk.halt(ModelTree::ROOT);
         for id in walk.shape.ids() {
             walk.halt(id);
         }
@@ -221,7 +237,7 @@ impl<C, B: Bindings<C>> Tree<C> for Model<'_, B> {
 
     fn reset(&mut self, context: &mut C, now: Instant) {
         self.halt(context, now);
-        self.state.memory.fill(Memory::default());
+        self.state.memory.fill(NodeMemory::default());
         self.bindings.reset();
     }
 }

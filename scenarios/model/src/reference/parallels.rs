@@ -4,10 +4,10 @@ use ticktree::Status::{Failure, Running, Skipped, Success};
 use ticktree::table::Bindings;
 use ticktree::{NodeId, Number, Status};
 
-use super::Fault;
-use super::walk::{Walk, is_finished, verdict};
+use super::NoValue;
+use super::walk::{ModelWalk, is_finished, verdict};
 
-impl<C, B: Bindings<C>> Walk<'_, C, B> {
+impl<C, B: Bindings<C>> ModelWalk<'_, C, B> {
     pub fn reactive_parallel(&mut self, id: NodeId, threshold: usize) -> Status {
         self.enter(id);
         let mut answers = Vec::new();
@@ -35,7 +35,7 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
         id: NodeId,
         success_count: Number,
         failure_count: Number,
-    ) -> Result<Status, Fault> {
+    ) -> Result<Status, NoValue> {
         let children = self.children(id);
         let (success_count, failure_count) =
             (self.number(success_count)?, self.number(failure_count)?);
@@ -65,7 +65,7 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
         })
     }
 
-    pub fn parallel_all(&mut self, id: NodeId, max_failures: Number) -> Result<Status, Fault> {
+    pub fn parallel_all(&mut self, id: NodeId, max_failures: Number) -> Result<Status, NoValue> {
         let children = self.children(id);
         let fatal = threshold(self.number(max_failures)?, children.len())?;
         self.enter(id);
@@ -101,11 +101,11 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
 }
 
 /// A negative count is taken from the end. One above the number of children can never be met.
-fn threshold(count: i64, children: usize) -> Result<usize, Fault> {
+fn threshold(count: i64, children: usize) -> Result<usize, NoValue> {
     let children = children as i64;
     match count {
         ..0 => Ok((children + count + 1).max(0) as usize),
         _ if count <= children => Ok(count as usize),
-        _ => Err(Fault),
+        _ => Err(NoValue),
     }
 }

@@ -4,19 +4,19 @@ use ticktree::Status::{Failure, Idle, Running, Skipped, Success};
 use ticktree::table::Bindings;
 use ticktree::{Instant, Millis, Node, NodeId, Number, ScriptId, Status};
 
-use super::{Fault, Memory, State, Timer, Visit};
-use crate::Shape;
+use super::{ModelState, NoValue, NodeMemory, NodeTimer, Visit};
+use crate::ModelTree;
 
 /// One tick or halt of a whole tree.
-pub(super) struct Walk<'w, C, B> {
-    pub shape: &'w Shape,
+pub(super) struct ModelWalk<'w, C, B> {
+    pub shape: &'w ModelTree,
     pub bindings: &'w mut B,
-    pub state: &'w mut State,
+    pub state: &'w mut ModelState,
     pub context: &'w mut C,
     pub now: Instant,
 }
 
-impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
+impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
     pub fn tick(&mut self, id: NodeId) -> Status {
         let visit = self.state.visits.len();
         if visit >= self.state.most_visits {
@@ -29,8 +29,8 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
         });
         let status = match self.pre_conditions(id) {
             Ok(Some(status)) => status,
-            Ok(None) => self.rule(id).unwrap_or_else(|Fault| self.fail(id)),
-            Err(Fault) => Failure,
+            Ok(None) => self.rule(id).unwrap_or_else(|NoValue| self.fail(id)),
+            Err(NoValue) => Failure,
         };
         let hooks = self.shape[id].hooks;
         match status {
@@ -48,7 +48,7 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
     }
 
     /// The answer that replaces the tick, if any.
-    fn pre_conditions(&mut self, id: NodeId) -> Result<Option<Status>, Fault> {
+    fn pre_conditions(&mut self, id: NodeId) -> Result<Option<Status>, NoValue> {
         let hooks = self.shape[id].hooks;
         let state = self.memory(id).state;
         if state == Idle {
@@ -83,7 +83,7 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
         }
     }
 
-    fn rule(&mut self, id: NodeId) -> Result<Status, Fault> {
+    fn rule(&mut self, id: NodeId) -> Result<Status, NoValue> {
         Ok(match self.shape[id].node {
             Node::Action(leaf) => self.action(id, leaf),
             Node::Condition(leaf) => verdict(self.bindings.condition(leaf, self.context)),
@@ -185,7 +185,7 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
         }
         memory.skips = 0;
         memory.rounds = 0;
-        memory.timer = Timer::Off;
+        memory.timer = NodeTimer::Off;
     }
 
     pub fn finish(&mut self, id: NodeId, status: Status) -> Status {
@@ -198,7 +198,7 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
         self.memory(id).state = Running;
     }
 
-    pub fn memory(&mut self, id: NodeId) -> &mut Memory {
+    pub fn memory(&mut self, id: NodeId) -> &mut NodeMemory {
         &mut self.state.memory[usize::from(id.0)]
     }
 
@@ -211,15 +211,15 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
         Running
     }
 
-    pub fn value(&mut self, script: ScriptId) -> Result<i32, Fault> {
-        self.bindings.script(script, self.context).ok_or(Fault)
+    pub fn value(&mut self, script: ScriptId) -> Result<i32, NoValue> {
+        self.bindings.script(script, self.context).ok_or(NoValue)
     }
 
-    pub fn test(&mut self, script: ScriptId) -> Result<bool, Fault> {
+    pub fn test(&mut self, script: ScriptId) -> Result<bool, NoValue> {
         Ok(self.value(script)? != 0)
     }
 
-    pub fn number(&mut self, number: Number) -> Result<i64, Fault> {
+    pub fn number(&mut self, number: Number) -> Result<i64, NoValue> {
         match number {
             Number::Fixed(value) => Ok(value.into()),
             Number::Script(script) => self.value(script).map(i64::from),
@@ -227,7 +227,7 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
     }
 
     /// A negative time counts as none.
-    pub fn time(&mut self, msec: Number) -> Result<Millis, Fault> {
+    pub fn time(&mut self, msec: Number) -> Result<Millis, NoValue> {
         Ok(Millis(self.number(msec)?.max(0) as u32))
     }
 

@@ -5,22 +5,15 @@ use std::str::FromStr;
 
 use ticktree::{Answer, Status};
 
+use crate::LeafEvent;
+
 /// A call or a halt of a leaf, spelt `Drive:R` or `Drive:H`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Call {
+pub struct LeafCall {
     /// The leaf's name.
     pub leaf: String,
     /// What happened to it.
-    pub event: Event,
-}
-
-/// What happened to a leaf.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Event {
-    /// It was called, and gave this answer.
-    Answered(Answer),
-    /// It was halted.
-    Halted,
+    pub event: LeafEvent,
 }
 
 /// `S`, `F`, `R`, `K` for skipped or `I` for idle.
@@ -46,13 +39,13 @@ pub(super) fn parse_answer(letter: char) -> Option<Answer> {
 }
 
 /// Calls as a trace spells them: `Ready:S Drive:R`.
-pub fn spell_calls(calls: &[Call]) -> String {
-    let words: Vec<String> = calls.iter().map(Call::to_string).collect();
+pub fn spell_calls(calls: &[LeafCall]) -> String {
+    let words: Vec<String> = calls.iter().map(LeafCall::to_string).collect();
     words.join(" ")
 }
 
 /// A leaf's name may hold spaces, so a call ends only at a word that ends in a colon and a letter.
-pub(super) fn parse_calls(text: &str) -> Result<Vec<Call>, String> {
+pub(super) fn parse_calls(text: &str) -> Result<Vec<LeafCall>, String> {
     let mut calls = Vec::new();
     let mut pending = String::new();
     for word in text.split_inclusive(char::is_whitespace) {
@@ -67,27 +60,34 @@ pub(super) fn parse_calls(text: &str) -> Result<Vec<Call>, String> {
     Ok(calls)
 }
 
-impl fmt::Display for Call {
+impl LeafCall {
+    /// A call or halt of the leaf with this name.
+    pub fn new(leaf: &str, event: LeafEvent) -> Self {
+        let leaf = leaf.to_owned();
+        Self { leaf, event }
+    }
+}
+
+impl fmt::Display for LeafCall {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let letter = match self.event {
-            Event::Answered(answer) => answer_letter(answer),
-            Event::Halted => 'H',
+            LeafEvent::Answered(answer) => answer_letter(answer),
+            LeafEvent::Halted => 'H',
         };
         write!(out, "{}:{letter}", self.leaf)
     }
 }
 
-impl FromStr for Call {
+impl FromStr for LeafCall {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         let parsed = text.rsplit_once(':').and_then(|(leaf, letter)| {
             let event = match letter.parse().ok()? {
-                'H' | 'h' => Event::Halted,
-                letter => Event::Answered(parse_answer(letter)?),
+                'H' | 'h' => LeafEvent::Halted,
+                letter => LeafEvent::Answered(parse_answer(letter)?),
             };
-            let leaf = leaf.to_owned();
-            (!leaf.is_empty()).then_some(Self { leaf, event })
+            (!leaf.is_empty()).then(|| Self::new(leaf, event))
         });
         parsed.ok_or_else(|| {
             format!("`{text:.40}` is not a call: write the leaf, a colon and S, F, R or H")

@@ -1,10 +1,6 @@
 //! Comparing what a tree did with what a case expects.
 
-use std::fmt;
-
-use ticktree::Status;
-
-use super::{Call, Case, Entries, Outcome, Value, spell_calls, status_letter};
+use super::{Case, CaseOutcome, LeafCall, RootEntries, spell_calls, status_letter};
 
 /// How many calls a message shows on each side of the first that differs.
 const CALLS_AROUND: usize = 8;
@@ -15,39 +11,15 @@ const CALLS_AROUND: usize = 8;
 pub struct Mismatch {
     /// An index into [`Case::steps`]. The message counts from 1.
     pub step: usize,
-    /// What differed.
-    pub difference: Difference,
-}
-
-/// How a step differed from what was expected.
-#[derive(Clone, Debug, PartialEq)]
-#[allow(missing_docs, reason = "the fields say what they are")]
-pub enum Difference {
-    /// The run ended before this step, or went on after the last.
-    StepCount { expected: usize, actual: usize },
-    /// Other leaves were called or halted.
-    Calls {
-        expected: Vec<Call>,
-        actual: Vec<Call>,
-    },
-    /// The tick gave another answer.
-    Status {
-        expected: Option<Status>,
-        actual: Option<Status>,
-    },
-    /// An entry has another value, or none.
-    Entry {
-        name: String,
-        expected: Option<Value>,
-        actual: Option<Value>,
-    },
+    /// What was expected, and what came.
+    pub difference: String,
 }
 
 impl Case {
     /// Compares the outcome of every step with the expected one.
-    pub fn check(&self, outcomes: &[Outcome]) -> Result<(), Mismatch> {
+    pub fn check(&self, outcomes: &[CaseOutcome]) -> Result<(), Mismatch> {
         for (step, (wanted, actual)) in self.steps.iter().zip(outcomes).enumerate() {
-            if let Some(difference) = wanted.expected.difference(actual) {
+            if let Some(difference) = difference(&wanted.expected, actual) {
                 return Err(Mismatch { step, difference });
             }
         }
@@ -57,90 +29,40 @@ impl Case {
         }
         Err(Mismatch {
             step: expected.min(actual),
-            difference: Difference::StepCount { expected, actual },
+            difference: format!("expected a step count of {expected}, got {actual}"),
         })
     }
 }
 
-impl Outcome {
-    /// The first way in which `actual` differs from this, the expected outcome.
-    pub fn difference(&self, actual: &Self) -> Option<Difference> {
-        if self.calls != actual.calls {
-            return Some(Difference::Calls {
-                expected: self.calls.clone(),
-                actual: actual.calls.clone(),
-            });
-        }
-        if self.status != actual.status {
-            return Some(Difference::Status {
-                expected: self.status,
-                actual: actual.status,
-            });
-        }
-        let empty = Entries::new();
-        entry_difference(
-            self.blackboard.as_ref()?,
-            actual.blackboard.as_ref().unwrap_or(&empty),
-        )
+/// The first way in which two outcomes differ, in words.
+fn difference(expected: &CaseOutcome, actual: &CaseOutcome) -> Option<String> {
+    if expected.calls != actual.calls {
+        let pairs = expected.calls.iter().zip(&actual.calls);
+        let same = pairs.take_while(|(a, b)| a == b).count();
+        let [expected, actual] = [expected, actual].map(|it| excerpt(&it.calls, same));
+        return Some(format!("expected calls {expected}, got {actual}"));
     }
-}
-
-fn entry_difference(expected: &Entries, actual: &Entries) -> Option<Difference> {
-    expected.keys().chain(actual.keys()).find_map(|name| {
-        match (expected.get(name), actual.get(name)) {
-            (Some(expected), Some(actual)) if expected.matches(actual) => None,
-            (expected, actual) => Some(Difference::Entry {
-                name: name.clone(),
-                expected: expected.cloned(),
-                actual: actual.cloned(),
-            }),
-        }
-    })
-}
-
-impl fmt::Display for Difference {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        fn or_none(value: Option<impl ToString>) -> String {
-            value.map_or("none".into(), |value| value.to_string())
-        }
-        let (what, expected, actual) = match self {
-            Self::StepCount { expected, actual } => (
-                "a step count of".into(),
-                expected.to_string(),
-                actual.to_string(),
-            ),
-            Self::Calls { expected, actual } => {
-                let same = expected
-                    .iter()
-                    .zip(actual)
-                    .take_while(|(a, b)| a == b)
-                    .count();
-                (
-                    "calls".into(),
-                    excerpt(expected, same),
-                    excerpt(actual, same),
-                )
-            }
-            Self::Status { expected, actual } => (
-                "status".into(),
-                or_none(expected.map(status_letter)),
-                or_none(actual.map(status_letter)),
-            ),
-            Self::Entry {
-                name,
-                expected,
-                actual,
-            } => (
-                format!("entry `{name}` to be"),
-                or_none(expected.as_ref()),
-                or_none(actual.as_ref()),
-            ),
-        };
-        write!(out, "expected {what} {expected}, got {actual}")
+    if expected.status != actual.status {
+        let [expected, actual] = [expected, actual].map(|it| or_none(it.status.map(status_letter)));
+        return Some(format!("expected status {expected}, got {actual}"));
     }
+    let (expected, empty) = (expected.blackboard.as_ref()?, RootEntries::new());
+    let actual = actual.blackboard.as_ref().unwrap_or(&empty);
+    let name = expected.keys().chain(actual.keys()).find(|&name| {
+        let both = expected.get(name).zip(actual.get(name));
+        !both.is_some_and(|(expected, actual)| expected.matches(actual))
+    })?;
+    let [expected, actual] = [expected, actual].map(|it| or_none(it.get(name)));
+    Some(format!(
+        "expected entry `{name}` to be {expected}, got {actual}"
+    ))
 }
 
-fn excerpt(calls: &[Call], around: usize) -> String {
+fn or_none(value: Option<impl ToString>) -> String {
+    value.map_or("none".into(), |value| value.to_string())
+}
+
+fn excerpt(calls: &[LeafCall], around: usize) -> String {
     let start = around.saturating_sub(CALLS_AROUND);
     let end = calls.len().min(around + CALLS_AROUND);
     let before = if start > 0 { "… " } else { "" };

@@ -1,6 +1,6 @@
 //! Reading and writing files of cases.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 
@@ -9,63 +9,39 @@ use super::{Case, FORMAT};
 /// The longest cause that an error quotes, in characters. A line may be megabytes long.
 const LONGEST_CAUSE: usize = 240;
 
-/// Why a file of cases was refused.
+/// Why a file of cases was refused: the place, what is wrong there, and what to write.
 #[derive(Debug, thiserror::Error)]
-pub enum ReadError {
-    /// The file could not be read as UTF-8 text.
-    #[error("cannot read {}: {cause}", file.display())]
-    Unreadable {
-        /// The file.
-        file: PathBuf,
-        /// What the system said.
-        cause: std::io::Error,
-    },
-    /// A line is not a case.
-    #[error("{}:{line}:{column}: {cause}", file.display())]
-    Malformed {
-        /// The file.
-        file: PathBuf,
-        /// Counted from 1.
-        line: usize,
-        /// Counted from 1.
-        column: usize,
-        /// What is wrong, and what to write.
-        cause: String,
-    },
-}
+#[error("{0}")]
+pub struct TraceError(String);
 
 /// Reads every case of a file, each with its line, counted from 1. A blank file has none.
-pub fn read(file: &Path) -> Result<Vec<(usize, Case)>, ReadError> {
-    let text = std::fs::read_to_string(file).map_err(|cause| ReadError::Unreadable {
-        file: file.into(),
-        cause,
-    })?;
+pub fn read(file: &Path) -> Result<Vec<(usize, Case)>, TraceError> {
+    let text = std::fs::read_to_string(file)
+        .map_err(|cause| TraceError(format!("cannot read {}: {cause}", file.display())))?;
     parse(file, &text)
 }
 
 /// [`read`] for text that is already in memory. `file` is only for errors.
-pub fn parse(file: &Path, text: &str) -> Result<Vec<(usize, Case)>, ReadError> {
+pub fn parse(file: &Path, text: &str) -> Result<Vec<(usize, Case)>, TraceError> {
     (1..)
         .zip(text.trim_start_matches('\u{feff}').lines())
         .filter(|(_, json)| !json.trim().is_empty())
         .map(|(line, json)| match parse_line(json) {
             Ok(case) => Ok((line, case)),
-            Err((column, cause)) => Err(ReadError::Malformed {
-                file: file.into(),
-                line,
-                column,
-                cause,
-            }),
+            Err((column, cause)) => Err(TraceError(format!(
+                "{}:{line}:{column}: {cause}",
+                file.display()
+            ))),
         })
         .collect()
 }
 
 fn parse_line(json: &str) -> Result<Case, (usize, String)> {
     #[derive(Deserialize)]
-    struct Version {
+    struct CaseVersion {
         format: u32,
     }
-    if let Ok(Version { format }) = serde_json::from_str(json)
+    if let Ok(CaseVersion { format }) = serde_json::from_str(json)
         && format > FORMAT
     {
         let cause = format!(
@@ -76,7 +52,11 @@ fn parse_line(json: &str) -> Result<Case, (usize, String)> {
     serde_json::from_str(json).map_err(|error| {
         let place = format!(" at line {} column {}", error.line(), error.column());
         let cause = error.to_string();
-        let cause = cause.trim_end_matches(&place);
+        // A value's own message is worded for a scenario, where the text is shown beside it.
+        let cause = cause.trim_end_matches(&place).replace(
+            "expected true, false, a number or a string",
+            "an entry's value must be a number, a string, true or false",
+        );
         let remedy = if error.is_data() {
             ""
         } else {

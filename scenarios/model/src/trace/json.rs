@@ -6,14 +6,15 @@ use serde::{Deserialize, Serialize};
 use ticktree::{Instant, Millis, Status};
 
 use super::call::{answer_letter, parse_answer, parse_calls, spell_calls, status_letter};
-use super::{Act, Entries, FORMAT, Outcome};
+use super::{Case, CaseOutcome, CaseStep, FORMAT, RootEntries};
+use crate::Act;
 
 /// A board counts a leaf's answers in 16 bits.
 const MOST_ANSWERS: usize = u16::MAX as usize;
 
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "a case: an object with `id`, `xml`, `leaves` and `steps`")]
-pub(super) struct Case {
+pub(super) struct JsonCase {
     #[serde(default)]
     format: u32,
     id: String,
@@ -26,7 +27,7 @@ pub(super) struct Case {
     default_inputs: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     shipped: bool,
-    steps: Vec<super::Step>,
+    steps: Vec<CaseStep>,
 }
 
 // A misspelt expectation that was ignored would let a wrong tree pass.
@@ -35,28 +36,28 @@ pub(super) struct Case {
     deny_unknown_fields,
     expecting = "a step: an object with `do` and `calls`"
 )]
-pub(super) struct Step {
+pub(super) struct JsonStep {
     #[serde(rename = "do")]
     act: Act,
     #[serde(default, skip_serializing_if = "is_zero")]
     advance_ms: u32,
-    #[serde(default, skip_serializing_if = "Entries::is_empty")]
-    set: Entries,
+    #[serde(default, skip_serializing_if = "RootEntries::is_empty")]
+    set: RootEntries,
     calls: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     status: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    blackboard: Option<Entries>,
+    blackboard: Option<RootEntries>,
 }
 
 fn is_zero(value: &u32) -> bool {
     *value == 0
 }
 
-impl TryFrom<Case> for super::Case {
+impl TryFrom<JsonCase> for Case {
     type Error = String;
 
-    fn try_from(case: Case) -> Result<Self, String> {
+    fn try_from(case: JsonCase) -> Result<Self, String> {
         if case.steps.is_empty() {
             return Err("the case has no steps, so it would check nothing".into());
         }
@@ -86,8 +87,8 @@ impl TryFrom<Case> for super::Case {
     }
 }
 
-impl From<super::Case> for Case {
-    fn from(case: super::Case) -> Self {
+impl From<Case> for JsonCase {
+    fn from(case: Case) -> Self {
         let leaves = case.leaves.into_iter();
         Self {
             format: FORMAT,
@@ -104,10 +105,10 @@ impl From<super::Case> for Case {
     }
 }
 
-impl TryFrom<Step> for super::Step {
+impl TryFrom<JsonStep> for CaseStep {
     type Error = String;
 
-    fn try_from(step: Step) -> Result<Self, String> {
+    fn try_from(step: JsonStep) -> Result<Self, String> {
         let status = match (step.act, step.status) {
             (Act::Tick, Some(letter)) => Some(parse_status(&letter)?),
             (Act::Tick, None) => return Err("a tick needs a `status`: S, F, R or K".into()),
@@ -118,7 +119,7 @@ impl TryFrom<Step> for super::Step {
             advance: Millis(step.advance_ms),
             set: step.set,
             act: step.act,
-            expected: Outcome {
+            expected: CaseOutcome {
                 calls: parse_calls(&step.calls)?,
                 status,
                 blackboard: step.blackboard,
@@ -135,8 +136,8 @@ fn parse_status(text: &str) -> Result<Status, String> {
         .ok_or_else(|| format!("`{text:.40}` is not a status: write S, F, R or K"))
 }
 
-impl From<super::Step> for Step {
-    fn from(step: super::Step) -> Self {
+impl From<CaseStep> for JsonStep {
+    fn from(step: CaseStep) -> Self {
         let expected = step.expected;
         Self {
             act: step.act,

@@ -3,14 +3,15 @@
 //! It ranks ticks for the board to measure, and says how many the board can afford. It is never
 //! reported.
 
-use crate::Shape;
-use crate::trace::Event;
+use std::collections::HashMap;
+
 use ticktree::script::ops::{Edit, Op};
 use ticktree::script::{Blackboard, EntryId, Value};
-use ticktree::{Answer, Node, ScriptId};
-use ticktree_xml::blackboard::{Constant, Footprint, HostInterpreter, Program};
+use ticktree::{Answer, LeafId, Node, ScriptId};
+use ticktree_xml::Definition;
+use ticktree_xml::blackboard::{Constant, Footprint, HostInterpreter};
 
-use crate::worst::LeafCosts;
+use crate::{LeafEvent, leaf_of};
 
 const CALL: u64 = 24;
 const HALT: u64 = 24;
@@ -31,20 +32,20 @@ const BOOKKEEPING: u64 = 10;
 /// Most other nodes only choose where the tick goes next, at almost no cost.
 const BRANCH: u64 = 1;
 
-pub struct Guess {
-    nodes: Vec<NodeGuess>,
-    scripts: Vec<ScriptGuess>,
+pub struct CostModel {
+    nodes: Vec<NodeCost>,
+    scripts: Vec<ScriptCost>,
 }
 
-struct NodeGuess {
+struct NodeCost {
     visit: u64,
     call: u64,
     halt: u64,
 }
 
-impl Guess {
-    pub fn new(shape: &Shape, program: &Program, leaf_costs: &LeafCosts) -> Self {
-        let nodes = shape.places().iter().map(|place| {
+impl CostModel {
+    pub fn new(definition: &Definition, leaf_costs: &LeafCosts) -> Self {
+        let nodes = definition.nodes().iter().map(|place| {
             let own = match place.node {
                 Node::Parallel { .. }
                 | Node::ParallelAll { .. }
@@ -56,20 +57,17 @@ impl Guess {
                 Node::Custom(_) => CONTROL,
                 _ => BRANCH,
             };
-            let extra = |event| match place.node {
-                Node::Action(leaf) | Node::Condition(leaf) => leaf_costs.of(leaf, event),
-                _ => 0,
-            };
-            NodeGuess {
+            let extra = |event| leaf_of(place.node).map_or(0, |leaf| leaf_costs.of(leaf, event));
+            NodeCost {
                 visit: own,
-                call: CALL + extra(Event::Answered(Answer::Success)),
-                halt: HALT + extra(Event::Halted),
+                call: CALL + extra(LeafEvent::Answered(Answer::Success)),
+                halt: HALT + extra(LeafEvent::Halted),
             }
         });
-        let footprints = program.footprints().into_iter();
+        let footprints = definition.blackboard().footprints().into_iter();
         Self {
             nodes: nodes.collect(),
-            scripts: footprints.map(ScriptGuess::new).collect(),
+            scripts: footprints.map(ScriptCost::new).collect(),
         }
     }
 
@@ -91,7 +89,7 @@ impl Guess {
     }
 }
 
-struct ScriptGuess {
+struct ScriptCost {
     fixed: u64,
     /// How many operations it has whose cost depends on their operands.
     remainders: u64,
@@ -102,7 +100,7 @@ struct ScriptGuess {
     constants: Vec<Constant>,
 }
 
-impl ScriptGuess {
+impl ScriptCost {
     fn new(footprint: Footprint) -> Self {
         let mut guess = Self {
             fixed: SCRIPT + SCRIPT_STEP * footprint.steps as u64,
@@ -167,4 +165,28 @@ fn parse_cost(text: &str) -> u64 {
         .take_while(|byte| b"0123456789.-".contains(byte));
     let power = power.parse().map_or(0, i64::unsigned_abs).min(1000);
     PARSED_DIGIT * digits.count() as u64 + PARSED_POWER * power
+}
+
+/// What the user's real leaves cost, at their worst, beyond the benchmark leaves that stand in.
+#[derive(Clone, Debug, Default)]
+pub struct LeafCosts {
+    /// For a call.
+    pub calls: HashMap<LeafId, u32>,
+    /// For a halt.
+    pub halts: HashMap<LeafId, u32>,
+}
+
+impl LeafCosts {
+    pub(super) fn of(&self, leaf: LeafId, event: LeafEvent) -> u64 {
+        let costs = if event == LeafEvent::Halted {
+            &self.halts
+        } else {
+            &self.calls
+        };
+        costs.get(&leaf).copied().unwrap_or(0).into()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.calls.is_empty() && self.halts.is_empty()
+    }
 }

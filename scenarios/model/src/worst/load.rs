@@ -4,31 +4,32 @@
 //! billions of calls. A board could neither hold that tick's answers nor count its cycles. Every
 //! step is therefore taken on the model first, and only one within the limit goes any further.
 
-use crate::Shape;
 use ticktree::Node;
+
+use crate::ModelTree;
 
 /// Scripts that take so many cycles on a board take the host about as long as one visit.
 pub const SCRIPT_CYCLES_A_VISIT: u64 = 40;
 
 /// What one tick, halt or reset does.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Load {
+pub struct StepLoad {
     pub calls: usize,
     pub visits: usize,
-    /// A [`Guess`](crate::worst::guess::Guess).
+    /// A [`CostModel`](crate::worst::guess::CostModel).
     pub script_cycles: u64,
 }
 
-impl Load {
+impl StepLoad {
     /// The most for one step of this tree. It grows with the tree, so only loops reach it.
-    pub fn limit(shape: &Shape) -> Self {
-        let places = shape.places().iter();
-        let leaves = places.filter(|it| matches!(it.node, Node::Action(_) | Node::Condition(_)));
+    pub fn limit(shape: &ModelTree) -> Self {
+        let nodes = shape.nodes().iter();
+        let leaves = nodes.filter(|it| matches!(it.node, Node::Action(_) | Node::Condition(_)));
         Self {
             // The answers of one step are in the board's RAM together.
             calls: (3 * leaves.count()).max(2048),
             // These two keep a tick well within the 2²⁴ cycles that SysTick can count.
-            visits: (4 * shape.places().len()).max(12_000),
+            visits: (4 * shape.nodes().len()).max(12_000),
             script_cycles: 4_000_000,
         }
     }
@@ -39,7 +40,7 @@ impl Load {
             && self.script_cycles <= limit.script_cycles
     }
 
-    /// Its share of the board's [`Budget`](crate::worst::Budget), in which a call is 1.
+    /// Its share of the board's [`SearchBudget`](crate::worst::SearchBudget), in which a call is 1.
     pub fn work(self) -> u64 {
         /// Counting a tick and reporting it takes about as long as this many calls.
         const OVERHEAD: usize = 8;
@@ -54,4 +55,24 @@ impl Load {
         const OVERHEAD: usize = 64;
         (OVERHEAD + 4 * self.visits) as u64 + self.script_cycles / SCRIPT_CYCLES_A_VISIT
     }
+}
+
+/// How much work a search may do.
+#[derive(Clone, Copy, Debug)]
+pub struct SearchBudget {
+    /// Nodes that the host may visit or copy.
+    pub host_visits: u64,
+    /// Leaf calls, or their worth in other work, that measuring every tick may take, for each form.
+    pub exhaustive_calls: u64,
+    /// The same for a guided search.
+    pub guided_calls: u64,
+}
+
+impl SearchBudget {
+    /// About a second on the host, and at most as much for each form on an emulator.
+    pub const USUAL: Self = Self {
+        host_visits: 50_000_000,
+        exhaustive_calls: 200_000,
+        guided_calls: 200_000,
+    };
 }

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use ticktree::script::Type;
 use ticktree_xml::blackboard::{Constant, Program, Writable};
 
-use crate::worst::Setting;
+use crate::Assignment;
 
 /// The ends of the range, and the largest that survive an addition, a scaling and a squaring.
 const INTS: [i32; 8] = [
@@ -38,7 +38,8 @@ const REALS: [f64; 12] = [
     5e-324,
 ];
 
-pub struct Values {
+/// The values to try in one entry.
+pub struct InputValues {
     writable: Writable,
     stored: Type,
     /// The most bytes of a text.
@@ -46,7 +47,7 @@ pub struct Values {
     costly: Vec<Constant>,
 }
 
-impl Values {
+impl InputValues {
     pub fn new(writable: Writable, program: &Program) -> Self {
         let entry = &program.entries()[writable.entry.index()];
         let costly = match entry.stored {
@@ -68,23 +69,25 @@ impl Values {
         self.stored == Type::Bool
     }
 
-    pub fn candidates(&self) -> impl Iterator<Item = Setting> {
+    pub fn candidates(&self) -> impl Iterator<Item = Assignment> {
         let values = self.writable.candidates.iter();
-        values.map(|value| self.setting(value.clone()))
+        values.map(|value| self.assignment(value.clone()))
     }
 
-    pub fn costly(&self) -> impl Iterator<Item = Setting> {
-        self.costly.iter().map(|value| self.setting(value.clone()))
+    pub fn costly(&self) -> impl Iterator<Item = Assignment> {
+        self.costly
+            .iter()
+            .map(|value| self.assignment(value.clone()))
     }
 
     /// Mostly a candidate, and otherwise a costly value or any at all.
-    pub fn draw(&self, rng: &mut Rng) -> Setting {
+    pub fn draw(&self, rng: &mut Rng) -> Assignment {
         let listed = match rng.u8(..8) {
-            0 if self.writable.takes_others => return self.setting(self.any(rng)),
+            0 if self.writable.takes_others => return self.assignment(self.any(rng)),
             1 if self.writable.takes_others => &self.costly,
             _ => &self.writable.candidates,
         };
-        self.setting(listed[rng.usize(..listed.len())].clone())
+        self.assignment(listed[rng.usize(..listed.len())].clone())
     }
 
     /// Every order of magnitude is about as likely, with the everyday ones favoured.
@@ -116,11 +119,8 @@ impl Values {
         }
     }
 
-    fn setting(&self, value: Constant) -> Setting {
-        Setting {
-            entry: self.writable.entry,
-            value,
-        }
+    fn assignment(&self, value: Constant) -> Assignment {
+        Assignment::entry(self.writable.entry, value)
     }
 }
 

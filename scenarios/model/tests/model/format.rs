@@ -1,6 +1,7 @@
 use std::path::Path;
 
-use tickbench_model::trace::{self, Case, Outcome, Value};
+use tickbench_model::Value;
+use tickbench_model::trace::{self, Case, CaseOutcome};
 use ticktree::{Instant, Status};
 
 const CASE: &str = r#"{"format":1,"id":"a","xml":"<root/>","leaves":{"Go on":"RS"},"start_ms":4294967295,"steps":[{"do":"tick","advance_ms":2,"set":{"n":3,"x":3.0},"calls":"Go on:R","status":"R","blackboard":{"b":true}},{"do":"reset","calls":"Go on:H"}]}"#;
@@ -59,7 +60,7 @@ fn errors_give_the_file_the_line_and_the_cause() {
 #[test]
 fn each_kind_of_difference_is_named() {
     let case = &parse(CASE).unwrap()[0];
-    let check = |change: fn(&mut Vec<Outcome>)| {
+    let check = |change: fn(&mut Vec<CaseOutcome>)| {
         let mut outcomes = case
             .steps
             .iter()

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use tickbench_model::trace::{Act, Call, Case, Event, Outcome, Step, Value, status_letter};
-use tickbench_model::{play, play_on_table};
+use tickbench_model::trace::{Case, CaseOutcome, CaseStep, LeafCall, status_letter};
+use tickbench_model::{Act, LeafEvent, Value, play, play_on_table};
 use ticktree::{Instant, Millis, Status};
 
 const PAGE: &str = include_str!("../../../../docs/nodes.md");
@@ -15,10 +15,10 @@ fn blocks(language: &str) -> Vec<&'static str> {
         .collect()
 }
 
-fn step(line: &str) -> Step {
+fn step(line: &str) -> CaseStep {
     let (mut advance, mut act) = (Millis(0), None);
     let (mut before, mut after) = (BTreeMap::new(), BTreeMap::new());
-    let mut expected = Outcome::default();
+    let mut expected = CaseOutcome::default();
     let statuses = [
         Status::Success,
         Status::Failure,
@@ -47,7 +47,7 @@ fn step(line: &str) -> Step {
         }
     }
     expected.blackboard = Some(after);
-    Step {
+    CaseStep {
         advance,
         set: before,
         act: act.unwrap(),
@@ -56,10 +56,10 @@ fn step(line: &str) -> Step {
 }
 
 fn case(tree: &str, run: &str) -> Case {
-    let steps: Vec<Step> = run.trim().lines().map(step).collect();
+    let steps: Vec<CaseStep> = run.trim().lines().map(step).collect();
     let mut leaves = BTreeMap::<_, Vec<_>>::new();
-    for Call { leaf, event } in steps.iter().flat_map(|step| &step.expected.calls) {
-        if let Event::Answered(answer) = *event {
+    for LeafCall { leaf, event } in steps.iter().flat_map(|step| &step.expected.calls) {
+        if let LeafEvent::Answered(answer) = *event {
             leaves.entry(leaf.clone()).or_default().push(answer);
         }
     }

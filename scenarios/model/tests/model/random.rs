@@ -4,18 +4,17 @@ use std::collections::HashSet;
 use std::convert::Infallible;
 use std::mem::discriminant;
 
-use tickbench_model::random::{Logged, Outline, Recipe, Trial, shrink};
-use tickbench_model::trace::Event;
-use tickbench_model::{Shape, play_on_table};
+use tickbench_model::random::{Branching, TreeRecipe, Trial, TrialEvent, shrink};
+use tickbench_model::{LeafEvent, ModelTree, play_on_table};
 use ticktree::Node;
 
-fn trial(recipe: Recipe, seed: u64) -> Trial {
+fn trial(recipe: TreeRecipe, seed: u64) -> Trial {
     Trial::random(recipe.grow(seed), 30, seed)
 }
 
 #[test]
 fn every_kind_of_node_is_grown() {
-    let shapes = (0..200).map(|seed| Shape::from(&Recipe::of(20).grow(seed)));
+    let shapes = (0..200).map(|seed| ModelTree::from(&TreeRecipe::of(20).grow(seed)));
     let kinds: HashSet<_> = shapes
         .flat_map(|shape| shape.ids().map(move |id| discriminant(&shape[id].node)))
         .collect();
@@ -24,18 +23,18 @@ fn every_kind_of_node_is_grown() {
 
 #[test]
 fn trees_have_the_size_and_the_outline_asked_for() {
-    let grow = |outline| {
-        Shape::from(
-            &Recipe {
-                outline,
-                ..Recipe::of(5000)
+    let grow = |branching| {
+        ModelTree::from(
+            &TreeRecipe {
+                branching,
+                ..TreeRecipe::of(5000)
             }
             .grow(1),
         )
     };
-    let (wide, deep) = (grow(Outline::Wide), grow(Outline::Deep));
-    assert_eq!((wide.places().len(), deep.places().len()), (5000, 5000));
-    assert!(wide.places().iter().any(|place| place.children.len() > 100));
+    let (wide, deep) = (grow(Branching::Wide), grow(Branching::Deep));
+    assert_eq!((wide.nodes().len(), deep.nodes().len()), (5000, 5000));
+    assert!(wide.nodes().iter().any(|place| place.children.len() > 100));
     let level = |id| std::iter::successors(Some(id), |&id| deep[id].parent).count();
     assert!((180..=200).contains(&deep.ids().map(level).max().unwrap()));
 }
@@ -47,32 +46,32 @@ fn a_failing_trial_shrinks_to_its_cause() {
             .expected()
             .iter()
             .flat_map(|seen| &seen.log)
-            .any(|logged| matches!(logged, Logged::Halted(_)))
+            .any(|logged| matches!(logged, TrialEvent::Halted(_)))
     };
     let large = (0..)
-        .map(|seed| trial(Recipe::of(60), seed))
+        .map(|seed| trial(TreeRecipe::of(60), seed))
         .find(halts)
         .unwrap();
     let Ok(small) = shrink(large, |trial| Ok::<_, Infallible>(halts(trial)));
     assert!(halts(&small));
-    assert!(small.tree.size() <= 3 && small.moves.len() <= 2, "{small}");
+    assert!(small.tree.size() <= 3 && small.steps.len() <= 2, "{small}");
 }
 
 #[test]
 fn a_tree_from_xml_does_what_one_built_in_code_does() {
     for seed in 0..300 {
         let trial = trial(
-            Recipe {
+            TreeRecipe {
                 scripts: false,
                 controls: false,
-                ..Recipe::of(12)
+                ..TreeRecipe::of(12)
             },
             seed,
         );
-        let shape = Shape::from(&trial.tree);
+        let shape = ModelTree::from(&trial.tree);
         let name = |leaf: ticktree::LeafId| {
             let is_action = shape
-                .places()
+                .nodes()
                 .iter()
                 .any(|place| place.node == Node::Action(leaf));
             format!("{}{}", if is_action { 'A' } else { 'C' }, leaf.0)
@@ -80,8 +79,8 @@ fn a_tree_from_xml_does_what_one_built_in_code_does() {
         let from_xml = play_on_table(&trial.to_case(String::new()).unwrap()).unwrap();
         for (outcome, seen) in from_xml.into_iter().zip(trial.expected()) {
             let in_code = seen.log.iter().map(|logged| match *logged {
-                Logged::Called(leaf, answer) => (name(leaf), Event::Answered(answer)),
-                Logged::Halted(leaf) => (name(leaf), Event::Halted),
+                TrialEvent::Called(leaf, answer) => (name(leaf), LeafEvent::Answered(answer)),
+                TrialEvent::Halted(leaf) => (name(leaf), LeafEvent::Halted),
                 _ => unreachable!("the tree has no script and no control"),
             });
             assert!(
@@ -99,7 +98,7 @@ fn a_tree_from_xml_does_what_one_built_in_code_does() {
 #[test]
 fn with_real_scripts_the_table_does_what_the_model_does() {
     for seed in 0..400 {
-        let trial = trial(Recipe::of(2 + seed as usize % 25), seed);
+        let trial = trial(TreeRecipe::of(2 + seed as usize % 25), seed);
         let case = trial
             .to_case(String::new())
             .unwrap_or_else(|error| panic!("{trial}{error}"));

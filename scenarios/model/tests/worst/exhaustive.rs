@@ -1,9 +1,8 @@
 use std::convert::Infallible;
 
-use tickbench_model::random::Recipe;
-use tickbench_model::trace::Act;
-use tickbench_model::worst::{Budget, Coverage, LeafCosts, Search, Step, Stopwatch, Subject};
-use tickbench_model::{HostBindings, Model, Shape};
+use tickbench_model::random::TreeRecipe;
+use tickbench_model::worst::{Coverage, LeafCosts, Search, SearchBudget, SearchSpace, TickTimer};
+use tickbench_model::{Act, HostBindings, Model, ModelTree, Step};
 use ticktree::{Answer, Instant, LeafId};
 use ticktree_xml::Definition;
 
@@ -11,7 +10,7 @@ use crate::{PriceList, Till, random_tree, random_worst, search, search_within, t
 
 /// Every list of answers from every state of the model, which shares nothing with the search's map.
 fn brute_force(definition: &Definition) -> u64 {
-    let shape = Shape::from(definition);
+    let shape = ModelTree::from(definition);
     let mut states = vec![Model::new(&shape, HostBindings::new(definition))];
     let (mut next, mut worst) = (0, 0);
     while let Some(state) = states.get(next).cloned() {
@@ -35,18 +34,18 @@ fn brute_force(definition: &Definition) -> u64 {
 }
 
 /// Too small a budget for any map, so that the guided search is put to the same test.
-const NO_MAP: Budget = Budget {
+const NO_MAP: SearchBudget = SearchBudget {
     exhaustive_calls: 0,
-    ..Budget::USUAL
+    ..SearchBudget::USUAL
 };
 
 #[test]
 fn both_searches_agree_with_brute_force() {
-    let recipe = |seed| Recipe {
+    let recipe = |seed| TreeRecipe {
         scripts: false,
         timers: false,
         controls: false,
-        ..Recipe::of(3 + seed as usize % 8)
+        ..TreeRecipe::of(3 + seed as usize % 8)
     };
     let trees = (0..).map(|seed| random_tree(recipe(seed), seed));
     // The model counts the rounds of an endless loop, so it would never run out of states.
@@ -75,9 +74,9 @@ fn no_tick_of_any_run_exceeds_an_exhaustive_figure() {
     let mut exhaustive = 0;
     for seed in 0..60 {
         let definition = random_tree(
-            Recipe {
+            TreeRecipe {
                 scripts: seed % 4 == 0,
-                ..Recipe::of(3 + seed as usize % 10)
+                ..TreeRecipe::of(3 + seed as usize % 10)
             },
             seed,
         );
@@ -167,7 +166,7 @@ fn a_fault_is_also_measured_while_an_earlier_one_waits() {
     /// Charges more for the last tick if it is not the first.
     struct Forgetful<'a>(PriceList<'a>);
 
-    impl Stopwatch for Forgetful<'_> {
+    impl TickTimer for Forgetful<'_> {
         type Error = Infallible;
 
         fn time(&mut self, steps: &[Step]) -> Result<Vec<u32>, Infallible> {
@@ -180,9 +179,9 @@ fn a_fault_is_also_measured_while_an_earlier_one_waits() {
     }
 
     let definition = tree(r#"<Fallback><ScriptCondition code="ready || !ready"/><A/></Fallback>"#);
-    let subject = Subject::new(&definition, LeafCosts::default());
+    let subject = SearchSpace::new(&definition, LeafCosts::default());
     let Ok(worst) =
-        Search::new(&subject, Budget::USUAL).measure(&mut Forgetful(PriceList(&definition)));
+        Search::new(&subject, SearchBudget::USUAL).measure(&mut Forgetful(PriceList(&definition)));
     let worst = worst.unwrap();
     assert_eq!(
         (worst.cost, worst.coverage, worst.ticks()),
@@ -236,8 +235,8 @@ fn real_leaves_change_which_tick_is_worst() {
         calls: [(LeafId(3), 1000)].into(),
         ..LeafCosts::default()
     };
-    let subject = Subject::new(&definition, costs);
-    let Ok(worst) = Search::new(&subject, Budget::USUAL).measure(&mut PriceList(&definition));
+    let subject = SearchSpace::new(&definition, costs);
+    let Ok(worst) = Search::new(&subject, SearchBudget::USUAL).measure(&mut PriceList(&definition));
     let worst = worst.unwrap();
     assert_eq!(
         (worst.cost, worst.coverage, worst.path.len()),

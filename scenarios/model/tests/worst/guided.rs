@@ -1,10 +1,10 @@
 use std::convert::Infallible;
 
-use tickbench_model::random::{Outline, Recipe};
-use tickbench_model::trace::Act;
+use tickbench_model::random::{Branching, TreeRecipe};
 use tickbench_model::worst::{
-    Budget, Coverage, LeafCosts, Search, Step, Stopwatch, Subject, Worst,
+    Coverage, LeafCosts, Search, SearchBudget, SearchSpace, TickTimer, WorstTick,
 };
+use tickbench_model::{Act, Step};
 
 use crate::{PriceList, load, random_tree, random_worst, search, tree};
 
@@ -24,7 +24,7 @@ fn gate() -> String {
 }
 
 #[track_caller]
-fn reaches(nodes: &str, leaves: &[&str]) -> Worst {
+fn reaches(nodes: &str, leaves: &[&str]) -> WorstTick {
     let worst = search(&tree(nodes));
     let calls = &worst.witness.steps.last().unwrap().expected.calls;
     for leaf in leaves {
@@ -199,7 +199,7 @@ fn ticks_that_call_no_leaf_are_charged_to_the_budget() {
     /// Counts the ticks that it is given.
     struct Counter<'a>(PriceList<'a>, usize);
 
-    impl Stopwatch for Counter<'_> {
+    impl TickTimer for Counter<'_> {
         type Error = Infallible;
 
         fn time(&mut self, steps: &[Step]) -> Result<Vec<u32>, Infallible> {
@@ -217,9 +217,9 @@ fn ticks_that_call_no_leaf_are_charged_to_the_budget() {
             .map(|at| format!(r#"<Sleep msec="{}"/>"#, 100 + at))
             .collect();
         let definition = tree(&format!("<Parallel>{nodes}</Parallel>"));
-        let subject = Subject::new(&definition, LeafCosts::default());
+        let subject = SearchSpace::new(&definition, LeafCosts::default());
         let mut counter = Counter(PriceList(&definition), 0);
-        let Ok(_) = Search::new(&subject, Budget::USUAL).measure(&mut counter);
+        let Ok(_) = Search::new(&subject, SearchBudget::USUAL).measure(&mut counter);
         counter.1 * sleeps
     };
     let (small, large) = (work_for(400), work_for(1900));
@@ -231,8 +231,8 @@ fn a_tree_whose_every_tick_is_endless_has_no_figure() {
     let definition = tree(
         r#"<RecoveryNode number_of_retries="999999999"><AlwaysFailure/><AlwaysSuccess/></RecoveryNode>"#,
     );
-    let subject = Subject::new(&definition, LeafCosts::default());
-    let Ok(worst) = Search::new(&subject, Budget::USUAL).measure(&mut PriceList(&definition));
+    let subject = SearchSpace::new(&definition, LeafCosts::default());
+    let Ok(worst) = Search::new(&subject, SearchBudget::USUAL).measure(&mut PriceList(&definition));
     assert!(worst.is_none());
 }
 
@@ -248,11 +248,11 @@ fn an_input_of_a_subtree_is_in_the_witness() {
 #[test]
 fn large_trees_get_at_least_what_long_random_runs_find() {
     for (seed, nodes) in (0..).zip([30, 30, 30, 60, 60, 100, 100, 500, 500]) {
-        let outline = [Outline::Bushy, Outline::Wide, Outline::Deep][seed as usize % 3];
+        let branching = [Branching::Bushy, Branching::Wide, Branching::Deep][seed as usize % 3];
         let definition = random_tree(
-            Recipe {
-                outline,
-                ..Recipe::of(nodes)
+            TreeRecipe {
+                branching,
+                ..TreeRecipe::of(nodes)
             },
             seed,
         );
@@ -265,6 +265,6 @@ fn large_trees_get_at_least_what_long_random_runs_find() {
 
 #[test]
 fn two_searches_give_the_same_witness() {
-    let definition = random_tree(Recipe::of(40), 3);
+    let definition = random_tree(TreeRecipe::of(40), 3);
     assert_eq!(search(&definition).witness, search(&definition).witness);
 }

@@ -5,9 +5,8 @@ mod guided;
 
 use std::convert::Infallible;
 
-use tickbench_model::trace::{Act, Event};
-use tickbench_model::worst::{Budget, LeafCosts, Search, Step, Stopwatch, Subject, Worst};
-use tickbench_model::{HostBindings, Leaves, play_on_table};
+use tickbench_model::worst::{LeafCosts, Search, SearchBudget, SearchSpace, TickTimer, WorstTick};
+use tickbench_model::{Act, HostBindings, HostLeaves, LeafEvent, Step, play_on_table};
 use ticktree::script::Blackboard;
 use ticktree::table::{Table, TableTree};
 use ticktree::{Answer, Inspect, Instant, LeafId};
@@ -15,12 +14,12 @@ use ticktree_xml::blackboard::{Outside, Purpose};
 use ticktree_xml::{Definition, Options};
 
 /// Differs from leaf to leaf, in ways that the search's own guesses do not know.
-fn price(leaf: LeafId, event: Event) -> u32 {
+fn price(leaf: LeafId, event: LeafEvent) -> u32 {
     match event {
-        Event::Answered(Answer::Success) => 20 + u32::from(leaf.0) % 4,
-        Event::Answered(Answer::Failure) => 21,
-        Event::Answered(Answer::Running) => 23 - u32::from(leaf.0) % 3,
-        Event::Halted => 25,
+        LeafEvent::Answered(Answer::Success) => 20 + u32::from(leaf.0) % 4,
+        LeafEvent::Answered(Answer::Failure) => 21,
+        LeafEvent::Answered(Answer::Running) => 23 - u32::from(leaf.0) % 3,
+        LeafEvent::Halted => 25,
     }
 }
 
@@ -53,12 +52,12 @@ impl Till {
             answer
         };
         self.calls += 1;
-        self.total += price(leaf, Event::Answered(answer));
+        self.total += price(leaf, LeafEvent::Answered(answer));
         answer
     }
 }
 
-impl Leaves for Till {
+impl HostLeaves for Till {
     fn action(&mut self, leaf: LeafId) -> Answer {
         self.call(leaf, Answer::Running)
     }
@@ -69,13 +68,13 @@ impl Leaves for Till {
 
     fn halt(&mut self, leaf: LeafId) {
         self.halts += 1;
-        self.total += price(leaf, Event::Halted);
+        self.total += price(leaf, LeafEvent::Halted);
     }
 }
 
 struct PriceList<'a>(&'a Definition);
 
-impl Stopwatch for PriceList<'_> {
+impl TickTimer for PriceList<'_> {
     type Error = Infallible;
 
     fn time(&mut self, steps: &[Step]) -> Result<Vec<u32>, Infallible> {
@@ -86,16 +85,11 @@ impl Stopwatch for PriceList<'_> {
         let mut now = Instant::ZERO;
         let ticks = steps.iter().filter_map(|step| {
             now = now + step.advance;
-            for setting in &step.set {
-                tree.bindings_mut()
-                    .blackboard
-                    .set(setting.entry, setting.value.as_value())
-                    .unwrap();
-            }
+            tree.bindings_mut().write(&step.set).unwrap();
             let mut till = Till::new(step.answers.clone());
             step.act.apply(&mut tree, &mut till, now);
             assert_eq!(
-                (till.calls, till.halts, tree.status()),
+                (till.calls, till.halts, Some(tree.status())),
                 (step.answers.len(), step.halts, step.status)
             );
             (step.act == Act::Tick).then_some(till.total)
@@ -123,8 +117,8 @@ fn tree(nodes: &str) -> Definition {
 }
 
 /// Searches, and checks that the history, the path and the witness all show the tick found.
-fn search_within(definition: &Definition, budget: Budget) -> Worst {
-    let subject = Subject::new(definition, LeafCosts::default());
+fn search_within(definition: &Definition, budget: SearchBudget) -> WorstTick {
+    let subject = SearchSpace::new(definition, LeafCosts::default());
     let Ok(worst) = Search::new(&subject, budget).measure(&mut PriceList(definition));
     let worst = worst.expect("some tick can be measured");
     let Ok(again) = PriceList(definition).time(&worst.history);
@@ -142,11 +136,11 @@ fn search_within(definition: &Definition, budget: Budget) -> Worst {
     worst
 }
 
-fn search(definition: &Definition) -> Worst {
-    search_within(definition, Budget::USUAL)
+fn search(definition: &Definition) -> WorstTick {
+    search_within(definition, SearchBudget::USUAL)
 }
 
-fn random_tree(recipe: tickbench_model::random::Recipe, seed: u64) -> Definition {
+fn random_tree(recipe: tickbench_model::random::TreeRecipe, seed: u64) -> Definition {
     let trial = tickbench_model::random::Trial::random(recipe.grow(seed), 1, seed);
     load(&trial.to_case(String::new()).unwrap().xml)
 }

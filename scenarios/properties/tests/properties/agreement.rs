@@ -5,14 +5,14 @@ mod batch;
 
 #[allow(clippy::all, reason = "generated")]
 mod compiled {
-    use tickbench_model::random::Scripted;
+    use tickbench_model::random::TrialContext;
 
     include!(concat!(env!("OUT_DIR"), "/compiled.rs"));
 }
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use tickbench_model::random::{Outline, Recipe, Trial};
+use tickbench_model::random::{Branching, TreeRecipe, Trial};
 
 use crate::strategy::{check, config, trials};
 use crate::{on_table, same};
@@ -25,7 +25,7 @@ fn table_is_model(trial: &Trial) -> Result<(), String> {
 fn small_tables_do_what_the_model_does() {
     check(
         6000,
-        trials((1..12usize).prop_map(Recipe::of)),
+        trials((1..12usize).prop_map(TreeRecipe::of)),
         table_is_model,
     );
 }
@@ -34,7 +34,7 @@ fn small_tables_do_what_the_model_does() {
 fn medium_tables_do_what_the_model_does() {
     check(
         1000,
-        trials((12..80usize).prop_map(Recipe::of)),
+        trials((12..80usize).prop_map(TreeRecipe::of)),
         table_is_model,
     );
 }
@@ -42,12 +42,12 @@ fn medium_tables_do_what_the_model_does() {
 #[test]
 fn large_tables_do_what_the_model_does() {
     for (nodes, cases) in [(100, 30), (1000, 4), (5000, 1)] {
-        for outline in [Outline::Bushy, Outline::Wide, Outline::Deep] {
+        for branching in [Branching::Bushy, Branching::Wide, Branching::Deep] {
             check(
                 cases,
-                trials(Just(Recipe {
-                    outline,
-                    ..Recipe::of(nodes)
+                trials(Just(TreeRecipe {
+                    branching,
+                    ..TreeRecipe::of(nodes)
                 })),
                 table_is_model,
             );

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
-use tickbench_model::random::{Logged, Move, Puppet, Recipe, Scripted, Trial};
-use tickbench_model::trace::Act;
-use tickbench_model::{Branch, Shape};
+use tickbench_model::random::{RandomControl, TreeRecipe, Trial, TrialEvent};
+use tickbench_model::{Act, Branch, ModelTree, Step};
 use ticktree::{Answer, Hooks, Millis, Node, Number, Status};
 
 use crate::strategy::{check, small_trials, trials};
@@ -14,14 +13,14 @@ use crate::{on_table, same, with_table};
 #[test]
 fn every_started_action_finishes_or_is_halted_exactly_once() {
     check(2000, small_trials(), |trial| {
-        let shape = Shape::from(&trial.tree);
+        let shape = ModelTree::from(&trial.tree);
         let mut running = BTreeSet::new();
         for (at, seen) in on_table(trial).iter().enumerate() {
             for logged in &seen.log {
                 match *logged {
-                    Logged::Called(leaf, Answer::Running) => _ = running.insert(leaf),
-                    Logged::Called(leaf, _) => _ = running.remove(&leaf),
-                    Logged::Halted(leaf) if !running.remove(&leaf) => {
+                    TrialEvent::Called(leaf, Answer::Running) => _ = running.insert(leaf),
+                    TrialEvent::Called(leaf, _) => _ = running.remove(&leaf),
+                    TrialEvent::Halted(leaf) if !running.remove(&leaf) => {
                         return Err(format!("step {at} halts {leaf:?}, which is not running"));
                     }
                     _ => {}
@@ -44,11 +43,8 @@ fn every_started_action_finishes_or_is_halted_exactly_once() {
 /// Runs the trial, ends it with `act`, and runs it again on the same tree.
 fn runs_as_if_fresh_after(act: Act, trial: &Trial) -> Result<(), String> {
     let second = with_table(trial, |tree| {
-        let mut world = Scripted::new(trial);
-        for &step in trial.moves.iter().chain(&[Move {
-            advance: Millis(0),
-            act,
-        }]) {
+        let mut world = trial.context();
+        for step in trial.steps.iter().chain(&[Step::new(Millis(0), act)]) {
             world.take(step, tree);
         }
         trial.run(tree)
@@ -71,7 +67,7 @@ fn a_halted_tree_is_a_fresh_one_but_for_the_nodes_with_memory() {
         node => node,
     };
     check(1000, small_trials(), |trial| {
-        let tree = Shape::from(&trial.tree).branch(Shape::ROOT, &|_, place| {
+        let tree = ModelTree::from(&trial.tree).branch(ModelTree::ROOT, &|_, place| {
             (forgetful(place.node), place.hooks)
         });
         runs_as_if_fresh_after(
@@ -100,7 +96,7 @@ fn most_calls(branch: &Branch) -> (usize, usize) {
     let rounds = match branch.node {
         Node::Action(_) | Node::Condition(_) => return (1, 0),
         Node::Repeat { .. } | Node::RetryUntilSuccessful { .. } => 2,
-        Node::Custom(_) => Puppet::MOST_TICKS,
+        Node::Custom(_) => RandomControl::MOST_TICKS,
         _ => 1,
     };
     let one_round: usize = children.iter().map(|(tick, halt)| tick + halt).sum();
@@ -111,11 +107,11 @@ fn most_calls(branch: &Branch) -> (usize, usize) {
 fn the_work_of_a_tick_is_bounded_by_the_tree() {
     check(1000, small_trials(), |trial| {
         let (in_tick, in_halt) = most_calls(&trial.tree);
-        for (step, seen) in trial.moves.iter().zip(on_table(trial)) {
+        for (step, seen) in trial.steps.iter().zip(on_table(trial)) {
             let calls = seen
                 .log
                 .iter()
-                .filter(|logged| matches!(logged, Logged::Called(..)))
+                .filter(|logged| matches!(logged, TrialEvent::Called(..)))
                 .count();
             let most = if step.act == Act::Tick {
                 in_tick
@@ -167,14 +163,14 @@ fn duals(node: Node, children: usize) -> [Node; 2] {
 
 #[test]
 fn sequence_and_fallback_are_duals() {
-    let recipes = (1..25usize).prop_map(|nodes| Recipe {
+    let recipes = (1..25usize).prop_map(|nodes| TreeRecipe {
         scripts: false,
-        ..Recipe::of(nodes)
+        ..TreeRecipe::of(nodes)
     });
     check(1000, trials(recipes), |trial| {
-        let shape = Shape::from(&trial.tree);
+        let shape = ModelTree::from(&trial.tree);
         let [one, mut other] = [0, 1].map(|side| {
-            let tree = shape.branch(Shape::ROOT, &|_, place| {
+            let tree = shape.branch(ModelTree::ROOT, &|_, place| {
                 (duals(place.node, place.children.len())[side], Hooks::NONE)
             });
             Trial {
@@ -195,7 +191,7 @@ fn sequence_and_fallback_are_duals() {
                 status => status,
             };
             for logged in &mut seen.log {
-                if let Logged::Called(_, answer) = logged {
+                if let TrialEvent::Called(_, answer) = logged {
                     *answer = opposite(*answer);
                 }
             }
@@ -225,14 +221,14 @@ fn a_tree_asks_for_every_tick_that_it_needs() {
         ReactiveSequence | ReactiveFallback | WhileDoElse if children > 1 => AsyncSequence,
         node => node,
     };
-    let recipes = (1..15usize).prop_map(|nodes| Recipe {
+    let recipes = (1..15usize).prop_map(|nodes| TreeRecipe {
         scripts: false,
         controls: false,
-        ..Recipe::of(nodes)
+        ..TreeRecipe::of(nodes)
     });
     check(500, trials(recipes), |trial| {
-        let shape = Shape::from(&trial.tree);
-        let tree = shape.branch(Shape::ROOT, &|_, place| {
+        let shape = ModelTree::from(&trial.tree);
+        let tree = shape.branch(ModelTree::ROOT, &|_, place| {
             (unhurried(place.node, place.children.len()), Hooks::NONE)
         });
         let mut trial = Trial {
@@ -244,18 +240,8 @@ fn a_tree_asks_for_every_tick_that_it_needs() {
         }
         let outcome = |next: fn(Option<Millis>) -> Option<Millis>| {
             with_table(&trial, |tree| {
-                let (mut world, mut advance) = (Scripted::new(&trial), Millis(0));
-                while world
-                    .take(
-                        Move {
-                            advance,
-                            act: Act::Tick,
-                        },
-                        tree,
-                    )
-                    .status
-                    == Status::Running
-                {
+                let (mut world, mut advance) = (trial.context(), Millis(0));
+                while world.take(&Step::new(advance, Act::Tick), tree).status == Status::Running {
                     advance = next(tree.wake_after())?;
                 }
                 Some(tree.status())

@@ -10,27 +10,27 @@ mod strategy;
 mod timers;
 mod validator;
 
-use tickbench_model::Shape;
-use tickbench_model::random::{Scripted, ScriptedBindings, Seen, Trial};
+use tickbench_model::ModelTree;
+use tickbench_model::random::{Trial, TrialBindings, TrialContext, TrialOutcome};
 use ticktree::Tree;
 use ticktree::table::{Table, TableTree};
 
 /// Hands over a fresh table of the trial's tree.
-fn with_table<T>(trial: &Trial, work: impl FnOnce(&mut dyn Tree<Scripted>) -> T) -> T {
-    let shape = Shape::from(&trial.tree);
+fn with_table<T>(trial: &Trial, work: impl FnOnce(&mut dyn Tree<TrialContext>) -> T) -> T {
+    let shape = ModelTree::from(&trial.tree);
     let words = shape.graph().expect("the tree is valid").table();
     let table = Table::validate(&words).expect("the validator accepts what the builder made");
     let mut tree =
-        TableTree::new(table, ScriptedBindings::new(&shape), vec![0; table.cells()]).unwrap();
+        TableTree::new(table, TrialBindings::new(&shape), vec![0; table.cells()]).unwrap();
     work(&mut tree)
 }
 
-fn on_table(trial: &Trial) -> Vec<Seen> {
+fn on_table(trial: &Trial) -> Vec<TrialOutcome> {
     with_table(trial, |tree| trial.run(tree))
 }
 
 /// Says where two runs part, if they do.
-fn same(expected: &[Seen], actual: &[Seen]) -> Result<(), String> {
+fn same(expected: &[TrialOutcome], actual: &[TrialOutcome]) -> Result<(), String> {
     assert_eq!(expected.len(), actual.len());
     match (0..expected.len()).find(|&at| expected[at] != actual[at]) {
         Some(at) => Err(format!(

@@ -1,8 +1,7 @@
 //! The parallels' truth tables, for every threshold and every set of answers.
 
-use tickbench_model::random::{Move, Trial};
-use tickbench_model::trace::Act;
-use tickbench_model::{Branch, Shape};
+use tickbench_model::random::Trial;
+use tickbench_model::{Act, Branch, ModelTree, Step};
 use ticktree::{Answer, Instant, LeafId, Millis, Node, Number, Status};
 
 use crate::on_table;
@@ -25,10 +24,7 @@ fn truth_table(node: Node, children: u16) -> impl Iterator<Item = (i32, i32, Sta
                 .collect(),
             values: Default::default(),
             start: Instant::ZERO,
-            moves: vec![Move {
-                advance: Millis(0),
-                act: Act::Tick,
-            }],
+            steps: vec![Step::new(Millis(0), Act::Tick)],
         };
         let seen = on_table(&trial);
         assert_eq!(seen, trial.expected(), "{trial}");
@@ -113,13 +109,15 @@ fn impossible_thresholds_are_refused() {
             Node::ReactiveParallel { threshold: 0 },
         ] {
             assert!(
-                Shape::from(&over_actions(node, children)).graph().is_err(),
+                ModelTree::from(&over_actions(node, children))
+                    .graph()
+                    .is_err(),
                 "{node:?} over {children}"
             );
         }
     }
     assert!(
-        Shape::from(&over_actions(parallel(0, 0), 0))
+        ModelTree::from(&over_actions(parallel(0, 0), 0))
             .graph()
             .is_err()
     );

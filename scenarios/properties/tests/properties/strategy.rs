@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
-use tickbench_model::random::{Recipe, Trial, shrink};
+use tickbench_model::random::{TreeRecipe, Trial, shrink};
 
 const STEPS: usize = 40;
 
@@ -23,13 +23,13 @@ pub fn config(cases: u32) -> Config {
     }
 }
 
-pub fn trials(recipes: impl Strategy<Value = Recipe>) -> impl Strategy<Value = Trial> {
+pub fn trials(recipes: impl Strategy<Value = TreeRecipe>) -> impl Strategy<Value = Trial> {
     (recipes, any::<[u64; 2]>())
         .prop_map(|(recipe, [tree, rest])| Trial::random(recipe.grow(tree), STEPS, rest))
 }
 
 pub fn small_trials() -> impl Strategy<Value = Trial> {
-    trials((1..20usize).prop_map(Recipe::of))
+    trials((1..20usize).prop_map(TreeRecipe::of))
 }
 
 #[track_caller]

@@ -1,9 +1,8 @@
 //! Timers just before, at and just after their deadlines, wherever the clock starts.
 
 use proptest::prelude::*;
-use tickbench_model::Branch;
-use tickbench_model::random::{Logged, Move, Seen, Trial};
-use tickbench_model::trace::Act;
+use tickbench_model::random::{Trial, TrialEvent, TrialOutcome};
+use tickbench_model::{Act, Branch, Step};
 use ticktree::{Answer, Instant, LeafId, Millis, Node, Status};
 
 use crate::on_table;
@@ -13,18 +12,21 @@ const WORK: LeafId = LeafId(0);
 const HOUR: u32 = 3_600_000;
 
 /// The second of two ticks, `elapsed` apart. The first must ask to be woken at `msec`.
-fn second_tick(node: Node, answers: &[Answer], start: u32, msec: u32, elapsed: u32) -> Seen {
+fn second_tick(
+    node: Node,
+    answers: &[Answer],
+    start: u32,
+    msec: u32,
+    elapsed: u32,
+) -> TrialOutcome {
     let children = vec![Branch::new(Node::Action(WORK), []); node.arity().min.into()];
     let trial = Trial {
         tree: Branch::new(node, children),
         answers: [(WORK, answers.to_vec())].into(),
         values: Default::default(),
         start: Instant(start),
-        moves: [0, elapsed]
-            .map(|advance| Move {
-                advance: Millis(advance),
-                act: Act::Tick,
-            })
+        steps: [0, elapsed]
+            .map(|advance| Step::new(Millis(advance), Act::Tick))
             .into(),
     };
     let mut seen = on_table(&trial);
@@ -73,9 +75,9 @@ proptest! {
         let timeout = Node::Timeout { msec: (msec as i32).into() };
         let seen = second_tick(timeout, &[Answer::Running, Answer::Success], start, msec, elapsed);
         let expected = if elapsed < msec {
-            (Status::Success, vec![Logged::Called(WORK, Answer::Success)])
+            (Status::Success, vec![TrialEvent::Called(WORK, Answer::Success)])
         } else {
-            (Status::Failure, vec![Logged::Halted(WORK)])
+            (Status::Failure, vec![TrialEvent::Halted(WORK)])
         };
         prop_assert_eq!((seen.status, seen.log), expected);
     }

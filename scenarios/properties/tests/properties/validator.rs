@@ -3,8 +3,8 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
-use tickbench_model::Shape;
-use tickbench_model::random::Recipe;
+use tickbench_model::ModelTree;
+use tickbench_model::random::TreeRecipe;
 use ticktree::nav2::{Nav2, PipelineSequence};
 use ticktree::table::{Bindings, Table, TableTree, Word};
 use ticktree::{Answer, ControlId, Inspect, Instant, LeafId, ScriptId, Tree};
@@ -63,7 +63,7 @@ fn a_damaged_table_is_refused_or_safe() {
         1..4,
     );
     proptest!(cases, |(nodes in 1..16usize, seed: u64, damage in damage)| {
-        let mut words = Shape::from(&Recipe::of(nodes).grow(seed)).graph().unwrap().table();
+        let mut words = ModelTree::from(&TreeRecipe::of(nodes).grow(seed)).graph().unwrap().table();
         for (at, bits) in damage {
             let at = at.index(words.len() * 6);
             words[at / 6].0[at % 6] ^= bits;

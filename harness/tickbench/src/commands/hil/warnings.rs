@@ -1,31 +1,32 @@
 //! Puts into the results what is doubtful in a run's inputs, and each flag that had no effect.
 
-use tickbench_reports::Results;
+use tickbench_reports::{Results, Warning};
 use ticktree_xml::printable;
 
 use super::Args;
-use super::inputs::Inputs;
-use crate::suite::{Filters, Item, OwnImage, Work};
+use crate::image_builder::OwnImage;
+use crate::output;
+use crate::suite::{Filters, ItemWork, RunPlan, SuiteItem};
 
 /// What `check` would say of each tree that is to run, and what its scenario changes about it.
-pub fn of_trees(chosen: &[&Item], results: &mut Results) {
+pub fn of_trees(chosen: &[&SuiteItem], results: &mut Results) {
     for item in chosen.iter().filter(|item| item.file.is_some()) {
         let Some(tree) = item.tree() else { continue };
         let of_build = tree.generated().map(|generated| &generated.warnings[..]);
         for warning in of_build.unwrap_or(tree.definition().warnings()) {
             results.warn(&item.name, warning.to_line());
         }
-        if let Work::Scenario(scenario) = &item.work {
+        if let ItemWork::Scenario(scenario) = &item.work {
             (scenario.warnings().iter()).for_each(|warning| results.warn(&item.name, warning));
         }
     }
 }
 
 /// Only the image knows some of the names, so this comes after the run.
-pub fn of_flags(args: &Args, inputs: &Inputs, results: &mut Results) {
-    let files = inputs.suite.iter().filter(|item| item.file.is_some());
+pub fn of_flags(args: &Args, plan: &RunPlan, results: &mut Results) {
+    let files = plan.suite.iter().filter(|item| item.file.is_some());
     let trees: Vec<_> = files
-        .filter_map(Item::tree)
+        .filter_map(SuiteItem::tree)
         .map(|it| it.definition())
         .collect();
     let options = args.tree.options();
@@ -40,7 +41,7 @@ pub fn of_flags(args: &Args, inputs: &Inputs, results: &mut Results) {
             results.warn("--as", format!("no tree from a file has a node `{theirs}`"));
         }
     }
-    if args.rig.opt_level.is_some() && matches!(inputs.own_image, Some(OwnImage::Elf(_))) {
+    if args.rig.opt_level.is_some() && matches!(plan.own_image, Some(OwnImage::Elf(_))) {
         results.warn(
             "--opt-level",
             "it does not apply to an image that you built",
@@ -58,12 +59,19 @@ pub fn of_flags(args: &Args, inputs: &Inputs, results: &mut Results) {
     }
     for text in &args.filter {
         let filter = Filters(vec![text.clone()]);
-        let mut names = (inputs.suite.iter().map(|item| &item.name))
+        let mut names = (plan.suite.iter().map(|item| &item.name))
             .chain(results.benchmarks.iter().map(|it| &it.tree))
             .chain(results.functions.iter().map(|it| &it.name));
         if !names.any(|name| filter.allow(name)) {
             let text = printable(text);
             results.warn("--filter", format!("no name has `{text}` in it"));
         }
+    }
+}
+
+/// Prints warnings, where no report will.
+pub fn print(warnings: &[Warning]) {
+    for Warning { about, message } in warnings {
+        output::note(printable(&format!("warning: {about}: {message}")));
     }
 }

@@ -3,16 +3,16 @@
 mod sequences;
 
 use tickbench_image::{Platform, Recipe};
-use tickbench_model::trace::Act;
+use tickbench_model::{Act, Step};
 use tickbench_rig::{Board, BoardOptions, Machine, Selection};
-use ticktree::Instant;
+use ticktree::Millis;
 
 use super::boards::columns;
 use super::rig_args::RigArgs;
-use crate::board::Firmware;
-use crate::drive::{self, Beat, Move, Subject};
+use crate::board::BoardFirmware;
+use crate::execute::{self, BoardSubject};
 use crate::progress::Progress;
-use crate::suite::Project;
+use crate::suite::LoadedProject;
 use crate::{Error, Exit, OrExit, interrupt, output};
 use sequences::Sequence;
 
@@ -33,21 +33,21 @@ pub struct Args {
 }
 
 /// What one board counted, for each sequence.
-struct Column {
+struct BoardCounts {
     board: Board,
-    counts: Vec<Counts>,
+    counts: Vec<CountRange>,
 }
 
 /// The least and the most of the calls after the first, which fills the flash cache.
 #[derive(Clone, Copy)]
-struct Counts {
+struct CountRange {
     least: u32,
     most: u32,
 }
 
 pub fn run(args: Args) -> Result<Exit, Error> {
     interrupt::watch();
-    let selection = args.rig.select(Project::here()?.as_ref())?;
+    let selection = args.rig.select(LoadedProject::here()?.as_ref())?;
     if selection.board.machine == Machine::Host {
         return Err(Error::bad_input(
             "the self-test runs Thumb instructions, which `host` cannot; name another --board",
@@ -67,7 +67,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     let counted = selections
         .iter()
         .map(|selection| count(&args.rig, selection, &sequences, &progress));
-    let counted: Result<Vec<Column>, Error> = counted.collect();
+    let counted: Result<Vec<BoardCounts>, Error> = counted.collect();
     progress.finish();
     let counted = counted?;
 
@@ -89,29 +89,29 @@ fn count(
     selection: &Selection,
     sequences: &[&Sequence],
     progress: &Progress,
-) -> Result<Column, Error> {
+) -> Result<BoardCounts, Error> {
     let (mut session, _) = rig.open(selection, progress)?;
     let mut recipe = Recipe {
         tables: false,
         ..Recipe::new(Platform::of(&selection.board, selection.baud))
     };
     sequences::add_to(&mut recipe, sequences);
-    let firmware: Firmware = match tickbench_image::build(&recipe, &mut |line| progress.note(line))
-    {
-        Err(_) if interrupt::requested() => return Err(Error::interrupted()),
-        image => image.or_exit(Exit::BuildFailed)?.into(),
-    };
+    let firmware: BoardFirmware =
+        match tickbench_image::build(&recipe, &mut |line| progress.note(line)) {
+            Err(_) if interrupt::requested() => return Err(Error::interrupted()),
+            image => image.or_exit(Exit::BuildFailed)?.into(),
+        };
 
-    let calls = vec![Beat::new(Move::new(Instant::default(), Act::Tick), [], None); CALLS];
+    let calls = vec![Step::new(Millis(0), Act::Tick); CALLS];
     let mut counts = Vec::new();
     for &&Sequence { name, .. } in sequences {
-        let subject = Subject::Built {
+        let subject = BoardSubject::Built {
             name,
             engine: "function",
         };
         let mut ticks = session
             .attempt(name, &firmware, |client| {
-                drive::count(client, subject, &calls)
+                execute::count(client, subject, &calls)
             })?
             .ticks;
         ticks.get_mut(1..).unwrap_or_default().sort_unstable();
@@ -121,18 +121,18 @@ fn count(
                 format_args!("the board gave no counts for {name:?}"),
             ));
         };
-        counts.push(Counts { least, most });
+        counts.push(CountRange { least, most });
         progress.advance();
     }
     session.close()?;
-    Ok(Column {
+    Ok(BoardCounts {
         board: selection.board.clone(),
         counts,
     })
 }
 
-fn table(sequences: &[&Sequence], counted: &[Column]) -> String {
-    let heading = |column: &Column| {
+fn table(sequences: &[&Sequence], counted: &[BoardCounts]) -> String {
+    let heading = |column: &BoardCounts| {
         format!(
             "{}\n{} {}",
             column.board.name,
@@ -157,8 +157,8 @@ fn table(sequences: &[&Sequence], counted: &[Column]) -> String {
                 .iter()
                 .rev()
                 .map(|column| match column.counts[index] {
-                    Counts { least, most } if least == most => least.to_string(),
-                    Counts { least, most } => format!("{least} to {most}"),
+                    CountRange { least, most } if least == most => least.to_string(),
+                    CountRange { least, most } => format!("{least} to {most}"),
                 }),
         );
         rows.push(row);
@@ -166,7 +166,7 @@ fn table(sequences: &[&Sequence], counted: &[Column]) -> String {
     columns(rows)
 }
 
-impl Column {
+impl BoardCounts {
     /// What the counts show, or why they cannot be right.
     fn judge(&self, sequences: &[&Sequence]) -> Result<String, String> {
         let is_rp2040 = self.board.chip.as_deref() == Some("RP2040");
@@ -209,12 +209,12 @@ mod tests {
         let sequences = sequences::for_board(&board);
         let counts = sequences
             .iter()
-            .map(|sequence| Counts {
+            .map(|sequence| CountRange {
                 least: count(sequence),
                 most: u32::MAX,
             })
             .collect();
-        Column { board, counts }.judge(&sequences).is_ok()
+        BoardCounts { board, counts }.judge(&sequences).is_ok()
     }
 
     #[test]

@@ -2,19 +2,20 @@
 
 use fastrand::Rng;
 use tickbench_image::OptLevel;
-use tickbench_model::random::{Recipe, Trial};
-use tickbench_model::trace::{self, Act, Case, entry_name, find_entry};
+use tickbench_model::random::{TreeRecipe, Trial};
+use tickbench_model::trace::{self, Case, entry_name};
 use tickbench_model::worst::LeafCosts;
+use tickbench_model::{Act, Value};
 use tickbench_rig::BoardOptions;
-use ticktree::Millis;
+use ticktree::{Answer, Instant, Millis};
 use ticktree_xml::Definition;
 use ticktree_xml::blackboard::{Program, Type};
 
 use super::*;
-use crate::board::Session;
+use crate::board::BoardSession;
+use crate::image_builder::{ImageBuilder, ImageNeeds};
 use crate::progress::Progress;
-use crate::tree::Tree;
-use crate::workshop::{Needs, Workshop};
+use crate::tree::LoadedTree;
 
 fn scale() -> u64 {
     std::env::var("PROPERTY_SCALE").map_or(1, |scale| scale.parse().unwrap())
@@ -32,15 +33,15 @@ fn shipped(xml: String) -> Case {
     }
 }
 
-fn load(xml: &str) -> Tree {
+fn load(xml: &str) -> LoadedTree {
     let canonical = Definition::parse(xml, &Default::default())
         .unwrap()
         .to_xml();
     let case = shipped(canonical);
-    Tree::new(Definition::parse(&case.xml, &case.options()).unwrap()).unwrap()
+    LoadedTree::new(Definition::parse(&case.xml, &case.options()).unwrap()).unwrap()
 }
 
-fn random_writes(program: &Program, chance: f32, rng: &mut Rng) -> trace::Entries {
+fn random_writes(program: &Program, chance: f32, rng: &mut Rng) -> trace::RootEntries {
     let entries = program.entries().iter();
     let entries = entries.filter(|it| it.input || it.writable && it.stored != Type::Text);
     let writes = entries.filter_map(|entry| {
@@ -56,7 +57,7 @@ fn random_writes(program: &Program, chance: f32, rng: &mut Rng) -> trace::Entrie
     writes.collect()
 }
 
-fn random_history(tree: &Tree, steps: usize, seed: u64) -> Vec<Beat> {
+fn random_history(tree: &LoadedTree, steps: usize, seed: u64) -> Vec<Step> {
     let (definition, mut rng) = (tree.definition(), Rng::with_seed(seed));
     let program = definition.blackboard();
     let mut case = shipped(definition.to_xml());
@@ -69,7 +70,7 @@ fn random_history(tree: &Tree, steps: usize, seed: u64) -> Vec<Beat> {
         });
         case.leaves.insert(leaf.name.clone(), answers.collect());
     }
-    let steps = (0..steps).map(|_| trace::Step {
+    let steps = (0..steps).map(|_| trace::CaseStep {
         advance: Millis([0, 1, 10, 10, 600, 2500, 70_000][rng.usize(..7)]),
         set: random_writes(program, 0.2, &mut rng),
         act: match rng.u8(..60) {
@@ -89,26 +90,15 @@ fn random_history(tree: &Tree, steps: usize, seed: u64) -> Vec<Beat> {
         is_fresh = step.act == Act::Reset;
     }
     let outcomes = tickbench_model::play(&case).unwrap();
-    let beats = case.timed_steps().zip(outcomes).enumerate();
-    let beats = beats.map(|(index, ((at, step), outcome))| {
-        let slot = |name: &str| Slot::Entry(find_entry(program, name).unwrap().0);
-        let writes = case.writes_before(index, program).into_iter();
-        let made = Move {
-            sets: writes.map(|(name, value)| (slot(&name), value)).collect(),
-            ..Move::new(at, step.act)
-        };
-        Beat::new(
-            made,
-            outcome.calls.iter().map(|it| it.event),
-            outcome.status,
-        )
-    });
-    beats.collect()
+    for (step, outcome) in case.steps.iter_mut().zip(outcomes) {
+        step.expected = outcome;
+    }
+    case.history(program).unwrap()
 }
 
 /// What came of one form.
 struct Contest {
-    worst: Worst,
+    worst: WorstTick,
     stack_bytes: Option<u32>,
     random_cycles: u64,
     random_stack_bytes: Option<u32>,
@@ -116,31 +106,30 @@ struct Contest {
 
 /// Searches both forms of each tree, and gives each so many random histories of so many steps.
 fn contests(
-    trees: &[Tree],
-    budget: Budget,
+    trees: &[LoadedTree],
+    budget: SearchBudget,
     (histories, steps): (u64, usize),
-    mut judge: impl FnMut(&Tree, Contest),
+    mut judge: impl FnMut(&LoadedTree, Contest),
 ) {
     let selection = BoardOptions::default().select().unwrap();
-    let mut session = Session::open(&selection, None, Progress::hidden()).unwrap();
-    let workshop = Workshop::new(&selection, OptLevel::default(), Progress::hidden());
-    let ran = workshop.for_each(
+    let mut session = BoardSession::open(&selection, None, Progress::hidden()).unwrap();
+    let builder = ImageBuilder::new(&selection, OptLevel::default(), Progress::hidden());
+    let ran = builder.for_each(
         trees,
-        |tree| Needs {
+        |tree| ImageNeeds {
             counted: Some(tree),
             tables: true,
-            ..Needs::default()
+            ..ImageNeeds::default()
         },
         |tree, firmware| {
             let firmware = firmware?;
-            let searched =
-                tickbench_model::worst::Subject::new(tree.definition(), LeafCosts::default());
+            let searched = SearchSpace::new(tree.definition(), LeafCosts::default());
             let search = Search::new(&searched, budget);
             let histories = (0..histories).map(|seed| random_history(tree, steps, 1000 + seed));
             let histories: Vec<_> = histories.collect();
-            for Form { subject, .. } in [Form::compiled(tree), Form::sent(tree)] {
+            for subject in [Engine::Compiled, Engine::Table].map(|it| BoardSubject::of(tree, it)) {
                 let contest = session.attempt("test", firmware, |client| {
-                    let mut board = Board::new(client, subject, 1);
+                    let mut board = BoardTimer::new(client, subject, 1);
                     let worst = search.measure(&mut board)?.unwrap();
                     let again = board.time(&worst.history)?.pop();
                     let uncollected = board.slowest_uncollected(&worst.history)?;
@@ -151,10 +140,10 @@ fn contests(
                         random_cycles: 0,
                         random_stack_bytes: None,
                     };
-                    for beats in &histories {
-                        let once = count(client, subject, beats)?;
+                    for history in &histories {
+                        let once = count(client, subject, history)?;
                         // A repeat leaves the scripts' faults uncollected.
-                        let again = repeat(client, subject, beats, &once, 1)?.into_keys();
+                        let again = repeat(client, subject, history, &once, 1)?.into_keys();
                         let most = again.chain(once.ticks).max().unwrap();
                         contest.random_cycles = contest.random_cycles.max(most.into());
                         contest.random_stack_bytes =
@@ -171,7 +160,7 @@ fn contests(
 }
 
 #[track_caller]
-fn assert_unbeaten(tree: &Tree, contest: &Contest) {
+fn assert_unbeaten(tree: &LoadedTree, contest: &Contest) {
     let found = (contest.worst.cost, contest.stack_bytes);
     let random = (contest.random_cycles, contest.random_stack_bytes);
     assert!(
@@ -184,18 +173,18 @@ fn assert_unbeaten(tree: &Tree, contest: &Contest) {
 #[test]
 fn no_tick_on_the_board_costs_more_than_an_exhaustive_figure() {
     let random_tree = |seed| {
-        let recipe = Recipe {
+        let recipe = TreeRecipe {
             scripts: seed % 2 == 0,
-            ..Recipe::of(5 + seed as usize % 6)
+            ..TreeRecipe::of(5 + seed as usize % 6)
         };
         let trial = Trial::random(recipe.grow(seed), 1, seed);
         load(&trial.to_case(String::new()).unwrap().xml)
     };
     let mut trees: Vec<_> = (0..20 * scale()).map(random_tree).collect();
     trees.push(load(include_str!("../../../tests/cli/searches/guard.xml")));
-    let budget = Budget {
+    let budget = SearchBudget {
         guided_calls: 0,
-        ..Budget::USUAL
+        ..SearchBudget::USUAL
     };
     let mut exhaustive = 0;
     contests(&trees, budget, (4, 100), |tree, contest| {
@@ -212,7 +201,7 @@ fn random_histories_beat_neither_the_cycles_nor_the_stack_that_were_found() {
     let vacuum = load(include_str!("../../../tests/cli/searches/vacuum.xml"));
     contests(
         &[vacuum],
-        Budget::USUAL,
+        SearchBudget::USUAL,
         (10 * scale(), 500),
         |tree, contest| {
             assert_unbeaten(tree, &contest);

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use fastrand::Rng;
-use tickbench_model::random::{Recipe, Trial};
-use tickbench_model::trace::{Act, Case, Value, answer_letter, status_letter};
-use tickbench_model::{HostBindings, Leaves, Model, Shape};
+use tickbench_model::random::{TreeRecipe, Trial};
+use tickbench_model::trace::{Case, answer_letter, status_letter};
+use tickbench_model::{Act, HostBindings, HostLeaves, Model, ModelTree, Value};
 use tickbench_reports::Coverage;
 use ticktree::{Answer, Inspect, Instant, LeafId, Millis};
 use ticktree_xml::blackboard::{Blackboard, Entry, Outside, Purpose, Type};
@@ -39,7 +39,7 @@ fn setting(name: &str, default: u64) -> u64 {
 /// A random tree's own scripts work on numbers, which no search can exhaust. Most are replaced.
 fn random_xml(rng: &mut Rng) -> String {
     let seed = rng.u64(..);
-    let trial = Trial::random(Recipe::of(rng.usize(4..10)).grow(seed), 1, seed);
+    let trial = Trial::random(TreeRecipe::of(rng.usize(4..10)).grow(seed), 1, seed);
     let xml = trial.to_case(String::new()).unwrap().xml;
     let parts = xml.split('"').map(|part| match part.strip_prefix('v') {
         Some(number) if number.parse::<u16>().is_ok() => TESTS[rng.usize(..TESTS.len())],
@@ -61,7 +61,7 @@ fn load(xml: &str) -> Option<Definition> {
 /// Each leaf's answers, which go round.
 struct Answers(Vec<(Vec<Answer>, usize)>);
 
-impl Leaves for Answers {
+impl HostLeaves for Answers {
     fn action(&mut self, leaf: LeafId) -> Answer {
         let (answers, taken) = &mut self.0[leaf.index()];
         *taken += 1;
@@ -109,7 +109,7 @@ fn random_scenario(definition: &Definition, file: &str, rng: &mut Rng) -> Option
         writeln!(text, "leaves.{} = {letters:?}", leaf.name).unwrap();
         answers.0.push((list, 0));
     }
-    let shape = Shape::from(definition);
+    let shape = ModelTree::from(definition);
     let mut model = Model::new(&shape, HostBindings::new(definition));
     let (mut now, mut is_fresh, mut has_tick) = (Instant::ZERO, true, false);
     for _ in 0..STEPS {
@@ -123,9 +123,7 @@ fn random_scenario(definition: &Definition, file: &str, rng: &mut Rng) -> Option
             let is_written = is_fresh && entry.input || rng.u8(..4) == 0;
             if let Some(value) = random_value(entry, rng).filter(|_| is_written) {
                 let blackboard = &mut model.bindings_mut().blackboard;
-                blackboard
-                    .set(entry.id, value.to_constant().as_value())
-                    .unwrap();
+                blackboard.set(entry.id, value.as_script()).unwrap();
                 writes.insert(&entry.name, value);
             }
         }

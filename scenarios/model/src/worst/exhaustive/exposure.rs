@@ -7,21 +7,22 @@
 
 use ticktree::script::{EntryId, Type};
 use ticktree::{LeafId, ScriptId};
-use ticktree_xml::blackboard::{Binding, Direction, Footprint};
+use ticktree_xml::blackboard::Footprint;
 
-use crate::worst::Subject;
+use crate::output_entries;
+use crate::worst::SearchSpace;
 
 /// What each script and leaf of a tree does with its entries.
-pub struct Exposure {
+pub struct EntryAccess {
     scripts: Vec<Footprint>,
     /// For each leaf, the entries that a real one may write.
     outputs: Vec<Vec<EntryId>>,
     /// For each entry, at the start of a step.
-    at_start: Vec<Content>,
+    at_start: Vec<EntryState>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Content {
+enum EntryState {
     /// The map has a state for each value that it can have, and this step has not used it yet.
     Unused,
     /// This step has used a listed value, or has written its own.
@@ -30,30 +31,26 @@ enum Content {
 }
 
 /// Follows one step.
-pub struct Watch<'a> {
-    exposure: &'a Exposure,
-    contents: Vec<Content>,
+pub struct AccessTracker<'a> {
+    exposure: &'a EntryAccess,
+    contents: Vec<EntryState>,
     saw_unlisted_value: bool,
 }
 
-impl Exposure {
-    pub fn new(subject: &Subject) -> Self {
-        let program = subject.definition.blackboard();
+impl EntryAccess {
+    pub fn new(space: &SearchSpace) -> Self {
+        let program = space.definition.blackboard();
         let entries = program.entries();
-        let outputs = subject.definition.leaves().iter().map(|leaf| {
-            let ports = leaf.ports.iter().map(|port| &port.resolved);
-            let written = ports.filter_map(|port| match port.binding {
-                Binding::Entry(entry) if port.direction != Direction::Input => Some(entry),
-                _ => None,
-            });
+        let outputs = space.definition.leaves().iter().map(|leaf| {
+            let written = output_entries(leaf);
             written.filter(|it| entries[it.index()].writable).collect()
         });
         let at_start =
             entries
                 .iter()
                 .map(|entry| match entry.writable && entry.stored != Type::Bool {
-                    true => Content::Unlisted,
-                    false => Content::Unused,
+                    true => EntryState::Unlisted,
+                    false => EntryState::Unused,
                 });
         Self {
             scripts: program.footprints(),
@@ -62,8 +59,8 @@ impl Exposure {
         }
     }
 
-    pub fn watch(&self) -> Watch<'_> {
-        Watch {
+    pub fn watch(&self) -> AccessTracker<'_> {
+        AccessTracker {
             exposure: self,
             contents: self.at_start.clone(),
             saw_unlisted_value: false,
@@ -71,15 +68,15 @@ impl Exposure {
     }
 }
 
-impl Watch<'_> {
+impl AccessTracker<'_> {
     pub fn script_ran(&mut self, script: ScriptId, completed: bool) {
         let footprint = &self.exposure.scripts[script.index()];
         let mut read = footprint.reads_first.iter();
-        self.saw_unlisted_value |= read.any(|it| self.contents[it.index()] == Content::Unlisted);
+        self.saw_unlisted_value |= read.any(|it| self.contents[it.index()] == EntryState::Unlisted);
         for entry in footprint.reads_first.iter().chain(&footprint.writes) {
             let content = &mut self.contents[entry.index()];
-            if *content == Content::Unused || completed && footprint.overwrites.contains(entry) {
-                *content = Content::Used;
+            if *content == EntryState::Unused || completed && footprint.overwrites.contains(entry) {
+                *content = EntryState::Used;
             }
         }
     }
@@ -87,8 +84,8 @@ impl Watch<'_> {
     pub fn leaf_ran(&mut self, leaf: LeafId) {
         for entry in &self.exposure.outputs[leaf.index()] {
             // A write to an unused entry is as good as one that came before the step.
-            if self.contents[entry.index()] == Content::Used {
-                self.contents[entry.index()] = Content::Unlisted;
+            if self.contents[entry.index()] == EntryState::Used {
+                self.contents[entry.index()] = EntryState::Unlisted;
             }
         }
     }

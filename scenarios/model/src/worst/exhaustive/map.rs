@@ -4,14 +4,13 @@ use std::collections::VecDeque;
 use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 
-use crate::trace::Act;
-use ticktree::Millis;
 use ticktree::table::Table;
 use ticktree_codegen::{Graph, Lifetime};
 
-use super::exposure::Exposure;
-use super::world::World;
-use crate::worst::{Budget, Setting, Step, Subject};
+use super::exposure::EntryAccess;
+use super::state::{EngineState, Transition};
+use crate::worst::{SearchBudget, SearchSpace};
+use crate::{Act, Assignment};
 
 pub type StateId = usize;
 pub type EdgeId = usize;
@@ -19,60 +18,46 @@ pub type EdgeId = usize;
 /// The state of a fresh tree.
 pub const FRESH: StateId = 0;
 
-#[derive(Clone)]
-pub enum Move {
-    Wait(Millis),
-    Set(Setting),
-    Do(Step),
-}
-
-pub struct Edge {
+pub struct StateEdge {
     pub from: StateId,
-    pub what: Move,
+    pub what: Transition,
     pub to: StateId,
     /// Whether a script faults on it.
     pub faults: bool,
+    /// Its share of the board's budget.
+    pub work: u64,
 }
 
-impl Edge {
-    pub fn is_tick(&self) -> bool {
-        matches!(self.what, Move::Do(Step { act: Act::Tick, .. }))
-    }
-
-    /// Whether it is a tick, a halt or a reset. The last two have a stack to measure.
-    pub fn is_step(&self) -> bool {
-        matches!(self.what, Move::Do(_))
-    }
-
-    /// Its share of the board's budget.
-    pub fn work(&self) -> u64 {
+impl StateEdge {
+    /// `None` for a wait or a write.
+    pub fn act(&self) -> Option<Act> {
         match &self.what {
-            Move::Do(step) => step.work,
-            Move::Wait(_) | Move::Set(_) => 1,
+            Transition::Do(step) => Some(step.act),
+            Transition::ClockAdvance(_) | Transition::Set(_) => None,
         }
     }
 }
 
-pub struct Map {
+pub struct StateGraph {
     /// In breadth-first order.
-    pub edges: Vec<Edge>,
+    pub edges: Vec<StateEdge>,
     /// For each state, the edges that leave it.
     pub leaving: Vec<Range<EdgeId>>,
     /// For each state, the edge that first reached it.
     reached_by: Vec<Option<EdgeId>>,
 }
 
-impl Map {
-    pub fn explore(subject: &Subject, budget: Budget) -> Option<Self> {
-        if !can_be_enumerated(subject) {
+impl StateGraph {
+    pub fn explore(space: &SearchSpace, budget: SearchBudget) -> Option<Self> {
+        if !can_be_enumerated(space) {
             return None;
         }
-        let words = subject.definition.graph().table();
-        let exposure = Exposure::new(subject);
-        let fresh = World::new(subject, Table::validate(&words).ok()?);
-        let flags = subject.inputs.iter().filter(|input| input.is_flag());
-        let flags: Vec<Setting> = flags.flat_map(|input| input.candidates()).collect();
-        let scratch = scratch_cells(subject.definition.graph());
+        let words = space.definition.graph().table();
+        let exposure = EntryAccess::new(space);
+        let fresh = EngineState::new(space, Table::validate(&words).ok()?);
+        let flags = space.inputs.iter().filter(|input| input.is_flag());
+        let flags: Vec<Assignment> = flags.flat_map(|input| input.candidates()).collect();
+        let scratch = scratch_cells(space.definition.graph());
         let mut map = Self {
             edges: Vec::new(),
             leaving: Vec::new(),
@@ -82,20 +67,20 @@ impl Map {
         let mut waiting = VecDeque::from([fresh]);
         let (mut board_calls, mut host_visits) = (budget.exhaustive_calls, budget.host_visits);
         let mut kind_of_fault = None;
-        while let Some(world) = waiting.pop_front() {
+        while let Some(state) = waiting.pop_front() {
             // One deadline has either passed or not. Two could fall in any order, by any margin.
-            let wait = match world.deadlines()[..] {
+            let wait = match state.deadlines()[..] {
                 [] => None,
-                [(_, time)] => Some(world.after_wait(time)),
+                [(_, time)] => Some(state.after_wait(time)),
                 _ => return None,
             };
             let acts = [Act::Tick, Act::Halt, Act::Reset]
                 .into_iter()
-                .flat_map(|act| world.outcomes(act, subject, &exposure));
-            let settings = flags.iter().map(|setting| world.after_set(setting));
+                .flat_map(|act| state.outcomes(act, space, &exposure));
+            let assignments = flags.iter().map(|assignment| state.after_set(assignment));
             let (from, first) = (map.leaving.len(), map.edges.len());
-            for outcome in acts.chain(wait.into_iter().chain(settings).map(Some)) {
-                let (what, mut after) = outcome?;
+            for outcome in acts.chain(wait.into_iter().chain(assignments).map(Some)) {
+                let (what, work, mut after) = outcome?;
                 let faults = std::mem::take(&mut after.faults);
                 // A fault of one kind is recorded differently while one of another kind waits.
                 if faults
@@ -112,14 +97,15 @@ impl Map {
                         *state.insert(map.reached_by.len() - 1)
                     }
                 };
-                let edge = Edge {
+                let edge = StateEdge {
                     from,
                     what,
                     to,
                     faults: !faults.is_empty(),
+                    work,
                 };
-                host_visits = host_visits.checked_sub(16 * subject.size() as u64)?;
-                board_calls = board_calls.checked_sub(edge.work())?;
+                host_visits = host_visits.checked_sub(16 * space.size() as u64)?;
+                board_calls = board_calls.checked_sub(work)?;
                 map.edges.push(edge);
             }
             map.leaving.push(first..map.edges.len());
@@ -145,15 +131,8 @@ impl Map {
         let faulting = (0..self.edges.len()).filter(|&id| self.edges[id].faults);
         let mut waiting: VecDeque<_> = faulting.collect();
         while let Some(id) = waiting.pop_front() {
-            let Edge { what, to, .. } = &self.edges[id];
-            let forgets = matches!(
-                what,
-                Move::Do(Step {
-                    act: Act::Reset,
-                    ..
-                })
-            );
-            if !forgets && reached_by[*to].is_none() {
+            let edge @ StateEdge { to, .. } = &self.edges[id];
+            if edge.act() != Some(Act::Reset) && reached_by[*to].is_none() {
                 reached_by[*to] = Some(id);
                 waiting.extend(self.leaving[*to].clone());
             }
@@ -171,16 +150,16 @@ impl Map {
 }
 
 /// Whether every tick is short, and every timer is one that the model knows.
-fn can_be_enumerated(subject: &Subject) -> bool {
-    let definition = subject.definition;
+fn can_be_enumerated(space: &SearchSpace) -> bool {
+    let definition = space.definition;
     // The engine cannot be stopped in mid-tick, so this has to be known beforehand.
     let repeats = definition
         .rounds_per_tick()
         .into_iter()
         .map(|rounds| rounds - 1);
-    repeats.fold(0, u64::saturating_add) <= subject.limit.calls as u64 / 2
-        && !subject.avoids_faults
-        && subject.periods.is_empty()
+    repeats.fold(0, u64::saturating_add) <= space.limit.calls as u64 / 2
+        && !space.avoids_faults
+        && space.periods.is_empty()
         && definition.missing_controls().is_empty()
 }
 

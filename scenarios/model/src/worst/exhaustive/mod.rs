@@ -1,4 +1,9 @@
-//! Measuring every tick from every reachable state.
+//! Measures every tick from every reachable state.
+//!
+//! `map` starts from the fresh tree and tries every list of answers that the leaves can give to a
+//! tick, a halt and a reset. Each new state that it reaches is explored in turn, until there are no
+//! more. A board cannot jump to a state, so `tour` then finds one long history that takes every
+//! step of that graph. The slowest tick of the tour is the slowest that the tree can have.
 //!
 //! States are the engine's own, cell for cell, and not the model's: a value that changes no
 //! behaviour could still change a cost. Both forms are made from one jump graph over the same
@@ -14,42 +19,50 @@
 
 mod exposure;
 mod map;
+mod state;
 mod tour;
-mod world;
 
 use std::cmp::Reverse;
 
 use ticktree::Millis;
 
-use crate::worst::ledger::Ledger;
-use crate::worst::{Budget, Coverage, Step, Stopwatch, Subject};
-use map::{EdgeId, Map, Move};
+use crate::worst::measurements::Measurements;
+use crate::worst::{Coverage, SearchBudget, SearchSpace, TickTimer};
+use crate::{Act, Step};
+use map::{EdgeId, StateGraph};
+use state::Transition;
 
 /// Every state of a tree, and a walk from the fresh one that takes every step.
-pub struct Atlas {
-    map: Map,
+pub struct ExhaustiveSearch {
+    map: StateGraph,
     tour: Vec<EdgeId>,
 }
 
-impl Atlas {
+impl ExhaustiveSearch {
     /// `None` if the tree has too many states, or inputs or timers that cannot be enumerated.
-    pub fn new(subject: &Subject, budget: Budget) -> Option<Self> {
-        let map = Map::explore(subject, budget)?;
+    pub fn new(space: &SearchSpace, budget: SearchBudget) -> Option<Self> {
+        let map = StateGraph::explore(space, budget)?;
         let tour = tour::plan(&map, budget)?;
         Some(Self { map, tour })
     }
 
-    pub fn measure<S: Stopwatch>(&self, ledger: &mut Ledger<S>) -> Result<Coverage, S::Error> {
-        let costs = ledger.time(&self.steps(&self.tour))?.into_iter().flatten();
+    pub fn measure<S: TickTimer>(
+        &self,
+        measurements: &mut Measurements<S>,
+    ) -> Result<Coverage, S::Error> {
+        let costs = measurements
+            .time(&self.steps(&self.tour))?
+            .into_iter()
+            .flatten();
         let ticks = self.tour.iter().copied();
         let mut ticks: Vec<_> = costs
-            .zip(ticks.filter(|&id| self.map.edges[id].is_tick()))
+            .zip(ticks.filter(|&id| self.map.edges[id].act() == Some(Act::Tick)))
             .collect();
         // Edges are numbered breadth first, so of equal ticks the first has the shortest history.
         ticks.sort_by_key(|&(cost, id)| (Reverse(cost), id));
         if let Some(&(cost, id)) = ticks.first() {
             let history = self.steps(&self.map.shortest_way_through(id));
-            ledger.offer(cost, history.len(), || history);
+            measurements.offer(cost, history.len(), || history);
         }
         let faulting = ticks
             .iter()
@@ -57,10 +70,10 @@ impl Atlas {
             .filter(|&id| self.map.edges[id].faults);
         if let Some(walk) = self.map.way_with_a_fault_waiting(faulting) {
             let history = self.steps(&walk);
-            let Some(cost) = ledger.slowest_uncollected(&history)? else {
+            let Some(cost) = measurements.timer.slowest_uncollected(&history)? else {
                 return Ok(Coverage::Found);
             };
-            ledger.offer(cost, history.len(), || history);
+            measurements.offer(cost.into(), history.len(), || history);
         }
         Ok(Coverage::Exhaustive)
     }
@@ -71,9 +84,9 @@ impl Atlas {
         let mut steps = Vec::new();
         for &id in walk {
             match &self.map.edges[id].what {
-                Move::Wait(time) => advance.0 += time.0,
-                Move::Set(setting) => set.push(setting.clone()),
-                Move::Do(step) => steps.push(Step {
+                Transition::ClockAdvance(time) => advance.0 += time.0,
+                Transition::Set(assignment) => set.push(assignment.clone()),
+                Transition::Do(step) => steps.push(Step {
                     advance: std::mem::take(&mut advance),
                     set: std::mem::take(&mut set),
                     ..step.clone()

@@ -3,16 +3,16 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
 
-use super::map::{EdgeId, FRESH, Map, StateId};
-use crate::worst::Budget;
+use super::map::{EdgeId, FRESH, StateGraph, StateId};
+use crate::worst::SearchBudget;
 
 /// A walk from the fresh state. `None` if it exceeds the budget.
-pub fn plan(map: &Map, budget: Budget) -> Option<Vec<EdgeId>> {
-    let mut planner = Planner::new(map, budget);
+pub fn plan(map: &StateGraph, budget: SearchBudget) -> Option<Vec<EdgeId>> {
+    let mut planner = TourPlanner::new(map, budget);
     let (mut tour, mut state, mut board_calls) = (Vec::new(), FRESH, budget.exhaustive_calls);
-    for _ in map.edges.iter().filter(|edge| edge.is_step()) {
+    for _ in map.edges.iter().filter(|edge| edge.act().is_some()) {
         for id in planner.walk_to_new_step(state)? {
-            board_calls = board_calls.checked_sub(map.edges[id].work())?;
+            board_calls = board_calls.checked_sub(map.edges[id].work)?;
             state = map.edges[id].to;
             tour.push(id);
         }
@@ -20,8 +20,8 @@ pub fn plan(map: &Map, budget: Budget) -> Option<Vec<EdgeId>> {
     Some(tour)
 }
 
-struct Planner<'a> {
-    map: &'a Map,
+struct TourPlanner<'a> {
+    map: &'a StateGraph,
     /// For each state, the edges that are still to be looked at.
     untaken: Vec<Range<EdgeId>>,
     /// For each state, one edge to each of its neighbours.
@@ -29,8 +29,8 @@ struct Planner<'a> {
     host_visits: u64,
 }
 
-impl<'a> Planner<'a> {
-    fn new(map: &'a Map, budget: Budget) -> Self {
+impl<'a> TourPlanner<'a> {
+    fn new(map: &'a StateGraph, budget: SearchBudget) -> Self {
         let exits = map.leaving.iter().map(|edges| {
             let mut seen = HashSet::new();
             edges
@@ -52,7 +52,7 @@ impl<'a> Planner<'a> {
         let mut reached_by = HashMap::from([(start, None)]);
         let mut waiting = VecDeque::from([start]);
         while let Some(state) = waiting.pop_front() {
-            if let Some(step) = self.untaken[state].find(|&id| edges[id].is_step()) {
+            if let Some(step) = self.untaken[state].find(|&id| edges[id].act().is_some()) {
                 let earlier = |&id: &EdgeId| reached_by[&edges[id].from];
                 let mut walk: Vec<_> = std::iter::successors(Some(step), earlier).collect();
                 walk.reverse();

@@ -1,16 +1,22 @@
-//! Looking for the costly ticks of a tree that has too many to measure them all.
+//! Looks for the slow ticks of a tree that has too many to measure them all.
 //!
-//! The first ticks follow `plans` made from the tree's structure. An archive then keeps the
-//! costliest tick seen for each *trait*: a node with an answer that it gave, or with what it
-//! remembered beforehand. Varying the archive's ticks climbs towards costlier ones, and keeping a
-//! tick for each trait preserves the cheap ones that lie on the way to a rare state. It also keeps
-//! the tick in which each branch alone cost most, to graft that branch's history onto others.
+//! This is an evolutionary search. A `CandidateTick` is one tick with the history before it. Each of
+//! its steps is held as a `StepIntent`, such as "this leaf fails, and the clock goes to the next
+//! deadline", which still makes sense after an earlier step has been changed.
 //!
-//! All of that runs on the host and goes by guessed costs. The board has the last word (`refine`):
-//! it measures the archive's best and some `random` histories, which owe nothing to the guesses,
-//! and climbs on from whichever ticks really cost most.
+//! 1. The first candidates follow `plans` made from the tree's structure, or are `random`.
+//! 2. The search picks a candidate that it has kept, changes it a little (`vary`), runs it on the
+//!    model, and guesses its cost. It repeats that until the host's budget is spent.
+//! 3. The board has the last word (`refine`). It measures the best candidates and the random
+//!    histories, and the search climbs on from whichever ticks really cost most.
+//!
+//! Keeping only the slowest candidate would get stuck, because the way to a rare state often leads
+//! through cheap ticks. So the slowest is kept for each *trait*: a node with an answer that it gave,
+//! a node with what it remembered beforehand, or an entry with its value. These are the `elites`. The
+//! tick in which each branch alone cost most is kept too (`specialists`), so that its history can be
+//! grafted onto others and two branches reach their worst in the same tick.
 
-mod moment;
+mod candidate;
 mod plans;
 mod policy;
 mod random;
@@ -22,20 +28,19 @@ use std::collections::VecDeque;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::{Rc, Weak};
 
-use crate::Shape;
-use crate::trace::Act;
 use fastrand::Rng;
 use ticktree::script::{Blackboard, EntryId, Value};
 use ticktree::{Answer, NodeId, Status};
 
-use crate::worst::{Budget, Subject};
-use moment::{Intent, Moment, Origin, Wait};
-use plans::Plans;
+use crate::worst::{SearchBudget, SearchSpace};
+use crate::{Act, ModelTree};
+use candidate::{CandidateTick, ClockAdvance, ReachedState, StepIntent};
+use plans::SubtreePlans;
 use policy::CALLS;
-use trail::Trail;
-use vary::Varier;
+use trail::SharedHistory;
+use vary::Mutator;
 
-/// Counts above this are one trait, or a loop with no end would fill the archive.
+/// Counts above this are one trait, or a loop with no end would crowd out the others.
 const MOST_COUNTED: u16 = 64;
 /// The most ticks for which one policy is followed.
 const LONGEST: usize = 5_000;
@@ -53,37 +58,38 @@ const RANDOM_STEPS_A_NODE: usize = 80;
 const VARIATIONS: usize = 6;
 
 /// A tick with a cost, guessed or measured.
-type Costed<'a> = (u64, Rc<Moment<'a>>);
+type Costed<'a> = (u64, Rc<CandidateTick<'a>>);
 
-pub struct Archive<'a> {
-    subject: &'a Subject<'a>,
-    plans: Plans,
+/// The candidates that the host has kept.
+pub struct GuidedSearch<'a> {
+    space: &'a SearchSpace<'a>,
+    plans: SubtreePlans,
     /// Indexed by a trait's hash. A clash only costs some variety.
-    elites: Vec<Option<Rc<Moment<'a>>>>,
+    elites: Vec<Option<Rc<CandidateTick<'a>>>>,
     filled: Vec<usize>,
     /// For each node and answer, the tick in which that branch alone cost most, and that cost.
     specialists: Vec<[Option<Costed<'a>>; 4]>,
-    champion: Option<Rc<Moment<'a>>>,
+    champion: Option<Rc<CandidateTick<'a>>>,
     /// Ticks that showed a new trait or a much costlier branch, and have not been varied yet.
-    frontier: VecDeque<Rc<Moment<'a>>>,
+    frontier: VecDeque<Rc<CandidateTick<'a>>>,
     /// Ticks that are measured however they rank: the simple ones that other runs will meet.
-    plain: Vec<Rc<Moment<'a>>>,
+    plain: Vec<Rc<CandidateTick<'a>>>,
     /// Random histories, each ended so that another can follow.
-    random: Vec<Trail>,
-    budget: Budget,
-    /// The reading of [`Subject::spent`] at which the host has to stop.
+    random: Vec<SharedHistory>,
+    budget: SearchBudget,
+    /// The reading of [`SearchSpace::spent`] at which the host has to stop.
     stop_at: u64,
     tries: usize,
     /// Every tick that was kept. Those that have been beaten since are gone.
-    kept: Vec<Weak<Moment<'a>>>,
+    kept: Vec<Weak<CandidateTick<'a>>>,
 }
 
-impl<'a> Archive<'a> {
-    pub fn explore(subject: &'a Subject<'a>, budget: Budget) -> Self {
-        let nodes = subject.shape.places().len();
-        let mut archive = Self {
-            subject,
-            plans: Plans::new(subject),
+impl<'a> GuidedSearch<'a> {
+    pub fn explore(space: &'a SearchSpace<'a>, budget: SearchBudget) -> Self {
+        let nodes = space.shape.nodes().len();
+        let mut search = Self {
+            space,
+            plans: SubtreePlans::new(space),
             elites: vec![None; (nodes * 64).next_power_of_two().max(1 << 12)],
             filled: Vec::new(),
             specialists: vec![Default::default(); nodes],
@@ -92,77 +98,74 @@ impl<'a> Archive<'a> {
             plain: Vec::new(),
             random: Vec::new(),
             budget,
-            stop_at: subject.spent() + budget.host_visits,
+            stop_at: space.spent() + budget.host_visits,
             tries: 0,
             kept: Vec::new(),
         };
-        archive.start();
-        archive.wander();
+        search.start();
+        search.add_random_histories();
         // A small tree is known long before the budget is spent.
-        let most_tries = archive.tries + budget.host_visits as usize / VISITS_A_TRY * (nodes + 8);
+        let most_tries = search.tries + budget.host_visits as usize / VISITS_A_TRY * (nodes + 8);
         let mut rng = Rng::with_seed(0);
-        while let Some(base) = archive
-            .pick(&mut rng)
-            .filter(|_| archive.tries < most_tries)
-        {
-            archive.vary(&base, &mut rng);
+        while let Some(base) = search.pick(&mut rng).filter(|_| search.tries < most_tries) {
+            search.vary(&base, &mut rng);
         }
-        archive
+        search
     }
 
-    fn vary(&mut self, base: &Moment<'a>, rng: &mut Rng) {
+    fn vary(&mut self, base: &CandidateTick<'a>, rng: &mut Rng) {
         if rng.u8(..3) == 0 {
-            let lead_in = self.varier(rng).lead_in(base);
-            self.put_off(base, &lead_in, 2 << rng.u8(..5));
+            let lead_in = self.mutator(rng).lead_in(base);
+            self.try_later(base, &lead_in, 2 << rng.u8(..5));
         }
-        let branch = self.varier(rng).visited(base);
+        let branch = self.mutator(rng).visited(base);
         if let Some(donor) = self.specialist(branch, rng)
             && base.trail.steps + donor.trail.steps <= LONGEST_GRAFT
         {
-            let moment = Rc::new(self.varier(rng).graft(base, &donor, branch));
-            self.tries += moment.trail.steps / 2;
-            self.offer(&moment);
+            let candidate = Rc::new(self.mutator(rng).graft(base, &donor, branch));
+            self.tries += candidate.trail.steps / 2;
+            self.offer(&candidate);
         }
         for _ in 0..VARIATIONS {
             let other = self.any(rng);
-            let (moment, after) = self.varier(rng).vary(base, &other);
-            let moment = Rc::new(moment);
-            if self.offer(&moment) && rng.u8(..8) == 0 {
-                self.keep_going(after, &moment.intent, 1 << rng.u8(..8));
+            let (candidate, after) = self.mutator(rng).vary(base, &other);
+            let candidate = Rc::new(candidate);
+            if self.offer(&candidate) && rng.u8(..8) == 0 {
+                self.keep_going(after, &candidate.intent, 1 << rng.u8(..8));
             }
         }
     }
 
-    fn varier(&self, rng: &mut Rng) -> Varier<'a, '_> {
-        Varier {
-            subject: self.subject,
+    fn mutator(&self, rng: &mut Rng) -> Mutator<'a, '_> {
+        Mutator {
+            space: self.space,
             plans: &self.plans,
             rng: rng.fork(),
         }
     }
 
-    fn specialist(&self, node: NodeId, rng: &mut Rng) -> Option<Rc<Moment<'a>>> {
+    fn specialist(&self, node: NodeId, rng: &mut Rng) -> Option<Rc<CandidateTick<'a>>> {
         let known: Vec<_> = self.specialists[node.index()].iter().flatten().collect();
-        rng.choice(known).map(|(_, moment)| moment.clone())
+        rng.choice(known).map(|(_, candidate)| candidate.clone())
     }
 
     fn has_budget(&self) -> bool {
-        self.subject.spent() < self.stop_at
+        self.space.spent() < self.stop_at
     }
 
     /// Follows each simple policy from a fresh tree, for long enough to come out of a long loop.
     fn start(&mut self) {
-        let nodes = self.subject.shape.places().len();
-        let fresh = Origin::fresh(self.subject);
+        let nodes = self.space.shape.nodes().len();
+        let fresh = ReachedState::fresh(self.space);
         let uniform = [Answer::Success, Answer::Failure].map(|answer| vec![[answer; CALLS]; nodes]);
-        let planned = [0, 1, 2].map(|aim| self.plans.of(Shape::ROOT, aim).clone());
-        let ticks =
-            (self.budget.host_visits as usize / 100 / self.subject.size()).clamp(1, LONGEST);
+        let planned =
+            [0, 1, 2].map(|answer_index| self.plans.of(ModelTree::ROOT, answer_index).clone());
+        let ticks = (self.budget.host_visits as usize / 100 / self.space.size()).clamp(1, LONGEST);
         for policy in uniform.into_iter().chain(planned) {
-            for wait in [Wait::Not, Wait::Deadline(0)] {
-                let intent = Intent {
+            for wait in [ClockAdvance::Not, ClockAdvance::Deadline(0)] {
+                let intent = StepIntent {
                     wait,
-                    ..Intent::new(self.subject, policy.clone())
+                    ..StepIntent::new(self.space, policy.clone())
                 };
                 let costliest = self.keep_going(fresh.clone(), &intent, ticks);
                 self.plain.extend(costliest);
@@ -171,22 +174,22 @@ impl<'a> Archive<'a> {
     }
 
     /// Makes the random histories. Their ticks are offered like any others.
-    fn wander(&mut self) {
+    fn add_random_histories(&mut self) {
         let mut rng = Rng::with_seed(2);
-        let most_steps = RANDOM_STEPS_A_NODE * self.subject.shape.places().len();
-        let stop_at = self.subject.spent() + self.budget.host_visits / 8;
+        let most_steps = RANDOM_STEPS_A_NODE * self.space.shape.nodes().len();
+        let stop_at = self.space.spent() + self.budget.host_visits / 8;
         let (mut steps, mut work) = (0, 0);
         while steps < most_steps
             && work < self.budget.guided_calls / 2
-            && self.subject.spent() < stop_at
+            && self.space.spent() < stop_at
         {
             let allowance = self.budget.guided_calls / 50;
-            let (ticks, end) = random::history(self.subject, allowance, &mut rng);
+            let (ticks, end) = random::history(self.space, allowance, &mut rng);
             for tick in ticks {
                 self.offer(&Rc::new(tick));
             }
             steps += end.trail.steps;
-            if let Some(trail) = end.close(self.subject, false) {
+            if let Some(trail) = end.close(self.space, false) {
                 work += trail.work;
                 self.random.push(trail);
             }
@@ -196,24 +199,28 @@ impl<'a> Archive<'a> {
     /// Repeats one intent, and gives the costliest of its ticks.
     fn keep_going(
         &mut self,
-        mut origin: Origin<'a>,
-        intent: &Intent,
+        mut origin: ReachedState<'a>,
+        intent: &StepIntent,
         ticks: usize,
-    ) -> Option<Rc<Moment<'a>>> {
-        let mut costliest: Option<Rc<Moment>> = None;
+    ) -> Option<Rc<CandidateTick<'a>>> {
+        let mut costliest: Option<Rc<CandidateTick>> = None;
         for _ in 0..ticks {
-            let (moment, after) = Moment::new(self.subject, Rc::new(origin), intent.clone());
-            if !self.fits(&moment) {
+            let (candidate, after) =
+                CandidateTick::new(self.space, Rc::new(origin), intent.clone());
+            if !self.fits(&candidate) {
                 break;
             }
-            let moment = Rc::new(moment);
-            self.offer(&moment);
-            let stuck = after.run.model.is_in_the_state_of(&moment.origin.run.model);
+            let candidate = Rc::new(candidate);
+            self.offer(&candidate);
+            let stuck = after
+                .run
+                .tree
+                .is_in_the_state_of(&candidate.origin.run.tree);
             if costliest
                 .as_ref()
-                .is_none_or(|best| moment.guess > best.guess)
+                .is_none_or(|best| candidate.guess > best.guess)
             {
-                costliest = Some(moment);
+                costliest = Some(candidate);
             }
             if stuck || !self.has_budget() {
                 break;
@@ -224,23 +231,23 @@ impl<'a> Archive<'a> {
     }
 
     /// Tries a tick after one lead-in, then two and so on, for as long as these change anything.
-    fn put_off(&mut self, base: &Moment<'a>, lead_in: &Intent, most: usize) {
+    fn try_later(&mut self, base: &CandidateTick<'a>, lead_in: &StepIntent, most: usize) {
         let mut origin = base.origin.clone();
         for _ in 0..most {
-            let mut later = Origin::clone(&origin);
-            later.take(self.subject, lead_in, Act::Tick);
-            if later.run.model.is_in_the_state_of(&origin.run.model) || !self.has_budget() {
+            let mut later = ReachedState::clone(&origin);
+            later.take(self.space, lead_in, Act::Tick);
+            if later.run.tree.is_in_the_state_of(&origin.run.tree) || !self.has_budget() {
                 break;
             }
             origin = Rc::new(later);
             self.offer(&Rc::new(
-                Moment::new(self.subject, origin.clone(), base.intent.clone()).0,
+                CandidateTick::new(self.space, origin.clone(), base.intent.clone()).0,
             ));
         }
     }
 
     /// `None` once the budget is spent.
-    fn pick(&mut self, rng: &mut Rng) -> Option<Rc<Moment<'a>>> {
+    fn pick(&mut self, rng: &mut Rng) -> Option<Rc<CandidateTick<'a>>> {
         let champion = self
             .champion
             .clone()
@@ -251,10 +258,10 @@ impl<'a> Archive<'a> {
             4 => self.frontier.pop_front().unwrap_or_else(|| self.any(rng)),
             5 => (0..8)
                 .map(|_| self.any(rng))
-                .max_by_key(|moment| moment.guess)?,
+                .max_by_key(|candidate| candidate.guess)?,
             1 | 6 => {
                 // Of a few branches the largest, since there are far more small ones.
-                let spans = &self.subject.spans;
+                let spans = &self.space.spans;
                 let node = (0..8)
                     .map(|_| rng.usize(..spans.len()))
                     .max_by_key(|&node| spans[node].len())?;
@@ -265,34 +272,35 @@ impl<'a> Archive<'a> {
         })
     }
 
-    fn any(&self, rng: &mut Rng) -> Rc<Moment<'a>> {
+    fn any(&self, rng: &mut Rng) -> Rc<CandidateTick<'a>> {
         let slot = self.filled[rng.usize(..self.filled.len())];
         self.elites[slot].clone().expect("the slot was filled")
     }
 
     /// Whether the board can afford to run its history. A first tick is always run.
-    fn fits(&self, moment: &Moment) -> bool {
-        let trail = &moment.trail;
+    fn fits(&self, candidate: &CandidateTick) -> bool {
+        let trail = &candidate.trail;
         trail.is_measurable && (trail.steps == 1 || trail.work <= self.budget.guided_calls / 2)
     }
 
     /// Keeps a tick for each trait that it is the best of, and says whether there was one.
-    fn offer(&mut self, moment: &Rc<Moment<'a>>) -> bool {
+    fn offer(&mut self, candidate: &Rc<CandidateTick<'a>>) -> bool {
         self.tries += 1;
-        if !self.fits(moment) {
+        if !self.fits(candidate) {
             return false;
         }
-        let rank = |moment: &Moment| (moment.guess, std::cmp::Reverse(moment.trail.work));
-        let beats = |rival: &Option<Rc<Moment>>| {
+        let rank =
+            |candidate: &CandidateTick| (candidate.guess, std::cmp::Reverse(candidate.trail.work));
+        let beats = |rival: &Option<Rc<CandidateTick>>| {
             rival
                 .as_ref()
-                .is_none_or(|rival| rank(moment) > rank(rival))
+                .is_none_or(|rival| rank(candidate) > rank(rival))
         };
         if !beats(&self.champion) && self.is_full() {
             return false;
         }
         let (mut kept, mut promising) = (false, false);
-        for hash in self.traits(moment) {
+        for hash in self.traits(candidate) {
             let slot =
                 (hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize % self.elites.len();
             if self.elites[slot].is_none() {
@@ -300,11 +308,11 @@ impl<'a> Archive<'a> {
                 promising = true;
             }
             if beats(&self.elites[slot]) {
-                self.elites[slot] = Some(moment.clone());
+                self.elites[slot] = Some(candidate.clone());
                 kept = true;
             }
         }
-        for (visit, &share) in moment.visits.iter().zip(&moment.shares) {
+        for (visit, &share) in candidate.visits.iter().zip(&candidate.shares) {
             let answer = match visit.status {
                 Status::Success => 0,
                 Status::Failure => 1,
@@ -313,41 +321,41 @@ impl<'a> Archive<'a> {
             };
             let best = &mut self.specialists[usize::from(visit.node.0)][answer];
             if best.as_ref().is_none_or(|(most, rival)| {
-                (share, rival.trail.steps) > (*most, moment.trail.steps)
+                (share, rival.trail.steps) > (*most, candidate.trail.steps)
             }) {
                 promising |= best
                     .as_ref()
                     .is_some_and(|(most, _)| share > *most + (*most / 16).max(NOTABLE_GAIN));
-                *best = Some((share, moment.clone()));
+                *best = Some((share, candidate.clone()));
                 kept = true;
             }
         }
         if beats(&self.champion) {
-            self.champion = Some(moment.clone());
+            self.champion = Some(candidate.clone());
         }
         if promising {
-            self.frontier.push_back(moment.clone());
+            self.frontier.push_back(candidate.clone());
         }
-        self.kept.extend(kept.then(|| Rc::downgrade(moment)));
+        self.kept.extend(kept.then(|| Rc::downgrade(candidate)));
         kept
     }
 
     fn is_full(&mut self) -> bool {
-        let most = MOST_KEPT / self.subject.size();
+        let most = MOST_KEPT / self.space.size();
         if self.kept.len() >= most {
-            self.kept.retain(|moment| moment.strong_count() > 0);
+            self.kept.retain(|candidate| candidate.strong_count() > 0);
         }
         self.kept.len() >= most
     }
 
-    fn traits(&self, moment: &Moment) -> Vec<u64> {
-        let model = &moment.origin.run.model;
-        let answers = moment.trail.marks().iter().map(|&mark| u64::from(mark));
+    fn traits(&self, candidate: &CandidateTick) -> Vec<u64> {
+        let model = &candidate.origin.run.tree;
+        let answers = candidate.trail.marks().iter().map(|&mark| u64::from(mark));
         let memories = model
             .progress(MOST_COUNTED)
             .map(|(node, kept)| kept.rotate_left(16) ^ u64::from(node.0) ^ 1 << 31);
         let entries =
-            (0..self.subject.definition.blackboard().entries().len() as u16).filter_map(|entry| {
+            (0..self.space.definition.blackboard().entries().len() as u16).filter_map(|entry| {
                 let count = match model.bindings().blackboard.get(EntryId(entry))? {
                     Value::Text(text) => {
                         return Some(

@@ -4,11 +4,11 @@
 //! its children's plans. So a gate of 30 conditions opens at the first try, and no node's rule is
 //! stated again here.
 
-use crate::{HostBindings, Model, Place, Shape};
 use ticktree::{Answer, Hooks, Instant, LeafId, Node, NodeId, Number, Status, Tree};
 
-use super::policy::{ANSWERS, CALLS, Player, Policy};
-use crate::worst::Subject;
+use super::policy::{ANSWERS, CALLS, Policy, PolicyLeaves};
+use crate::worst::SearchSpace;
+use crate::{HostBindings, Model, ModelNode, ModelTree};
 
 /// Node visits that one round of changes to one node's children may take.
 const WORK_PER_ROUND: usize = 150_000;
@@ -16,7 +16,7 @@ const WORK_PER_ROUND: usize = 150_000;
 const WORK_PER_TREE: usize = 20_000_000;
 
 /// Indexed by node, then as [`ANSWERS`].
-pub struct Plans(Vec<[Policy; 3]>);
+pub struct SubtreePlans(Vec<[Policy; 3]>);
 
 /// Which plan each child follows, and what the tick then costs.
 #[derive(Clone)]
@@ -25,32 +25,32 @@ struct Combination {
     cost: u64,
 }
 
-impl Plans {
-    pub fn new(subject: &Subject) -> Self {
-        let shape = &subject.shape;
-        let mut plans = Self(vec![Default::default(); shape.places().len()]);
+impl SubtreePlans {
+    pub fn new(space: &SearchSpace) -> Self {
+        let shape = &space.shape;
+        let mut plans = Self(vec![Default::default(); shape.nodes().len()]);
         for id in shape.ids().rev() {
             let children = &shape[id].children;
             plans.0[id.index()] = if children.is_empty() {
                 ANSWERS.map(|answer| vec![[answer; CALLS]])
             } else {
-                let alone = Shape::from(&shape.branch(id, &hopeful));
-                let best = plans.best_combinations(id, children, &alone, subject);
+                let alone = ModelTree::from(&shape.branch(id, &best_case));
+                let best = plans.best_combinations(id, children, &alone, space);
                 best.map(|choices| plans.combine(children, &choices))
             };
         }
         plans
     }
 
-    /// The policy for a node and everything below it that aims at `ANSWERS[aim]`.
-    pub fn of(&self, id: NodeId, aim: usize) -> &Policy {
-        &self.0[id.index()][aim]
+    /// The policy for a node and everything below it that aims at `ANSWERS[answer_index]`.
+    pub fn of(&self, id: NodeId, answer_index: usize) -> &Policy {
+        &self.0[id.index()][answer_index]
     }
 
     fn combine(&self, children: &[NodeId], choices: &[usize]) -> Policy {
         let mut policy = vec![[Answer::Success; CALLS]];
-        for (&child, &aim) in children.iter().zip(choices) {
-            policy.extend(self.of(child, aim));
+        for (&child, &answer_index) in children.iter().zip(choices) {
+            policy.extend(self.of(child, answer_index));
         }
         policy
     }
@@ -59,41 +59,43 @@ impl Plans {
         &self,
         id: NodeId,
         children: &[NodeId],
-        alone: &Shape,
-        subject: &Subject,
+        alone: &ModelTree,
+        space: &SearchSpace,
     ) -> [Vec<usize>; 3] {
-        let bindings = HostBindings::new(subject.definition);
+        let bindings = HostBindings::new(space.definition);
         let mut best: [Option<Combination>; 3] = Default::default();
         let attempt = |best: &mut [Option<Combination>; 3], choices: Vec<usize>| {
             let policy = self.combine(children, &choices);
-            let mut player = Player::new(&policy, id.index(), subject, usize::MAX);
+            let mut leaves = PolicyLeaves::new(&policy, id.index(), space, usize::MAX);
             let mut model = Model::new(alone, bindings.clone());
-            let status = model.tick(&mut player, Instant::ZERO);
-            let cost = player.costs(model.visits()).iter().sum();
-            if let Some(aim) = ANSWERS
+            let status = model.tick(&mut leaves, Instant::ZERO);
+            let cost = leaves.costs(model.visits()).iter().sum();
+            if let Some(answer_index) = ANSWERS
                 .iter()
                 .position(|&answer| Status::from(answer) == status)
-                && best[aim].as_ref().is_none_or(|best| cost > best.cost)
+                && best[answer_index]
+                    .as_ref()
+                    .is_none_or(|best| cost > best.cost)
             {
-                best[aim] = Some(Combination { choices, cost });
+                best[answer_index] = Some(Combination { choices, cost });
             }
         };
-        let uniform = |aim| vec![aim; children.len()];
-        for aim in 0..3 {
-            attempt(&mut best, uniform(aim));
+        let uniform = |answer_index| vec![answer_index; children.len()];
+        for answer_index in 0..3 {
+            attempt(&mut best, uniform(answer_index));
         }
         // The last children are tried first, since a change there cuts the least work off.
-        let nodes = subject.shape.places().len();
+        let nodes = space.shape.nodes().len();
         let work = WORK_PER_ROUND.min(WORK_PER_TREE / nodes * children.len());
-        let size = alone.places().len() + subject.size() - nodes;
+        let size = alone.nodes().len() + space.size() - nodes;
         let tried = (work / size).max(2);
         for round in 0..3 {
-            for aim in 0..3 {
+            for answer_index in 0..3 {
                 for child in (0..children.len()).rev().take(tried) {
                     for step in 1..3 {
-                        let mut choices = match &best[aim] {
+                        let mut choices = match &best[answer_index] {
                             Some(best) if round > 0 => best.choices.clone(),
-                            _ => uniform(aim),
+                            _ => uniform(answer_index),
                         };
                         choices[child] = (choices[child] + step) % 3;
                         attempt(&mut best, choices);
@@ -104,16 +106,16 @@ impl Plans {
                 break;
             }
         }
-        std::array::from_fn(|aim| {
-            best[aim]
+        std::array::from_fn(|answer_index| {
+            best[answer_index]
                 .take()
-                .map_or_else(|| uniform(aim), |best| best.choices)
+                .map_or_else(|| uniform(answer_index), |best| best.choices)
         })
     }
 }
 
 /// The node as it is at its luckiest tick: its waiting done, its rounds counted, its scripts kind.
-fn hopeful(id: NodeId, place: &Place) -> (Node, Hooks) {
+fn best_case(id: NodeId, place: &ModelNode) -> (Node, Hooks) {
     let fixed = |number, usual| match number {
         Number::Script(_) => Number::Fixed(usual),
         fixed => fixed,

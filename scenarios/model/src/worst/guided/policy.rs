@@ -1,11 +1,11 @@
 //! What each leaf will answer in one tick, whichever leaves the tick reaches.
 
-use crate::{Leaves, Visit};
 use fastrand::Rng;
 use ticktree::{Answer, LeafId, ScriptId};
 use ticktree_xml::blackboard::HostInterpreter;
 
-use crate::worst::Subject;
+use crate::worst::SearchSpace;
+use crate::{HostLeaves, Visit};
 
 pub const ANSWERS: [Answer; 3] = [Answer::Success, Answer::Failure, Answer::Running];
 
@@ -16,11 +16,11 @@ pub const CALLS: usize = 4;
 pub type Policy = Vec<[Answer; CALLS]>;
 
 /// Plays a policy to a tree in which each leaf's id is that of its node.
-pub struct Player<'a> {
+pub struct PolicyLeaves<'a> {
     policy: &'a [[Answer; CALLS]],
     /// The node that the policy starts at.
     first: usize,
-    subject: &'a Subject<'a>,
+    space: &'a SearchSpace<'a>,
     /// After so many calls the policy is dropped, for answers that soon end any loop.
     patience: usize,
     calls: Vec<u8>,
@@ -36,17 +36,17 @@ pub struct Player<'a> {
     pub faulted: Vec<usize>,
 }
 
-impl<'a> Player<'a> {
+impl<'a> PolicyLeaves<'a> {
     pub fn new(
         policy: &'a [[Answer; CALLS]],
         first: usize,
-        subject: &'a Subject,
+        space: &'a SearchSpace,
         patience: usize,
     ) -> Self {
         Self {
             policy,
             first,
-            subject,
+            space,
             patience,
             calls: vec![0; policy.len()],
             costs: vec![0; policy.len()],
@@ -61,7 +61,7 @@ impl<'a> Player<'a> {
     /// A guess at each node's own part in the tick that was played, which made these visits.
     pub fn costs(&mut self, visits: &[Visit]) -> Vec<u64> {
         for node in visits.iter().map(|visit| usize::from(visit.node.0)) {
-            self.costs[node] += self.subject.guess.visit(self.first + node);
+            self.costs[node] += self.space.guess.visit(self.first + node);
         }
         std::mem::take(&mut self.costs)
     }
@@ -79,13 +79,13 @@ impl<'a> Player<'a> {
             Answer::Running => for_running,
             answer => answer,
         };
-        self.costs[at] += self.subject.guess.call(leaf.index(), answer);
+        self.costs[at] += self.space.guess.call(leaf.index(), answer);
         self.answers.push(answer);
         answer
     }
 }
 
-impl Leaves for Player<'_> {
+impl HostLeaves for PolicyLeaves<'_> {
     fn action(&mut self, leaf: LeafId) -> Answer {
         self.answer(leaf, Answer::Running)
     }
@@ -97,17 +97,17 @@ impl Leaves for Player<'_> {
     fn halt(&mut self, leaf: LeafId) {
         self.halts += 1;
         self.halted.push(leaf.index());
-        self.costs[leaf.index() - self.first] += self.subject.guess.halt(leaf.index());
+        self.costs[leaf.index() - self.first] += self.space.guess.halt(leaf.index());
     }
 
     fn script(&mut self, script: ScriptId, blackboard: &mut HostInterpreter) -> Option<i32> {
         let (node, cycles) = (
-            self.subject.carriers[script.index()],
-            self.subject.guess.script(script, blackboard),
+            self.space.carriers[script.index()],
+            self.space.guess.script(script, blackboard),
         );
         self.costs[node - self.first] += cycles;
         self.script_cycles += cycles;
-        if self.subject.shape.places()[node].hooks.on_halted == Some(script) {
+        if self.space.shape.nodes()[node].hooks.on_halted == Some(script) {
             self.halted.push(node);
         }
         let value = blackboard.run(script);

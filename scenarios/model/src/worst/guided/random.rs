@@ -5,13 +5,14 @@
 
 use std::rc::Rc;
 
-use crate::trace::Act;
 use fastrand::Rng;
-use ticktree::{Answer, Millis, Node};
+use ticktree::{Millis, Node};
 
-use super::moment::{Intent, Moment, Origin, Wait};
-use super::policy::{ANSWERS, CALLS};
-use crate::worst::Subject;
+use super::candidate::{CandidateTick, ClockAdvance, ReachedState, StepIntent};
+use super::policy::CALLS;
+use crate::Act;
+use crate::random::weighted_answer;
+use crate::worst::SearchSpace;
 
 /// The odds of success, failure and running.
 const ACTION_ODDS: [[u32; 3]; 7] = [
@@ -27,19 +28,19 @@ const CONDITION_ODDS: [[u32; 3]; 5] = [[1, 1, 0], [4, 1, 0], [1, 4, 0], [15, 1, 
 
 /// The ticks of one history, and the state at its end. It stops once it has used `work`.
 pub fn history<'a>(
-    subject: &'a Subject<'a>,
+    space: &'a SearchSpace<'a>,
     work: u64,
     rng: &mut Rng,
-) -> (Vec<Moment<'a>>, Origin<'a>) {
-    let odds = Odds::draw(subject, rng);
-    let (mut ticks, mut origin) = (Vec::new(), Origin::fresh(subject));
+) -> (Vec<CandidateTick<'a>>, ReachedState<'a>) {
+    let odds = HistoryOdds::draw(space, rng);
+    let (mut ticks, mut origin) = (Vec::new(), ReachedState::fresh(space));
     for _ in 0..6 << rng.u8(..4) {
-        let intent = odds.intent(subject, origin.trail.steps == 0, rng);
+        let intent = odds.intent(space, origin.trail.steps == 0, rng);
         if rng.f32() < odds.halt {
-            origin.take(subject, &intent, Act::Halt);
+            origin.take(space, &intent, Act::Halt);
         } else {
             let tick;
-            (tick, origin) = Moment::new(subject, Rc::new(origin), intent);
+            (tick, origin) = CandidateTick::new(space, Rc::new(origin), intent);
             ticks.push(tick);
         }
         if origin.trail.work >= work || !origin.trail.is_measurable {
@@ -49,7 +50,7 @@ pub fn history<'a>(
     (ticks, origin)
 }
 
-struct Odds {
+struct HistoryOdds {
     /// For each node.
     answers: Vec<[u32; 3]>,
     wait: f32,
@@ -59,8 +60,8 @@ struct Odds {
     has_defaults: bool,
 }
 
-impl Odds {
-    fn draw(subject: &Subject, rng: &mut Rng) -> Self {
+impl HistoryOdds {
+    fn draw(space: &SearchSpace, rng: &mut Rng) -> Self {
         let both = |rng: &mut Rng| {
             (
                 ACTION_ODDS[rng.usize(..ACTION_ODDS.len())],
@@ -68,7 +69,7 @@ impl Odds {
             )
         };
         let (shared, each_its_own) = (both(rng), rng.u8(..3) == 0);
-        let answers = subject.shape.places().iter().map(|place| {
+        let answers = space.shape.nodes().iter().map(|place| {
             let (action, condition) = if each_its_own { both(rng) } else { shared };
             match place.node {
                 Node::Condition(_) => condition,
@@ -80,35 +81,30 @@ impl Odds {
             wait: [0.1, 0.4, 0.9][rng.usize(..3)],
             halt: [0.0, 0.03, 0.1][rng.usize(..3)],
             // Each write has to be sent, so a tree with many inputs gets a few at a time.
-            write: [0.1f32, 0.5][rng.usize(..2)].min(8.0 / subject.inputs.len() as f32),
+            write: [0.1f32, 0.5][rng.usize(..2)].min(8.0 / space.inputs.len() as f32),
             has_defaults: rng.u8(..8) > 0,
         }
     }
 
-    fn intent(&self, subject: &Subject, is_first: bool, rng: &mut Rng) -> Intent {
+    fn intent(&self, space: &SearchSpace, is_first: bool, rng: &mut Rng) -> StepIntent {
         let policy = self.answers.iter();
-        let policy = policy.map(|odds| [(); CALLS].map(|()| answer(odds, rng)));
-        let mut intent = Intent::new(subject, policy.collect());
+        let policy = policy.map(|odds| [(); CALLS].map(|()| weighted_answer(rng, odds)));
+        let mut intent = StepIntent::new(space, policy.collect());
         if !self.has_defaults {
             intent.defaults = Rc::new([]);
         }
         if rng.f32() < self.wait {
             intent.wait = match rng.u8(..4) {
-                0 => Wait::For(Millis(rng.u32(..1 << 16) >> rng.u32(..16))),
-                1 => Wait::Deadline(usize::MAX),
-                _ => Wait::Deadline(0),
+                0 => ClockAdvance::For(Millis(rng.u32(..1 << 16) >> rng.u32(..16))),
+                1 => ClockAdvance::Deadline(usize::MAX),
+                _ => ClockAdvance::Deadline(0),
             };
         }
-        for values in &subject.inputs {
+        for values in &space.inputs {
             if rng.f32() < if is_first { 0.7 } else { self.write } {
                 intent.set.push(values.draw(rng));
             }
         }
         intent
     }
-}
-
-fn answer(odds: &[u32; 3], rng: &mut Rng) -> Answer {
-    let draw = rng.u32(..odds.iter().sum::<u32>());
-    ANSWERS[usize::from(draw >= odds[0]) + usize::from(draw >= odds[0] + odds[1])]
 }

@@ -1,17 +1,16 @@
 //! A history that shares its start with others.
+//!
+//! The search makes many thousands of histories that differ only in their last steps. Each is a linked
+//! list from its last step backwards, so to add a step copies nothing.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use crate::Visit;
-use crate::trace::Act;
-use ticktree_xml::blackboard::Constant;
-
-use super::moment::Intent;
-use crate::worst::Step;
+use super::candidate::StepIntent;
+use crate::{Act, Step, Value, Visit};
 
 /// One thing that happened to one node in a step: an answer that it gave, a halt, or a fault.
-pub type Mark = u32;
+pub type NodeEvent = u32;
 
 /// Marks are below this many times the number of nodes.
 pub const MARKS_A_NODE: usize = 8;
@@ -20,7 +19,7 @@ pub const HALTED: usize = 6;
 const FAULTED: usize = 7;
 
 /// Each once, from the nodes that a step visited, that it halted, and whose scripts faulted.
-pub fn marks(visits: &[Visit], halted: &[usize], faulted: &[usize]) -> Vec<Mark> {
+pub fn marks(visits: &[Visit], halted: &[usize], faulted: &[usize]) -> Vec<NodeEvent> {
     let answered = visits
         .iter()
         .map(|it| (it.node.index(), it.status as usize));
@@ -28,7 +27,7 @@ pub fn marks(visits: &[Visit], halted: &[usize], faulted: &[usize]) -> Vec<Mark>
     let faulted = faulted.iter().map(|&node| (node, FAULTED));
     let all = answered.chain(halted).chain(faulted);
     let mut marks: Vec<_> = all
-        .map(|(node, what)| (node * MARKS_A_NODE + what) as Mark)
+        .map(|(node, what)| (node * MARKS_A_NODE + what) as NodeEvent)
         .collect();
     marks.sort();
     marks.dedup();
@@ -37,8 +36,8 @@ pub fn marks(visits: &[Visit], halted: &[usize], faulted: &[usize]) -> Vec<Mark>
 }
 
 #[derive(Clone)]
-pub struct Trail {
-    last: Option<Rc<Link>>,
+pub struct SharedHistory {
+    last: Option<Rc<HistoryLink>>,
     pub steps: usize,
     /// Its share of the board's budget.
     pub work: u64,
@@ -46,14 +45,14 @@ pub struct Trail {
     pub is_measurable: bool,
 }
 
-struct Link {
-    earlier: Trail,
+struct HistoryLink {
+    earlier: SharedHistory,
     step: Step,
-    intent: Intent,
-    marks: Vec<Mark>,
+    intent: StepIntent,
+    marks: Vec<NodeEvent>,
 }
 
-impl Default for Trail {
+impl Default for SharedHistory {
     fn default() -> Self {
         Self {
             last: None,
@@ -64,13 +63,13 @@ impl Default for Trail {
     }
 }
 
-impl Trail {
-    pub fn push(&mut self, step: Step, intent: &Intent, marks: Vec<Mark>) {
+impl SharedHistory {
+    pub fn push(&mut self, step: Step, work: u64, intent: &StepIntent, marks: Vec<NodeEvent>) {
         *self = Self {
             steps: self.steps + 1,
-            work: self.work + step.work,
+            work: self.work + work,
             is_measurable: self.is_measurable,
-            last: Some(Rc::new(Link {
+            last: Some(Rc::new(HistoryLink {
                 earlier: std::mem::take(self),
                 step,
                 intent: intent.clone(),
@@ -80,7 +79,7 @@ impl Trail {
     }
 
     /// What the last step was, and meant to do.
-    pub fn last(&self) -> Option<(Act, &Intent)> {
+    pub fn last(&self) -> Option<(Act, &StepIntent)> {
         self.last.as_ref().map(|link| (link.step.act, &link.intent))
     }
 
@@ -89,7 +88,7 @@ impl Trail {
     }
 
     /// Those of the last step.
-    pub fn marks(&self) -> &[Mark] {
+    pub fn marks(&self) -> &[NodeEvent] {
         self.last.as_ref().map_or(&[], |link| &link.marks)
     }
 
@@ -99,14 +98,14 @@ impl Trail {
         all.take(self.steps)
     }
 
-    fn links(&self) -> Vec<&Link> {
+    fn links(&self) -> Vec<&HistoryLink> {
         let mut links: Vec<_> = self.backwards().flat_map(|it| it.last.as_deref()).collect();
         links.reverse();
         links
     }
 
     /// What each step meant to do, from the first to the last.
-    pub fn intents(&self) -> Vec<(Act, &Intent)> {
+    pub fn intents(&self) -> Vec<(Act, &StepIntent)> {
         let links = self.links().into_iter();
         links.map(|link| (link.step.act, &link.intent)).collect()
     }
@@ -119,17 +118,13 @@ impl Trail {
     /// The same for histories that a board cannot tell apart.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        for Link { step, .. } in self.links() {
+        for HistoryLink { step, .. } in self.links() {
             (step.advance, step.act, &step.answers).hash(&mut hasher);
-            for setting in &step.set {
-                setting.entry.hash(&mut hasher);
-                match &setting.value {
-                    Constant::Text(text) => text.hash(&mut hasher),
-                    number => number
-                        .as_value()
-                        .to_real()
-                        .map(f64::to_bits)
-                        .hash(&mut hasher),
+            for assignment in &step.set {
+                assignment.variable.hash(&mut hasher);
+                match &assignment.value {
+                    Value::Text(text) => text.hash(&mut hasher),
+                    number => number.as_number().map(f64::to_bits).hash(&mut hasher),
                 }
             }
         }
@@ -138,7 +133,7 @@ impl Trail {
 }
 
 /// Dropping a long trail link by link keeps the stack shallow.
-impl Drop for Trail {
+impl Drop for SharedHistory {
     fn drop(&mut self) {
         while let Some(mut link) = self.last.take().and_then(Rc::into_inner) {
             self.last = link.earlier.last.take();

@@ -3,46 +3,49 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::Shape;
-use crate::trace::Act;
 use fastrand::Rng;
 use ticktree::{Answer, Node, NodeId};
 
-use super::moment::{Intent, Moment, Origin, Wait};
-use super::plans::Plans;
+use super::candidate::{CandidateTick, ClockAdvance, ReachedState, StepIntent};
+use super::plans::SubtreePlans;
 use super::policy::{ANSWERS, CALLS};
+use crate::worst::SearchSpace;
 use crate::worst::load::SCRIPT_CYCLES_A_VISIT;
-use crate::worst::subject::write;
-use crate::worst::values::Values;
-use crate::worst::{Setting, Subject};
+use crate::worst::space::VALUES_FIT;
+use crate::worst::values::InputValues;
+use crate::{Act, Assignment, ModelTree};
 
 /// How many values to draw in the hope of changing a script that reads one input. More get more.
 const DRAWS_AN_INPUT: usize = 30;
 
-pub struct Varier<'a, 'p> {
-    pub subject: &'a Subject<'a>,
-    pub plans: &'p Plans,
+pub struct Mutator<'a, 'p> {
+    pub space: &'a SearchSpace<'a>,
+    pub plans: &'p SubtreePlans,
     pub rng: Rng,
 }
 
-impl<'a> Varier<'a, '_> {
+impl<'a> Mutator<'a, '_> {
     /// A tick like `base`. It may borrow from `other`.
-    pub fn vary(&mut self, base: &Moment<'a>, other: &Moment<'a>) -> (Moment<'a>, Origin<'a>) {
+    pub fn vary(
+        &mut self,
+        base: &CandidateTick<'a>,
+        other: &CandidateTick<'a>,
+    ) -> (CandidateTick<'a>, ReachedState<'a>) {
         let mut intent = base.intent.clone();
         let mut origin = base.origin.clone();
         let lengthens = self.rng.u8(..5) < 2;
         if lengthens {
-            let mut later = Origin::clone(&origin);
+            let mut later = ReachedState::clone(&origin);
             let act = if self.rng.u8(..24) == 0 {
                 Act::Halt
             } else {
                 Act::Tick
             };
-            later.take(self.subject, &self.lead_in(base), act);
+            later.take(self.space, &self.lead_in(base), act);
             origin = Rc::new(later);
             match self.rng.u8(..6) {
                 0 => intent = other.intent.clone(),
-                1 => self.follow_plan(&mut intent, Shape::ROOT),
+                1 => self.follow_plan(&mut intent, ModelTree::ROOT),
                 _ => {}
             }
         }
@@ -51,11 +54,15 @@ impl<'a> Varier<'a, '_> {
             self.change(&mut intent, base, other);
             changes = self.rng.u8(..3) == 0;
         }
-        Moment::new(self.subject, origin, intent)
+        CandidateTick::new(self.space, origin, intent)
     }
 
     /// `base` with its history played again, after one earlier step is dropped, doubled or changed.
-    pub fn rewrite(&mut self, base: &Moment<'a>, other: &Moment<'a>) -> Moment<'a> {
+    pub fn rewrite(
+        &mut self,
+        base: &CandidateTick<'a>,
+        other: &CandidateTick<'a>,
+    ) -> CandidateTick<'a> {
         let steps = base.origin.trail.intents().into_iter();
         let mut steps: Vec<_> = steps.map(|(act, it)| (act, it.clone())).collect();
         let mut last = base.intent.clone();
@@ -69,27 +76,27 @@ impl<'a> Varier<'a, '_> {
                     let dropped = steps.drain(if kind == 1 { at..=at } else { 0..=at });
                     let mut set = Vec::new();
                     let written = dropped.flat_map(|(_, intent)| intent.set);
-                    written.for_each(|setting| setting.replace_in(&mut set));
+                    written.for_each(|assignment| assignment.replace_in(&mut set));
                     // What those steps wrote is kept, as later ones may depend on it.
                     let next = steps.get_mut(if kind == 1 { at } else { 0 });
                     let next = next.map_or(&mut last, |(_, intent)| intent);
                     let own = std::mem::replace(&mut next.set, set).into_iter();
-                    own.for_each(|setting| setting.replace_in(&mut next.set));
+                    own.for_each(|assignment| assignment.replace_in(&mut next.set));
                 }
                 _ => self.change(&mut steps[at].1, base, other),
             }
         }
         let steps = steps.iter().map(|(act, intent)| (*act, intent));
-        Moment::new(
-            self.subject,
-            Rc::new(Origin::after(self.subject, steps)),
+        CandidateTick::new(
+            self.space,
+            Rc::new(ReachedState::after(self.space, steps)),
             last,
         )
         .0
     }
 
     /// A step to put before `base`, which mostly leaves work running for it.
-    pub fn lead_in(&mut self, base: &Moment<'a>) -> Intent {
+    pub fn lead_in(&mut self, base: &CandidateTick<'a>) -> StepIntent {
         let mut intent = base.intent.clone();
         let node = self.visited(base);
         let span = self.span(node);
@@ -112,7 +119,12 @@ impl<'a> Varier<'a, '_> {
     }
 
     /// `base` with its whole history played again, in which one branch does as it did for `donor`.
-    pub fn graft(&mut self, base: &Moment<'a>, donor: &Moment<'a>, branch: NodeId) -> Moment<'a> {
+    pub fn graft(
+        &mut self,
+        base: &CandidateTick<'a>,
+        donor: &CandidateTick<'a>,
+        branch: NodeId,
+    ) -> CandidateTick<'a> {
         let span = self.span(branch);
         let (ours, theirs) = (base.origin.trail.intents(), donor.origin.trail.intents());
         let steps = [ours.len().max(theirs.len()), ours.len() + theirs.len()]
@@ -125,55 +137,62 @@ impl<'a> Varier<'a, '_> {
                 steps - own.len()
             }
         });
-        let mut origin = Origin::fresh(self.subject);
+        let mut origin = ReachedState::fresh(self.space);
         for step in 0..steps {
             let [(act, mut intent), (_, grafted)] =
                 [(&ours, starts[0], base), (&theirs, starts[1], donor)].map(
-                    |(own, start, moment)| {
+                    |(own, start, candidate)| {
                         if let Some(&(act, intent)) =
                             step.checked_sub(start).and_then(|at| own.get(at))
                         {
                             return (act, intent.clone());
                         }
-                        let mut waiting = Intent {
-                            wait: Wait::Not,
-                            ..moment.intent.clone()
+                        let mut waiting = StepIntent {
+                            wait: ClockAdvance::Not,
+                            ..candidate.intent.clone()
                         };
                         self.hold(&mut waiting, |_| true);
                         (Act::Tick, waiting)
                     },
                 );
             intent.policy[span.clone()].copy_from_slice(&grafted.policy[span.clone()]);
-            origin.take(self.subject, &intent, act);
+            origin.take(self.space, &intent, act);
         }
         let mut intent = base.intent.clone();
         intent.policy[span.clone()].copy_from_slice(&donor.intent.policy[span]);
-        Moment::new(self.subject, Rc::new(origin), intent).0
+        CandidateTick::new(self.space, Rc::new(origin), intent).0
     }
 
     fn span(&self, node: NodeId) -> Range<usize> {
-        self.subject.spans[node.index()].clone()
+        self.space.spans[node.index()].clone()
     }
 
     /// Makes some of the actions answer `Running`.
-    fn hold(&self, intent: &mut Intent, holds: impl Fn(usize) -> bool) {
-        for (at, place) in self.subject.shape.places().iter().enumerate() {
+    fn hold(&self, intent: &mut StepIntent, holds: impl Fn(usize) -> bool) {
+        for (at, place) in self.space.shape.nodes().iter().enumerate() {
             if matches!(place.node, Node::Action(_)) && holds(at) {
                 intent.policy[at] = [Answer::Running; CALLS];
             }
         }
     }
 
-    fn change(&mut self, intent: &mut Intent, base: &Moment<'a>, other: &Moment<'a>) {
+    fn change(
+        &mut self,
+        intent: &mut StepIntent,
+        base: &CandidateTick<'a>,
+        other: &CandidateTick<'a>,
+    ) {
         let node = self.visited(base);
         let span = self.span(node);
         match self.rng.u8(..12) {
-            0..4 if !self.subject.inputs.is_empty() => self.change_inputs(intent, base, node),
+            0..4 if !self.space.inputs.is_empty() => self.change_inputs(intent, base, node),
             4 => intent.wait = self.wait(),
             9 if !intent.defaults.is_empty() && self.rng.u8(..4) == 0 => {
                 let mut defaults = intent.defaults.to_vec();
                 let omitted = defaults.swap_remove(self.rng.usize(..defaults.len()));
-                intent.set.retain(|setting| setting.entry != omitted.entry);
+                intent
+                    .set
+                    .retain(|assignment| assignment.variable != omitted.variable);
                 intent.defaults = defaults.into();
             }
             5 => intent.policy[span.clone()].copy_from_slice(&other.intent.policy[span]),
@@ -188,8 +207,8 @@ impl<'a> Varier<'a, '_> {
             7 => {
                 // A change that sends the tick another way pays only if that way is costly too.
                 self.follow_plan(intent, node);
-                let parent = self.subject.shape[node].parent.unwrap_or(node);
-                let siblings = &self.subject.shape[parent].children;
+                let parent = self.space.shape[node].parent.unwrap_or(node);
+                let siblings = &self.space.shape[parent].children;
                 if let Some(&sibling) = self.rng.choice(siblings) {
                     self.follow_plan(intent, sibling);
                 }
@@ -198,60 +217,68 @@ impl<'a> Varier<'a, '_> {
         }
     }
 
-    fn follow_plan(&mut self, intent: &mut Intent, node: NodeId) {
+    fn follow_plan(&mut self, intent: &mut StepIntent, node: NodeId) {
         let plan = self.plans.of(node, self.rng.usize(..ANSWERS.len()));
         intent.policy[self.span(node)].copy_from_slice(plan);
     }
 
     /// Draws the inputs that one of the node's scripts reads, until its value changes.
-    fn change_inputs(&mut self, intent: &mut Intent, base: &Moment<'a>, node: NodeId) {
-        let Subject { inputs, levers, .. } = self.subject;
+    fn change_inputs(&mut self, intent: &mut StepIntent, base: &CandidateTick<'a>, node: NodeId) {
+        let SearchSpace {
+            inputs,
+            input_scripts,
+            ..
+        } = self.space;
         let mut nearby =
             std::iter::once(node).chain(base.visits.iter().rev().map(|visit| visit.node));
-        let lever = nearby.find_map(|node| self.rng.choice(&levers[node.index()]));
-        let Some(lever) = lever.filter(|_| self.rng.u8(..8) > 0) else {
+        let input_script = nearby.find_map(|node| self.rng.choice(&input_scripts[node.index()]));
+        let Some(input_script) = input_script.filter(|_| self.rng.u8(..8) > 0) else {
             // An input may act through another entry, or by being written at all.
             let values = &inputs[self.rng.usize(..inputs.len())];
             return self.draw(&mut intent.set, values);
         };
-        let mut bindings = base.origin.run.model.bindings().clone();
-        write(&mut bindings, &base.origin.writes(intent));
-        let before = bindings.blackboard.run(lever.script);
+        let mut bindings = base.origin.run.tree.bindings().clone();
+        bindings
+            .write(&base.origin.writes(intent))
+            .expect(VALUES_FIT);
+        let before = bindings.blackboard.run(input_script.script);
         // A script that is run for its effect has the same value whatever it reads.
-        let draws = match lever.steers {
-            true => DRAWS_AN_INPUT * lever.inputs.len().pow(2).min(100),
-            false => lever.inputs.len(),
+        let draws = match input_script.steers {
+            true => DRAWS_AN_INPUT * input_script.inputs.len().pow(2).min(100),
+            false => input_script.inputs.len(),
         };
         for _ in 0..draws {
             let cycles = self
-                .subject
+                .space
                 .guess
-                .script(lever.script, &bindings.blackboard);
-            self.subject.spend(2 + cycles / SCRIPT_CYCLES_A_VISIT);
-            let values = &inputs[lever.inputs[self.rng.usize(..lever.inputs.len())]];
+                .script(input_script.script, &bindings.blackboard);
+            self.space.spend(2 + cycles / SCRIPT_CYCLES_A_VISIT);
+            let values = &inputs[input_script.inputs[self.rng.usize(..input_script.inputs.len())]];
             self.draw(&mut intent.set, values);
-            write(&mut bindings, &intent.set[intent.set.len() - 1..]);
-            if bindings.blackboard.run(lever.script) != before {
+            bindings
+                .write(&intent.set[intent.set.len() - 1..])
+                .expect(VALUES_FIT);
+            if bindings.blackboard.run(input_script.script) != before {
                 break;
             }
         }
     }
 
-    fn draw(&mut self, set: &mut Vec<Setting>, values: &Values) {
+    fn draw(&mut self, set: &mut Vec<Assignment>, values: &InputValues) {
         values.draw(&mut self.rng).replace_in(set);
     }
 
-    fn wait(&mut self) -> Wait {
+    fn wait(&mut self) -> ClockAdvance {
         match self.rng.u8(..6) {
-            0 => Wait::Not,
-            1 => Wait::ShortOf(self.rng.usize(..3)),
-            2 | 3 => Wait::Deadline(self.rng.usize(..3)),
-            _ => Wait::Deadline(usize::MAX),
+            0 => ClockAdvance::Not,
+            1 => ClockAdvance::ShortOf(self.rng.usize(..3)),
+            2 | 3 => ClockAdvance::Deadline(self.rng.usize(..3)),
+            _ => ClockAdvance::Deadline(usize::MAX),
         }
     }
 
     /// A node that the tick visited. The last few decided where it stopped, so they come up more.
-    pub fn visited(&mut self, base: &Moment) -> NodeId {
+    pub fn visited(&mut self, base: &CandidateTick) -> NodeId {
         let count = base.visits.len();
         let first = if self.rng.u8(..4) == 0 {
             count.saturating_sub(3)

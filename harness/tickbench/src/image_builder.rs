@@ -1,14 +1,14 @@
 //! Gets the firmware that a run needs, in as few builds as will fit the board.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
 
 use tickbench_image::{BuildError, Image, OptLevel, Platform, Recipe, WriteError};
 use tickbench_rig::Selection;
 
-use crate::board::{Firmware, Setback};
+use crate::board::{BoardFirmware, ItemError};
 use crate::progress::Progress;
-use crate::suite::OwnImage;
-use crate::tree::Tree;
+use crate::tree::LoadedTree;
 use crate::{Error, Exit, interrupt};
 
 /// Generated trees go into one image up to this many nodes. Builds then take seconds, and the
@@ -17,13 +17,13 @@ const NODES_PER_IMAGE: usize = 3000;
 
 /// What a piece of work needs in the image, besides the agent.
 #[derive(Clone, Copy, Default)]
-pub struct Needs<'a> {
+pub struct ImageNeeds<'a> {
     /// A tree to compile with stand-in leaves.
-    pub traced: Option<&'a Tree>,
+    pub traced: Option<&'a LoadedTree>,
     /// A tree to compile with the benchmark leaves.
-    pub counted: Option<&'a Tree>,
+    pub counted: Option<&'a LoadedTree>,
     /// A tree whose table is too large to send, to link with the benchmark leaves.
-    pub linked: Option<&'a Tree>,
+    pub linked: Option<&'a LoadedTree>,
     /// The interpreter for tables that are sent. A small chip has no room for it and much else.
     pub tables: bool,
     /// The bundled benchmarks.
@@ -34,7 +34,7 @@ pub struct Needs<'a> {
     pub speed: bool,
 }
 
-impl Needs<'_> {
+impl ImageNeeds<'_> {
     /// Whether any image that runs tables will do.
     pub fn only_tables(&self) -> bool {
         self.nodes() == 0 && !self.benchmarks && !self.studies
@@ -50,9 +50,18 @@ impl Needs<'_> {
     }
 }
 
+/// An image of the user's own.
+#[derive(Clone, Debug)]
+pub enum OwnImage {
+    /// The crate in this folder, which Tickbench builds.
+    Crate(PathBuf),
+    /// A file that the user has built.
+    Elf(PathBuf),
+}
+
 /// Builds images for one board.
 #[derive(Clone)]
-pub struct Workshop {
+pub struct ImageBuilder {
     platform: Platform,
     board_name: String,
     opt_level: OptLevel,
@@ -61,7 +70,7 @@ pub struct Workshop {
     progress: Progress,
 }
 
-impl Workshop {
+impl ImageBuilder {
     /// For this board. Ctrl-C ends a build that is under way.
     pub fn new(selection: &Selection, opt_level: OptLevel, progress: Progress) -> Self {
         tickbench_image::stop_when(interrupt::requested);
@@ -75,12 +84,12 @@ impl Workshop {
     }
 
     /// Calls `visit` for each job, in order, with firmware that meets its needs. Jobs share
-    /// images. One that does not fit the board even alone gets a setback in place of firmware.
+    /// images. One that does not fit the board even alone gets an error in place of firmware.
     pub fn for_each<'a, J>(
         &self,
         jobs: &'a [J],
-        needs: impl Fn(&'a J) -> Needs<'a>,
-        mut visit: impl FnMut(&'a J, Result<&Firmware, Setback>) -> Result<(), Error>,
+        needs: impl Fn(&'a J) -> ImageNeeds<'a>,
+        mut visit: impl FnMut(&'a J, Result<&BoardFirmware, ItemError>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut nodes = 0;
         let mut groups: VecDeque<&[J]> = VecDeque::new();
@@ -97,20 +106,22 @@ impl Workshop {
         while let Some(group) = groups.pop_front() {
             match (self.build(group.iter().map(&needs)), group) {
                 (Ok(firmware), _) => group.iter().try_for_each(|job| visit(job, Ok(&firmware)))?,
-                (Err(Setback::Unfit(reason)), [job]) => visit(job, Err(Setback::Unfit(reason)))?,
-                (Err(Setback::Unfit(_)), _) => {
+                (Err(ItemError::Unfit(reason)), [job]) => {
+                    visit(job, Err(ItemError::Unfit(reason)))?
+                }
+                (Err(ItemError::Unfit(_)), _) => {
                     let (first, second) = group.split_at(group.len() / 2);
                     groups.push_front(second);
                     groups.push_front(first);
                 }
-                (Err(setback), _) => return Err(setback.into()),
+                (Err(item_error), _) => return Err(item_error.into()),
             }
         }
         Ok(())
     }
 
     /// Builds or opens the user's own image.
-    pub fn own(&self, image: &OwnImage) -> Result<Firmware, Error> {
+    pub fn own(&self, image: &OwnImage) -> Result<BoardFirmware, Error> {
         let image = match image {
             OwnImage::Elf(_) if self.platform == Platform::Host => {
                 return Err(Error::bad_input(
@@ -123,13 +134,16 @@ impl Workshop {
                 &self.platform,
                 self.opt_level,
                 self.padding,
-                &mut self.teller(),
+                &mut self.build_log(),
             ),
         };
-        Ok(image.map_err(|error| self.setback(error))?.into())
+        Ok(image.map_err(|error| self.item_error(error))?.into())
     }
 
-    fn build<'a>(&self, needs: impl Iterator<Item = Needs<'a>>) -> Result<Firmware, Setback> {
+    fn build<'a>(
+        &self,
+        needs: impl Iterator<Item = ImageNeeds<'a>>,
+    ) -> Result<BoardFirmware, ItemError> {
         let mut recipe = Recipe {
             opt_level: self.opt_level,
             padding: self.padding,
@@ -144,26 +158,29 @@ impl Workshop {
             recipe.tables |= needs.tables;
             recipe.benchmarks |= needs.benchmarks;
             recipe.studies |= needs.studies;
-            let traced = needs.traced.map(Tree::rust_with_stand_ins).transpose()?;
-            let counted = needs.counted.map(Tree::rust_on_tape).transpose()?;
+            let traced = needs
+                .traced
+                .map(LoadedTree::rust_with_stand_ins)
+                .transpose()?;
+            let counted = needs.counted.map(LoadedTree::rust_on_tape).transpose()?;
             for rust in traced
                 .into_iter()
                 .chain(counted)
-                .chain(needs.linked.map(Tree::rust_for_table))
+                .chain(needs.linked.map(LoadedTree::rust_for_table))
             {
                 generated.insert(rust.subject, rust.items);
             }
         }
         if !needs_image {
-            return Ok(Firmware::IN_PROCESS);
+            return Ok(BoardFirmware::IN_PROCESS);
         }
         (recipe.subjects, recipe.items) = generated.into_iter().unzip();
-        let image = tickbench_image::build(&recipe, &mut self.teller());
-        Ok(image.map_err(|error| self.setback(error))?.into())
+        let image = tickbench_image::build(&recipe, &mut self.build_log());
+        Ok(image.map_err(|error| self.item_error(error))?.into())
     }
 
     /// A step is announced in a line that stays. Its details, after a colon, only pass by.
-    fn teller(&self) -> impl FnMut(&str) {
+    fn build_log(&self) -> impl FnMut(&str) {
         let mut announced = String::new();
         move |line| {
             if line
@@ -177,10 +194,10 @@ impl Workshop {
         }
     }
 
-    fn setback(&self, error: BuildError) -> Setback {
+    fn item_error(&self, error: BuildError) -> ItemError {
         let exit = match error {
             BuildError::TooLarge { .. } => {
-                return Setback::Unfit(format!("too large for {}: {error}", self.board_name));
+                return ItemError::Unfit(format!("too large for {}: {error}", self.board_name));
             }
             _ if interrupt::requested() => return Error::interrupted().into(),
             BuildError::NotAnImage { .. }
@@ -206,24 +223,24 @@ mod tests {
             board: Some("blue-pill".into()),
             ..BoardOptions::default()
         };
-        let workshop = Workshop::new(
+        let builder = ImageBuilder::new(
             &options.select().unwrap(),
             OptLevel::Speed,
             Progress::hidden(),
         );
-        let none = Needs::default();
+        let none = ImageNeeds::default();
         let jobs = [
-            Needs {
+            ImageNeeds {
                 benchmarks: true,
                 ..none
             },
-            Needs {
+            ImageNeeds {
                 tables: true,
                 ..none
             },
         ];
         let mut hashes = Vec::new();
-        let visited = workshop.for_each(
+        let visited = builder.for_each(
             &jobs,
             |&needs| needs,
             |_, firmware| {

@@ -1,11 +1,17 @@
-//! A tree as plain data.
+//! A tree as plain data, with no names and no XML.
+//!
+//! It comes in two layouts. A [`Branch`] owns its children, so it is easy to grow, cut and graft: the
+//! random generator, the shrinker and tests build those. A [`ModelTree`] is flat and indexed by
+//! [`NodeId`], which is what the model runs. One is made from a branch or from a loaded file.
 
 use std::fmt;
 use std::ops::Range;
 
-use ticktree::{BuildError, Builder, Entry, Hooks, Node, NodeId, ScriptId};
+use ticktree::{BuildError, Builder, Entry, Hooks, LeafId, Node, NodeId, ScriptId};
 use ticktree_codegen::Graph;
 use ticktree_xml::Definition;
+
+use crate::role::{ScriptRole, hooks_in_use, own_scripts};
 
 /// A node with everything below it. Tests and generators build trees from these.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +45,7 @@ impl fmt::Display for Branch {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let indent = out.width().unwrap_or(0);
         write!(out, "{:indent$}{:?}", "", self.node)?;
-        for (name, script) in hooks_by_name(self.hooks) {
+        for (name, _, script) in hooks_in_use(self.hooks) {
             write!(out, " {name}={}", script.0)?;
         }
         writeln!(out)?;
@@ -49,25 +55,17 @@ impl fmt::Display for Branch {
     }
 }
 
-/// Each hook that is set, under the name of its attribute.
-pub(crate) fn hooks_by_name(hooks: Hooks) -> impl Iterator<Item = (&'static str, ScriptId)> {
-    let all = [
-        ("_failureIf", hooks.failure_if),
-        ("_successIf", hooks.success_if),
-        ("_skipIf", hooks.skip_if),
-        ("_while", hooks.run_while),
-        ("_onSuccess", hooks.on_success),
-        ("_onFailure", hooks.on_failure),
-        ("_post", hooks.post),
-        ("_onHalted", hooks.on_halted),
-    ];
-    all.into_iter()
-        .filter_map(|(name, script)| Some((name, script?)))
+/// The leaf that a node calls, if it calls one.
+pub fn leaf_of(node: Node) -> Option<LeafId> {
+    match node {
+        Node::Action(leaf) | Node::Condition(leaf) => Some(leaf),
+        _ => None,
+    }
 }
 
-/// A node of a [`Shape`].
+/// A node of a [`ModelTree`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct ModelNode {
     /// The kind of node.
     pub node: Node,
     /// Its pre- and post-conditions.
@@ -78,24 +76,49 @@ pub struct Place {
     pub children: Vec<NodeId>,
 }
 
-/// A tree's nodes in pre-order, so that a [`NodeId`] is an index and the root is 0.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Shape {
-    places: Vec<Place>,
+impl ModelNode {
+    /// Every script that the node carries: its own first, and then its hooks.
+    pub fn scripts(&self) -> Vec<(ScriptId, ScriptRole)> {
+        let hooks = hooks_in_use(self.hooks).map(|(_, role, script)| (script, role));
+        let own = own_scripts(self.node, self.children.len() as i32);
+        own.into_iter().flatten().chain(hooks).collect()
+    }
 }
 
-impl Shape {
+/// A tree's nodes in pre-order, so that a [`NodeId`] is an index and the root is 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModelTree {
+    nodes: Vec<ModelNode>,
+}
+
+impl ModelTree {
     /// The root's id.
     pub const ROOT: NodeId = NodeId(0);
 
+    /// A loaded tree in which each leaf has the id of its node. Several nodes can share one leaf, and
+    /// this way a call says which of them made it.
+    pub fn numbered_by_node(definition: &Definition) -> Self {
+        Self::from(definition).with_leaf_ids(|node| LeafId(node.0))
+    }
+
+    /// The same tree with a new id for the leaf of each node that has one, asked for in pre-order.
+    pub fn with_leaf_ids(mut self, mut id_of: impl FnMut(NodeId) -> LeafId) -> Self {
+        for (id, place) in self.ids().zip(&mut self.nodes) {
+            if let Node::Action(leaf) | Node::Condition(leaf) = &mut place.node {
+                *leaf = id_of(id);
+            }
+        }
+        self
+    }
+
     /// Every node, in pre-order.
-    pub fn places(&self) -> &[Place] {
-        &self.places
+    pub fn nodes(&self) -> &[ModelNode] {
+        &self.nodes
     }
 
     /// Every id, in pre-order.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
-        (0..self.places.len() as u16).map(NodeId)
+        (0..self.nodes.len() as u16).map(NodeId)
     }
 
     /// The indices of a node and of everything below it.
@@ -105,7 +128,11 @@ impl Shape {
     }
 
     /// A copy of a node and everything below it, with each node and its hooks as `change` gives them.
-    pub fn branch(&self, id: NodeId, change: &impl Fn(NodeId, &Place) -> (Node, Hooks)) -> Branch {
+    pub fn branch(
+        &self,
+        id: NodeId,
+        change: &impl Fn(NodeId, &ModelNode) -> (Node, Hooks),
+    ) -> Branch {
         let (node, hooks) = change(id, &self[id]);
         let children = self[id].children.iter();
         Branch {
@@ -117,9 +144,9 @@ impl Shape {
 
     /// The tree as the engine lowers it.
     pub fn graph(&self) -> Result<Graph, BuildError> {
-        let mut storage = vec![Entry::EMPTY; self.places.len()];
+        let mut storage = vec![Entry::EMPTY; self.nodes.len()];
         let mut builder = Builder::new(&mut storage);
-        for place in &self.places {
+        for place in &self.nodes {
             let id = builder.add(place.parent, place.node)?;
             builder.set_hooks(id, place.hooks)?;
         }
@@ -128,14 +155,9 @@ impl Shape {
     }
 
     fn add(&mut self, branch: &Branch, parent: Option<NodeId>) -> NodeId {
-        let id = NodeId(
-            self.places
-                .len()
-                .try_into()
-                .expect("a tree's ids fit 16 bits"),
-        );
+        let id = NodeId(u16::try_from(self.nodes.len()).expect("a tree's ids fit 16 bits"));
         let Branch { node, hooks, .. } = *branch;
-        self.places.push(Place {
+        self.nodes.push(ModelNode {
             node,
             hooks,
             parent,
@@ -143,39 +165,39 @@ impl Shape {
         });
         for child in &branch.children {
             let child = self.add(child, Some(id));
-            self.places[id.index()].children.push(child);
+            self.nodes[id.index()].children.push(child);
         }
         id
     }
 }
 
-impl From<&Branch> for Shape {
+impl From<&Branch> for ModelTree {
     fn from(root: &Branch) -> Self {
-        let mut shape = Self { places: Vec::new() };
+        let mut shape = Self { nodes: Vec::new() };
         shape.add(root, None);
         shape
     }
 }
 
-impl From<&Definition> for Shape {
+impl From<&Definition> for ModelTree {
     fn from(definition: &Definition) -> Self {
-        let places = definition.nodes().iter().map(|node| Place {
+        let nodes = definition.nodes().iter().map(|node| ModelNode {
             node: node.node,
             hooks: node.hooks,
             parent: node.parent,
             children: node.children.clone(),
         });
         Self {
-            places: places.collect(),
+            nodes: nodes.collect(),
         }
     }
 }
 
-impl std::ops::Index<NodeId> for Shape {
-    type Output = Place;
+impl std::ops::Index<NodeId> for ModelTree {
+    type Output = ModelNode;
 
     #[inline]
-    fn index(&self, id: NodeId) -> &Place {
-        &self.places[usize::from(id.0)]
+    fn index(&self, id: NodeId) -> &ModelNode {
+        &self.nodes[usize::from(id.0)]
     }
 }

@@ -1,18 +1,18 @@
 //! Sorts a board's replies into the steps that caused them.
 
-use tickbench_model::trace::{Event, Value};
+use tickbench_model::{LeafEvent, Step, Value};
 use tickbench_wire::{Count, Reply, Timing};
-use ticktree::script::Incident;
 use ticktree::{LeafId, NodeId, Status};
 
 use super::from_wire;
-use crate::board::Trouble;
+use crate::board::AttemptError;
+use crate::tree::ScriptFault;
 
 /// What one tick, halt or reset did.
 #[derive(Clone, Debug, Default)]
-pub struct Observed {
+pub struct ObservedStep {
     /// Calls and halts, in order.
-    pub calls: Vec<(LeafId, Event)>,
+    pub calls: Vec<(LeafId, LeafEvent)>,
     /// In a profiling run: one for each of `calls`, and one for the end.
     pub timings: Vec<Timing>,
     /// The tree's status afterwards.
@@ -27,23 +27,21 @@ pub struct Observed {
     pub fault: Option<ScriptFault>,
 }
 
-/// A script's fault, and what may explain it.
-#[derive(Clone, Debug)]
-pub struct ScriptFault {
-    /// Which script, and why.
-    pub incident: Incident,
-    /// The entries that had a value when the tick or halt ended.
-    pub entries: Vec<(u16, Value)>,
-}
+impl ObservedStep {
+    /// Makes `step` expect what it was seen to do.
+    pub fn record_in(&self, step: &mut Step) {
+        step.expect(self.calls.iter().map(|call| call.1), Some(self.status));
+    }
 
-impl Observed {
     /// The steps that ended, and what had been seen of one that did not.
     pub fn split(replies: Vec<Reply<String>>) -> (Vec<Self>, Self) {
         let (mut ended, mut step) = (Vec::new(), Self::default());
         for reply in replies {
             match reply {
-                Reply::Called { leaf, answer } => step.calls.push((leaf, Event::Answered(answer))),
-                Reply::Halted(leaf) => step.calls.push((leaf, Event::Halted)),
+                Reply::Called { leaf, answer } => {
+                    step.calls.push((leaf, LeafEvent::Answered(answer)))
+                }
+                Reply::Halted(leaf) => step.calls.push((leaf, LeafEvent::Halted)),
                 Reply::Timing(timing) => step.timings.push(timing),
                 Reply::Active(node) => step.active.push(node),
                 Reply::Entry { index, value } => step
@@ -64,10 +62,10 @@ impl Observed {
     }
 
     /// Exactly `steps` steps.
-    pub fn all(replies: Vec<Reply<String>>, steps: usize) -> Result<Vec<Self>, Trouble> {
+    pub fn all(replies: Vec<Reply<String>>, steps: usize) -> Result<Vec<Self>, AttemptError> {
         let (ended, _) = Self::split(replies);
         if ended.len() != steps {
-            return Err(Trouble::unexpected("one report for each step"));
+            return Err(AttemptError::unexpected("one report for each step"));
         }
         Ok(ended)
     }

@@ -2,43 +2,48 @@
 
 use std::collections::BTreeMap;
 
+use tickbench_model::Value;
 use tickbench_reports::{self as reports, Failure, SkippedCheck};
-use tickbench_scenario::study::{Check, Figure, Limit, Step};
-use tickbench_scenario::{Value, suggest};
+use tickbench_scenario::study::{Limit, StudyFigure, StudyStep, ValueCheck};
+use tickbench_scenario::suggest;
 use tickbench_wire::{self as wire, Reply};
 
-use crate::board::Trouble;
+use crate::board::AttemptError;
+use crate::execute::from_wire;
+use crate::verdicts;
 
+/// What the study replied to the commands of one step.
 #[derive(Default)]
-pub struct Heard {
+pub struct StudyReplies {
     log: Vec<String>,
     /// Those of the last command: each one, or why the board cannot give it.
     values: BTreeMap<String, Result<Value, String>>,
 }
 
 /// Why a check did not pass.
-enum Miss {
+enum CheckError {
     /// The board cannot make it, for this reason.
     Skipped(String),
     Failed(Box<Failure>),
 }
 
-impl Heard {
+impl StudyReplies {
     /// Takes in the replies to one command, and gives the study's verdict on that command.
-    pub fn add(&mut self, replies: Vec<Reply<String>>) -> Result<Result<(), String>, Trouble> {
+    pub fn add(&mut self, replies: Vec<Reply<String>>) -> Result<Result<(), String>, AttemptError> {
         self.values.clear();
         for reply in replies {
             match reply {
                 Reply::Log(line) => self.log.push(line),
                 Reply::Value { name, value } => {
-                    self.values.extend(plain(value).map(|it| (name, Ok(it))));
+                    self.values
+                        .extend(from_wire(value).map(|it| (name, Ok(it))));
                 }
                 Reply::Unavailable { name, reason } => _ = self.values.insert(name, Err(reason)),
                 Reply::Completed(verdict) => return Ok(verdict),
                 _ => {}
             }
         }
-        Err(Trouble::unexpected("the end of a command"))
+        Err(AttemptError::unexpected("the end of a command"))
     }
 
     pub fn log(&self) -> &[String] {
@@ -57,7 +62,7 @@ impl Heard {
     /// Adds the step's figures and skipped checks to `result`, and counts the checks that held.
     pub fn judge(
         &self,
-        step: &Step,
+        step: &StudyStep,
         board_unit: &str,
         result: &mut reports::Scenario,
     ) -> Result<usize, Box<Failure>> {
@@ -66,8 +71,8 @@ impl Heard {
         for figure in &step.figures {
             match self.figure(figure, board_unit) {
                 Ok(figure) => result.figures.push(figure),
-                Err(Miss::Skipped(_)) => {}
-                Err(Miss::Failed(failure)) => missing_figure = Some(failure),
+                Err(CheckError::Skipped(_)) => {}
+                Err(CheckError::Failed(failure)) => missing_figure = Some(failure),
             }
         }
         let log = step.log.iter().map(|log| ("log", self.check_log(log)));
@@ -76,8 +81,8 @@ impl Heard {
         for (name, verdict) in log.chain(values) {
             match verdict {
                 Ok(()) => held += 1,
-                Err(Miss::Failed(failure)) => return Err(failure),
-                Err(Miss::Skipped(reason)) => {
+                Err(CheckError::Failed(failure)) => return Err(failure),
+                Err(CheckError::Skipped(reason)) => {
                     let check = name.to_owned();
                     let skipped = SkippedCheck { check, reason };
                     if !result.skipped_checks.contains(&skipped) {
@@ -89,7 +94,7 @@ impl Heard {
         missing_figure.map_or(Ok(held), Err)
     }
 
-    fn check_log(&self, expected: &[String]) -> Result<(), Miss> {
+    fn check_log(&self, expected: &[String]) -> Result<(), CheckError> {
         if expected == self.log {
             return Ok(());
         }
@@ -97,11 +102,11 @@ impl Heard {
         Err(self.mismatch("the log", list(expected), list(&self.log)))
     }
 
-    fn check(&self, name: &str, check: &Check) -> Result<(), Miss> {
+    fn check(&self, name: &str, check: &ValueCheck) -> Result<(), CheckError> {
         let actual = self.value(name)?;
         let (holds, expected) = match check {
-            Check::Is(expected) => (is_same(expected, actual), show(expected)),
-            Check::Between { min, max } => {
+            ValueCheck::Is(expected) => (is_same(expected, actual), show(expected)),
+            ValueCheck::Between { min, max } => {
                 let number = self.number(name)?;
                 let (min, max) = (self.limit(min)?, self.limit(max)?);
                 let words = [("at least", min), ("at most", max)].into_iter();
@@ -118,7 +123,11 @@ impl Heard {
         }
     }
 
-    fn figure(&self, figure: &Figure, board_unit: &str) -> Result<reports::Figure, Miss> {
+    fn figure(
+        &self,
+        figure: &StudyFigure,
+        board_unit: &str,
+    ) -> Result<reports::Figure, CheckError> {
         let unit = match figure.value.rsplit_once('_') {
             Some((_, unit @ ("ms" | "cycles"))) => unit,
             Some((_, "cost")) => board_unit,
@@ -132,7 +141,7 @@ impl Heard {
         })
     }
 
-    fn limit(&self, limit: &Option<Limit>) -> Result<Option<f64>, Miss> {
+    fn limit(&self, limit: &Option<Limit>) -> Result<Option<f64>, CheckError> {
         let number = limit.as_ref().map(|limit| match limit {
             Limit::Number(number) => Ok(*number),
             Limit::Named(name) => self.number(name),
@@ -140,49 +149,33 @@ impl Heard {
         number.transpose()
     }
 
-    fn number(&self, name: &str) -> Result<f64, Miss> {
+    fn number(&self, name: &str) -> Result<f64, CheckError> {
         let value = self.value(name)?;
         let wrong = || self.mismatch(&format!("`{name}`"), "a number".into(), show(value));
         as_number(value).ok_or_else(wrong)
     }
 
-    fn value(&self, name: &str) -> Result<&Value, Miss> {
+    fn value(&self, name: &str) -> Result<&Value, CheckError> {
         match self.values.get(name) {
             Some(Ok(value)) => Ok(value),
-            Some(Err(reason)) => Err(Miss::Skipped(reason.clone())),
+            Some(Err(reason)) => Err(CheckError::Skipped(reason.clone())),
             None => {
                 let help = suggest(name, self.values.keys().map(String::as_str));
-                Err(Miss::Failed(Box::new(Failure {
-                    message: format!("the study reported no `{name}`; {help}"),
-                    ..Failure::default()
-                })))
+                let message = format!("the study reported no `{name}`; {help}");
+                Err(CheckError::Failed(verdicts::failure(message).into()))
             }
         }
     }
 
-    fn mismatch(&self, what: &str, expected: String, actual: String) -> Miss {
+    fn mismatch(&self, what: &str, expected: String, actual: String) -> CheckError {
         let known = self.values.iter();
         let known = known.filter_map(|(name, value)| Some((name, value.as_ref().ok()?)));
         let lines = known.map(|(name, value)| format!("{name} = {}", show(value)));
-        Miss::Failed(Box::new(Failure {
-            message: format!("{what} is not as expected"),
-            step: None,
-            expected: Some(expected),
-            actual: Some(actual),
-            detail: lines.collect(),
-        }))
+        let mut failure =
+            verdicts::mismatch(&format!("{what} is not as expected"), expected, actual);
+        failure.detail = lines.collect();
+        CheckError::Failed(failure.into())
     }
-}
-
-fn plain(value: wire::Value<String>) -> Option<Value> {
-    Some(match value {
-        wire::Value::Unset => return None,
-        wire::Value::Bool(flag) => Value::Bool(flag),
-        wire::Value::Int(number) => Value::Int(number),
-        wire::Value::Real(number) => Value::Real(number),
-        wire::Value::Single(number) => Value::Real(number.into()),
-        wire::Value::Text(text) => Value::Text(text),
-    })
 }
 
 fn as_number(value: &Value) -> Option<f64> {
@@ -206,9 +199,8 @@ fn is_same(expected: &Value, actual: &Value) -> bool {
 
 fn show(value: &Value) -> String {
     match value {
-        Value::Bool(flag) => flag.to_string(),
-        Value::Int(number) => number.to_string(),
+        // A study's whole figures are shown with no ".0".
         Value::Real(number) => number.to_string(),
-        Value::Text(text) => format!("{text:?}"),
+        other => other.to_string(),
     }
 }

@@ -1,19 +1,32 @@
-//! Counts what a known history costs.
+//! The counted run: what a known history costs.
+//!
+//! Talking to the host takes far longer than a tick, and a probe that reads the chip's memory steals
+//! bus cycles from it. So nothing is sent while ticks are counted. The steps go to the board first,
+//! as a *plan*, with a *tape* of the answers that the leaves will give. One `Measure` request then
+//! makes the board take the whole plan, reading its cycle counter before and after each tick, while
+//! the probe keeps off the bus. A long history is cut into several plans, between which the tree
+//! keeps its state.
+//!
+//! [`count`] takes a history once and gives the cost of each tick. Real chips vary from one run to
+//! the next, so [`repeat`] takes it many times more and gives only a histogram.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use tickbench_model::trace::{Act, Event};
+use tickbench_model::Step;
 use tickbench_reports::HistoryCost;
-use tickbench_wire::{Batch, Count, Leaves, Measured, Refusal, Reply, Request, Selected, Step};
-use ticktree::{Answer, Status};
+use tickbench_wire::{
+    self as wire, Batch, Count, Leaves, Measured, Refusal, Reply, Request, Selected,
+};
+use ticktree::{Answer, Instant};
 
-use super::{Aim, Move, Observed, Subject};
-use crate::board::{Client, Trouble};
+use super::wire::wire_steps;
+use super::{BoardSubject, ObservedStep, RunMode};
+use crate::board::{AttemptError, Client};
 
 /// The reports of this many steps fit in the board's send buffer, so that the probe need not
 /// empty it while ticks are counted.
-const BEATS_PER_PLAN: usize = 74;
+const STEPS_PER_PLAN: usize = 74;
 /// Keeps a tape within the RAM of the smallest boards.
 const ANSWERS_PER_PLAN: usize = 2048;
 /// A write takes about as much room in a plan as this many answers.
@@ -26,54 +39,9 @@ const PAINTING_COST_PER_BYTE: u64 = 5;
 /// Repeats are asked for in portions of about this long, so that Ctrl-C is seen between them.
 const PORTION: Duration = Duration::from_millis(200);
 
-/// A move, and what a traced run showed of it.
-#[derive(Clone, Debug)]
-pub struct Beat {
-    /// What is done.
-    pub made: Move,
-    /// What the leaves answer, in the order of their calls.
-    pub answers: Vec<Answer>,
-    /// How many actions are halted.
-    pub halts: u32,
-    /// The tree's status afterwards, if it is known.
-    pub status: Option<Status>,
-}
-
-impl Beat {
-    /// A move with these calls and halts.
-    pub fn new(
-        made: Move,
-        events: impl IntoIterator<Item = Event>,
-        status: Option<Status>,
-    ) -> Self {
-        let mut beat = Self {
-            made,
-            answers: Vec::new(),
-            halts: 0,
-            status,
-        };
-        for event in events {
-            match event {
-                Event::Answered(answer) => beat.answers.push(answer),
-                Event::Halted => beat.halts += 1,
-            }
-        }
-        beat
-    }
-
-    /// A move as it was seen to go.
-    pub fn seen(made: Move, observed: &Observed) -> Self {
-        Self::new(
-            made,
-            observed.calls.iter().map(|call| call.1),
-            Some(observed.status),
-        )
-    }
-}
-
 /// What a history cost.
 #[derive(Clone, Debug, Default)]
-pub struct Counted {
+pub struct HistoryCounts {
     /// The subject's size and place.
     pub selected: Selected,
     /// The cost of each tick.
@@ -82,7 +50,7 @@ pub struct Counted {
     pub stack_bytes: Option<u32>,
 }
 
-impl Counted {
+impl HistoryCounts {
     /// Its figures, as those of the history with this name and id.
     pub fn cost(&self, name: &str, id: &str) -> HistoryCost {
         let total: u64 = self.ticks.iter().copied().map(u64::from).sum();
@@ -96,21 +64,21 @@ impl Counted {
     }
 }
 
-/// Makes the moves on a fresh subject and counts each tick. A subject that strays from the calls,
-/// halts or statuses of `beats` is an error: its figures would be those of other work.
+/// Takes the steps on a fresh subject and counts each tick. A subject that strays from the calls,
+/// halts or statuses that they expect is an error: its figures would be those of other work.
 pub fn count(
     client: &mut Client,
-    subject: Subject<'_>,
-    beats: &[Beat],
-) -> Result<Counted, Trouble> {
+    subject: BoardSubject<'_>,
+    history: &[Step],
+) -> Result<HistoryCounts, AttemptError> {
     let on_tape = is_on_tape(client, subject);
-    let mut counted = Counted {
+    let mut counted = HistoryCounts {
         selected: subject.select_to_count(client)?,
-        ..Counted::default()
+        ..HistoryCounts::default()
     };
     let mut stacks = Vec::new();
-    let mut rest = beats;
-    let mut dearest = 0;
+    let (mut rest, mut now) = (history, Instant::ZERO);
+    let mut slowest = 0;
     while !rest.is_empty() {
         // One tick goes alone, to tell how long the others will keep the board silent.
         let length = if counted.ticks.is_empty() {
@@ -120,26 +88,22 @@ pub fn count(
         };
         let plan;
         (plan, rest) = rest.split_at(length);
-        let mut batch = load(plan, on_tape, None);
+        let mut batch = load(plan, &mut now, on_tape, false);
         batch.push(&Request::Measure {
             rounds: 1,
             each: true,
         });
-        let calls: usize = plan.iter().map(|beat| beat.answers.len()).sum();
-        let work = duration(
-            client,
-            plan.len(),
-            calls as u64 * ENGINE_COST_PER_CALL + dearest * plan.len() as u64,
-        );
+        let most_cost = |step: &Step| step.answers.len() as u64 * ENGINE_COST_PER_CALL + slowest;
+        let work = duration(client, plan.len(), plan.iter().map(most_cost).sum());
         let replies = client.exchange_quietly(&batch, work)?;
         let totals = totals(&replies)?;
-        let observed = Observed::all(replies, plan.len())?;
-        check_statuses(plan, &observed, beats.len() - rest.len() - plan.len())?;
+        let observed = ObservedStep::all(replies, plan.len())?;
+        check_statuses(plan, &observed, history.len() - rest.len() - plan.len())?;
         if on_tape {
             check_calls(plan, &totals)?;
         }
         for count in observed.iter().filter_map(|step| step.count) {
-            dearest = dearest.max(u64::from(count));
+            slowest = slowest.max(u64::from(count));
             counted.ticks.push(count);
         }
         stacks.push(totals.stack_bytes);
@@ -155,26 +119,24 @@ pub fn count(
 /// cannot hold whole is cut short.
 pub fn repeat(
     client: &mut Client,
-    subject: Subject<'_>,
-    beats: &[Beat],
-    once: &Counted,
+    subject: BoardSubject<'_>,
+    history: &[Step],
+    once: &HistoryCounts,
     samples: u64,
-) -> Result<BTreeMap<Count, u64>, Trouble> {
+) -> Result<BTreeMap<Count, u64>, AttemptError> {
     let on_tape = is_on_tape(client, subject);
-    let mut plan = beats;
+    let mut plan = history;
     loop {
         subject.select_to_count(client)?;
-        match client.exchange(&load(plan, on_tape, Some(Step::Reset))) {
-            Err(Trouble::Refused(Refusal::NoRoom { .. })) if plan.len() > 1 => {
+        let mut start = Instant::ZERO;
+        match client.exchange(&load(plan, &mut start, on_tape, true)) {
+            Err(AttemptError::Refused(Refusal::NoRoom { .. })) if plan.len() > 1 => {
                 plan = &plan[..plan.len() / 2]
             }
             loaded => break loaded.map(drop)?,
         }
     }
-    let ticks = plan
-        .iter()
-        .filter(|beat| beat.made.act == Act::Tick)
-        .count();
+    let ticks = plan.iter().filter(|step| step.is_tick()).count();
     let cost = once.ticks[..ticks]
         .iter()
         .map(|&count| u64::from(count))
@@ -201,44 +163,40 @@ pub fn repeat(
     Ok(bins)
 }
 
-fn is_on_tape(client: &Client, subject: Subject<'_>) -> bool {
-    matches!(subject.find(client, Aim::Count), Some((_, Leaves::Tape)))
+fn is_on_tape(client: &Client, subject: BoardSubject<'_>) -> bool {
+    matches!(
+        subject.find(client, RunMode::Count),
+        Some((_, Leaves::Tape))
+    )
 }
 
-fn plan_length(beats: &[Beat]) -> usize {
+fn plan_length(history: &[Step]) -> usize {
     let mut answers = 0;
-    let fits = |beat: &&Beat| {
-        answers += beat.answers.len() + ANSWERS_A_WRITE * beat.made.sets.len();
+    let fits = |step: &&Step| {
+        answers += step.answers.len() + ANSWERS_A_WRITE * step.set.len();
         answers <= ANSWERS_PER_PLAN
     };
-    beats
+    history
         .iter()
-        .take(BEATS_PER_PLAN)
+        .take(STEPS_PER_PLAN)
         .take_while(fits)
         .count()
         .max(1)
 }
 
-fn load(plan: &[Beat], on_tape: bool, last: Option<Step<'_>>) -> Batch {
+/// A batch that stores the steps on the board, with the tape of their answers.
+fn load(plan: &[Step], now: &mut Instant, on_tape: bool, ends_in_reset: bool) -> Batch {
+    let mut tape: Vec<Answer> = plan.iter().flat_map(|it| &it.answers).copied().collect();
+    let mut steps = wire_steps(plan, now);
+    if ends_in_reset {
+        // The reset may tick a `TryCatch`'s last child.
+        tape.extend([Answer::Success; ANSWERS_FOR_RESET]);
+        steps.push(wire::Step::Reset);
+    }
     let mut batch = Batch::new();
     if on_tape {
-        let mut tape: Vec<Answer> = plan
-            .iter()
-            .flat_map(|beat| &beat.answers)
-            .copied()
-            .collect();
-        // A closing reset may tick a `TryCatch`'s last child.
-        tape.extend(
-            last.iter()
-                .flat_map(|_| [Answer::Success; ANSWERS_FOR_RESET]),
-        );
         batch.tape(&tape);
     }
-    let steps: Vec<Step<'_>> = plan
-        .iter()
-        .flat_map(|beat| beat.made.steps())
-        .chain(last)
-        .collect();
     batch.plan(&steps);
     batch
 }
@@ -250,33 +208,37 @@ fn duration(client: &Client, steps: usize, ticks_cost: u64) -> Duration {
         .duration_of(painting + steps as u64 * AGENT_COST_PER_STEP + ticks_cost)
 }
 
-fn totals(replies: &[Reply<String>]) -> Result<Measured, Trouble> {
+fn totals(replies: &[Reply<String>]) -> Result<Measured, AttemptError> {
     match replies.last() {
         Some(Reply::Measured(totals)) => Ok(*totals),
-        _ => Err(Trouble::unexpected("the totals of a measurement")),
+        _ => Err(AttemptError::unexpected("the totals of a measurement")),
     }
 }
 
-fn check_statuses(plan: &[Beat], observed: &[Observed], earlier: usize) -> Result<(), Trouble> {
-    for (index, (beat, step)) in plan.iter().zip(observed).enumerate() {
-        if let Some(status) = beat.status.filter(|&status| status != step.status) {
-            return Err(Trouble::Wrong(format!(
+fn check_statuses(
+    plan: &[Step],
+    observed: &[ObservedStep],
+    earlier: usize,
+) -> Result<(), AttemptError> {
+    for (index, (step, seen)) in plan.iter().zip(observed).enumerate() {
+        if let Some(status) = step.status.filter(|&status| status != seen.status) {
+            return Err(AttemptError::Wrong(format!(
                 "while it was measured, step {} gave {:?} in place of {status:?}",
                 earlier + index + 1,
-                step.status
+                seen.status
             )));
         }
     }
     Ok(())
 }
 
-fn check_calls(plan: &[Beat], totals: &Measured) -> Result<(), Trouble> {
-    let calls: u32 = plan.iter().map(|beat| beat.answers.len() as u32).sum();
-    let halts: u32 = plan.iter().map(|beat| beat.halts).sum();
+fn check_calls(plan: &[Step], totals: &Measured) -> Result<(), AttemptError> {
+    let calls: u32 = plan.iter().map(|step| step.answers.len() as u32).sum();
+    let halts: u32 = plan.iter().map(|step| step.halts).sum();
     if (totals.calls, totals.halts) == (calls, halts) {
         return Ok(());
     }
-    Err(Trouble::Wrong(format!(
+    Err(AttemptError::Wrong(format!(
         "while it was measured, it made {} calls and {} halts in place of {calls} and {halts}",
         totals.calls, totals.halts
     )))

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use tickbench_model::trace::Event;
+use tickbench_model::LeafEvent;
 use tickbench_scenario::StatusWord;
 use ticktree::{NodeId, Status};
 
 use super::expect;
-use super::shadow::Account;
-use crate::drive::Observed;
-use crate::tree::Outline;
+use super::follower::NodeReport;
+use crate::execute::ObservedStep;
+use crate::tree::TreeNames;
 
 /// A larger tree is drawn in part.
 const MAX_LINES: usize = 60;
@@ -33,10 +33,10 @@ struct NodeState {
 ///
 /// With no `account`, only what the board itself said is drawn.
 pub fn draw(
-    outline: &Outline,
+    outline: &TreeNames,
     before: &[NodeId],
-    last: &Observed,
-    account: Option<&Account>,
+    last: &ObservedStep,
+    account: Option<&NodeReport>,
 ) -> Vec<String> {
     let nodes = outline.nodes();
     let states = states(outline, before, last, account);
@@ -67,8 +67,8 @@ pub fn draw(
     let call = |(number, &(leaf, event)): (usize, _)| {
         let call = expect::spell(outline, (leaf, event));
         match event {
-            Event::Answered(answer) => format!("{number} {call} {}", StatusWord(answer.into())),
-            Event::Halted => format!("{number} {call}"),
+            LeafEvent::Answered(answer) => format!("{number} {call} {}", StatusWord(answer.into())),
+            LeafEvent::Halted => format!("{number} {call}"),
         }
     };
     let calls: Vec<String> = (1..).zip(&last.calls).map(call).collect();
@@ -80,10 +80,10 @@ pub fn draw(
 }
 
 fn states(
-    outline: &Outline,
+    outline: &TreeNames,
     before: &[NodeId],
-    last: &Observed,
-    account: Option<&Account>,
+    last: &ObservedStep,
+    account: Option<&NodeReport>,
 ) -> Vec<NodeState> {
     let mut states = vec![NodeState::default(); outline.nodes().len()];
     let mut update = |node: NodeId, change: &dyn Fn(&mut NodeState)| {
@@ -107,8 +107,8 @@ fn states(
         };
         update(node, &|state| {
             state.calls.push(index + 1);
-            state.was_halted = event == Event::Halted;
-            if let (Event::Answered(answer), None) = (event, account) {
+            state.was_halted = event == LeafEvent::Halted;
+            if let (LeafEvent::Answered(answer), None) = (event, account) {
                 state.answer = Some(answer.into());
             }
         });
@@ -120,7 +120,7 @@ fn states(
 }
 
 /// The node of a leaf that is used once.
-fn only_use(outline: &Outline, leaf: &str) -> Option<NodeId> {
+fn only_use(outline: &TreeNames, leaf: &str) -> Option<NodeId> {
     let nodes = outline.nodes().iter().enumerate();
     let mut uses = nodes.filter(|&(index, node)| node.type_name == leaf && outline.is_leaf(index));
     let (index, _) = uses.next()?;
@@ -151,7 +151,7 @@ impl NodeState {
 }
 
 /// The nodes to draw: all of a small tree, or else those that tell most, each with every node above it.
-fn choose(outline: &Outline, states: &[NodeState]) -> BTreeSet<usize> {
+fn choose(outline: &TreeNames, states: &[NodeState]) -> BTreeSet<usize> {
     if states.len() <= MAX_LINES {
         return (0..states.len()).collect();
     }

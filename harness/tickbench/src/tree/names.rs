@@ -2,18 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use tickbench_model::trace::LeafCall;
+use tickbench_model::{LeafEvent, Value};
 use tickbench_scenario::FaultWord;
 use tickbench_wire::{Observe, Reply, Request};
 use ticktree::LeafId;
+use ticktree::script::Incident;
 use ticktree_xml::{Category, Definition, Description, NodeInfo, printable};
 
 use crate::Error;
-use crate::board::{Client, Trouble};
-use crate::drive::ScriptFault;
+use crate::board::{AttemptError, Client};
 
 /// The names of a tree's nodes, leaves and values.
 #[derive(Clone, Debug, Default)]
-pub struct Outline {
+pub struct TreeNames {
     /// What the tree's generator said of it. It has no nodes if nothing names them.
     pub description: Description,
     /// The values of the firmware's own context.
@@ -23,7 +25,16 @@ pub struct Outline {
     leaves_by_name: BTreeMap<String, Vec<LeafId>>,
 }
 
-impl Outline {
+/// A script's fault, and what may explain it.
+#[derive(Clone, Debug)]
+pub struct ScriptFault {
+    /// Which script, and why.
+    pub incident: Incident,
+    /// The entries that had a value when the tick or halt ended.
+    pub entries: Vec<(u16, Value)>,
+}
+
+impl TreeNames {
     pub(super) fn of(definition: &Definition) -> Self {
         let mut outline = Self {
             description: definition.describe(),
@@ -36,7 +47,7 @@ impl Outline {
     }
 
     /// Asks the board about the subject that is selected, and reads the rest from the image.
-    pub fn of_selected(client: &mut Client) -> Result<Self, Trouble> {
+    pub fn of_selected(client: &mut Client) -> Result<Self, AttemptError> {
         let (mut outline, mut node_names) = (Self::default(), Vec::new());
         for reply in client.request(&Request::Describe)? {
             match reply {
@@ -61,10 +72,8 @@ impl Outline {
 
     fn add_leaf(&mut self, name: String) {
         let id = LeafId(self.leaves.len() as u16);
-        self.leaves_by_name
-            .entry(name.clone())
-            .or_default()
-            .push(id);
+        let namesakes = self.leaves_by_name.entry(name.clone()).or_default();
+        namesakes.push(id);
         self.leaves.push(name);
     }
 
@@ -98,6 +107,12 @@ impl Outline {
     /// A leaf's name, or `?` if the firmware gave none.
     pub fn leaf_name(&self, leaf: LeafId) -> &str {
         self.leaves.get(leaf.index()).map_or("?", String::as_str)
+    }
+
+    /// Calls and halts as a trace holds them.
+    pub fn name_calls(&self, calls: &[(LeafId, LeafEvent)]) -> Vec<LeafCall> {
+        let name = |&(leaf, event)| LeafCall::new(self.leaf_name(leaf), event);
+        calls.iter().map(name).collect()
     }
 
     /// Each name once.

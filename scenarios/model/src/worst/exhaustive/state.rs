@@ -1,59 +1,68 @@
 //! The engine's state, in a form that can be compared whatever the time.
 
-use crate::trace::Act;
-use crate::{HostBindings, Leaves};
 use ticktree::script::{Blackboard, Fault};
 use ticktree::table::{Table, TableTree};
 use ticktree::{Answer, Inspect, Instant, LeafId, Millis, Node, NodeId, ScriptId, Status};
 use ticktree_xml::blackboard::HostInterpreter;
 
-use super::Move;
-use super::exposure::{Exposure, Watch};
-use crate::worst::history::Tape;
-use crate::worst::load::Load;
-use crate::worst::subject::{Run, write};
-use crate::worst::{Setting, Step, Subject};
+use super::exposure::{AccessTracker, EntryAccess};
+use crate::worst::SearchSpace;
+use crate::worst::load::StepLoad;
+use crate::worst::space::VALUES_FIT;
+use crate::{Act, Assignment, HostBindings, HostLeaves, ModelRun, ReplayedLeaves, Step};
 
 /// Changes every 16-bit cell of any time that it is added to.
 const CLOCK_SHIFT: Millis = Millis(0x1001_1001);
 
-type Engine<'a> = TableTree<'a, Odometer<'a>, HostBindings, Vec<u16>>;
+type HostTable<'a> = TableTree<'a, AnswerEnumerator<'a>, HostBindings, Vec<u16>>;
 
+/// What leads from one state to the next.
 #[derive(Clone)]
-pub struct World<'a> {
-    engine: Engine<'a>,
+pub enum Transition {
+    ClockAdvance(Millis),
+    Set(Assignment),
+    Do(Step),
+}
+
+/// A transition, its share of the board's budget, and the state after it.
+pub type Successor<'a> = (Transition, u64, EngineState<'a>);
+
+/// One state of the tree, on the engine's table interpreter.
+#[derive(Clone)]
+pub struct EngineState<'a> {
+    engine: HostTable<'a>,
     now: Instant,
-    timers: Option<Timers<'a>>,
+    timers: Option<TimerState<'a>>,
     /// Those of the step that led here.
     pub faults: Vec<Fault>,
 }
 
 #[derive(Clone)]
-struct Timers<'a> {
+struct TimerState<'a> {
     /// The same tree on a shifted clock. The cells in which the two differ hold times.
-    shifted: Engine<'a>,
+    shifted: HostTable<'a>,
     /// Says which of those times still lie ahead.
-    run: Run<'a>,
+    run: ModelRun<'a>,
 }
 
-/// Worlds with equal keys take the same path for the same answers, now and ever after.
+/// States with equal keys take the same path for the same answers, now and ever after.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Key {
+pub struct StateKey {
     /// `None` for a time, and for a value that no later tick reads.
     cells: Vec<Option<u16>>,
     deadlines: Vec<(NodeId, Millis)>,
     bindings: HostBindings,
 }
 
-impl<'a> World<'a> {
-    pub fn new(subject: &'a Subject, table: Table<'a>) -> Self {
-        let bindings = HostBindings::new(subject.definition);
+impl<'a> EngineState<'a> {
+    pub fn new(space: &'a SearchSpace, table: Table<'a>) -> Self {
+        let bindings = HostBindings::new(space.definition);
         let engine = TableTree::new(table, bindings, vec![0; table.cells()])
             .expect("it has the cells that it needs");
-        let timed = subject.shape.places().iter().any(|it| is_timer(it.node));
-        let timers = timed.then(|| Timers {
+        let timed = space.shape.nodes().iter().any(|it| is_timer(it.node));
+        let timers = timed.then(|| TimerState {
             shifted: engine.clone(),
-            run: subject.start(),
+            run: space.start(),
         });
         Self {
             engine,
@@ -63,7 +72,7 @@ impl<'a> World<'a> {
         }
     }
 
-    pub fn key(&self, scratch_cells: &[usize]) -> Key {
+    pub fn key(&self, scratch_cells: &[usize]) -> StateKey {
         let cells = self.engine.cells();
         let shifted = self
             .timers
@@ -75,7 +84,7 @@ impl<'a> World<'a> {
             .map(|(&cell, &other)| (cell == other).then_some(cell))
             .collect();
         scratch_cells.iter().for_each(|&cell| cells[cell] = None);
-        Key {
+        StateKey {
             cells,
             deadlines: self.deadlines(),
             bindings: self.engine.bindings().clone(),
@@ -85,74 +94,72 @@ impl<'a> World<'a> {
     pub fn deadlines(&self) -> Vec<(NodeId, Millis)> {
         self.timers
             .iter()
-            .flat_map(|timers| timers.run.model.deadlines(self.now))
+            .flat_map(|timers| timers.run.tree.deadlines(self.now))
             .collect()
     }
 
-    /// Every list of answers that the leaves can give to `act`, each with the world after it.
+    /// Every list of answers that the leaves can give to `act`, each with the state after it.
     /// `None` stands for a step whose cost depends on more than the map knows.
     pub fn outcomes(
         &self,
         act: Act,
-        subject: &'a Subject,
-        exposure: &'a Exposure,
-    ) -> impl Iterator<Item = Option<(Move, Self)>> {
+        space: &'a SearchSpace,
+        exposure: &'a EntryAccess,
+    ) -> impl Iterator<Item = Option<Successor<'a>>> {
         let mut prefix = Some(Vec::new());
         std::iter::from_fn(move || {
-            let mut odometer = Odometer::new(prefix.take()?, subject, exposure);
+            let mut enumerator = AnswerEnumerator::new(prefix.take()?, space, exposure);
             let mut after = self.clone();
-            act.apply(&mut after.engine, &mut odometer, self.now);
-            let mut is_known = !odometer.watch.saw_unlisted_value();
-            if let Some(Timers { shifted, run }) = &mut after.timers {
-                let mut again = Odometer::new(odometer.answers.clone(), subject, exposure);
+            act.apply(&mut after.engine, &mut enumerator, self.now);
+            let mut is_known = !enumerator.watch.saw_unlisted_value();
+            if let Some(TimerState { shifted, run }) = &mut after.timers {
+                let mut again = AnswerEnumerator::new(enumerator.answers.clone(), space, exposure);
                 act.apply(shifted, &mut again, self.now + CLOCK_SHIFT);
-                act.apply(&mut run.model, &mut Tape::new(&odometer.answers), self.now);
+                act.apply(
+                    &mut run.tree,
+                    &mut ReplayedLeaves::new(&enumerator.answers),
+                    self.now,
+                );
                 // Two timers that ask for a wake-up are compared, even if one is halted at once.
-                let waiting = run.model.visits().iter().filter(|visit| {
-                    visit.status == Status::Running && is_timer(subject.shape[visit.node].node)
+                let waiting = run.tree.visits().iter().filter(|visit| {
+                    visit.status == Status::Running && is_timer(space.shape[visit.node].node)
                 });
-                is_known &= waiting.count() < 2 && !run.model.was_cut_short();
+                is_known &= waiting.count() < 2 && !run.tree.was_cut_short();
             }
-            prefix = odometer.next_prefix();
-            after.faults = odometer.faults;
-            let load = Load {
-                calls: odometer.answers.len(),
+            prefix = enumerator.next_prefix();
+            after.faults = enumerator.faults;
+            let load = StepLoad {
+                calls: enumerator.answers.len(),
                 // The engine does not count them, but the host's budget bounds nodes × edges.
                 visits: 0,
-                script_cycles: odometer.script_cycles,
+                script_cycles: enumerator.script_cycles,
             };
             let step = Step {
-                advance: Millis(0),
-                set: Vec::new(),
-                act,
-                answers: odometer.answers,
-                halts: odometer.halts,
-                status: after.engine.status(),
-                work: load.work(),
+                answers: enumerator.answers,
+                halts: enumerator.halts,
+                status: Some(after.engine.status()),
+                ..Step::new(Millis(0), act)
             };
-            Some((is_known && load.is_within(subject.limit)).then_some((Move::Do(step), after)))
+            is_known &= load.is_within(space.limit);
+            Some(is_known.then_some((Transition::Do(step), load.work(), after)))
         })
     }
 
-    pub fn after_wait(&self, time: Millis) -> (Move, Self) {
-        (
-            Move::Wait(time),
-            Self {
-                now: self.now + time,
-                ..self.clone()
-            },
-        )
+    pub fn after_wait(&self, time: Millis) -> Successor<'a> {
+        let mut after = self.clone();
+        after.now = self.now + time;
+        (Transition::ClockAdvance(time), 1, after)
     }
 
-    pub fn after_set(&self, setting: &Setting) -> (Move, Self) {
+    pub fn after_set(&self, assignment: &Assignment) -> Successor<'a> {
         let mut after = self.clone();
-        let settings = std::slice::from_ref(setting);
-        write(after.engine.bindings_mut(), settings);
-        if let Some(Timers { shifted, run }) = &mut after.timers {
-            write(shifted.bindings_mut(), settings);
-            write(run.model.bindings_mut(), settings);
+        let set = std::slice::from_ref(assignment);
+        after.engine.bindings_mut().write(set).expect(VALUES_FIT);
+        if let Some(TimerState { shifted, run }) = &mut after.timers {
+            shifted.bindings_mut().write(set).expect(VALUES_FIT);
+            run.tree.bindings_mut().write(set).expect(VALUES_FIT);
         }
-        (Move::Set(setting.clone()), after)
+        (Transition::Set(assignment.clone()), 1, after)
     }
 }
 
@@ -164,9 +171,9 @@ fn is_timer(node: Node) -> bool {
 }
 
 /// Gives the answers that it starts with and then `Success`, and can count on to the next list.
-struct Odometer<'a> {
-    subject: &'a Subject<'a>,
-    watch: Watch<'a>,
+struct AnswerEnumerator<'a> {
+    space: &'a SearchSpace<'a>,
+    watch: AccessTracker<'a>,
     script_cycles: u64,
     faults: Vec<Fault>,
     answers: Vec<Answer>,
@@ -175,10 +182,10 @@ struct Odometer<'a> {
     halts: u32,
 }
 
-impl<'a> Odometer<'a> {
-    fn new(answers: Vec<Answer>, subject: &'a Subject, exposure: &'a Exposure) -> Self {
+impl<'a> AnswerEnumerator<'a> {
+    fn new(answers: Vec<Answer>, space: &'a SearchSpace, exposure: &'a EntryAccess) -> Self {
         Self {
-            subject,
+            space,
             watch: exposure.watch(),
             script_cycles: 0,
             faults: Vec::new(),
@@ -212,7 +219,7 @@ impl<'a> Odometer<'a> {
     }
 }
 
-impl Leaves for Odometer<'_> {
+impl HostLeaves for AnswerEnumerator<'_> {
     fn action(&mut self, leaf: LeafId) -> Answer {
         self.answer(leaf, Answer::Running)
     }
@@ -227,7 +234,7 @@ impl Leaves for Odometer<'_> {
     }
 
     fn script(&mut self, script: ScriptId, blackboard: &mut HostInterpreter) -> Option<i32> {
-        self.script_cycles += self.subject.guess.script(script, blackboard);
+        self.script_cycles += self.space.guess.script(script, blackboard);
         let value = blackboard.run(script);
         self.faults
             .extend(blackboard.take_fault().map(|it| it.fault));

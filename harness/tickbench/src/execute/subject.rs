@@ -1,0 +1,113 @@
+//! Finds a subject on the board, or sends it there.
+//!
+//! A *subject* is whatever the agent can tick: one form of a tree, or a function. An image may list
+//! the same tree twice, with leaves that report their calls and with leaves that are quick.
+
+use tickbench_reports::Engine;
+use tickbench_wire::{Batch, Choice, Leaves, Observe, Reply, Request, Selected};
+use ticktree::{Answer, LeafId};
+
+use crate::board::{AttemptError, Client};
+use crate::tree::{LoadedTree, TableUpload};
+
+/// What a subject is selected for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RunMode {
+    /// To see its calls.
+    Trace,
+    /// To count its cost.
+    Count,
+}
+
+/// Something that can be ticked.
+#[derive(Clone, Copy)]
+pub enum BoardSubject<'a> {
+    /// A table that is sent over the link.
+    Sent(&'a TableUpload),
+    /// One that is built into the image.
+    Built {
+        /// Its name there.
+        name: &'a str,
+        /// The name of a tree's [`Engine`], or of a function's variant.
+        engine: &'a str,
+    },
+}
+
+impl<'a> BoardSubject<'a> {
+    /// A tree from XML. Its table is sent over the link, which needs no reflash. Its compiled form
+    /// must have been generated into the image.
+    pub fn of(tree: &'a LoadedTree, engine: Engine) -> Self {
+        match engine {
+            Engine::Table => Self::Sent(tree.upload()),
+            _ => Self::built(tree.program_id(), engine),
+        }
+    }
+
+    /// One form of a tree that the image registers under this name.
+    pub fn built(name: &'a str, engine: Engine) -> Self {
+        let engine = engine.name();
+        Self::Built { name, engine }
+    }
+
+    /// Its place in the image's list, and the leaves that it has there.
+    pub fn find(&self, client: &Client, mode: RunMode) -> Option<(Choice, Leaves)> {
+        let preferred: &[Leaves] = match mode {
+            RunMode::Trace => &[Leaves::StandIns, Leaves::OwnTraced, Leaves::Own],
+            RunMode::Count => &[Leaves::Tape, Leaves::Own],
+        };
+        match (*self, mode) {
+            (Self::Sent(_), RunMode::Trace) => Some((Choice::TableOnStandIns, Leaves::StandIns)),
+            (Self::Sent(_), RunMode::Count) => Some((Choice::TableOnTape, Leaves::Tape)),
+            (Self::Built { name, engine }, _) => preferred.iter().find_map(|&leaves| {
+                let mut listed = client.subjects().iter();
+                let place = listed
+                    .position(|it| it.leaves == leaves && it.name == name && it.engine == engine)?;
+                Some((Choice::Listed(place as u16), leaves))
+            }),
+        }
+    }
+
+    /// Starts a batch that builds it afresh, with so many stand-in leaves.
+    pub fn selecting(
+        &self,
+        client: &Client,
+        mode: RunMode,
+        stand_ins: usize,
+        observe: Observe,
+    ) -> Result<Batch, AttemptError> {
+        let missing = || AttemptError::Wrong("the image has no such tree in this form".into());
+        let (choice, _) = self.find(client, mode).ok_or_else(missing)?;
+        let mut batch = Batch::new();
+        if let Self::Sent(upload) = self {
+            upload.add_to(&mut batch);
+        }
+        let stand_ins = stand_ins as u16;
+        batch.push(&Request::Select {
+            choice,
+            leaves: stand_ins,
+            scripts: stand_ins,
+        });
+        batch.push(&Request::Observe(observe));
+        Ok(batch)
+    }
+
+    /// Builds it afresh for counting, and gives its size and place.
+    pub fn select_to_count(&self, client: &mut Client) -> Result<Selected, AttemptError> {
+        let batch = self.selecting(client, RunMode::Count, 0, Observe::default())?;
+        match client.exchange(&batch)?[..] {
+            [Reply::Selected(selected)] => Ok(selected),
+            _ => Err(AttemptError::unexpected("the subject's size")),
+        }
+    }
+}
+
+/// Makes stand-in leaves answer from one script, in which they share a position.
+pub fn script_leaf(batch: &mut Batch, leaves: &[LeafId], answers: &[Answer]) {
+    let Some(&LeafId(script)) = leaves.first() else {
+        return;
+    };
+    batch.script(script, answers);
+    for &leaf in leaves {
+        batch.push(&Request::Bind { leaf, script });
+    }
+}

@@ -1,0 +1,51 @@
+//! Steps and values as the protocol spells them.
+
+use tickbench_model::{Act, Assignment, Step, Value, Variable};
+use tickbench_wire::{self as wire, Key};
+use ticktree::Instant;
+
+/// Each step's writes, time and act. The protocol gives times as readings of the clock, so `now`
+/// is moved on as the steps go by.
+pub fn wire_steps<'a>(steps: &'a [Step], now: &mut Instant) -> Vec<wire::Step<'a>> {
+    let mut all = Vec::new();
+    for step in steps {
+        *now = *now + step.advance;
+        all.extend(step.set.iter().map(wire_set));
+        all.push(wire::Step::At(now.0));
+        all.push(match step.act {
+            Act::Tick => wire::Step::Tick,
+            Act::Halt => wire::Step::Halt,
+            Act::Reset => wire::Step::Reset,
+        });
+    }
+    all
+}
+
+pub fn wire_set(assignment: &Assignment) -> wire::Step<'_> {
+    let value = match &assignment.value {
+        Value::Bool(flag) => wire::Value::Bool(*flag),
+        Value::Int(number) => wire::Value::Int(*number),
+        Value::Real(number) => wire::Value::Real(*number),
+        Value::Text(text) => wire::Value::Text(text.as_str()),
+    };
+    wire::Step::Set(wire_key(&assignment.variable), value)
+}
+
+pub fn wire_key(variable: &Variable) -> Key<'_> {
+    match variable {
+        Variable::Entry(entry) => Key::Entry(entry.0),
+        Variable::Context(name) => Key::Named(name),
+    }
+}
+
+/// `None` if the variable has no value.
+pub fn from_wire(value: wire::Value<String>) -> Option<Value> {
+    match value {
+        wire::Value::Unset => None,
+        wire::Value::Bool(flag) => Some(Value::Bool(flag)),
+        wire::Value::Int(number) => Some(Value::Int(number)),
+        wire::Value::Real(number) => Some(Value::Real(number)),
+        wire::Value::Single(number) => Some(Value::Real(number.into())),
+        wire::Value::Text(text) => Some(Value::Text(text)),
+    }
+}
