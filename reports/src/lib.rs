@@ -14,6 +14,7 @@
 //! assert!(render::terminal(&results, render::Terminal::default()).contains("modelled"));
 //! ```
 
+mod baseline;
 mod filters;
 mod gate;
 mod load;
@@ -24,8 +25,8 @@ mod results;
 mod text;
 mod verdict;
 
+pub use baseline::{Baseline, BaselineError};
 pub use filters::Filters;
-pub use gate::{Baseline, BaselineError, Gate, Threshold, Thresholds};
 pub use load::{LoadError, Saved};
 pub use merge::{MergeError, merge};
 pub use results::*;

@@ -104,7 +104,7 @@ fn read(path: &Path) -> Result<Vec<u8>, Cause> {
 fn parse(bytes: &[u8]) -> Result<Vec<Results>, Cause> {
     #[derive(Deserialize)]
     #[serde(expecting = "an object with a `format` field")]
-    struct Version {
+    struct FormatField {
         format: u64,
     }
 
@@ -113,7 +113,7 @@ fn parse(bytes: &[u8]) -> Result<Vec<Results>, Cause> {
         return Err(Cause::Empty);
     }
     // The version comes first, since a newer file may differ in any other way.
-    match one_or_many::<Version>(&json)?
+    match one_or_many::<FormatField>(&json)?
         .iter()
         .map(|version| version.format)
         .max()

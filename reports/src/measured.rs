@@ -1,104 +1,14 @@
 //! One view of benchmarks and timed functions, so that gates and renderers treat both alike.
 
-use std::{collections::HashMap, fmt};
+use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-
-use crate::{
-    Benchmark, Coverage, Engine, Function, HistoryCost, Results, Spread, Stats, Unit, Worst,
-    results::keywords,
-};
-
-keywords! {
-    /// A figure of a benchmark or a function. Smaller is better for each.
-    Metric {
-        First = "first",
-        Min = "min",
-        Mean = "mean",
-        P50 = "p50",
-        P99 = "p99",
-        Max = "max",
-        Worst = "worst",
-        Ram = "ram_bytes",
-        Stack = "stack_bytes",
-        Flash = "flash_bytes",
-        InterpreterFlash = "interpreter_flash_bytes",
-        ScriptFlash = "script_flash_bytes",
-    }
-}
-
-impl Metric {
-    /// Whether it is counted in the board's unit rather than in bytes.
-    pub fn is_cost(self) -> bool {
-        self <= Self::Worst
-    }
-
-    /// Whether it is one of the statistics of a tick or a call.
-    pub fn is_tick(self) -> bool {
-        self <= Self::Max
-    }
-
-    pub fn unit(self, of_costs: Unit) -> String {
-        if self.is_cost() {
-            of_costs.to_string()
-        } else {
-            "B".into()
-        }
-    }
-
-    /// Its name for people; `Display` gives its name in files.
-    pub fn label(self) -> String {
-        match self {
-            Self::Ram => "RAM".into(),
-            Self::Stack => "stack".into(),
-            Self::Flash => "flash".into(),
-            Self::InterpreterFlash => "interpreter flash".into(),
-            Self::ScriptFlash => "script flash".into(),
-            cost => cost.to_string(),
-        }
-    }
-}
-
-keywords! {
-    /// What sort of code was measured.
-    Kind {
-        Tree = "tree",
-        Function = "function",
-    }
-}
-
-keywords! {
-    /// Where a subject's code comes from.
-    Origin {
-        /// A tree file, measured with the benchmark leaves.
-        Bare = "bare",
-        /// An image registers it, with leaves of its own.
-        Registered = "registered",
-    }
-}
-
-/// What was measured. It is unique within a run.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Subject {
-    pub kind: Kind,
-    pub name: String,
-    /// A tree's engine or a function's variant; may be empty.
-    pub variant: String,
-}
-
-impl fmt::Display for Subject {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.variant.as_str() {
-            "" => f.write_str(&self.name),
-            variant => write!(f, "{} ({variant})", self.name),
-        }
-    }
-}
+use crate::results::metric::{CodeOrigin, MeasuredKind, MeasuredName, Metric};
+use crate::{Benchmark, Coverage, Engine, Function, HistoryCost, Results, Spread, Stats, Worst};
 
 /// A benchmark or a timed function.
-pub struct Measured<'a> {
-    pub subject: Subject,
-    pub origin: Origin,
+pub struct Measurement<'a> {
+    pub subject: MeasuredName,
+    pub origin: CodeOrigin,
     pub stats: &'a Stats,
     pub histories: &'a [HistoryCost],
     /// Whether it reads a blackboard entry before it sets it.
@@ -111,14 +21,14 @@ pub struct Measured<'a> {
     pub ratio: Option<f64>,
 }
 
-impl<'a> Measured<'a> {
+impl<'a> Measurement<'a> {
     pub fn get(&self, metric: Metric) -> Option<f64> {
         self.figures
             .iter()
             .find_map(|&(m, value)| (m == metric).then_some(value))
     }
 
-    fn new(subject: Subject, stats: &'a Stats, others: &[(Metric, Option<u64>)]) -> Self {
+    fn new(subject: MeasuredName, stats: &'a Stats, others: &[(Metric, Option<u64>)]) -> Self {
         let mut figures = vec![
             (Metric::First, stats.first as f64),
             (Metric::Min, stats.min as f64),
@@ -134,7 +44,7 @@ impl<'a> Measured<'a> {
         );
         Self {
             subject,
-            origin: Origin::Registered,
+            origin: CodeOrigin::Registered,
             stats,
             histories: &[],
             has_inputs: false,
@@ -146,8 +56,8 @@ impl<'a> Measured<'a> {
     }
 
     fn of_tree(benchmark: &'a Benchmark) -> Self {
-        let subject = Subject {
-            kind: Kind::Tree,
+        let subject = MeasuredName {
+            kind: MeasuredKind::Tree,
             name: benchmark.tree.clone(),
             variant: benchmark.engine.to_string(),
         };
@@ -170,8 +80,8 @@ impl<'a> Measured<'a> {
     }
 
     fn of_function(function: &'a Function) -> Self {
-        let subject = Subject {
-            kind: Kind::Function,
+        let subject = MeasuredName {
+            kind: MeasuredKind::Function,
             name: function.name.clone(),
             variant: function.variant.clone().unwrap_or_default(),
         };
@@ -222,24 +132,24 @@ impl Results {
     }
 
     /// All that was measured: trees, then functions, each beside its peers.
-    pub(crate) fn measured(&self) -> Vec<Measured<'_>> {
+    pub(crate) fn measured(&self) -> Vec<Measurement<'_>> {
         let mut measured = Vec::new();
         for forms in self.trees() {
             let origin = if forms.iter().any(|form| form.is_bare()) {
-                Origin::Bare
+                CodeOrigin::Bare
             } else {
-                Origin::Registered
+                CodeOrigin::Registered
             };
-            measured.extend(forms.iter().map(|form| Measured {
+            measured.extend(forms.iter().map(|form| Measurement {
                 origin,
                 ratio: form.ratio_among(&forms),
-                ..Measured::of_tree(form)
+                ..Measurement::of_tree(form)
             }));
         }
         for peers in grouped(&self.functions, |function| &function.name) {
-            measured.extend(peers.iter().map(|peer| Measured {
+            measured.extend(peers.iter().map(|peer| Measurement {
                 ratio: ratio(peer.call.mean, peers[0].call.mean).filter(|_| peers.len() > 1),
-                ..Measured::of_function(peer)
+                ..Measurement::of_function(peer)
             }));
         }
         measured

@@ -5,7 +5,7 @@ use std::{
     mem::swap,
 };
 
-use crate::{Gate, Results, Saved, Verdict, gate::revision, measured::grouped, text};
+use crate::{Gate, Results, Saved, Verdict, measured::grouped, results::gate::revision, text};
 
 /// Files that do not make up whole runs.
 #[derive(Debug, thiserror::Error)]

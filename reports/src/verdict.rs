@@ -1,6 +1,6 @@
 //! The one answer that a run gives, and its exit code.
 
-use crate::{Outcome, Results, Scenario, Stop, gate::Change};
+use crate::{Outcome, Results, Scenario, Stop, gate::GateChange};
 
 /// The answer of a run. A later variant outranks an earlier one, so `max` combines two.
 ///
@@ -99,7 +99,7 @@ impl Results {
             .chain(
                 self.changes()
                     .iter()
-                    .any(Change::breaks_gate)
+                    .any(GateChange::breaks_gate)
                     .then_some(Verdict::GateBroken),
             )
             .fold(at_best, Verdict::max)

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 use std::{env, fs};
 
-use crate::process::{Outcome, cargo, root, run};
+use crate::process::{ChoreResult, cargo, root, run};
 
 /// Checks the last commit through git, and the working tree through packages.
-pub fn check() -> Outcome {
+pub fn check() -> ChoreResult {
     // Outside the checkout, whose workspace and cargo settings would otherwise apply.
     let work = env::temp_dir().join(format!("tickbench-install-{}", process::id()));
     fs::create_dir(&work)?;
@@ -17,7 +17,7 @@ pub fn check() -> Outcome {
     outcome
 }
 
-fn from_git(dir: &Path) -> Outcome {
+fn from_git(dir: &Path) -> ChoreResult {
     let source = dir.join("source");
     run(Command::new("git")
         .args(["clone", "--quiet"])
@@ -29,7 +29,7 @@ fn from_git(dir: &Path) -> Outcome {
     use_installed(dir)
 }
 
-fn from_packages(dir: &Path) -> Outcome {
+fn from_packages(dir: &Path) -> ChoreResult {
     let source = dir.join("source");
     fs::create_dir_all(&source)?;
     // Installing is the verification.
@@ -69,7 +69,7 @@ fn from_packages(dir: &Path) -> Outcome {
 }
 
 /// `cargo install` into `dir`, in the profile whose dependencies the checkout has built already.
-fn install(dir: &Path) -> Outcome<Command> {
+fn install(dir: &Path) -> ChoreResult<Command> {
     // Cargo would take the checkout's build of our own crates for this one's. It keeps them apart
     // for each workspace wrapper, even one that does nothing.
     let wrapper = dir.join("wrapper");
@@ -88,7 +88,7 @@ fn install(dir: &Path) -> Outcome<Command> {
     Ok(command)
 }
 
-fn use_installed(dir: &Path) -> Outcome {
+fn use_installed(dir: &Path) -> ChoreResult {
     let program: PathBuf = dir.join("bin/tickbench");
     for (folder, commands) in [("anywhere", &["hil"][..]), ("My project", &["init", "hil"])] {
         fs::create_dir(dir.join(folder))?;

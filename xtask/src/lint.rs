@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::process::{Outcome, cargo, read, root, run};
+use crate::process::{ChoreResult, cargo, read, root, run};
 use crate::set_up;
 
 const IMAGES: &str = "firmware/images/Cargo.toml";
@@ -11,7 +11,7 @@ const EXAMPLES: &str = "examples/scheduler/Cargo.toml";
 const CHIP: &str = "thumbv6m-none-eabi";
 const DENY_WARNINGS: [&str; 2] = ["--", "-Dwarnings"];
 
-pub fn all() -> Outcome {
+pub fn all() -> ChoreResult {
     run(&mut cargo(["fmt", "--all", "--check"]))?;
     run(&mut cargo(["fmt", "--check", "--manifest-path", IMAGES]))?;
     run(&mut cargo(["fmt", "--check", "--manifest-path", EXAMPLES]))?;
@@ -22,7 +22,7 @@ pub fn all() -> Outcome {
 }
 
 /// Lints what is compiled only for a chip.
-fn firmware() -> Outcome {
+fn firmware() -> ChoreResult {
     let sysroot = read(&mut cargo([
         "run",
         "--quiet",
@@ -56,7 +56,7 @@ fn firmware() -> Outcome {
         .args(DENY_WARNINGS))
 }
 
-fn licences() -> Outcome {
+fn licences() -> ChoreResult {
     let cargo_deny = set_up::cargo_deny()?;
     for manifest in ["Cargo.toml", IMAGES] {
         let mut command = Command::new(&cargo_deny);

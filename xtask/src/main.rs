@@ -11,7 +11,7 @@ use std::env;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use process::{Outcome, cargo, hand_over, root, run};
+use process::{ChoreResult, cargo, hand_over, root, run};
 
 const HELP: &str = "\
 Chores of this checkout:
@@ -52,13 +52,13 @@ fn main() -> ExitCode {
     )
 }
 
-fn test(arguments: &[OsString]) -> Outcome {
+fn test(arguments: &[OsString]) -> ChoreResult {
     set_up::debian_programs(&["qemu-system-arm", "chromium"])?;
     run(cargo(["test", "--workspace", "--no-fail-fast"]).args(arguments))
 }
 
 /// Becomes `tickbench`, in the caller's folder.
-fn forward(arguments: &[OsString]) -> Outcome {
+fn forward(arguments: &[OsString]) -> ChoreResult {
     let mut command = cargo(["run", "--package", "tickbench", "--bin", "tickbench"]);
     // Only the first build is long enough to need cargo's progress.
     let program = format!("tickbench{}", env::consts::EXE_SUFFIX);

@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use crate::process::{self, Outcome, cargo};
+use crate::process::{self, ChoreResult, cargo};
 
 const USAGE: &str = "usage: cargo xtask outside-trees FOLDER [--check-only]";
 const BAD_INPUT: i32 = 2;
 
 /// One line of `SOURCES.tsv`.
-struct Source<'a> {
+struct ListedFile<'a> {
     path: PathBuf,
     custom_controls: Vec<&'a str>,
     missing: Vec<&'a str>,
@@ -29,7 +29,7 @@ struct Ending {
 }
 
 #[derive(Default)]
-struct Counts {
+struct Totals {
     as_expected: usize,
     loaded: usize,
     lack_controls: usize,
@@ -37,7 +37,7 @@ struct Counts {
     failed: usize,
 }
 
-pub fn run(arguments: &[OsString]) -> Outcome {
+pub fn run(arguments: &[OsString]) -> ChoreResult {
     let (folder, runs_hil) = match arguments {
         [folder] => (Path::new(folder), true),
         [folder, flag] if flag == "--check-only" => (Path::new(folder), false),
@@ -48,7 +48,7 @@ pub fn run(arguments: &[OsString]) -> Outcome {
     let sources = read(&list, folder)?;
     process::run(&mut cargo(["build", "--quiet", "--package", "tickbench"]))?;
 
-    let mut counts = Counts::default();
+    let mut counts = Totals::default();
     for source in &sources {
         match test(source, runs_hil, &mut counts) {
             Ok(result) => println!("ok      {}: {result}", source.path.display()),
@@ -58,7 +58,7 @@ pub fn run(arguments: &[OsString]) -> Outcome {
             }
         }
     }
-    let Counts {
+    let Totals {
         as_expected,
         loaded,
         lack_controls,
@@ -78,34 +78,34 @@ pub fn run(arguments: &[OsString]) -> Outcome {
     }
 }
 
-fn read<'a>(list: &'a str, folder: &Path) -> Outcome<Vec<Source<'a>>> {
+fn read<'a>(list: &'a str, folder: &Path) -> ChoreResult<Vec<ListedFile<'a>>> {
     let mut rows = list
         .lines()
         .filter(|line| !line.is_empty())
         .map(|line| line.split('\t').collect::<Vec<_>>());
     let header = rows.next().unwrap_or_default();
-    let source = |row: Vec<&'a str>| -> Outcome<Source<'a>> {
+    let source = |row: Vec<&'a str>| -> ChoreResult<ListedFile<'a>> {
         let cell = |column: &str| {
             let position = header.iter().position(|name| *name == column);
             let cell = position.and_then(|position| row.get(position).copied());
             cell.ok_or_else(|| format!("SOURCES.tsv gives {} no `{column}`", row[0]))
         };
         let names = |cell: &'a str| cell.split(',').filter(|name| *name != "-").collect();
-        Ok(Source {
+        Ok(ListedFile {
             path: folder.join(cell("file")?),
             custom_controls: names(cell("custom_controls")?),
             missing: names(cell("missing")?),
             expect: cell("expect")?,
         })
     };
-    let sources = rows.map(source).collect::<Outcome<Vec<_>>>()?;
+    let sources = rows.map(source).collect::<ChoreResult<Vec<_>>>()?;
     if sources.is_empty() {
         return Err("SOURCES.tsv lists no file".into());
     }
     Ok(sources)
 }
 
-fn test(source: &Source, runs_hil: bool, counts: &mut Counts) -> Outcome<&'static str> {
+fn test(source: &ListedFile, runs_hil: bool, counts: &mut Totals) -> ChoreResult<&'static str> {
     let loaded = check(source)?;
     counts.as_expected += 1;
     let Some((options, summary)) = loaded else {
@@ -140,7 +140,7 @@ fn test(source: &Source, runs_hil: bool, counts: &mut Counts) -> Outcome<&'stati
 }
 
 /// Holds `check` to what is expected. If the file loads, gives the options and the summary.
-fn check(source: &Source) -> Outcome<Option<(Vec<OsString>, String)>> {
+fn check(source: &ListedFile) -> ChoreResult<Option<(Vec<OsString>, String)>> {
     if !source.path.is_file() {
         return Err("there is no such file".into());
     }
@@ -174,7 +174,7 @@ fn check(source: &Source) -> Outcome<Option<(Vec<OsString>, String)>> {
     Ok(Some((options, ending.summary)))
 }
 
-fn tickbench(command: &str, source: &Source, options: &[OsString]) -> Outcome<Ending> {
+fn tickbench(command: &str, source: &ListedFile, options: &[OsString]) -> ChoreResult<Ending> {
     let program =
         env::current_exe()?.with_file_name(format!("tickbench{}", env::consts::EXE_SUFFIX));
     let mut program = Command::new(program);
@@ -192,7 +192,7 @@ fn tickbench(command: &str, source: &Source, options: &[OsString]) -> Outcome<En
 }
 
 impl Ending {
-    fn require<'a>(&self, code: i32, names: impl IntoIterator<Item = &'a str>) -> Outcome {
+    fn require<'a>(&self, code: i32, names: impl IntoIterator<Item = &'a str>) -> ChoreResult {
         let said = format!("{}{}", self.summary, self.messages);
         if self.code != Some(code) {
             return Err(format!("exit {:?} in place of {code}\n{said}", self.code).into());

@@ -5,13 +5,13 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::process::{Outcome, cargo, read, root, run};
+use crate::process::{ChoreResult, cargo, read, root, run};
 
 /// Where `harness/image/build.rs` looks for the sources when it is built from a package.
 const STAGE: &str = "harness/image/packaged";
 
 /// Runs `cargo package` on the workspace, with these further arguments.
-pub fn all(arguments: &[impl AsRef<OsStr>]) -> Outcome {
+pub fn all(arguments: &[impl AsRef<OsStr>]) -> ChoreResult {
     let stage = root().join(STAGE);
     fs::create_dir(&stage).map_err(|error| format!("cannot make {STAGE}: {error}"))?;
     // The staged files are not in git, which is what "dirty" means to cargo.
@@ -21,7 +21,7 @@ pub fn all(arguments: &[impl AsRef<OsStr>]) -> Outcome {
     packaged
 }
 
-fn copy_sources(stage: &Path) -> Outcome {
+fn copy_sources(stage: &Path) -> ChoreResult {
     let mut git = Command::new("git");
     git.current_dir(root());
     let files = read(git.args(["ls-files", "Cargo.toml", "firmware", "ticktree"]))?;

@@ -5,7 +5,7 @@ use std::error::Error;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-pub type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+pub type ChoreResult<T = ()> = Result<T, Box<dyn Error>>;
 
 /// The checkout.
 pub fn root() -> &'static Path {
@@ -22,7 +22,7 @@ pub fn cargo<const N: usize>(arguments: [&str; N]) -> Command {
 }
 
 /// Runs a program, and fails if it does.
-pub fn run(command: &mut Command) -> Outcome {
+pub fn run(command: &mut Command) -> ChoreResult {
     let status = command
         .status()
         .map_err(|error| format!("{command:?}: {error}"))?;
@@ -33,7 +33,7 @@ pub fn run(command: &mut Command) -> Outcome {
 }
 
 /// Runs a program for its standard output.
-pub fn read(command: &mut Command) -> Outcome<String> {
+pub fn read(command: &mut Command) -> ChoreResult<String> {
     let output = command.stderr(Stdio::inherit()).output()?;
     if !output.status.success() {
         return Err(format!("{command:?}: {}", output.status).into());
@@ -42,7 +42,7 @@ pub fn read(command: &mut Command) -> Outcome<String> {
 }
 
 /// Ends this process in favour of another, which then gets its signals and gives its exit code.
-pub fn hand_over(command: &mut Command) -> Outcome {
+pub fn hand_over(command: &mut Command) -> ChoreResult {
     #[cfg(unix)]
     return Err(std::os::unix::process::CommandExt::exec(command).into());
     #[cfg(not(unix))]

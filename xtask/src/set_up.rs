@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::process::{Outcome, cargo, is_on_path, read, root, run};
+use crate::process::{ChoreResult, cargo, is_on_path, read, root, run};
 
 /// Installs those of these programs that are missing, from Debian's packages of the same names.
-pub fn debian_programs(programs: &[&str]) -> Outcome {
+pub fn debian_programs(programs: &[&str]) -> ChoreResult {
     let missing: Vec<&str> = programs
         .iter()
         .copied()
@@ -39,7 +39,7 @@ pub fn debian_programs(programs: &[&str]) -> Outcome {
 }
 
 /// The path of cargo-deny, which is installed under `target` if it is not on the PATH.
-pub fn cargo_deny() -> Outcome<PathBuf> {
+pub fn cargo_deny() -> ChoreResult<PathBuf> {
     if is_on_path("cargo-deny") {
         return Ok("cargo-deny".into());
     }

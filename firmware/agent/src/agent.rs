@@ -6,8 +6,8 @@ use crate::arena::Arena;
 use crate::counter::{Clock, Meter, PaintedStack};
 use crate::inbox::Inbox;
 use crate::outbox::Outbox;
-use crate::session::{Bench, Session};
-use crate::tables::{self, Upload};
+use crate::session::{AgentState, SubjectSession};
+use crate::tables::{self, TableUpload};
 use crate::{Closed, Link, Subject, panic};
 
 /// The harness overwrites these bytes in the file before it flashes them.
@@ -18,7 +18,7 @@ use crate::{Closed, Link, Subject, panic};
 )]
 static TICKBENCH_BUILD_ID: [u8; 8] = [0; 8];
 
-type ServeTable = fn(&mut Upload<'_>, Choice, Session<'_, '_>) -> Result<(), Refusal>;
+type ServeTable = fn(&mut TableUpload<'_>, Choice, SubjectSession<'_, '_>) -> Result<(), Refusal>;
 
 /// Serves the host over a link.
 pub struct Agent<'a> {
@@ -58,7 +58,7 @@ impl<'a> Agent<'a> {
         panic::reporting_to(&mut Outbox::new(self.link), |outbox| {
             outbox.send(&Reply::Booted);
             outbox.flush();
-            let mut bench = Bench {
+            let mut state = AgentState {
                 inbox: &mut Inbox::new(),
                 outbox,
                 subjects,
@@ -66,28 +66,28 @@ impl<'a> Agent<'a> {
                 meter: None,
                 observe: Default::default(),
             };
-            while serve_with_one_table(&mut bench, self.memory, self.serve_table).is_ok() {}
+            while serve_with_one_table(&mut state, self.memory, self.serve_table).is_ok() {}
         });
     }
 }
 
 /// Returns before a handshake or a second table, either of which frees all memory.
 fn serve_with_one_table(
-    bench: &mut Bench<'_, '_>,
+    state: &mut AgentState<'_, '_>,
     memory: &mut [u8],
     serve_table: Option<ServeTable>,
 ) -> Result<(), Closed> {
     let memory_bytes = memory.len() as u32;
     let mut arena = Arena::new(memory);
-    let mut upload = Upload::default();
+    let mut upload = TableUpload::default();
     loop {
-        bench.wait()?;
-        let served = match bench.inbox.peek() {
+        state.wait()?;
+        let served = match state.inbox.peek() {
             Err(refusal) => Err(refusal),
             Ok((request, _)) if upload.is_dropped_by(&request) => return Ok(()),
             Ok((request, length)) => match request {
                 Request::Hello { nonce } => {
-                    greet(bench, nonce, memory_bytes, serve_table.is_some());
+                    greet(state, nonce, memory_bytes, serve_table.is_some());
                     Ok(length)
                 }
                 Request::Begin { segment, bytes } => upload
@@ -99,9 +99,9 @@ fn serve_with_one_table(
                     leaves,
                     scripts,
                 } => {
-                    bench.inbox.consume(length);
-                    let subjects = bench.subjects;
-                    let session = Session::new(bench, arena.scratch(), leaves, scripts);
+                    state.inbox.consume(length);
+                    let subjects = state.subjects;
+                    let session = SubjectSession::new(state, arena.scratch(), leaves, scripts);
                     match choice {
                         Choice::Listed(index) => {
                             let subject = subjects.iter().copied().flatten().nth(index.into());
@@ -117,23 +117,23 @@ fn serve_with_one_table(
             },
         };
         match served {
-            Ok(length) => bench.inbox.consume(length),
-            Err(refusal) => bench.inbox.refuse(refusal, bench.outbox),
+            Ok(length) => state.inbox.consume(length),
+            Err(refusal) => state.inbox.refuse(refusal, state.outbox),
         }
     }
 }
 
-fn greet(bench: &mut Bench<'_, '_>, nonce: u64, memory_bytes: u32, tables: bool) {
-    bench.meter = Meter::detect(bench.clock);
-    bench.observe = Default::default();
+fn greet(state: &mut AgentState<'_, '_>, nonce: u64, memory_bytes: u32, tables: bool) {
+    state.meter = Meter::detect(state.clock);
+    state.observe = Default::default();
     // SAFETY: it is a plain static. The read is volatile since the compiler knows only its zeros.
     let build_id = BuildId(unsafe { (&raw const TICKBENCH_BUILD_ID).read_volatile() });
-    bench.outbox.send(&Reply::Hello(Hello {
+    state.outbox.send(&Reply::Hello(Hello {
         protocol: PROTOCOL,
         nonce,
         build_id,
-        counter: bench.meter.as_ref().map(Meter::counter),
-        clock_hz: bench.clock.hz,
+        counter: state.meter.as_ref().map(Meter::counter),
+        clock_hz: state.clock.hz,
         memory_bytes,
         stack_bytes: PaintedStack::free_bytes() as u32,
         tables,

@@ -106,16 +106,16 @@ fn serve_in_thread(
 ) -> io::Result<thread::JoinHandle<()>> {
     let builder = thread::Builder::new().name("agent".into());
     builder.stack_size(STACK_BYTES).spawn(move || {
-        let link = &mut Streams(io::BufReader::new(input), output);
+        let link = &mut PipeLink(io::BufReader::new(input), output);
         Agent::new(link, &mut vec![0; MEMORY_BYTES])
             .with_tables()
             .serve(subjects());
     })
 }
 
-struct Streams<R, W>(R, W);
+struct PipeLink<R, W>(R, W);
 
-impl<R: Read, W: Write> Link for Streams<R, W> {
+impl<R: Read, W: Write> Link for PipeLink<R, W> {
     fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Closed> {
         match self.0.read(buffer) {
             Ok(length @ 1..) => Ok(length),

@@ -3,9 +3,9 @@
 use tickbench_wire::{Count, Measured, Refusal, Reply, Step};
 
 use crate::counter::PaintedStack;
+use crate::data::SubjectData;
+use crate::executor::Executor;
 use crate::outbox::Outbox;
-use crate::run::Run;
-use crate::store::Store;
 
 /// After steps that cost this much, the host hears of them, so that it does not take them for a hang.
 const LONGEST_SILENCE: Count = 1_000_000;
@@ -36,12 +36,12 @@ impl Bins {
     }
 }
 
-impl Run<'_, '_> {
+impl Executor<'_, '_> {
     pub fn measure(
         &mut self,
         rounds: u32,
         each: bool,
-        store: &mut Store<'_>,
+        store: &mut SubjectData<'_>,
     ) -> Result<(), Refusal> {
         if self.is_traced() {
             return Err(Refusal::Unsupported);

@@ -52,12 +52,12 @@ impl<'a> Outbox<'a> {
 }
 
 /// Formatted text, cut off at `N` bytes.
-pub struct Line<const N: usize> {
+pub struct BoundedText<const N: usize> {
     bytes: [u8; N],
     length: usize,
 }
 
-impl<const N: usize> Line<N> {
+impl<const N: usize> BoundedText<N> {
     pub fn new(text: fmt::Arguments<'_>) -> Self {
         let mut line = Self {
             bytes: [0; N],
@@ -73,7 +73,7 @@ impl<const N: usize> Line<N> {
     }
 }
 
-impl<const N: usize> fmt::Write for Line<N> {
+impl<const N: usize> fmt::Write for BoundedText<N> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         let fits = text.floor_char_boundary(N - self.length);
         self.bytes[self.length..][..fits].copy_from_slice(&text.as_bytes()[..fits]);

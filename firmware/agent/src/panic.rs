@@ -5,7 +5,7 @@ use core::panic::Location;
 
 use tickbench_wire::Reply;
 
-use crate::outbox::{Line, Outbox};
+use crate::outbox::{BoundedText, Outbox};
 
 crate::scoped::slot!(OUTBOX);
 
@@ -42,7 +42,7 @@ pub unsafe fn report(message: fmt::Arguments<'_>, location: Option<&Location<'_>
         // With the slot empty, a second panic cannot come back here.
         slot.lend(core::ptr::null_mut(), || {
             outbox.send(&Reply::Panicked {
-                message: Line::<TEXT_BYTES>::new(message).as_str(),
+                message: BoundedText::<TEXT_BYTES>::new(message).as_str(),
                 file: file
                     .get(file.ceil_char_boundary(file.len().saturating_sub(TEXT_BYTES))..)
                     .unwrap_or_default(),

@@ -1,15 +1,20 @@
-//! The profiling run: laps of a stopwatch that stands still while each call is reported.
+//! Times the parts of a tick, for the cycles of each node.
+//!
+//! A stopwatch runs from one leaf call to the next, which is the engine's time, and again during
+//! each leaf. It stands still while a call is reported to the host. Stopping and starting it still
+//! costs some cycles. So each step is preceded by a rehearsal with empty leaves, whose laps are
+//! nothing but that overhead, and which is taken off the real laps.
 
+use tickbench_wire::{Count, Counter, Timing};
+
+use crate::counter::{ErasedCall, Meter, Stopwatch};
+use crate::data::{NO_TAPE, tape_over};
 use crate::leaves::Tape;
-use tickbench_wire::{Answer, Count, Counter, Selected, Timing};
-use ticktree::Instant;
 
-use crate::counter::{Call, Meter, Stopwatch};
-use crate::session::tape_over;
-use crate::store::NO_TAPE;
-use crate::tables::{tape_action, tape_halt};
-use crate::target::Target;
-use crate::{StandIns, trace};
+crate::leaves! {
+    action 0 sample_action;
+    halt 0 sample_halt;
+}
 
 /// What a lap ends with.
 #[derive(Clone, Copy)]
@@ -30,9 +35,9 @@ struct Overhead {
     leaf: Count,
 }
 
-pub struct Profile {
+pub struct Profiler {
     pub stopwatch: Stopwatch,
-    /// While this is set, the step is a [`Rehearsal`]'s and its laps become the overhead.
+    /// While this is set, the step is a rehearsal's and its laps become the overhead.
     pub rehearsing: bool,
     overhead: Overhead,
     in_first_lap: bool,
@@ -43,10 +48,10 @@ pub struct Profile {
     halt_cost: Count,
 }
 
-impl Profile {
+impl Profiler {
     pub fn new(meter: &Meter) -> Self {
         let tape = &mut tape_over(NO_TAPE);
-        let mut least = |call: fn(&mut Tape) -> Call<'_>| {
+        let mut least = |call: fn(&mut Tape) -> ErasedCall<'_>| {
             (0..3)
                 .filter_map(|_| meter.count(call(tape), None).ok())
                 .min()
@@ -62,8 +67,8 @@ impl Profile {
                 Counter::Instructions => 2,
                 Counter::HostClock => 0,
             },
-            call_cost: least(|tape| Call::leaf(tape_action, tape)),
-            halt_cost: least(|tape| Call::leaf(tape_halt, tape)),
+            call_cost: least(|tape| ErasedCall::leaf(sample_action, tape)),
+            halt_cost: least(|tape| ErasedCall::leaf(sample_halt, tape)),
         }
     }
 
@@ -98,34 +103,5 @@ impl Profile {
                 LapEnd::Step => 0,
             },
         })
-    }
-}
-
-/// A tick that does nothing but call two leaves that do nothing.
-pub struct Rehearsal {
-    pub stand_ins: bool,
-}
-
-impl Target for Rehearsal {
-    fn selected(&mut self) -> Selected {
-        Selected::default()
-    }
-
-    fn tick(&mut self, _: Instant) -> Option<Call<'_>> {
-        // No tree has this many leaves, so no script moves on.
-        const NO_LEAF: u16 = u16::MAX;
-        extern "C" fn stand_ins() {
-            StandIns.action(NO_LEAF);
-            StandIns.action(NO_LEAF);
-        }
-        extern "C" fn own_leaves() {
-            trace::action(NO_LEAF, || Answer::Success);
-            trace::action(NO_LEAF, || Answer::Success);
-        }
-        Some(Call::bare(if self.stand_ins {
-            stand_ins
-        } else {
-            own_leaves
-        }))
     }
 }

@@ -1,9 +1,9 @@
 //! Pointers by which leaves and the panic handler, which take no argument of ours, reach the agent.
 
-/// A pointer that is null outside [`Slot::lend`]. There is one for each thread on a host.
-pub struct Slot(core::sync::atomic::AtomicPtr<()>);
+/// A pointer that is null outside [`ScopedPointer::lend`]. There is one for each thread on a host.
+pub struct ScopedPointer(core::sync::atomic::AtomicPtr<()>);
 
-impl Slot {
+impl ScopedPointer {
     pub const fn new() -> Self {
         Self(core::sync::atomic::AtomicPtr::new(core::ptr::null_mut()))
     }
@@ -14,7 +14,7 @@ impl Slot {
 
     /// Holds `pointer` while `work` runs.
     pub fn lend<R>(&self, pointer: *mut (), work: impl FnOnce() -> R) -> R {
-        struct Restore<'a>(&'a Slot, *mut ());
+        struct Restore<'a>(&'a ScopedPointer, *mut ());
         impl Drop for Restore<'_> {
             fn drop(&mut self) {
                 self.0.set(self.1);
@@ -40,9 +40,9 @@ impl Slot {
 macro_rules! slot {
     ($name:ident) => {
         #[cfg(target_os = "none")]
-        static $name: $crate::scoped::Slot = $crate::scoped::Slot::new();
+        static $name: $crate::scoped::ScopedPointer = $crate::scoped::ScopedPointer::new();
         #[cfg(not(target_os = "none"))]
-        thread_local!(static $name: $crate::scoped::Slot = const { $crate::scoped::Slot::new() });
+        thread_local!(static $name: $crate::scoped::ScopedPointer = const { $crate::scoped::ScopedPointer::new() });
     };
 }
 pub(crate) use slot;

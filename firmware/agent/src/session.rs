@@ -1,20 +1,30 @@
 //! Serves the host while one subject is selected.
 
-use crate::leaves::{Cell, Tape};
-use tickbench_wire::{Key, Observe, Refusal, Reply, Request, Segment};
+use tickbench_wire::{Key, Observe, Refusal, Reply, Request, Segment, SubjectInfo};
 use ticktree::Instant;
 
 use crate::arena::Arena;
 use crate::counter::{Clock, Meter};
+use crate::data::{SubjectData, tape_over};
+use crate::executor::Executor;
 use crate::inbox::Inbox;
 use crate::outbox::Outbox;
-use crate::run::Run;
-use crate::store::Store;
-use crate::target::Target;
-use crate::{Closed, Output, Subject};
+use crate::selected::SelectedSubject;
+use crate::{Closed, Output};
+
+/// Something that the host can select and executor.
+///
+/// A subject is built on the stack each time that it is selected, so all of them share one RAM.
+pub trait Subject {
+    /// How it is listed.
+    fn info(&self) -> SubjectInfo<&'static str>;
+
+    /// Builds it, and serves the host until that selects another.
+    fn serve(&self, session: SubjectSession<'_, '_>) -> Result<(), Refusal>;
+}
 
 /// What lasts from one subject to the next.
-pub(crate) struct Bench<'b, 'a> {
+pub(crate) struct AgentState<'b, 'a> {
     pub inbox: &'b mut Inbox,
     pub outbox: &'b mut Outbox<'a>,
     pub subjects: &'b [&'b [&'b dyn Subject]],
@@ -23,7 +33,7 @@ pub(crate) struct Bench<'b, 'a> {
     pub observe: Observe,
 }
 
-impl Bench<'_, '_> {
+impl AgentState<'_, '_> {
     /// Waits for a request, and meanwhile serves those that need no subject.
     pub fn wait(&mut self) -> Result<(), Closed> {
         loop {
@@ -51,31 +61,31 @@ impl Bench<'_, '_> {
 }
 
 /// The host's selection of one [`Subject`].
-pub struct Session<'s, 'a> {
-    bench: Bench<'s, 'a>,
+pub struct SubjectSession<'s, 'a> {
+    state: AgentState<'s, 'a>,
     observe: &'s mut Observe,
     pub(crate) arena: Arena<'s>,
     leaves: u16,
     scripts: u16,
 }
 
-impl<'s, 'a> Session<'s, 'a> {
+impl<'s, 'a> SubjectSession<'s, 'a> {
     pub(crate) fn new(
-        bench: &'s mut Bench<'_, 'a>,
+        state: &'s mut AgentState<'_, 'a>,
         arena: Arena<'s>,
         leaves: u16,
         scripts: u16,
     ) -> Self {
         Self {
-            bench: Bench {
-                inbox: bench.inbox,
-                outbox: bench.outbox,
-                subjects: bench.subjects,
-                clock: bench.clock,
-                meter: bench.meter,
-                observe: bench.observe,
+            state: AgentState {
+                inbox: state.inbox,
+                outbox: state.outbox,
+                subjects: state.subjects,
+                clock: state.clock,
+                meter: state.meter,
+                observe: state.observe,
             },
-            observe: &mut bench.observe,
+            observe: &mut state.observe,
             arena,
             leaves,
             scripts,
@@ -84,32 +94,32 @@ impl<'s, 'a> Session<'s, 'a> {
 
     /// Returns, with the request unread, when the host turns to something else.
     #[inline(never)]
-    pub(crate) fn serve(self, target: &mut dyn Target) -> Result<(), Refusal> {
-        let mut bench = self.bench;
-        let mut store = Store::new(self.arena, self.leaves, self.scripts)?;
+    pub(crate) fn serve(self, target: &mut dyn SelectedSubject) -> Result<(), Refusal> {
+        let mut state = self.state;
+        let mut store = SubjectData::new(self.arena, self.leaves, self.scripts)?;
         let mut now = Instant::ZERO;
-        bench.outbox.send(&Reply::Selected(target.selected()));
-        while bench.wait().is_ok() {
-            let served = match bench.inbox.peek() {
+        state.outbox.send(&Reply::Selected(target.selected()));
+        while state.wait().is_ok() {
+            let served = match state.inbox.peek() {
                 Err(refusal) => Err(refusal),
                 Ok((request, _)) if ends_subject(&request) => break,
                 Ok((request, length)) => {
-                    let mut run = Run {
+                    let mut executor = Executor {
                         target: &mut *target,
-                        outbox: bench.outbox,
-                        meter: bench.meter,
-                        observe: bench.observe,
+                        outbox: state.outbox,
+                        meter: state.meter,
+                        observe: state.observe,
                         now: &mut now,
                     };
-                    serve_request(request, &mut run, &mut store, bench.clock).map(|()| length)
+                    serve_request(request, &mut executor, &mut store, state.clock).map(|()| length)
                 }
             };
             match served {
-                Ok(length) => bench.inbox.consume(length),
-                Err(refusal) => bench.inbox.refuse(refusal, bench.outbox),
+                Ok(length) => state.inbox.consume(length),
+                Err(refusal) => state.inbox.refuse(refusal, state.outbox),
             }
         }
-        *self.observe = bench.observe;
+        *self.observe = state.observe;
         Ok(())
     }
 }
@@ -128,8 +138,8 @@ fn ends_subject(request: &Request<'_>) -> bool {
 
 fn serve_request(
     request: Request<'_>,
-    run: &mut Run<'_, '_>,
-    store: &mut Store<'_>,
+    executor: &mut Executor<'_, '_>,
+    store: &mut SubjectData<'_>,
     clock: Clock,
 ) -> Result<(), Refusal> {
     if !matches!(request, Request::Piece(_)) {
@@ -138,29 +148,29 @@ fn serve_request(
     match request {
         Request::Begin { segment, bytes } => {
             store.begin(segment, bytes as usize)?;
-            load_tape(segment, run, store);
+            load_tape(segment, executor, store);
         }
         Request::Piece(piece) => {
             let segment = store.fill(piece)?;
-            load_tape(segment, run, store);
+            load_tape(segment, executor, store);
         }
         Request::Bind { leaf, script } => store.bind(leaf, script)?,
-        Request::Step(step) => run.step(step, store)?,
-        Request::Measure { rounds, each } => run.measure(rounds, each, store)?,
-        Request::Get(Key::Entry(index)) => run.send_entry(index)?,
-        Request::Get(Key::Named(name)) => run.send_values(Some(name))?,
+        Request::Step(step) => executor.step(step, store)?,
+        Request::Measure { rounds, each } => executor.measure(rounds, each, store)?,
+        Request::Get(Key::Entry(index)) => executor.send_entry(index)?,
+        Request::Get(Key::Named(name)) => executor.send_values(Some(name))?,
         Request::Describe => {
-            if let Some(id) = run.target.description() {
-                run.outbox.send(&Reply::Description(id.0));
+            if let Some(id) = executor.target.description() {
+                executor.outbox.send(&Reply::Description(id.0));
             }
-            let [leaves, nodes] = run.target.names();
+            let [leaves, nodes] = executor.target.names();
             leaves
                 .iter()
-                .for_each(|name| run.outbox.send(&Reply::LeafName(name)));
+                .for_each(|name| executor.outbox.send(&Reply::LeafName(name)));
             nodes
                 .iter()
-                .for_each(|name| run.outbox.send(&Reply::NodeName(name)));
-            run.send_values(None)?;
+                .for_each(|name| executor.outbox.send(&Reply::NodeName(name)));
+            executor.send_values(None)?;
         }
         Request::Command {
             name,
@@ -170,12 +180,14 @@ fn serve_request(
             let count = numbers.iter().take_while(|number| number.is_some()).count();
             let numbers = numbers.map(Option::unwrap_or_default);
             let output = &mut Output {
-                outbox: run.outbox,
-                meter: run.meter,
+                outbox: executor.outbox,
+                meter: executor.meter,
                 clock,
             };
-            let outcome = run.target.command(name, text, &numbers[..count], output);
-            run.outbox.send(&Reply::Completed(outcome));
+            let outcome = executor
+                .target
+                .command(name, text, &numbers[..count], output);
+            executor.outbox.send(&Reply::Completed(outcome));
         }
         _ => return Err(Refusal::Unsupported),
     }
@@ -183,21 +195,10 @@ fn serve_request(
 }
 
 /// Points the subject's leaves at a tape once it has all arrived.
-fn load_tape(segment: Segment, run: &mut Run<'_, '_>, store: &mut Store<'_>) {
-    if let (Segment::Tape, Ok(()), Some(tape)) = (segment, store.ensure_whole(), run.target.tape())
+fn load_tape(segment: Segment, executor: &mut Executor<'_, '_>, store: &mut SubjectData<'_>) {
+    if let (Segment::Tape, Ok(()), Some(tape)) =
+        (segment, store.ensure_whole(), executor.target.tape())
     {
         *tape = tape_over(store.tape().0);
-    }
-}
-
-/// The cells stay where they are until another tape replaces them.
-pub(crate) fn tape_over(cells: &[Cell]) -> Tape {
-    #[cfg(not(target_os = "none"))]
-    return Tape::new(cells);
-    // SAFETY: no step runs while a tape is being replaced. The host sizes a tape by a run of the
-    // same tree, spare cells follow it, and the first tick that passes its end is refused.
-    #[cfg(target_os = "none")]
-    unsafe {
-        Tape::over(cells)
     }
 }

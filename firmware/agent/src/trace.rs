@@ -8,9 +8,9 @@
 
 use tickbench_wire::{Answer, Count, LeafId, Reply};
 
+use crate::data::SubjectData;
 use crate::outbox::Outbox;
-use crate::profile::{LapEnd, Profile};
-use crate::store::Store;
+use crate::profile::{LapEnd, Profiler};
 
 crate::scoped::slot!(RECORDER);
 
@@ -54,8 +54,8 @@ pub(crate) fn halt_stand_in(leaf: u16) {
 /// Where calls go during one step.
 pub(crate) struct Recorder<'r, 'a, 's> {
     pub outbox: &'r mut Outbox<'a>,
-    pub store: &'r mut Store<'s>,
-    pub profile: Option<Profile>,
+    pub store: &'r mut SubjectData<'s>,
+    pub profile: Option<Profiler>,
 }
 
 impl Recorder<'_, '_, '_> {
@@ -150,19 +150,19 @@ macro_rules! traced {
 
         const _: () = {
             #[allow(non_camel_case_types)]
-            enum Number { $($method),* }
+            enum LeafNumber { $($method),* }
 
             impl $leaves for $name {
                 $(
                     fn $method(&mut self $(, $port: $type)*) -> $crate::traced!(@answer $kind) {
                         let call = || <$context as $leaves>::$method(&mut self.0 $(, $port)*);
-                        $crate::trace::$kind(Number::$method as u16, call)
+                        $crate::trace::$kind(LeafNumber::$method as u16, call)
                     }
 
                     $crate::traced!(@check $kind $($halt)?);
                     $(fn $halt(&mut self) {
                         let call = || <$context as $leaves>::$halt(&mut self.0);
-                        $crate::trace::halt(Number::$method as u16, call);
+                        $crate::trace::halt(LeafNumber::$method as u16, call);
                     })?
                 )*
                 $($($others)*)?

@@ -1,4 +1,4 @@
-//! A board as data. The harness writes one [`Board`] from its own list of boards.
+//! A board as data. The harness writes one [`BoardSetup`] from its own list of boards.
 
 pub use rp2040_boot2::BOOT_LOADER_W25Q080 as RP2040_BOOT2;
 pub use tickbench_agent::Clock;
@@ -7,14 +7,16 @@ use tickbench_agent::{Agent, Subject};
 use cortex_m_rt as _;
 
 use crate::links::Links;
+pub use crate::registers::{RegisterFlag, UartRegisters};
+use crate::registers::{read, write};
 
 /// The smallest block that the RP2350's boot ROM accepts: a secure Arm executable.
 pub const RP2350_IMAGE_DEF: [u32; 5] = [0xffff_ded3, 0x1021_0142, 0x0000_01ff, 0, 0xab12_3579];
 
 /// What an image knows of its board.
-pub struct Board {
+pub struct BoardSetup {
     /// Starts the clocks and the UART.
-    pub setup: &'static [Step],
+    pub setup: &'static [SetupStep],
     /// The core's clock after that.
     pub clock: Clock,
     /// The UART, if there is one.
@@ -23,34 +25,10 @@ pub struct Board {
 
 /// One register access of the start-up.
 #[allow(missing_docs)]
-pub enum Step {
+pub enum SetupStep {
     Write { address: u32, value: u32 },
     Modify { address: u32, clear: u32, set: u32 },
     Wait { address: u32, mask: u32, value: u32 },
-}
-
-/// All that a polled UART driver needs.
-#[derive(Clone, Copy)]
-pub struct UartRegisters {
-    /// A byte is waiting.
-    pub received: Flag,
-    /// The register to read it from.
-    pub receive_data: u32,
-    /// There is room for a byte.
-    pub ready: Flag,
-    /// The register to write it to.
-    pub transmit_data: u32,
-}
-
-/// A condition that holds while `register & mask == value`.
-#[derive(Clone, Copy)]
-#[allow(missing_docs)]
-pub struct Flag {
-    pub address: u32,
-    pub mask: u32,
-    pub value: u32,
-    /// Whether the register must be zeroed before the data is touched.
-    pub clear: bool,
 }
 
 unsafe extern "C" {
@@ -59,7 +37,7 @@ unsafe extern "C" {
     static _ram_end: u8;
 }
 
-impl Board {
+impl BoardSetup {
     /// Starts the board and serves the host for ever.
     ///
     /// # Safety
@@ -73,13 +51,13 @@ impl Board {
         let links = &mut Links::new(tickbench_agent::rtt!(), self.uart);
         for step in self.setup {
             match *step {
-                Step::Write { address, value } => write(address, value),
-                Step::Modify {
+                SetupStep::Write { address, value } => write(address, value),
+                SetupStep::Modify {
                     address,
                     clear,
                     set,
                 } => write(address, read(address) & !clear | set),
-                Step::Wait {
+                SetupStep::Wait {
                     address,
                     mask,
                     value,
@@ -93,14 +71,4 @@ impl Board {
         configure(Agent::new(links, memory).clock(self.clock)).serve(subjects);
         unreachable!("a chip's links never close")
     }
-}
-
-pub(crate) fn read(address: u32) -> u32 {
-    // SAFETY: every address comes from the board that `Board::serve`'s caller vouches for.
-    unsafe { (address as *const u32).read_volatile() }
-}
-
-pub(crate) fn write(address: u32, value: u32) {
-    // SAFETY: as for `read`.
-    unsafe { (address as *mut u32).write_volatile(value) }
 }

@@ -10,6 +10,8 @@ pub mod board;
 pub mod fixtures;
 #[cfg(target_os = "none")]
 mod links;
+#[cfg(target_os = "none")]
+mod registers;
 
 #[doc(hidden)]
 pub use tickbench_agent as agent;

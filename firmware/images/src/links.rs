@@ -2,7 +2,7 @@
 
 use tickbench_agent::{Closed, Link, Rtt};
 
-use crate::board::{Flag, UartRegisters, read, write};
+use crate::registers::{RegisterFlag, UartRegisters, read, write};
 
 pub struct Links {
     rtt: Rtt,
@@ -53,7 +53,7 @@ impl Link for Links {
     }
 }
 
-fn take(flag: &Flag) -> bool {
+fn take(flag: &RegisterFlag) -> bool {
     let raised = read(flag.address) & flag.mask == flag.value;
     if raised && flag.clear {
         write(flag.address, 0);

@@ -9,7 +9,6 @@
 mod batch;
 #[cfg(feature = "std")]
 mod conversation;
-mod engine_types;
 pub mod frame;
 mod refusal;
 mod reply;

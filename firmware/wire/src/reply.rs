@@ -4,7 +4,7 @@ use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Incident, LeafId, NodeId, Refusal, Status, Value, engine_types};
+use crate::{Answer, Incident, LeafId, NodeId, Refusal, Status, Value};
 
 /// A length of time, in the unit of the board's [`Counter`].
 pub type Count = u32;
@@ -42,18 +42,16 @@ pub enum Reply<S> {
     /// A leaf was called.
     Called {
         /// The leaf.
-        #[serde(with = "engine_types::LeafId")]
         leaf: LeafId,
         /// Its answer.
-        #[serde(with = "engine_types::Answer")]
         answer: Answer,
     },
     /// An action was halted.
-    Halted(#[serde(with = "engine_types::LeafId")] LeafId),
+    Halted(LeafId),
     /// In a profiling run, the cost of the call or halt that comes next, or of the step's end.
     Timing(Timing),
     /// A node is running after the step.
-    Active(#[serde(with = "engine_types::NodeId")] NodeId),
+    Active(NodeId),
     /// A blackboard entry.
     Entry {
         /// Its index in the tree's program.
@@ -66,12 +64,9 @@ pub enum Reply<S> {
     /// A tick, halt or reset has ended.
     Stepped {
         /// The tree's status.
-        #[serde(with = "engine_types::Status")]
         status: Status,
         /// What a tick cost. `None` for halts, resets and ticks whose leaves report their calls.
         count: Option<Count>,
-        /// The tree's `wake_after`, in milliseconds.
-        wake_after: Option<u32>,
     },
     /// So many ticks cost exactly so much. A count may come in several bins: add them up.
     Bin {
@@ -171,8 +166,6 @@ pub struct SubjectInfo<S> {
 pub enum Kind {
     /// A tree, or its if-else.
     Tree,
-    /// A state machine, which each tick hands one event.
-    Machine,
     /// A function, which each tick calls.
     Function,
     /// A case study, which takes commands.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Key, LeafId, Value, engine_types};
+use crate::{Key, LeafId, Value};
 
 /// One request. A frame holds as many as fit, and a refused one cancels the rest of its frame.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,7 +37,6 @@ pub enum Request<'a> {
     /// Makes a stand-in leaf answer from a script. Leaves that share one share its position.
     Bind {
         /// The leaf.
-        #[serde(with = "engine_types::LeafId")]
         leaf: LeafId,
         /// The number of a [`Segment::Script`].
         script: u16,

@@ -20,20 +20,6 @@ pub enum Value<S> {
     Single(f32),
 }
 
-impl<S: AsRef<str>> Value<S> {
-    /// The same value with its text borrowed.
-    pub fn as_borrowed(&self) -> Value<&str> {
-        match self {
-            Self::Unset => Value::Unset,
-            Self::Bool(value) => Value::Bool(*value),
-            Self::Int(value) => Value::Int(*value),
-            Self::Real(value) => Value::Real(*value),
-            Self::Single(value) => Value::Single(*value),
-            Self::Text(text) => Value::Text(text.as_ref()),
-        }
-    }
-}
-
 /// Where a value lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Key<'a> {

@@ -7,7 +7,7 @@ use crate::BuildError;
 const BOOT2_BYTES: u32 = 256;
 const MOST_STACK_BYTES: u32 = 32 * 1024;
 
-/// A board's `memory.x` and its `tickbench_images::board::Board`.
+/// A board's `memory.x` and its `tickbench_images::board::BoardSetup`.
 pub(crate) struct BoardFiles {
     pub memory_x: String,
     pub rust: String,
@@ -67,7 +67,7 @@ fn rust(board: &Board, baud: u32) -> Result<String, BuildError> {
     }
     let steps: String = steps
         .iter()
-        .map(|step| format!("Step::{step:?},\n"))
+        .map(|step| format!("SetupStep::{step:?},\n"))
         .collect();
     let header = match board.boot_header {
         BootHeader::None => "",
@@ -80,7 +80,7 @@ fn rust(board: &Board, baud: u32) -> Result<String, BuildError> {
     };
     Ok(format!(
         "{header}
-static BOARD: Board = Board {{
+static BOARD: BoardSetup = BoardSetup {{
 setup: &[{steps}],
 clock: Clock {{ hz: {:?}, instruction_ns: {:?} }},
 uart: {registers:?},

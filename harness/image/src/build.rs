@@ -4,13 +4,13 @@ use std::path::Path;
 use std::{env, fs, path};
 
 use crate::board::BoardFiles;
-use crate::cargo::{self, Build, RECIPE_KEY};
+use crate::cargo::{self, CargoBuild, RECIPE_KEY};
 use crate::error::At;
 use crate::toolchain::Toolchain;
-use crate::{BuildError, Image, OptLevel, Platform, Progress, Recipe, cache, freshness, sources};
-
-/// The folder of a user's project that holds Tickbench's crates. Each build refreshes it.
-pub const PROJECT_CRATES: &str = ".tickbench";
+use crate::{
+    BuildError, Image, OptLevel, PROJECT_CRATES, Platform, Progress, Recipe, cache, freshness,
+    sources,
+};
 
 /// The cache's target folder is started afresh after so many versions of the sources.
 const KEPT_VERSIONS: usize = 40;
@@ -48,7 +48,7 @@ pub fn build(recipe: &Recipe, progress: Progress<'_>) -> Result<Image, BuildErro
     cache::write(&dir.join("Cargo.toml"), manifest.as_bytes())?;
     cache::write(&dir.join("Cargo.lock"), sources::lock_file())?;
     cache::write(&dir.join("src/main.rs"), main.as_bytes())?;
-    let build = Build {
+    let build = CargoBuild {
         dir: &dir,
         target_dir: &build_dir.join("target"),
         toolchain: &toolchain,
@@ -95,7 +95,7 @@ pub fn build_padded_project(
     } else {
         sources::unpack(&crates)?;
     }
-    let build = Build {
+    let build = CargoBuild {
         dir,
         target_dir: &target_dir,
         toolchain: &toolchain,

@@ -5,11 +5,12 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, io, path, thread};
+use std::{env, path, thread};
 
 use sha2::{Digest, Sha256};
 
 use crate::error::At;
+use crate::files::{open_to_lock, replace};
 use crate::{BuildError, OwnedFiles, Owner, Progress, WriteError, process};
 
 /// How long an image is kept.
@@ -45,27 +46,6 @@ pub(crate) fn lock(path: &Path, progress: Progress<'_>) -> Result<File, BuildErr
         process::ensure_not_interrupted()?;
         thread::sleep(process::POLL);
     }
-}
-
-/// Opens a file without emptying it, in case another's has that name.
-pub(crate) fn open_to_lock(path: &Path) -> io::Result<File> {
-    File::options()
-        .read(true)
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(path)
-}
-
-/// Has `fill` write a file elsewhere, and then puts it at `path` in one step.
-pub(crate) fn replace(path: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
-    let dir = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(dir)?;
-    // A file in a temporary folder gets the usual permissions; a temporary file would be private.
-    let staging = tempfile::tempdir_in(dir)?;
-    let staged = staging.path().join("staged");
-    fill(&staged)?;
-    fs::rename(staged, path)
 }
 
 /// Replaces a file in a folder that is wholly ours. Elsewhere, use [`OwnedFiles`].
@@ -146,11 +126,7 @@ pub(crate) fn hash(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> [u8; 32
     hasher.finalize().into()
 }
 
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 /// A file name that stands for these contents.
 pub(crate) fn key(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    hex(&hash(parts)[..12])
+    hex::encode(&hash(parts)[..12])
 }

@@ -27,22 +27,11 @@ const PROFILE: [&str; 9] = [
 /// generic or inline, so it is compiled with the image's own crate.
 const HARNESS: [&str; 3] = ["tickbench-agent", "tickbench-images", "tickbench-wire"];
 
-/// The variable that holds [`Build::recipe_key`].
+/// The variable that holds [`CargoBuild::recipe_key`].
 pub(crate) const RECIPE_KEY: &str = "TICKBENCH_RECIPE_KEY";
 
 /// The most lines of a failed build that are shown.
 const SHOWN_LINES: usize = 80;
-
-/// Cargo in `dir`, with these flags for rustc in place of any that the user has set.
-pub(crate) fn command(dir: &Path, rustflags: &[String]) -> Command {
-    let mut command = Command::new("cargo");
-    command
-        .current_dir(dir)
-        .env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"))
-        .env("CARGO_TERM_COLOR", "never")
-        .env_remove("CARGO_BUILD_TARGET");
-    command
-}
 
 /// The arguments that give cargo the profile.
 pub(crate) fn settings(opt_level: OptLevel) -> Vec<String> {
@@ -62,7 +51,7 @@ pub(crate) fn settings(opt_level: OptLevel) -> Vec<String> {
 }
 
 /// One build of the only binary of a crate. The caller holds the build lock until it has the file.
-pub(crate) struct Build<'a> {
+pub(crate) struct CargoBuild<'a> {
     pub dir: &'a Path,
     pub target_dir: &'a Path,
     pub toolchain: &'a Toolchain,
@@ -73,14 +62,14 @@ pub(crate) struct Build<'a> {
 }
 
 /// What a build made.
-pub(crate) struct Built {
+pub(crate) struct CargoOutput {
     pub executable: PathBuf,
     /// Cargo's JSON messages.
     pub messages: Vec<serde_json::Value>,
 }
 
-impl Build<'_> {
-    pub fn run(&self, progress: Progress<'_>) -> Result<Built, BuildError> {
+impl CargoBuild<'_> {
+    pub fn run(&self, progress: Progress<'_>) -> Result<CargoOutput, BuildError> {
         let mut command = self.command(progress)?;
         let name = self.chip.map_or("this computer", |(board, _)| &board.name);
         progress(&format!("building firmware for {name}"));
@@ -95,7 +84,7 @@ impl Build<'_> {
             ["Downloaded" | "Locking" | "Adding", ..] => {}
             _ => lines.push(line),
         })?;
-        let built = messages.as_deref().and_then(Built::of);
+        let built = messages.as_deref().and_then(CargoOutput::of);
         built.ok_or_else(|| self.failure(&lines))
     }
 
@@ -110,7 +99,7 @@ impl Build<'_> {
             let sysroot = self.toolchain.install(&board.target, progress)?;
             rustflags.push(format!("--sysroot={}", sysroot.display()));
         }
-        let mut command = command(self.dir, &rustflags);
+        let mut command = process::cargo(self.dir, &rustflags);
         command.args([
             "rustc",
             "--bins",
@@ -182,7 +171,7 @@ fn overflow(line: &str, region: &str) -> Option<u64> {
     rest.split(' ').next()?.parse().ok()
 }
 
-impl Built {
+impl CargoOutput {
     fn of(output: &str) -> Option<Self> {
         let messages = output
             .lines()

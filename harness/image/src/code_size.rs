@@ -38,14 +38,14 @@ impl Image {
 
 /// A function, or a piece of read-only data.
 #[derive(Default)]
-struct Item {
+struct SizedSymbol {
     name: String,
     bytes: u32,
     references: Vec<u32>,
 }
 
 fn reachable_bytes(
-    items: &BTreeMap<u32, Item>,
+    items: &BTreeMap<u32, SizedSymbol>,
     roots: [u32; 2],
     counts: impl Fn(&str) -> bool,
 ) -> u32 {
@@ -67,7 +67,7 @@ fn reachable_bytes(
     total
 }
 
-fn items(elf: &Elf<'_>) -> Option<BTreeMap<u32, Item>> {
+fn items(elf: &Elf<'_>) -> Option<BTreeMap<u32, SizedSymbol>> {
     let text = elf.section_by_name(".text")?;
     let rodata = elf.section_by_name(".rodata")?;
     // The Arm ABI marks where code gives way to data inside a function, and back.
@@ -88,7 +88,7 @@ fn items(elf: &Elf<'_>) -> Option<BTreeMap<u32, Item>> {
         let section = if is_code { &text } else { &rodata };
         if let Ok(Some(bytes)) = section.data_range(start, symbol.size()) {
             let start = start as u32;
-            let item = Item {
+            let item = SizedSymbol {
                 name: demangle(symbol.name().ok()?),
                 bytes: bytes.len() as u32,
                 references: if is_code {
@@ -129,7 +129,7 @@ fn items(elf: &Elf<'_>) -> Option<BTreeMap<u32, Item>> {
             let functions = words(bytes)
                 .into_iter()
                 .filter(|word| word & 1 == 1 && items.contains_key(&(word - 1)));
-            let item = Item {
+            let item = SizedSymbol {
                 name: String::new(),
                 bytes: end - start,
                 references: functions.collect(),

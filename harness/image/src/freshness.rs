@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::cargo::{self, Build, Built};
+use crate::cargo::{CargoBuild, CargoOutput};
 use crate::error::At;
 use crate::{BuildError, PROJECT_CRATES, Progress, cache, process};
 
@@ -28,7 +28,7 @@ const HOST: &str = "host";
 
 /// What the target folder was built from.
 #[derive(Default, Serialize, Deserialize)]
-struct Record {
+struct BuildRecord {
     /// The project. A copy of it has other files, whatever `inputs` names.
     dir: PathBuf,
     /// The user's files and folders that any build has read.
@@ -46,11 +46,11 @@ struct Hashes {
 }
 
 /// Runs the build so that the executable is of the project's files as they are now.
-pub(crate) fn build(build: &Build<'_>, progress: Progress<'_>) -> Result<PathBuf, BuildError> {
+pub(crate) fn build(build: &CargoBuild<'_>, progress: Progress<'_>) -> Result<PathBuf, BuildError> {
     let dir = build.dir.canonicalize().at(build.dir)?;
     let target = build.chip.map_or(HOST, |(board, _)| &board.target);
     let path = build.target_dir.join(RECORD);
-    let mut record = Record::load(&path, &dir);
+    let mut record = BuildRecord::load(&path, &dir);
     let hash = |input: &Path| hash_of(input, build.target_dir);
 
     // Taken before the build, so that an edit made during it counts as a change next time.
@@ -94,7 +94,7 @@ pub(crate) fn build(build: &Build<'_>, progress: Progress<'_>) -> Result<PathBuf
     Ok(built.executable)
 }
 
-impl Record {
+impl BuildRecord {
     /// With no record of this project, nothing in the target folder is trusted.
     fn load(path: &Path, dir: &Path) -> Self {
         let saved = fs::read(path)
@@ -114,9 +114,9 @@ impl Record {
 }
 
 /// Makes cargo forget the user's crates, and ours if `ours_too`.
-fn clean(build: &Build<'_>, dir: &Path, ours_too: bool) -> Result<(), BuildError> {
+fn clean(build: &CargoBuild<'_>, dir: &Path, ours_too: bool) -> Result<(), BuildError> {
     let cargo = |args: &[&str]| {
-        let mut command = cargo::command(dir, &[]);
+        let mut command = process::cargo(dir, &[]);
         command.args(args).env("CARGO_TARGET_DIR", build.target_dir);
         command.args(
             build
@@ -147,7 +147,7 @@ fn local_package(line: &str) -> Option<(&str, &Path)> {
 }
 
 /// The sources of every local crate in the build, and all that their build scripts watch.
-fn inputs_of(built: &Built, dir: &Path) -> Result<Vec<PathBuf>, BuildError> {
+fn inputs_of(built: &CargoOutput, dir: &Path) -> Result<Vec<PathBuf>, BuildError> {
     let dep_info = built.executable.with_extension("d");
     // One rule of a makefile, in which a space within a path has a backslash before it.
     let rule = fs::read_to_string(&dep_info)
@@ -163,7 +163,7 @@ fn inputs_of(built: &Built, dir: &Path) -> Result<Vec<PathBuf>, BuildError> {
 }
 
 /// A build script that names nothing to watch may read any file of its package.
-fn package_watched_whole(message: &serde_json::Value, built: &Built) -> Option<PathBuf> {
+fn package_watched_whole(message: &serde_json::Value, built: &CargoOutput) -> Option<PathBuf> {
     let id = message["package_id"]
         .as_str()
         .filter(|id| id.starts_with("path+"))?;

@@ -94,7 +94,7 @@ impl Image {
 
     /// The SHA-256 of what is flashed, in hexadecimal.
     pub fn hash(&self) -> String {
-        cache::hex(&self.hash)
+        hex::encode(self.hash)
     }
 
     /// The compiler that built it.

@@ -10,6 +10,7 @@ mod cache;
 mod cargo;
 mod code_size;
 mod error;
+mod files;
 mod freshness;
 mod image;
 mod locate;
@@ -19,7 +20,7 @@ mod recipe;
 pub mod sources;
 pub mod toolchain;
 
-pub use build::{PROJECT_CRATES, build, build_padded_project, build_project};
+pub use build::{build, build_padded_project, build_project};
 pub use cache::cache_dir;
 pub use code_size::CodeBytes;
 pub use error::BuildError;
@@ -28,6 +29,7 @@ pub use locate::{Location, Stop};
 pub use owned::{OwnedFiles, Owner, WriteError};
 pub use process::stop_when;
 pub use recipe::{OptLevel, Platform, Recipe};
+pub use sources::PROJECT_CRATES;
 
 /// Told what a long step is doing, a line at a time.
 pub type Progress<'a> = &'a mut dyn FnMut(&str);

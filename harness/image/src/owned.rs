@@ -16,7 +16,7 @@ use std::path::{Component, Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use crate::cache;
+use crate::files;
 
 const RECORD: &str = ".tickbench-files";
 const HEADING: &str = "# What Tickbench wrote in this folder. It replaces nothing else.\n";
@@ -146,7 +146,7 @@ impl OwnedFiles {
         self.record()?;
         if !self.holds(name, contents) {
             return self.put(name, contents, |path| {
-                cache::replace(path, |it| fs::write(it, contents))
+                files::replace(path, |it| fs::write(it, contents))
             });
         }
         // A copy of our file that came without its record is still our file.
@@ -169,7 +169,7 @@ impl OwnedFiles {
     pub fn copy(&mut self, from: &Path, name: &str) -> Result<(), WriteError> {
         let contents = fs::read(from).map_err(at(from))?;
         self.put(name, &contents, |path| {
-            cache::replace(path, |it| fs::copy(from, it).map(drop))
+            files::replace(path, |it| fs::copy(from, it).map(drop))
         })
     }
 
@@ -256,7 +256,7 @@ impl Drop for OwnedFiles {
 }
 
 fn read_locked(path: &Path) -> io::Result<(File, String)> {
-    let mut file = cache::open_to_lock(path)?;
+    let mut file = files::open_to_lock(path)?;
     // Some network file systems have no locks, and still serve one run at a time.
     if let Err(error) = file.lock()
         && error.kind() != ErrorKind::Unsupported
@@ -279,7 +279,7 @@ fn folders_of(name: &str) -> impl Iterator<Item = &Path> {
 }
 
 fn hash(contents: &[u8]) -> String {
-    cache::hex(&Sha256::digest(contents))
+    hex::encode(Sha256::digest(contents))
 }
 
 fn at(path: &Path) -> impl FnOnce(io::Error) -> WriteError {

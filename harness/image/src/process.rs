@@ -1,6 +1,7 @@
 //! Runs cargo and other tools, and ends them if the run is interrupted.
 
 use std::io::{BufRead, BufReader, Read, Seek};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::OnceLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -88,4 +89,15 @@ fn end(child: &mut Child) {
     // It may have ended by itself.
     let _ = child.kill();
     let _ = child.wait();
+}
+
+/// Cargo in `dir`, with these flags for rustc in place of any that the user has set.
+pub(crate) fn cargo(dir: &Path, rustflags: &[String]) -> Command {
+    let mut command = Command::new("cargo");
+    command
+        .current_dir(dir)
+        .env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"))
+        .env("CARGO_TERM_COLOR", "never")
+        .env_remove("CARGO_BUILD_TARGET");
+    command
 }

@@ -5,6 +5,9 @@ use std::path::Path;
 
 use crate::{BuildError, OwnedFiles, WriteError, cache};
 
+/// The folder of a user's project that holds Tickbench's crates. Each build refreshes it.
+pub const PROJECT_CRATES: &str = ".tickbench";
+
 /// Each file's path once it is unpacked, and its contents.
 pub static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 

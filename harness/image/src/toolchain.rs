@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use crate::error::At;
 use crate::process::output;
-use crate::{BuildError, Progress, cache, cache_dir, cargo};
+use crate::{BuildError, Progress, cache, cache_dir, process};
 
 /// The compiler that cargo uses in one folder.
 #[derive(Clone, Debug)]
@@ -97,7 +97,7 @@ impl Toolchain {
         )?;
         cache::write(&work.path().join("src/lib.rs"), b"#![no_std]\n")?;
         let remap = format!("--remap-path-prefix={}=/rustc/library", library.display());
-        let mut command = cargo::command(&self.dir, &["-Cembed-bitcode=yes".into(), remap]);
+        let mut command = process::cargo(&self.dir, &["-Cembed-bitcode=yes".into(), remap]);
         command
             .args(["build", "--release", "--target", target])
             .args([

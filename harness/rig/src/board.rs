@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::{Error, Result, Uart};
+use crate::{Error, Result, SetupStep, Uart};
 
 /// QEMU's `-icount` shift. At 128 ns an instruction outlasts two SysTick ticks on every QEMU
 /// board, so a count of ticks rounds to an exact count of instructions.
@@ -40,7 +40,7 @@ pub struct Board {
     pub memory: String,
     /// What the firmware does first after a reset.
     #[serde(default)]
-    pub setup: Vec<Step>,
+    pub setup: Vec<SetupStep>,
     /// The UART behind `--link serial`.
     pub uart: Option<Uart>,
 }
@@ -93,40 +93,6 @@ pub enum BootHeader {
     Rp2040Boot2,
     /// An image definition block within the first 4 KB.
     Rp2350ImageDef,
-}
-
-/// One 32-bit register access of a board's start-up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
-#[serde(untagged, deny_unknown_fields)]
-pub enum Step {
-    /// Stores a value.
-    Write {
-        /// The register.
-        #[serde(rename = "write")]
-        address: u32,
-        /// What to store.
-        value: u32,
-    },
-    /// Reads a register, clears bits, sets bits and stores it.
-    Modify {
-        /// The register.
-        #[serde(rename = "modify")]
-        address: u32,
-        /// The bits to clear.
-        clear: u32,
-        /// The bits to set afterwards.
-        set: u32,
-    },
-    /// Spins until `register & mask == value`.
-    Wait {
-        /// The register.
-        #[serde(rename = "wait")]
-        address: u32,
-        /// The bits that matter.
-        mask: u32,
-        /// What they must read.
-        value: u32,
-    },
 }
 
 impl Board {
@@ -204,10 +170,11 @@ impl std::fmt::Display for Tested {
 
 fn parse_boards() -> Vec<Board> {
     #[derive(Deserialize)]
-    struct File {
+    struct BoardsFile {
         board: Vec<toml::Table>,
     }
-    let file: File = toml::from_str(include_str!("../boards.toml")).expect("boards.toml is TOML");
+    let file: BoardsFile =
+        toml::from_str(include_str!("../boards.toml")).expect("boards.toml is TOML");
     let mut entries: Vec<toml::Table> = Vec::new();
     for mut own in file.board {
         let mut entry = own.remove("like").map_or_else(toml::Table::new, |like| {

@@ -7,9 +7,9 @@ use object::{LittleEndian, Object, ObjectSymbol};
 use crate::{Board, Error, Result};
 
 /// An ELF file whose contents all lie in the flash of the board that it was checked against.
-pub(crate) struct Elf<'a>(ElfFile32<'a, LittleEndian>);
+pub(crate) struct CheckedElf<'a>(ElfFile32<'a, LittleEndian>);
 
-impl<'a> Elf<'a> {
+impl<'a> CheckedElf<'a> {
     pub(crate) fn for_board(bytes: &'a [u8], board: &Board) -> Result<Self> {
         let file = ElfFile32::<LittleEndian>::parse(bytes).ok();
         let file = file.filter(|file| file.elf_header().e_machine(LittleEndian) == EM_ARM);

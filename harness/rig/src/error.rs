@@ -1,7 +1,5 @@
 //! Why a board could not be chosen or reached. Each message ends with what to do.
 
-use crate::PluggedProbe;
-
 /// The result of talking to a rig.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -55,7 +53,7 @@ pub enum Error {
     Image(String),
     /// More than one probe fits.
     #[error("several debug probes fit; choose one:{}", lines(.0))]
-    SeveralProbes(Vec<PluggedProbe>),
+    SeveralProbes(Vec<String>),
     /// No probe is plugged in.
     #[error(
         "{board} was named, but no debug probe is plugged in. Check the probe's USB cable and that it carries data; \
@@ -67,10 +65,10 @@ pub enum Error {
     },
     /// The probe that was named is not among those plugged in.
     #[error("the probe that --probe or PROBE_RS_PROBE names is not plugged in; check its cable, or use:{}", lines(.0))]
-    OtherProbes(Vec<PluggedProbe>),
+    OtherProbes(Vec<String>),
     /// Another run holds the probe.
     #[error("another run of Tickbench is using {0}; try again when it has finished")]
-    ProbeBusy(PluggedProbe),
+    ProbeBusy(String),
     /// The probe is there, but cannot be opened or set up.
     #[error(
         "cannot use the probe {probe}: {cause}. Close any debugger that holds it; \
@@ -201,6 +199,6 @@ pub(crate) fn causes(error: &dyn std::error::Error) -> String {
         .join(": ")
 }
 
-fn lines(probes: &[PluggedProbe]) -> String {
+fn lines(probes: &[String]) -> String {
     probes.iter().map(|probe| format!("\n  {probe}")).collect()
 }

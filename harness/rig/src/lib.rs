@@ -6,6 +6,7 @@
 
 mod board;
 mod chip;
+mod connect;
 mod connection;
 mod elf;
 mod error;
@@ -14,14 +15,18 @@ mod ports;
 mod probed;
 mod probes;
 mod qemu;
+mod setup;
 mod uart;
 
-pub use board::{Board, BootHeader, Machine, Region, Step, Tested};
+pub use board::{Board, BootHeader, Machine, Region, Tested};
 pub use connection::{Connection, CoreState, Loaded, Progress, Registers};
 pub use error::{Error, Result};
 pub use options::{BoardOptions, Link, Selection};
 pub use ports::{PluggedPort, plugged_ports};
 pub use probes::{PROBE_RS_VERSION, PluggedProbe, plugged_probes};
-pub use qemu::QEMU_PROGRAM;
-pub use uart::{Flag, Uart, UartKind, UartRegisters};
+pub use setup::SetupStep;
+pub use uart::{RegisterFlag, Uart, UartKind, UartRegisters};
 pub use virtual_board::{Faults, VirtualPico};
+
+/// The program that runs the QEMU boards, looked up on the `PATH`.
+pub const QEMU_PROGRAM: &str = "qemu-system-arm";

@@ -4,11 +4,9 @@ use clap::builder::BoolishValueParser;
 use probe_rs::probe::{DebugProbeSelector, WireProtocol};
 use serde::Deserialize;
 
-use crate::probed::{Clock, Probed};
-use crate::qemu::Qemu;
-use crate::{Board, Connection, Error, Machine, Result, VirtualPico, chip, probes};
+use crate::{Board, Error, Machine, Result, VirtualPico, chip};
 
-const DEFAULT_BOARD: &str = "virtual-pico";
+pub(crate) const DEFAULT_BOARD: &str = "virtual-pico";
 const DEFAULT_BAUD: u32 = 115_200;
 
 /// The options that choose a board, from the command line or a project file.
@@ -123,7 +121,7 @@ impl BoardOptions {
         })
     }
 
-    fn names_a_board(&self) -> bool {
+    pub(crate) fn names_a_board(&self) -> bool {
         self.board.is_some() || self.chip.is_some()
     }
 
@@ -183,64 +181,5 @@ impl BoardOptions {
             _ => return Ok(link),
         };
         Err(Error::Options(problem))
-    }
-}
-
-impl Selection {
-    /// What to tell a user who named no board: that the run is emulated, and how to use each
-    /// probe that is plugged in.
-    pub fn notice(&self) -> Option<String> {
-        if self.options.names_a_board() {
-            return None;
-        }
-        let mut notice =
-            format!("No board was named, so this runs on {DEFAULT_BOARD}, an emulated RP2040.");
-        for probe in probes::plugged_probes() {
-            notice += &format!(
-                "\nTo overwrite and use the board behind {}: tickbench hil --board NAME --probe '{}'",
-                probe.name, probe.selector
-            );
-        }
-        Some(notice)
-    }
-
-    /// Opens the board. `host` has no connection: its agent runs in the caller.
-    pub fn connect(&self) -> Result<Box<dyn Connection>> {
-        Ok(match &self.board.machine {
-            Machine::Silicon => {
-                let (probe, lock) = probes::open(&self.options, &self.board.name)?;
-                Box::new(Probed::attach(
-                    self,
-                    probe,
-                    Some(lock),
-                    Clock::wall(),
-                    self.port.clone(),
-                )?)
-            }
-            Machine::VirtualPico => {
-                let pico = self.virtual_pico.clone().unwrap_or_default();
-                let port = match (self.link, &self.port) {
-                    (Link::Serial, None) => Some(pico.serial_port().map_err(|error| {
-                        Error::Options(format!(
-                            "{DEFAULT_BOARD} cannot make its serial port: {error}; use --link rtt"
-                        ))
-                    })?),
-                    _ => self.port.clone(),
-                };
-                Box::new(Probed::attach(
-                    self,
-                    pico.probe(),
-                    None,
-                    Clock::model(pico),
-                    port,
-                )?)
-            }
-            Machine::Qemu(arguments) => Box::new(Qemu::new(&self.board, arguments)),
-            Machine::Host => {
-                return Err(Error::Options(
-                    "host runs no image; name a board that does".to_owned(),
-                ));
-            }
-        })
     }
 }

@@ -99,13 +99,14 @@ fn choose<'a>(
         [] if plugged.is_empty() => Err(Error::NoProbe {
             board: board.to_owned(),
         }),
-        [] => Err(Error::OtherProbes(
-            plugged.iter().map(PluggedProbe::from).collect(),
-        )),
-        ref several => Err(Error::SeveralProbes(
-            several.iter().copied().map(PluggedProbe::from).collect(),
-        )),
+        [] => Err(Error::OtherProbes(names(plugged))),
+        ref several => Err(Error::SeveralProbes(names(several.iter().copied()))),
     }
+}
+
+fn names<'a>(items: impl IntoIterator<Item = &'a ProbeListItem>) -> Vec<String> {
+    let probes = items.into_iter().map(PluggedProbe::from);
+    probes.map(|probe| probe.to_string()).collect()
 }
 
 fn lock(folder: &Path, probe: &PluggedProbe) -> Result<ProbeLock> {
@@ -123,7 +124,7 @@ fn lock(folder: &Path, probe: &PluggedProbe) -> Result<ProbeLock> {
         .map_err(failed)?;
     match file.try_lock() {
         Ok(()) => Ok(ProbeLock { _file: file }),
-        Err(TryLockError::WouldBlock) => Err(Error::ProbeBusy(probe.clone())),
+        Err(TryLockError::WouldBlock) => Err(Error::ProbeBusy(probe.to_string())),
         Err(TryLockError::Error(error)) => Err(failed(error)),
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::{Error, Result, Step};
+use crate::{Error, Result, SetupStep};
 
 /// A board's UART.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -16,7 +16,7 @@ pub struct Uart {
     pub pins: String,
     /// Gives it a clock and pins.
     #[serde(default)]
-    setup: Vec<Step>,
+    setup: Vec<SetupStep>,
 }
 
 /// The register layouts that are known.
@@ -37,7 +37,7 @@ pub enum UartKind {
 
 /// A condition that holds while `register & mask == value`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Flag {
+pub struct RegisterFlag {
     /// The register.
     pub address: u32,
     /// The bits that matter.
@@ -52,23 +52,23 @@ pub struct Flag {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct UartRegisters {
     /// A byte is waiting.
-    pub received: Flag,
+    pub received: RegisterFlag,
     /// The register to read it from.
     pub receive_data: u32,
     /// There is room for a byte.
-    pub ready: Flag,
+    pub ready: RegisterFlag,
     /// The register to write it to.
     pub transmit_data: u32,
 }
 
 impl Uart {
     /// The steps that bring it up as 8N1 at `baud`, on a board whose clock is `clock_hz`.
-    pub fn setup(&self, clock_hz: u32, baud: u32) -> Result<Vec<Step>> {
+    pub fn setup(&self, clock_hz: u32, baud: u32) -> Result<Vec<SetupStep>> {
         let writes = self
             .kind
             .start(clock_hz, baud)
             .ok_or(Error::Baud { baud, clock_hz })?;
-        let writes = writes.into_iter().map(|(offset, value)| Step::Write {
+        let writes = writes.into_iter().map(|(offset, value)| SetupStep::Write {
             address: self.base + offset,
             value,
         });
@@ -78,7 +78,7 @@ impl Uart {
     /// Where its flags and data are.
     pub fn registers(&self) -> UartRegisters {
         let clear = self.kind == UartKind::Nrf;
-        let flag = |offset, mask, value| Flag {
+        let flag = |offset, mask, value| RegisterFlag {
             address: self.base + offset,
             mask,
             value,

@@ -9,10 +9,12 @@
 //! model has no flash cache, no bus contention and no second core.
 
 mod chip;
+mod hardware;
 mod peripherals;
 mod pico;
 mod probe;
 mod pty;
 
 pub use chip::{Call, Chip, Error, Exception, State};
-pub use pico::{Faults, VirtualPico};
+pub use hardware::Faults;
+pub use pico::VirtualPico;

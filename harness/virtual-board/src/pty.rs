@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serialport::SerialPort;
 
-use crate::peripherals::Uart;
+use crate::peripherals::UartPeripheral;
 
 /// A pty that polls as writable takes this much without blocking.
 const CHUNK: usize = 256;
@@ -28,7 +28,7 @@ impl Pty {
     }
 
     /// Moves bytes both ways, as far as that goes without waiting.
-    pub(crate) fn exchange(&mut self, uart: &mut Uart) {
+    pub(crate) fn exchange(&mut self, uart: &mut UartPeripheral) {
         let mut chunk = [0; CHUNK];
         while uart.room() >= CHUNK
             && let Ok(count @ 1..) = self.master.read(&mut chunk)

@@ -2,26 +2,28 @@
 
 use std::collections::HashMap;
 
-use super::{Before, Gate, NotCompared, comparable::Comparable};
+use super::{NotCompared, comparable::Comparable};
+use crate::results::gate::{BaselineFigures, Gate};
 use crate::{
     Engine, Filters, HistoryCost, Results, Source,
-    measured::{Kind, Measured, Metric, Origin, Subject},
+    measured::Measurement,
+    results::metric::{CodeOrigin, MeasuredKind, MeasuredName, Metric},
 };
 
 /// What became of one subject since the baseline.
-pub enum Change {
+pub enum GateChange {
     /// Both runs have it.
-    Compared(Subject, Vec<Finding>, Vec<NotCompared>),
+    Compared(MeasuredName, Vec<FigureChange>, Vec<NotCompared>),
     /// The baseline lacks it.
-    New(Subject),
+    New(MeasuredName),
     /// The whole suite ran, and it was not there.
-    Vanished(Subject),
+    Vanished(MeasuredName),
     /// It is not in the part of the suite that ran.
-    NotRun(Subject),
+    NotRun(MeasuredName),
 }
 
 /// One figure, before and after.
-pub struct Finding {
+pub struct FigureChange {
     /// The history that it is of; `None` for a headline figure.
     pub history: Option<String>,
     pub metric: Metric,
@@ -32,7 +34,7 @@ pub struct Finding {
     pub limit: Option<f64>,
 }
 
-impl Finding {
+impl FigureChange {
     pub fn breaks_gate(&self) -> bool {
         self.after
             .zip(self.limit)
@@ -40,8 +42,8 @@ impl Finding {
     }
 }
 
-impl Change {
-    pub fn subject(&self) -> &Subject {
+impl GateChange {
+    pub fn subject(&self) -> &MeasuredName {
         let (Self::Compared(subject, ..)
         | Self::New(subject)
         | Self::Vanished(subject)
@@ -49,7 +51,7 @@ impl Change {
         subject
     }
 
-    pub fn findings(&self) -> &[Finding] {
+    pub fn findings(&self) -> &[FigureChange] {
         match self {
             Self::Compared(_, findings, _) => findings,
             _ => &[],
@@ -64,13 +66,13 @@ impl Change {
     }
 
     pub fn breaks_gate(&self) -> bool {
-        matches!(self, Self::Vanished(_)) || self.findings().iter().any(Finding::breaks_gate)
+        matches!(self, Self::Vanished(_)) || self.findings().iter().any(FigureChange::breaks_gate)
     }
 }
 
 impl Results {
     /// One entry for each subject of either run; none without a baseline.
-    pub(crate) fn changes(&self) -> Vec<Change> {
+    pub(crate) fn changes(&self) -> Vec<GateChange> {
         let Some(gate) = &self.gate else {
             return Vec::new();
         };
@@ -79,7 +81,7 @@ impl Results {
         for now in self.measured() {
             changes.push(match unmatched.remove(&now.subject) {
                 Some(before) => compare(gate, before, self, now),
-                None => Change::New(now.subject),
+                None => GateChange::New(now.subject),
             });
         }
         let split = self.run.shard.as_ref().is_some_and(|shard| shard.count > 1);
@@ -90,39 +92,41 @@ impl Results {
             .filter(|it| unmatched.contains_key(&it.subject));
         changes.extend(absent.map(|before| {
             if whole_suite && self.would_have_measured(before) {
-                Change::Vanished(before.subject.clone())
+                GateChange::Vanished(before.subject.clone())
             } else {
-                Change::NotRun(before.subject.clone())
+                GateChange::NotRun(before.subject.clone())
             }
         }));
         changes
     }
 
     /// Whether `--filter` and `--engine` would have let the subject run.
-    fn would_have_measured(&self, before: &Before) -> bool {
-        let Subject {
+    fn would_have_measured(&self, before: &BaselineFigures) -> bool {
+        let MeasuredName {
             kind,
             name,
             variant,
         } = &before.subject;
         let filters = Filters(self.run.filters.clone());
-        let is_named = if *kind == Kind::Function || before.origin == Some(Origin::Registered) {
-            filters.allow_registered(name)
-        } else {
-            filters.allow(name)
-        };
+        let is_named =
+            if *kind == MeasuredKind::Function || before.origin == Some(CodeOrigin::Registered) {
+                filters.allow_registered(name)
+            } else {
+                filters.allow(name)
+            };
         let is_form = |engine: Engine| *variant == engine.to_string();
         let is_chosen =
-            |chosen| *kind == Kind::Function || is_form(chosen) || is_form(Engine::IfElse);
+            |chosen| *kind == MeasuredKind::Function || is_form(chosen) || is_form(Engine::IfElse);
         // A bare tree has every form, so whichever was chosen, it would be here.
         let lacks_every_form = || {
-            before.origin == Some(Origin::Bare) && self.benchmarks.iter().all(|it| it.tree != *name)
+            before.origin == Some(CodeOrigin::Bare)
+                && self.benchmarks.iter().all(|it| it.tree != *name)
         };
         is_named && (self.run.engine.is_none_or(is_chosen) || lacks_every_form())
     }
 }
 
-fn compare(gate: &Gate, before: &Before, run: &Results, now: Measured) -> Change {
+fn compare(gate: &Gate, before: &BaselineFigures, run: &Results, now: Measurement) -> GateChange {
     let spreads = before.spread.into_iter().chain(now.spread);
     let alignment_noise = spreads.map(|s| s.highest - s.lowest).fold(0.0, f64::max);
     let finding = |history: Option<&HistoryCost>, metric: Metric, before: f64, after| {
@@ -132,7 +136,7 @@ fn compare(gate: &Gate, before: &Before, run: &Results, now: Measured) -> Change
             0.0
         };
         let allowance = gate.thresholds.of(metric).allowance(before).max(noise);
-        Finding {
+        FigureChange {
             history: history.map(|history| history.name.clone()),
             metric,
             before,
@@ -150,7 +154,7 @@ fn compare(gate: &Gate, before: &Before, run: &Results, now: Measured) -> Change
             findings.extend(before.map(|before| finding(Some(later), metric, before, after)));
         }
     }
-    Change::Compared(now.subject, findings, comparable.not_compared)
+    GateChange::Compared(now.subject, findings, comparable.not_compared)
 }
 
 fn figures(history: &HistoryCost) -> [(Metric, Option<f64>); 3] {

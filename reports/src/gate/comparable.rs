@@ -10,10 +10,11 @@
 //!
 //! Whatever is left out is listed with its reason.
 
-use super::{Before, Gate, revision};
+use crate::results::gate::{BaselineFigures, Gate, revision};
 use crate::{
     HistoryCost, Results,
-    measured::{Kind, Measured, Metric, Origin},
+    measured::Measurement,
+    results::metric::{CodeOrigin, MeasuredKind, Metric},
     text,
 };
 
@@ -36,12 +37,17 @@ pub(super) struct Comparable<'a> {
 }
 
 impl<'a> Comparable<'a> {
-    pub fn of(gate: &Gate, before: &'a Before, run: &Results, now: &Measured<'a>) -> Self {
+    pub fn of(
+        gate: &Gate,
+        before: &'a BaselineFigures,
+        run: &Results,
+        now: &Measurement<'a>,
+    ) -> Self {
         let mut comparable = Self {
             headline: before.figures.clone().into_iter().collect(),
             ..Self::default()
         };
-        if now.subject.kind == Kind::Tree {
+        if now.subject.kind == MeasuredKind::Tree {
             if revision(gate.method) == revision(run.run.method) {
                 comparable.match_histories(&before.histories, now.histories);
             } else {
@@ -89,7 +95,13 @@ impl<'a> Comparable<'a> {
     }
 
     /// Either run may be the older one.
-    fn match_methods(&mut self, gate: &Gate, before: &Before, run: &Results, now: &Measured) {
+    fn match_methods(
+        &mut self,
+        gate: &Gate,
+        before: &BaselineFigures,
+        run: &Results,
+        now: &Measurement,
+    ) {
         let older_has_inputs = match (gate.method, run.run.method) {
             (None, _) => before.has_inputs,
             (_, None) => now.has_inputs,
@@ -104,7 +116,7 @@ impl<'a> Comparable<'a> {
             "the first release took these over fewer ticks; record a new baseline",
         );
         let is_registered =
-            now.origin == Origin::Registered || before.origin == Some(Origin::Registered);
+            now.origin == CodeOrigin::Registered || before.origin == Some(CodeOrigin::Registered);
         if older_has_inputs {
             self.leave_out(
                 |metric| metric.is_tick() || matches!(metric, Metric::Ram | Metric::Flash),

@@ -9,11 +9,11 @@ use serde::Serialize;
 use super::json;
 use crate::{
     Board, Results,
-    measured::{Kind, Metric, Subject},
+    results::metric::{MeasuredKind, MeasuredName, Metric},
 };
 
 #[derive(Serialize)]
-struct Value {
+struct BencherMeasure {
     value: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     lower_value: Option<f64>,
@@ -34,7 +34,7 @@ pub fn render(runs: &[Results]) -> String {
                 let (lower_value, upper_value) = (bound(Metric::Min), bound(Metric::Max));
                 (
                     slug(metric, &run.board),
-                    Value {
+                    BencherMeasure {
                         value,
                         lower_value,
                         upper_value,
@@ -63,8 +63,8 @@ pub fn is_tracked(metric: Metric) -> bool {
 }
 
 /// Names the board and its source, so that a tracker never joins figures that differ in either.
-pub fn series_name(subject: &Subject, board: &Board) -> String {
-    let prefix = if subject.kind == Kind::Function {
+pub fn series_name(subject: &MeasuredName, board: &Board) -> String {
+    let prefix = if subject.kind == MeasuredKind::Function {
         "fn "
     } else {
         ""

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::digest::{self, floors};
+use super::summary::{self, floors};
 use crate::{
     Results, Source, Unit,
-    gate::Change,
-    measured::{Metric, Subject},
+    gate::GateChange,
+    results::metric::{MeasuredName, Metric},
     text,
 };
 
@@ -16,10 +16,10 @@ const LABELS: [&str; 8] = [
 
 /// A column of numbers, apart from its source and unit.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Column {
+enum NumberColumn {
     Now(Metric),
     Ratio,
-    Before(Metric),
+    BaselineFigures(Metric),
     /// A scenario's figure.
     Value,
 }
@@ -27,7 +27,7 @@ enum Column {
 struct Row {
     origin: (Source, Unit),
     labels: [String; LABELS.len()],
-    numbers: HashMap<Column, f64>,
+    numbers: HashMap<NumberColumn, f64>,
     /// What its figures cannot see. It is long, so it comes last.
     floors: Vec<&'static str>,
 }
@@ -41,10 +41,10 @@ pub fn render(runs: &[Results]) -> String {
     let mixed = rows.iter().any(|row| row.origin != rows[0].origin);
     let headings = columns.iter().map(|&((source, unit), column)| {
         let heading = match column {
-            Column::Now(metric) => metric.to_string(),
-            Column::Ratio => "ratio".into(),
-            Column::Before(metric) => format!("baseline_{metric}"),
-            Column::Value => "value".into(),
+            NumberColumn::Now(metric) => metric.to_string(),
+            NumberColumn::Ratio => "ratio".into(),
+            NumberColumn::BaselineFigures(metric) => format!("baseline_{metric}"),
+            NumberColumn::Value => "value".into(),
         };
         if mixed {
             format!("{heading} ({source}, {unit})")
@@ -105,7 +105,7 @@ fn rows(run: &Results) -> Vec<Row> {
         numbers,
         floors: Vec::new(),
     };
-    let subject_row = |subject: &Subject, outcome: &str, note: &str, numbers| {
+    let subject_row = |subject: &MeasuredName, outcome: &str, note: &str, numbers| {
         let kind = subject.kind.to_string();
         row(
             &unit,
@@ -123,13 +123,18 @@ fn rows(run: &Results) -> Vec<Row> {
         let now = measured
             .figures
             .iter()
-            .map(|&(metric, value)| (Column::Now(metric), value));
+            .map(|&(metric, value)| (NumberColumn::Now(metric), value));
         let ratio = measured
             .ratio
-            .map(|ratio| (Column::Ratio, text::rounded(ratio, 4)));
-        let findings = change.into_iter().flat_map(Change::findings);
+            .map(|ratio| (NumberColumn::Ratio, text::rounded(ratio, 4)));
+        let findings = change.into_iter().flat_map(GateChange::findings);
         let findings = findings.filter(|finding| finding.history.is_none());
-        let before = findings.map(|finding| (Column::Before(finding.metric), finding.before));
+        let before = findings.map(|finding| {
+            (
+                NumberColumn::BaselineFigures(finding.metric),
+                finding.before,
+            )
+        });
         let numbers = now.chain(ratio).chain(before).collect();
         let coverage = measured
             .worst
@@ -146,7 +151,7 @@ fn rows(run: &Results) -> Vec<Row> {
     }
     rows.extend(changes.map(|gone| subject_row(gone.subject(), outcome(gone), "", HashMap::new())));
     for change in &all_changes {
-        let Subject { name, variant, .. } = change.subject();
+        let MeasuredName { name, variant, .. } = change.subject();
         for finding in change.findings() {
             let Some(history) = &finding.history else {
                 continue;
@@ -158,10 +163,11 @@ fn rows(run: &Results) -> Vec<Row> {
             };
             let after = finding
                 .after
-                .map(|after| (Column::Now(finding.metric), after));
-            let numbers = after
-                .into_iter()
-                .chain([(Column::Before(finding.metric), finding.before)]);
+                .map(|after| (NumberColumn::Now(finding.metric), after));
+            let numbers = after.into_iter().chain([(
+                NumberColumn::BaselineFigures(finding.metric),
+                finding.before,
+            )]);
             rows.push(row(
                 &unit,
                 ["history", name, variant, outcome, history],
@@ -179,9 +185,9 @@ fn rows(run: &Results) -> Vec<Row> {
     }
     for scenario in &run.scenarios {
         let (name, outcome) = (&scenario.name, scenario.outcome.to_string());
-        let mut note = digest::account(scenario);
+        let mut note = summary::account(scenario);
         if note.is_empty() {
-            note = digest::remark(scenario);
+            note = summary::remark(scenario);
         }
         rows.push(Row {
             floors: floors::of_budgets(&scenario.budgets).into_iter().collect(),
@@ -189,7 +195,7 @@ fn rows(run: &Results) -> Vec<Row> {
         });
         for figure in &scenario.figures {
             let variant = figure.variant.as_deref().unwrap_or_default();
-            let value = HashMap::from([(Column::Value, figure.value)]);
+            let value = HashMap::from([(NumberColumn::Value, figure.value)]);
             rows.push(row(
                 &figure.unit,
                 ["figure", name, variant, "", &figure.name],
@@ -215,13 +221,13 @@ fn rows(run: &Results) -> Vec<Row> {
     rows
 }
 
-fn outcome(change: &Change) -> &'static str {
+fn outcome(change: &GateChange) -> &'static str {
     match change {
-        Change::Compared(..) if change.breaks_gate() => "failed",
-        Change::Compared(..) => "passed",
-        Change::New(_) => "new",
-        Change::Vanished(_) => "vanished",
-        Change::NotRun(_) => "skipped",
+        GateChange::Compared(..) if change.breaks_gate() => "failed",
+        GateChange::Compared(..) => "passed",
+        GateChange::New(_) => "new",
+        GateChange::Vanished(_) => "vanished",
+        GateChange::NotRun(_) => "skipped",
     }
 }
 

@@ -4,12 +4,12 @@ use serde::Serialize;
 
 use super::{
     bencher::{is_tracked, series_name},
-    digest, json,
+    json, summary,
 };
-use crate::{Results, measured::Metric};
+use crate::{Results, results::metric::Metric};
 
 #[derive(Serialize)]
-struct Entry {
+struct ChartPoint {
     name: String,
     unit: String,
     value: f64,
@@ -26,14 +26,14 @@ pub fn render(runs: &[Results]) -> String {
                 .figures
                 .iter()
                 .filter(|(metric, _)| is_tracked(*metric));
-            entries.extend(figures.map(|&(metric, value)| Entry {
+            entries.extend(figures.map(|&(metric, value)| ChartPoint {
                 name: format!("{series}: {}", metric.label()),
                 unit: metric.unit(run.board.unit),
                 value,
                 extra: match (metric, measured.worst) {
                     (Metric::Worst, Some(worst)) => worst.coverage.to_string(),
                     (Metric::Stack, _) => "a lower bound".into(),
-                    _ => digest::provenance(&run.board),
+                    _ => summary::provenance(&run.board),
                 },
             }));
         }

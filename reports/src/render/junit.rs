@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::digest::{self, Problem};
-use crate::{Results, Scenario, Verdict, gate::Change, text::visible};
+use super::summary::{self, ReportedProblem};
+use crate::{Results, Scenario, Verdict, gate::GateChange, text::visible};
 
 pub fn render(runs: &[Results]) -> String {
     let mut report = Report::new("tickbench");
@@ -16,7 +16,7 @@ pub fn render(runs: &[Results]) -> String {
 fn suite(run: &Results) -> TestSuite {
     let board = visible(&run.board.name);
     let mut suite = TestSuite::new(&board);
-    let setup = digest::setup(run);
+    let setup = summary::setup(run);
     suite.add_properties(
         setup
             .iter()
@@ -58,9 +58,11 @@ fn suite(run: &Results) -> TestSuite {
         }
     }
     for change in run.changes() {
-        let status = match Problem::of_change(&change, run.board.unit) {
+        let status = match ReportedProblem::of_change(&change, run.board.unit) {
             Some(problem) => unsuccessful(NonSuccessKind::Failure, &problem),
-            None if matches!(change, Change::NotRun(_)) => skipped("not in this part of the suite"),
+            None if matches!(change, GateChange::NotRun(_)) => {
+                skipped("not in this part of the suite")
+            }
             None => TestCaseStatus::success(),
         };
         add("benchmarks", &change.subject().to_string(), status);
@@ -73,20 +75,20 @@ fn suite(run: &Results) -> TestSuite {
             );
         }
     }
-    if let Some(problem) = Problem::of_run(run) {
+    if let Some(problem) = ReportedProblem::of_run(run) {
         add(
             "run",
             "the run is complete",
             unsuccessful(NonSuccessKind::Error, &problem),
         );
     }
-    let floors = digest::floors::all(run);
+    let floors = summary::floors::all(run);
     if !floors.is_empty() {
         suite.set_system_out(floors.join("\n"));
     }
-    let warnings = run.warnings.iter().map(Problem::of_warning);
+    let warnings = run.warnings.iter().map(ReportedProblem::of_warning);
     let warnings = warnings.map(|warning| format!("{}: {}", warning.label, warning.text()));
-    let asides: Vec<_> = warnings.chain(digest::retries(run)).collect();
+    let asides: Vec<_> = warnings.chain(summary::retries(run)).collect();
     if !asides.is_empty() {
         suite.set_system_err(asides.join("\n"));
     }
@@ -94,15 +96,15 @@ fn suite(run: &Results) -> TestSuite {
 }
 
 fn scenario_status(scenario: &Scenario) -> TestCaseStatus {
-    match (Problem::of_scenario(scenario), scenario.verdict()) {
+    match (ReportedProblem::of_scenario(scenario), scenario.verdict()) {
         (Some(problem), Verdict::RigFault) => unsuccessful(NonSuccessKind::Error, &problem),
         (Some(problem), _) => unsuccessful(NonSuccessKind::Failure, &problem),
         (None, Verdict::Passed) => TestCaseStatus::success(),
-        (None, _) => skipped(&digest::remark(scenario)),
+        (None, _) => skipped(&summary::remark(scenario)),
     }
 }
 
-fn unsuccessful(kind: NonSuccessKind, problem: &Problem) -> TestCaseStatus {
+fn unsuccessful(kind: NonSuccessKind, problem: &ReportedProblem) -> TestCaseStatus {
     let mut status = TestCaseStatus::non_success(kind);
     status.set_type(problem.label).set_message(&problem.summary);
     // Some servers show only the body, so it repeats the message.

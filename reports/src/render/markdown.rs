@@ -1,6 +1,6 @@
 //! GitHub-flavoured Markdown that fits a pull-request comment.
 
-use super::digest::{self, Cell, Problem, Table, Tone};
+use super::summary::{self, ReportTable, ReportedProblem, TableCell, Tone};
 use crate::{Results, Verdict};
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is room for the poster's own.
@@ -10,7 +10,7 @@ const CUT: &str = "more in report.html";
 pub fn render(runs: &[Results]) -> String {
     // Every list is shortened alike, so that one long table cannot push the others out.
     for most in [1000, 200, 50, 10, 2] {
-        let page = Page { most }.render(runs);
+        let page = MarkdownPage { most }.render(runs);
         if page.len() <= MOST_BYTES {
             return page;
         }
@@ -19,7 +19,7 @@ pub fn render(runs: &[Results]) -> String {
 }
 
 fn verdict(runs: &[Results]) -> String {
-    let (headline, tone) = digest::headline(Verdict::of(runs));
+    let (headline, tone) = summary::headline(Verdict::of(runs));
     let sign = match tone {
         Tone::Good => "✅",
         Tone::Bad => "❌",
@@ -27,43 +27,45 @@ fn verdict(runs: &[Results]) -> String {
     };
     format!(
         "## {sign} Tickbench: {headline}\n\n{}.",
-        digest::tally(runs)
+        summary::tally(runs)
     )
 }
 
 #[derive(Clone, Copy)]
-struct Page {
+struct MarkdownPage {
     /// The most rows, lines or items in any one list.
     most: usize,
 }
 
-impl Page {
+impl MarkdownPage {
     fn render(self, runs: &[Results]) -> String {
         let mut blocks = vec![verdict(runs)];
-        for problems in [Problem::all(runs), Problem::warnings(runs)] {
+        for problems in [ReportedProblem::all(runs), ReportedProblem::warnings(runs)] {
             blocks.extend(self.some(problems.iter().map(|problem| self.problem(problem))));
         }
-        blocks.extend(digest::side_by_side(runs).map(|table| self.open(&table)));
+        blocks.extend(summary::side_by_side(runs).map(|table| self.open(&table)));
         for run in runs {
-            blocks.push(format!("### Board {}", escape(&digest::origin(run))));
-            blocks.extend(digest::changes(run).map(|table| self.open(&table)));
+            blocks.push(format!("### Board {}", escape(&summary::origin(run))));
+            blocks.extend(summary::changes(run).map(|table| self.open(&table)));
             // With a baseline or several boards the answer is above, and the rest is for look-up.
             let is_main = runs.len() == 1 && run.gate.is_none();
             let show = if is_main { Self::open } else { Self::folded };
-            let costs = digest::trees(run).into_iter().chain(digest::functions(run));
+            let costs = summary::trees(run)
+                .into_iter()
+                .chain(summary::functions(run));
             blocks.extend(
                 costs
-                    .chain(digest::scenarios(run))
+                    .chain(summary::scenarios(run))
                     .map(|table| show(self, &table)),
             );
-            let figures = run.scenarios.iter().filter_map(digest::figures);
+            let figures = run.scenarios.iter().filter_map(summary::figures);
             blocks.extend(self.some(figures.map(|table| show(self, &table))));
-            let worst = digest::worst_ticks(run)
+            let worst = summary::worst_ticks(run)
                 .into_iter()
-                .chain(digest::worst_paths(run));
+                .chain(summary::worst_paths(run));
             blocks.extend(worst.map(|table| self.folded(&table)));
-            blocks.extend(self.some(digest::retries(run).iter().map(|retry| escape(retry))));
-            blocks.push(self.folded(&digest::setup_table(run)));
+            blocks.extend(self.some(summary::retries(run).iter().map(|retry| escape(retry))));
+            blocks.push(self.folded(&summary::setup_table(run)));
         }
         blocks.join("\n\n") + "\n"
     }
@@ -79,7 +81,7 @@ impl Page {
         shown
     }
 
-    fn problem(self, problem: &Problem) -> String {
+    fn problem(self, problem: &ReportedProblem) -> String {
         let summary = format!("**{}:** {}", problem.label, escape(&problem.summary));
         match self
             .some(problem.detail.iter().map(|line| escape_html(line)))
@@ -90,16 +92,16 @@ impl Page {
         }
     }
 
-    fn open(self, table: &Table) -> String {
+    fn open(self, table: &ReportTable) -> String {
         format!("#### {}\n\n{}", escape(&table.title), self.table(table))
     }
 
-    fn folded(self, table: &Table) -> String {
+    fn folded(self, table: &ReportTable) -> String {
         let (title, table) = (escape_html(&table.title), self.table(table));
         format!("<details><summary>{title}</summary>\n\n{table}\n\n</details>")
     }
 
-    fn table(self, table: &Table) -> String {
+    fn table(self, table: &ReportTable) -> String {
         let mut blocks = Vec::new();
         if !table.rows.is_empty() {
             let columns = || table.columns.iter();
@@ -119,7 +121,7 @@ fn row(cells: impl Iterator<Item = String>) -> String {
     format!("| {} |", cells.collect::<Vec<_>>().join(" | "))
 }
 
-fn cell(cell: &Cell) -> String {
+fn cell(cell: &TableCell) -> String {
     match cell.tone {
         Tone::Bad => format!("**{}**", escape(&cell.text)),
         _ => escape(&cell.text),

@@ -5,12 +5,12 @@
 
 mod bencher;
 mod csv;
-mod digest;
 mod github_benchmark;
 mod html;
 mod json;
 mod junit;
 mod markdown;
+mod summary;
 mod terminal;
 
 pub use terminal::Terminal;

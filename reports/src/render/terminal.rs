@@ -11,7 +11,7 @@ use tabled::{
     },
 };
 
-use super::digest::{self, Problem, Table, Tone};
+use super::summary::{self, ReportTable, ReportedProblem, Tone};
 use crate::{Results, Verdict};
 
 /// The spaces between two columns.
@@ -39,18 +39,18 @@ impl Terminal {
     pub fn render(self, runs: &[Results]) -> String {
         let mut blocks = Vec::new();
         for run in runs {
-            blocks.push(self.paint(&self.wrap(&digest::origin(run)), Color::BOLD));
+            blocks.push(self.paint(&self.wrap(&summary::origin(run)), Color::BOLD));
             let few_trees = run.trees().len() <= MOST_TREES_WITH_PATHS;
-            let tables = (digest::scenarios(run).into_iter())
-                .chain(run.scenarios.iter().filter_map(digest::figures))
-                .chain(digest::trees(run))
-                .chain(digest::worst_paths(run).filter(|_| few_trees))
-                .chain(digest::functions(run))
-                .chain(digest::changes(run));
+            let tables = (summary::scenarios(run).into_iter())
+                .chain(run.scenarios.iter().filter_map(summary::figures))
+                .chain(summary::trees(run))
+                .chain(summary::worst_paths(run).filter(|_| few_trees))
+                .chain(summary::functions(run))
+                .chain(summary::changes(run));
             blocks.extend(tables.map(|table| self.table(&table)));
-            blocks.extend(digest::retries(run).iter().map(|retry| self.wrap(retry)));
+            blocks.extend(summary::retries(run).iter().map(|retry| self.wrap(retry)));
         }
-        blocks.extend(digest::side_by_side(runs).map(|table| self.table(&table)));
+        blocks.extend(summary::side_by_side(runs).map(|table| self.table(&table)));
         blocks.push(self.conclusion(runs));
         blocks.join("\n\n")
     }
@@ -59,13 +59,13 @@ impl Terminal {
     pub fn conclusion(self, runs: &[Results]) -> String {
         let mut blocks = Vec::new();
         for (problems, tone) in [
-            (Problem::warnings(runs), Tone::Warning),
-            (Problem::all(runs), Tone::Bad),
+            (ReportedProblem::warnings(runs), Tone::Warning),
+            (ReportedProblem::all(runs), Tone::Bad),
         ] {
             blocks.extend(problems.iter().map(|problem| self.problem(problem, tone)));
         }
-        let (headline, tone) = digest::headline(Verdict::of(runs));
-        blocks.push(self.labelled(headline, tone, &digest::tally(runs)));
+        let (headline, tone) = summary::headline(Verdict::of(runs));
+        blocks.push(self.labelled(headline, tone, &summary::tally(runs)));
         blocks.join("\n\n") + "\n"
     }
 
@@ -73,7 +73,7 @@ impl Terminal {
         self.width.map(|width| width.max(NARROWEST))
     }
 
-    fn problem(self, problem: &Problem, tone: Tone) -> String {
+    fn problem(self, problem: &ReportedProblem, tone: Tone) -> String {
         let summary = self.labelled(problem.label, tone, &problem.summary);
         let lines = problem.detail.iter();
         trim_lines(&lines.fold(summary, |text, line| text + "\n  " + line))
@@ -85,7 +85,7 @@ impl Terminal {
             .replacen(label, &painted, 1)
     }
 
-    fn table(self, table: &Table) -> String {
+    fn table(self, table: &ReportTable) -> String {
         let mut lines = vec![self.paint(&self.wrap(&table.title), Color::BOLD)];
         if !table.rows.is_empty() {
             let keys = table
@@ -103,8 +103,8 @@ impl Terminal {
     }
 
     /// Cuts the columns after the keys into parts that each fit beside the keys.
-    fn parts(self, table: &Table, keys: usize) -> Vec<Range<usize>> {
-        let column_width = |(index, column): (usize, &digest::Column)| {
+    fn parts(self, table: &ReportTable, keys: usize) -> Vec<Range<usize>> {
+        let column_width = |(index, column): (usize, &summary::Column)| {
             let cells = table.rows.iter().map(|row| &row[index].text);
             cells
                 .chain([&column.heading])
@@ -132,7 +132,7 @@ impl Terminal {
         starts.windows(2).map(|pair| pair[0]..pair[1]).collect()
     }
 
-    fn grid(self, table: &Table, columns: &[usize]) -> String {
+    fn grid(self, table: &ReportTable, columns: &[usize]) -> String {
         let mut builder = Builder::new();
         builder.push_record(columns.iter().map(|&index| &table.columns[index].heading));
         for row in &table.rows {

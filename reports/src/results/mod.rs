@@ -4,18 +4,19 @@
 //! needs a new [`FORMAT`].
 
 mod benchmark;
+pub(crate) mod gate;
+pub(crate) mod metric;
 mod run;
 mod scenario;
 
 pub use benchmark::*;
+pub use gate::{Gate, Threshold, Thresholds};
 pub use run::*;
 pub use scenario::*;
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-
-use crate::Gate;
 
 /// The version of `results.json` that this release writes, and the newest that it opens.
 pub const FORMAT: u32 = 1;

@@ -3,6 +3,7 @@
 /// What an action answers when it is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 // A full word, or every caller on Thumb spends a cycle widening it.
 #[repr(u32)]
 pub enum Answer {
@@ -17,6 +18,7 @@ pub enum Answer {
 /// What a node or a whole tree answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 // The values are those of a cursor, so that an action's answer can be stored as it is.
 #[repr(u32)]
 pub enum Status {

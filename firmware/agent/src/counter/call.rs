@@ -1,7 +1,8 @@
 //! A call with its types erased, so that one piece of assembly can count any.
 
+use core::hint::black_box;
 use core::marker::PhantomData;
-use core::mem::{MaybeUninit, transmute};
+use core::mem::{MaybeUninit, needs_drop, transmute};
 use core::ptr;
 
 use crate::leaves::Tape;
@@ -12,7 +13,7 @@ use tickbench_wire::Status;
 pub(super) type Erased = unsafe extern "C" fn(*mut (), *mut (), u32) -> MaybeUninit<Status>;
 
 /// A function with its arguments, ready to be counted.
-pub struct Call<'a> {
+pub struct ErasedCall<'a> {
     pub(super) function: Erased,
     pub(super) first: *mut (),
     pub(super) second: *mut (),
@@ -22,7 +23,7 @@ pub struct Call<'a> {
     borrows: PhantomData<&'a mut ()>,
 }
 
-impl<'a> Call<'a> {
+impl<'a> ErasedCall<'a> {
     /// A tick, whose answer goes to `status`.
     pub fn tick<T, C>(
         function: extern "C" fn(&mut T, &mut C, u32) -> Status,
@@ -143,4 +144,22 @@ pub fn address_on_chip(function: *const ()) -> u32 {
     } else {
         0
     }
+}
+
+/// An unused result would let the compiler drop the work. One that fits a register is returned in
+/// it, which costs nothing.
+#[inline(never)]
+pub extern "C" fn counted<S, R, F: Fn(&mut S) -> R>(
+    state: &mut S,
+    call: &mut &F,
+) -> MaybeUninit<u32> {
+    let result = call(state);
+    let mut register = MaybeUninit::<u32>::uninit();
+    if size_of::<R>() <= size_of::<u32>() && !needs_drop::<R>() {
+        // SAFETY: the result fits.
+        unsafe { register.as_mut_ptr().cast::<R>().write_unaligned(result) };
+    } else {
+        black_box(result);
+    }
+    register
 }

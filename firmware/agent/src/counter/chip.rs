@@ -9,7 +9,7 @@ use core::mem::MaybeUninit;
 use tickbench_wire::{Count, Counter, Refusal, Status};
 
 use super::call::Erased;
-use super::{Call, Clock, PaintedStack};
+use super::{Clock, ErasedCall, PaintedStack};
 
 const CPUID: Register = Register(0xe000_ed00);
 const DEMCR: Register = Register(0xe000_edfc);
@@ -79,7 +79,7 @@ impl Meter {
             overhead: 0,
         };
         // The least of several, since the first may miss a flash cache.
-        let counts = (0..4).filter_map(|_| raw.count(Call::bare(empty), None).ok());
+        let counts = (0..4).filter_map(|_| raw.count(ErasedCall::bare(empty), None).ok());
         let overhead = counts.min()?.checked_sub(empty_cost)?;
         Some(Self { overhead, ..raw })
     }
@@ -90,14 +90,18 @@ impl Meter {
 
     /// Counts a call from its first instruction through its return.
     #[inline(never)]
-    pub fn count(&self, call: Call<'_>, stack: Option<&PaintedStack>) -> Result<Count, Refusal> {
+    pub fn count(
+        &self,
+        call: ErasedCall<'_>,
+        stack: Option<&PaintedStack>,
+    ) -> Result<Count, Refusal> {
         let mut setup = Setup {
             function: call.function,
             register: self.register,
             stack: stack.map_or(0, |stack| stack.top),
             result: MaybeUninit::uninit(),
         };
-        // SAFETY: a `Call`'s arguments suit its function, and a painted stack is unused memory.
+        // SAFETY: a `ErasedCall`'s arguments suit its function, and a painted stack is unused memory.
         let run = || unsafe { counted_call(call.first, call.second, call.third, &mut setup) };
         let difference = undisturbed(|| self.while_running(run))?;
         // SAFETY: `counted_call` has stored the result.

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use tickbench_wire::{Count, Counter, Refusal};
 
-use super::{Call, Clock};
+use super::{Clock, ErasedCall};
 
 #[derive(Clone, Copy)]
 pub struct Meter {
@@ -16,7 +16,8 @@ impl Meter {
     pub fn detect(_: Clock) -> Option<Self> {
         extern "C" fn empty() {}
         let raw = Self { overhead: 0 };
-        let counts = (0..200).filter_map(|_| raw.count(Call::bare(black_box(empty)), None).ok());
+        let counts =
+            (0..200).filter_map(|_| raw.count(ErasedCall::bare(black_box(empty)), None).ok());
         counts.min().map(|overhead| Self { overhead })
     }
 
@@ -25,7 +26,7 @@ impl Meter {
     }
 
     #[inline(never)]
-    pub fn count(&self, call: Call<'_>, _: Option<&PaintedStack>) -> Result<Count, Refusal> {
+    pub fn count(&self, call: ErasedCall<'_>, _: Option<&PaintedStack>) -> Result<Count, Refusal> {
         let start = Instant::now();
         call.run();
         let count = Count::try_from(start.elapsed().as_nanos());

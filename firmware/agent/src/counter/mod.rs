@@ -1,4 +1,11 @@
 //! Counts what one call costs, in time and in stack.
+//!
+//! A few instructions of assembly read the counter, call the function, and read the counter again.
+//! They are the same for every function, because an [`ErasedCall`] hides its types. Counting an
+//! empty function with them gives their own cost, which is taken off every later count.
+//!
+//! For the stack, the same assembly first moves the stack pointer to a painted stretch of memory.
+//! The lowest word that has lost its paint afterwards shows how deep the call went.
 
 mod call;
 #[cfg(target_os = "none")]
@@ -8,7 +15,7 @@ mod host;
 #[cfg(target_os = "none")]
 mod stack;
 
-pub use call::{Call, address_on_chip};
+pub use call::{ErasedCall, address_on_chip, counted};
 #[cfg(not(target_os = "none"))]
 pub use host::{Meter, PaintedStack, Stopwatch, undisturbed};
 #[cfg(target_os = "none")]

@@ -1,14 +1,11 @@
 //! Any function as a subject.
 
-use core::hint::black_box;
-use core::mem::{MaybeUninit, needs_drop};
-
 use tickbench_wire::{Kind, Leaves, Refusal, Selected, SubjectInfo};
 use ticktree::Instant;
 
-use crate::counter::Call;
-use crate::target::Target;
-use crate::{Session, Subject};
+use crate::counter::{ErasedCall, counted};
+use crate::selected::SelectedSubject;
+use crate::{Subject, SubjectSession};
 
 /// A function to time, with the state that it works on. Each tick calls it once.
 ///
@@ -60,12 +57,6 @@ impl<B, F> FunctionSubject<B, F> {
         self.info.engine = engine;
         self
     }
-
-    /// Lists it as a state machine that each call hands one event.
-    pub const fn machine(mut self) -> Self {
-        self.info.kind = Kind::Machine;
-        self
-    }
 }
 
 impl<S, R, B: Fn() -> S, F: Fn(&mut S) -> R> Subject for FunctionSubject<B, F> {
@@ -73,20 +64,20 @@ impl<S, R, B: Fn() -> S, F: Fn(&mut S) -> R> Subject for FunctionSubject<B, F> {
         self.info
     }
 
-    fn serve(&self, session: Session<'_, '_>) -> Result<(), Refusal> {
-        session.serve(&mut Built {
+    fn serve(&self, session: SubjectSession<'_, '_>) -> Result<(), Refusal> {
+        session.serve(&mut BuiltFunction {
             state: (self.build)(),
             call: &self.call,
         })
     }
 }
 
-struct Built<'a, S, F> {
+struct BuiltFunction<'a, S, F> {
     state: S,
     call: &'a F,
 }
 
-impl<S, R, F: Fn(&mut S) -> R> Target for Built<'_, S, F> {
+impl<S, R, F: Fn(&mut S) -> R> SelectedSubject for BuiltFunction<'_, S, F> {
     fn selected(&mut self) -> Selected {
         Selected {
             ram_bytes: size_of::<S>() as u32,
@@ -95,31 +86,13 @@ impl<S, R, F: Fn(&mut S) -> R> Target for Built<'_, S, F> {
         }
     }
 
-    fn tick(&mut self, _: Instant) -> Option<Call<'_>> {
-        Some(Call::new(
+    fn tick(&mut self, _: Instant) -> Option<ErasedCall<'_>> {
+        Some(ErasedCall::new(
             counted::<S, R, F>,
             &mut self.state,
             &mut self.call,
         ))
     }
-}
-
-/// An unused result would let the compiler drop the work. One that fits a register is returned in
-/// it, which costs nothing.
-#[inline(never)]
-pub(super) extern "C" fn counted<S, R, F: Fn(&mut S) -> R>(
-    state: &mut S,
-    call: &mut &F,
-) -> MaybeUninit<u32> {
-    let result = call(state);
-    let mut register = MaybeUninit::<u32>::uninit();
-    if size_of::<R>() <= size_of::<u32>() && !needs_drop::<R>() {
-        // SAFETY: the result fits.
-        unsafe { register.as_mut_ptr().cast::<R>().write_unaligned(result) };
-    } else {
-        black_box(result);
-    }
-    register
 }
 
 #[derive(Clone, Copy)]
@@ -133,20 +106,20 @@ impl Subject for RawFunction {
         info(self.name)
     }
 
-    fn serve(&self, session: Session<'_, '_>) -> Result<(), Refusal> {
+    fn serve(&self, session: SubjectSession<'_, '_>) -> Result<(), Refusal> {
         session.serve(&mut { *self })
     }
 }
 
-impl Target for RawFunction {
+impl SelectedSubject for RawFunction {
     fn selected(&mut self) -> Selected {
         Selected {
-            tick_address: Call::bare(self.function).address(),
+            tick_address: ErasedCall::bare(self.function).address(),
             ..Selected::default()
         }
     }
 
-    fn tick(&mut self, _: Instant) -> Option<Call<'_>> {
-        Some(Call::bare(self.function))
+    fn tick(&mut self, _: Instant) -> Option<ErasedCall<'_>> {
+        Some(ErasedCall::bare(self.function))
     }
 }

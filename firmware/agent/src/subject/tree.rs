@@ -3,13 +3,12 @@
 use crate::leaves::Tape;
 use tickbench_wire::{Kind, Leaves, Refusal, Selected, Status, SubjectInfo, Value};
 use ticktree::script::Blackboard;
-use ticktree::{DescriptionId, Instant, Millis, NodeId, Tree};
+use ticktree::{DescriptionId, Instant, NodeId, Tree};
 
-use crate::counter::{Call, address_on_chip};
-use crate::session::tape_over;
-use crate::store::NO_TAPE;
-use crate::target::Target;
-use crate::{Context, Session, Subject};
+use crate::counter::{ErasedCall, address_on_chip};
+use crate::data::{NO_TAPE, tape_over};
+use crate::selected::SelectedSubject;
+use crate::{Context, Subject, SubjectSession};
 
 /// A tree and its context, which `build` makes afresh each time that they are selected.
 ///
@@ -19,7 +18,7 @@ pub const fn tree<T: Tree<C>, C: Context>(
     engine: &'static str,
     build: fn() -> (T, C),
 ) -> TreeSubject<T, C> {
-    TreeSubject::new(name, engine, Build::WithContext(build))
+    TreeSubject::new(name, engine, Constructor::WithContext(build))
 }
 
 /// A tree that calls benchmark leaves.
@@ -28,29 +27,33 @@ pub const fn tree_on_tape<T: Tree<Tape>>(
     engine: &'static str,
     build: fn() -> T,
 ) -> TreeSubject<T, Tape> {
-    TreeSubject::new(name, engine, Build::Apart(build, || tape_over(NO_TAPE)))
+    TreeSubject::new(
+        name,
+        engine,
+        Constructor::Apart(build, || tape_over(NO_TAPE)),
+    )
 }
 
 /// What [`tree`] gives.
 pub struct TreeSubject<T, C> {
     name: &'static str,
     engine: &'static str,
-    build: Build<T, C>,
+    build: Constructor<T, C>,
     node_names: &'static [&'static str],
     table_bytes: u32,
-    entries: Option<Entries<T>>,
+    entries: Option<BlackboardAccess<T>>,
 }
 
 /// The way to a blackboard that [`Tree::blackboard`] does not give.
-pub(crate) type Entries<T> = fn(&mut T) -> &mut dyn Blackboard;
+pub(crate) type BlackboardAccess<T> = fn(&mut T) -> &mut dyn Blackboard;
 
-enum Build<T, C> {
+enum Constructor<T, C> {
     WithContext(fn() -> (T, C)),
     Apart(fn() -> T, fn() -> C),
 }
 
 impl<T, C> TreeSubject<T, C> {
-    const fn new(name: &'static str, engine: &'static str, build: Build<T, C>) -> Self {
+    const fn new(name: &'static str, engine: &'static str, build: Constructor<T, C>) -> Self {
         Self {
             name,
             engine,
@@ -95,10 +98,10 @@ impl<T: Tree<C>, C: Context> Subject for TreeSubject<T, C> {
         }
     }
 
-    fn serve(&self, session: Session<'_, '_>) -> Result<(), Refusal> {
+    fn serve(&self, session: SubjectSession<'_, '_>) -> Result<(), Refusal> {
         let (mut tree, context) = match self.build {
-            Build::WithContext(build) => build(),
-            Build::Apart(tree, context) => (tree(), context()),
+            Constructor::WithContext(build) => build(),
+            Constructor::Apart(tree, context) => (tree(), context()),
         };
         session.serve(&mut BuiltTree {
             tree: &mut tree,
@@ -120,7 +123,7 @@ pub(crate) struct BuiltTree<'t, T, C> {
     pub node_names: &'static [&'static str],
     pub ram_bytes: u32,
     pub table_bytes: u32,
-    pub entries: Option<Entries<T>>,
+    pub entries: Option<BlackboardAccess<T>>,
 }
 
 /// The function that is counted: the tree's own tick, and nothing else.
@@ -140,7 +143,7 @@ extern "C" fn reset<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: u32) {
     tree.reset(context, Instant(now));
 }
 
-impl<T: Tree<C>, C: Context> Target for BuiltTree<'_, T, C> {
+impl<T: Tree<C>, C: Context> SelectedSubject for BuiltTree<'_, T, C> {
     fn selected(&mut self) -> Selected {
         Selected {
             ram_bytes: self.ram_bytes,
@@ -150,22 +153,22 @@ impl<T: Tree<C>, C: Context> Target for BuiltTree<'_, T, C> {
         }
     }
 
-    fn tick(&mut self, now: Instant) -> Option<Call<'_>> {
+    fn tick(&mut self, now: Instant) -> Option<ErasedCall<'_>> {
         let arguments = (&mut *self.tree, &mut self.context, now.0);
-        Some(Call::tick(tick::<T, C>, arguments, &mut self.status))
+        Some(ErasedCall::tick(tick::<T, C>, arguments, &mut self.status))
     }
 
-    fn halt(&mut self, now: Instant) -> Option<Call<'_>> {
+    fn halt(&mut self, now: Instant) -> Option<ErasedCall<'_>> {
         self.status = Status::Idle;
-        Some(Call::halt(
+        Some(ErasedCall::halt(
             halt::<T, C>,
             (self.tree, &mut self.context, now.0),
         ))
     }
 
-    fn reset(&mut self, now: Instant) -> Option<Call<'_>> {
+    fn reset(&mut self, now: Instant) -> Option<ErasedCall<'_>> {
         self.status = Status::Idle;
-        Some(Call::halt(
+        Some(ErasedCall::halt(
             reset::<T, C>,
             (self.tree, &mut self.context, now.0),
         ))
@@ -179,8 +182,8 @@ impl<T: Tree<C>, C: Context> Target for BuiltTree<'_, T, C> {
         C::LEAVES
     }
 
-    fn progress(&self) -> (Status, Option<Millis>) {
-        (self.status, self.tree.wake_after())
+    fn status(&self) -> Status {
+        self.status
     }
 
     fn active_nodes(&self, each: &mut dyn FnMut(NodeId)) {

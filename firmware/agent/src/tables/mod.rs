@@ -11,14 +11,12 @@ use tickbench_wire::{Choice, Refusal, Status};
 use ticktree::nav2::Nav2;
 use ticktree::table::{Bindings, Table, TableTree, Word};
 
-use crate::session::tape_over;
-use crate::store::NO_TAPE;
+use crate::data::{NO_TAPE, tape_over};
 use crate::subject::BuiltTree;
-use crate::{Context, Session, StandIns};
+use crate::{Context, StandIns, SubjectSession};
 use bindings::{Full, StandInLeaves};
 use renumber::{LEAVES, with_shared_leaves};
-pub use renumber::{tape_action, tape_halt};
-pub use upload::Upload;
+pub use upload::TableUpload;
 
 /// State of up to this many cells lies in the tree itself, as that of a table in flash does. The
 /// fields behind it are then still within one load of a Cortex-M0, so the two cost the same. More
@@ -50,9 +48,9 @@ const _: () = {
 
 #[inline]
 pub fn serve(
-    upload: &mut Upload<'_>,
+    upload: &mut TableUpload<'_>,
     choice: Choice,
-    session: Session<'_, '_>,
+    session: SubjectSession<'_, '_>,
 ) -> Result<(), Refusal> {
     let [table, program, controls] = upload.parts()?;
     let words = words(table)?;
@@ -83,7 +81,7 @@ pub fn serve(
 
 /// Runs a table with the very code that runs one in flash.
 #[inline]
-fn serve_plain(table: Table<'_>, session: Session<'_, '_>) -> Result<(), Refusal> {
+fn serve_plain(table: Table<'_>, session: SubjectSession<'_, '_>) -> Result<(), Refusal> {
     let tree = TableTree::<Tape, _, _>::new(table, &LEAVES, [0; INLINE_CELLS]);
     let tree = &mut tree.map_err(|_| Refusal::BadTable)?;
     let unused = (INLINE_CELLS - table.cells()) * size_of::<u16>();
@@ -104,7 +102,7 @@ fn serve_full<C: Context, L: Bindings<C>>(
     [program, controls]: [&[u8]; 2],
     leaves: L,
     context: C,
-    mut session: Session<'_, '_>,
+    mut session: SubjectSession<'_, '_>,
 ) -> Result<(), Refusal> {
     let cells = session.arena.slice(table.cells(), 0)?;
     let bindings = Full::new(leaves, program, controls, &mut session.arena)?;

@@ -7,7 +7,7 @@ use tickbench_wire::Refusal;
 use ticktree::LeafId;
 use ticktree::table::{Leaf, Leaves, Table, Word};
 
-use crate::Session;
+use crate::SubjectSession;
 
 crate::leaves! {
     action 0 tape_action;
@@ -23,8 +23,8 @@ pub static LEAVES: Leaves<Tape, 2> = Leaves::new([
 /// Points a table's calls at [`LEAVES`] while `serve` runs.
 pub fn with_shared_leaves<'s, 'a>(
     words: &mut [Word],
-    mut session: Session<'s, 'a>,
-    serve: impl FnOnce(&[Word], Session<'s, 'a>) -> Result<(), Refusal>,
+    mut session: SubjectSession<'s, 'a>,
+    serve: impl FnOnce(&[Word], SubjectSession<'s, 'a>) -> Result<(), Refusal>,
 ) -> Result<(), Refusal> {
     let ops = Table::validate(words)
         .map_err(|_| Refusal::BadTable)?

@@ -6,13 +6,13 @@ use crate::arena::Arena;
 
 /// A table with its program and controls, as far as they have come.
 #[derive(Default)]
-pub struct Upload<'a> {
+pub struct TableUpload<'a> {
     parts: [Option<&'a mut [u8]>; 3],
     /// The part that was last begun, and how much of it is there.
     filling: (usize, usize),
 }
 
-impl<'a> Upload<'a> {
+impl<'a> TableUpload<'a> {
     pub fn is_dropped_by(&self, request: &Request<'_>) -> bool {
         let starts_afresh = matches!(
             request,

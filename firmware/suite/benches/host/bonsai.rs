@@ -15,23 +15,24 @@ pub fn tape(tree: &str) -> Tape {
 }
 
 #[derive(Clone, Copy)]
-enum Leaf {
+pub enum BonsaiLeaf {
     Action(fn(&mut Tape) -> Answer),
     Condition(fn(&mut Tape) -> bool),
 }
 
 /// One of the trees, with its tape as the blackboard.
-pub struct Bonsai(BT<Leaf, Tape>);
+pub struct Bonsai(pub BT<BonsaiLeaf, Tape>);
 
 impl Bonsai {
     /// # Panics
     ///
-    /// If the name is not one of [`TREES`].
+    /// If the name is not that of a tree which does not resume.
     pub fn new(tree: &str) -> Self {
-        let actions = [a0, a1, a2, a3, a4, a5, a6, a7].map(|action| Action(Leaf::Action(action)));
-        let condition = |condition| Action(Leaf::Condition(condition));
-        let sequence = |children: Vec<Behavior<Leaf>>| Sequence(children).memory(false);
-        let fallback = |children: Vec<Behavior<Leaf>>| Select(children).memory(false);
+        let actions =
+            [a0, a1, a2, a3, a4, a5, a6, a7].map(|action| Action(BonsaiLeaf::Action(action)));
+        let condition = |condition| Action(BonsaiLeaf::Condition(condition));
+        let sequence = |children: Vec<Behavior<BonsaiLeaf>>| Sequence(children).memory(false);
+        let fallback = |children: Vec<Behavior<BonsaiLeaf>>| Select(children).memory(false);
         let behavior = match tree {
             "flat" => sequence(actions.into()),
             "deep" => (0..5).fold(actions[0].clone(), |child, _| sequence(vec![child])),
@@ -51,50 +52,23 @@ impl Bonsai {
     pub fn tick(&mut self) -> Option<Status> {
         self.0.blackboard_mut().rewind();
         let update: Event = UpdateArgs { dt: 0.0 }.into();
-        let (status, _) = self
-            .0
-            .tick(&update, &mut |call: ActionArgs<Event, Leaf>, tape| {
-                let answer = match call.action {
-                    Leaf::Action(action) => action(tape),
-                    Leaf::Condition(condition) => condition(tape).into(),
-                };
-                let status = match answer {
-                    Answer::Success => Status::Success,
-                    Answer::Failure => Status::Failure,
-                    Answer::Running => Status::Running,
-                };
-                (status, call.dt)
-            })?;
+        let (status, _) =
+            self.0
+                .tick(&update, &mut |call: ActionArgs<Event, BonsaiLeaf>, tape| {
+                    let answer = match call.action {
+                        BonsaiLeaf::Action(action) => action(tape),
+                        BonsaiLeaf::Condition(condition) => condition(tape).into(),
+                    };
+                    let status = match answer {
+                        Answer::Success => Status::Success,
+                        Answer::Failure => Status::Failure,
+                        Answer::Running => Status::Running,
+                    };
+                    (status, call.dt)
+                })?;
         if self.0.is_finished() {
             self.0.reset_bt();
         }
         Some(status)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use tickbench_suite::benchmarks::{deep, flat, mixed, parallel, selector};
-    use ticktree::{Instant, Tree};
-
-    use super::*;
-
-    fn check(name: &str, mut ours: impl Tree<Tape>) {
-        let mut theirs = Bonsai::new(name);
-        for _ in 0..2 {
-            let mut tape = tape(name);
-            ours.tick(&mut tape, Instant::ZERO);
-            assert_eq!(theirs.tick(), Some(Status::Success), "{name}");
-            assert!(theirs.0.blackboard().events().eq(tape.events()), "{name}");
-        }
-    }
-
-    #[test]
-    fn bonsai_makes_the_same_calls() {
-        check("flat", flat::Compiled::new());
-        check("deep", deep::Compiled::new());
-        check("parallel", parallel::Compiled::new());
-        check("selector", selector::Compiled::new());
-        check("mixed", mixed::Compiled::new());
     }
 }

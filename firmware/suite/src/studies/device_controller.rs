@@ -4,7 +4,7 @@ use ticktree::{Answer, Instant, Millis, Status, Tree, tree};
 use ticktree_hsm::{Chart, Event, Machine, Response, Scope, State as _, states};
 use ticktree_scheduler::Mode;
 
-use crate::studies::bench::{Done, Firmware, Journal, Order, Report, Scheduler, Signal};
+use crate::studies::bench::{Done, Journal, Order, Report, Scheduler, Signal, StudyFirmware};
 
 const WARM_UP: Millis = Millis(30);
 const TASK: Millis = Millis(50);
@@ -23,7 +23,7 @@ enum Input {
 impl Event<State> for Input {}
 
 tree! {
-    struct Work for Device {
+    struct WorkTree for Device {
         ReactiveSequence {
             condition(sensors_ok),
             Sequence { action(do_task, halt = abort_task), action(report) },
@@ -32,7 +32,7 @@ tree! {
 }
 
 struct Controller {
-    work: Work,
+    work: WorkTree,
 }
 
 impl Chart for Controller {
@@ -120,10 +120,16 @@ pub struct App {
     device: Device,
 }
 
-impl Firmware for App {
+impl StudyFirmware for App {
     fn new(now: Instant) -> Self {
         let mut device = Device::default();
-        let machine = Machine::start(Controller { work: Work::new() }, &mut device, now);
+        let machine = Machine::start(
+            Controller {
+                work: WorkTree::new(),
+            },
+            &mut device,
+            now,
+        );
         Self { machine, device }
     }
 

@@ -5,7 +5,7 @@ use ticktree::{Instant, Millis};
 use ticktree_hsm::{Chart, Machine, Response, Scope, State as _};
 use ticktree_scheduler::Mode;
 
-use crate::studies::bench::{Done, Firmware, Journal, Order, Report, Scheduler};
+use crate::studies::bench::{Done, Journal, Order, Report, Scheduler, StudyFirmware};
 
 include!(concat!(env!("OUT_DIR"), "/drive_assist.rs"));
 use {DriveAssistEvent as Event, DriveAssistState as State};
@@ -56,7 +56,7 @@ pub struct App {
     car: Car,
 }
 
-impl Firmware for App {
+impl StudyFirmware for App {
     fn new(now: Instant) -> Self {
         let mut car = Car::default();
         let machine = Machine::start(Assistant, &mut car, now);

@@ -3,7 +3,9 @@
 use ticktree::{Answer, Instant, Millis, Tree, tree};
 use ticktree_scheduler::Mode;
 
-use crate::studies::bench::{Done, Firmware, Journal, Order, Report, Scheduler, Signal, stamp};
+use crate::studies::bench::{
+    Done, Journal, Order, Report, Scheduler, Signal, StudyFirmware, stamp,
+};
 
 const PERIODIC: Mode = Mode::periodic(Millis(100));
 const ON_EVENTS: Mode = Mode::on_events().min_interval(Millis(10));
@@ -57,7 +59,7 @@ pub struct App {
     mode: Mode,
 }
 
-impl Firmware for App {
+impl StudyFirmware for App {
     fn new(_: Instant) -> Self {
         Self {
             tree: Watch::new(),

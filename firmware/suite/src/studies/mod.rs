@@ -14,16 +14,19 @@ mod workflows;
 
 use tickbench_agent::{Subject, study};
 
-use bench::Bench;
+use bench::StudyRunner;
 
 /// Every study, for an image's list of subjects.
 pub const SUBJECTS: &[&dyn Subject] = &[
-    &study("patrol", Bench::<patrol::App>::new),
-    &study("device-controller", Bench::<device_controller::App>::new),
-    &study("preview-boot", Bench::<preview_boot::App>::new),
-    &study("workflows", Bench::<workflows::App>::new),
-    &study("drive-assist", Bench::<drive_assist::App>::new),
-    &study("event-wake", Bench::<event_wake::App>::new),
+    &study("patrol", StudyRunner::<patrol::App>::new),
+    &study(
+        "device-controller",
+        StudyRunner::<device_controller::App>::new,
+    ),
+    &study("preview-boot", StudyRunner::<preview_boot::App>::new),
+    &study("workflows", StudyRunner::<workflows::App>::new),
+    &study("drive-assist", StudyRunner::<drive_assist::App>::new),
+    &study("event-wake", StudyRunner::<event_wake::App>::new),
     &study("state-machine", machines::Comparison::default),
 ];
 

@@ -4,7 +4,9 @@
 use ticktree::{Answer, Instant, Millis, Tree, tree};
 use ticktree_scheduler::Mode;
 
-use crate::studies::bench::{Done, Firmware, Journal, Order, Report, Scheduler, Signal, stamp};
+use crate::studies::bench::{
+    Done, Journal, Order, Report, Scheduler, Signal, StudyFirmware, stamp,
+};
 
 const LOW_BATTERY_PERCENT: i32 = 20;
 const TO_WAYPOINT: Millis = Millis(200);
@@ -104,7 +106,7 @@ pub struct App {
     robot: Robot,
 }
 
-impl Firmware for App {
+impl StudyFirmware for App {
     fn new(_: Instant) -> Self {
         let robot = Robot {
             battery_percent: 100,

@@ -4,7 +4,7 @@
 use ticktree::{Answer, Instant, Millis, Status, Tree, tree};
 use ticktree_scheduler::Mode;
 
-use crate::studies::bench::{Done, Firmware, Journal, Order, Report, Scheduler};
+use crate::studies::bench::{Done, Journal, Order, Report, Scheduler, StudyFirmware};
 
 tree! {
     struct Boot for Camera {
@@ -163,7 +163,7 @@ pub struct App {
     outcome: Option<(Status, Millis)>,
 }
 
-impl Firmware for App {
+impl StudyFirmware for App {
     fn new(now: Instant) -> Self {
         Self {
             boot: Boot::new(),

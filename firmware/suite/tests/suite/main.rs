@@ -1,8 +1,7 @@
 //! What the scenarios take for granted. They are in `scenarios/format/suite`.
 
-#[path = "../../benches/host/bonsai.rs"]
-mod bonsai;
 mod guide;
+mod peers;
 mod same_calls;
 
 use proptest::prelude::*;

@@ -4,14 +4,14 @@ use std::time::{Duration, Instant};
 
 use crate::VirtualPico;
 
-pub(crate) enum Clock {
+pub(crate) enum BoardClock {
     /// A real board runs by itself, since this instant.
     Wall(Instant),
     /// The model runs only when it is asked to, and had run this long before.
     Model(VirtualPico, Duration),
 }
 
-impl Clock {
+impl BoardClock {
     pub(crate) fn wall() -> Self {
         Self::Wall(Instant::now())
     }

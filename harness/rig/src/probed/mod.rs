@@ -1,4 +1,9 @@
-//! A board behind a debug probe. Only [`Clock`] knows whether it is real.
+//! A board behind a debug probe, reached through probe-rs.
+//!
+//! A real board and a virtual one take the same path here: attach, flash, reset, then exchange bytes
+//! over RTT or a serial port. The one difference is how time passes. A real board runs by itself,
+//! while a virtual one runs only when it is asked to. So every wait goes through [`BoardClock`], and
+//! nothing else knows which kind it has.
 
 mod clock;
 mod core_state;
@@ -11,11 +16,11 @@ use std::time::Duration;
 use probe_rs::probe::Probe;
 use probe_rs::{Core, MemoryInterface, Permissions, Session};
 
-pub(crate) use clock::Clock;
+pub(crate) use clock::BoardClock;
 use rtt::RttLink;
 use serial::SerialLink;
 
-use crate::elf::Elf;
+use crate::elf::CheckedElf;
 use crate::error::causes;
 use crate::probes::ProbeLock;
 use crate::{
@@ -27,45 +32,46 @@ const HALT_TIMEOUT: Duration = Duration::from_millis(500);
 /// How long firmware may take from a reset to setting up RTT.
 const BOOT_TIMEOUT: Duration = Duration::from_secs(3);
 
-pub(crate) struct Probed {
+pub(crate) struct ProbedBoard {
     session: Session,
     board: Board,
-    clock: Clock,
-    wire: Wire,
+    clock: BoardClock,
+    wire: OpenLink,
     /// Why the core stopped. The chip reports a reset only once, so it is kept.
     stopped: Option<CoreState>,
     /// Last, so that it outlives the session.
     _lock: Option<ProbeLock>,
 }
 
-enum Wire {
+enum OpenLink {
     Rtt(RttLink),
     Serial(SerialLink),
 }
 
-impl Probed {
+impl ProbedBoard {
     pub(crate) fn attach(
         selection: &Selection,
         probe: Probe,
         lock: Option<ProbeLock>,
-        clock: Clock,
+        clock: BoardClock,
         port: Option<String>,
     ) -> Result<Self> {
         let board = selection.board.clone();
         let chip = board.chip.clone().unwrap_or_default();
         // The default permissions never erase a locked chip to get in. A Pico's probe has no reset line.
-        let session = if selection.options.connect_under_reset && matches!(clock, Clock::Wall(_)) {
-            probe.attach_under_reset(&chip, Permissions::default())
-        } else {
-            probe.attach(&chip, Permissions::default())
-        };
+        let session =
+            if selection.options.connect_under_reset && matches!(clock, BoardClock::Wall(_)) {
+                probe.attach_under_reset(&chip, Permissions::default())
+            } else {
+                probe.attach(&chip, Permissions::default())
+            };
         let session = session.map_err(|error| Error::Attach {
             chip,
             cause: causes(&error),
         })?;
         let wire = match selection.link {
-            Link::Rtt => Wire::Rtt(RttLink::default()),
-            Link::Serial => Wire::Serial(SerialLink::new(
+            Link::Rtt => OpenLink::Rtt(RttLink::default()),
+            Link::Serial => OpenLink::Serial(SerialLink::new(
                 port.unwrap_or_default(),
                 selection.baud,
                 &clock,
@@ -107,7 +113,7 @@ impl Probed {
         &mut self,
         action: impl FnOnce(&mut RttLink, &mut Core<'_>) -> rtt::Result<usize>,
     ) -> Result<usize> {
-        let Wire::Rtt(link) = &mut self.wire else {
+        let OpenLink::Rtt(link) = &mut self.wire else {
             return Ok(0);
         };
         let error = match action(link, &mut self.session.core(0)?) {
@@ -131,7 +137,7 @@ impl Probed {
     fn await_rtt(&mut self) -> Result<()> {
         let mut cause = String::new();
         let done = self.poll(BOOT_TIMEOUT, |this| {
-            let Wire::Rtt(link) = &mut this.wire else {
+            let OpenLink::Rtt(link) = &mut this.wire else {
                 return Ok(1);
             };
             let attached = link
@@ -155,10 +161,10 @@ impl Probed {
     }
 }
 
-impl Connection for Probed {
+impl Connection for ProbedBoard {
     fn load(&mut self, elf: &[u8], progress: Progress<'_>) -> Result<Loaded> {
-        let checked = Elf::for_board(elf, &self.board)?;
-        if let Wire::Rtt(link) = &mut self.wire {
+        let checked = CheckedElf::for_board(elf, &self.board)?;
+        if let OpenLink::Rtt(link) = &mut self.wire {
             *link = RttLink::at(checked.rtt_control_block()?);
         }
         flash::load(&mut self.session, elf, progress)
@@ -170,8 +176,8 @@ impl Connection for Probed {
         core.reset_and_halt(HALT_TIMEOUT)?;
         // While the core is halted, nothing that the last run left can be taken for this run's.
         match &mut self.wire {
-            Wire::Rtt(link) => link.erase(&mut core)?,
-            Wire::Serial(link) => link.reopen(&self.clock)?,
+            OpenLink::Rtt(link) => link.erase(&mut core)?,
+            OpenLink::Serial(link) => link.reopen(&self.clock)?,
         }
         core_state::run_and_catch(&mut core)?;
         drop(core);
@@ -181,15 +187,15 @@ impl Connection for Probed {
 
     fn send(&mut self, bytes: &[u8], timeout: Duration) -> Result<usize> {
         self.poll(timeout, |this| match &mut this.wire {
-            Wire::Serial(link) => link.write(bytes),
-            Wire::Rtt(_) => this.over_rtt(|link, core| link.write(core, bytes)),
+            OpenLink::Serial(link) => link.write(bytes),
+            OpenLink::Rtt(_) => this.over_rtt(|link, core| link.write(core, bytes)),
         })
     }
 
     fn receive(&mut self, buffer: &mut [u8], timeout: Duration) -> Result<usize> {
         let count = self.poll(timeout, |this| match &mut this.wire {
-            Wire::Serial(link) => link.read(buffer),
-            Wire::Rtt(_) => this.over_rtt(|link, core| link.read(core, buffer)),
+            OpenLink::Serial(link) => link.read(buffer),
+            OpenLink::Rtt(_) => this.over_rtt(|link, core| link.read(core, buffer)),
         })?;
         if count == 0 {
             self.over_rtt(|link, core| link.check(core).map(|()| 0))?;
@@ -199,7 +205,7 @@ impl Connection for Probed {
 
     fn stay_quiet(&mut self, duration: Duration) {
         // The serial link polls the port, not the chip.
-        if let (Clock::Wall(_), Wire::Rtt(_)) = (&self.clock, &self.wire) {
+        if let (BoardClock::Wall(_), OpenLink::Rtt(_)) = (&self.clock, &self.wire) {
             std::thread::sleep(duration);
         }
     }

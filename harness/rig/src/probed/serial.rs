@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serialport::SerialPort;
 
-use super::Clock;
+use super::BoardClock;
 use crate::{Error, Result};
 
 /// How long a USB port may take to come back after its board was flashed or reset.
@@ -22,9 +22,9 @@ pub(super) struct SerialLink {
 }
 
 impl SerialLink {
-    pub(super) fn new(path: String, baud: u32, clock: &Clock) -> Self {
+    pub(super) fn new(path: String, baud: u32, clock: &BoardClock) -> Self {
         // macOS refuses any other rate for a pseudo-terminal.
-        let is_mac_pty = cfg!(target_os = "macos") && matches!(clock, Clock::Model(..));
+        let is_mac_pty = cfg!(target_os = "macos") && matches!(clock, BoardClock::Model(..));
         Self {
             path,
             baud: if is_mac_pty { 0 } else { baud },
@@ -34,7 +34,7 @@ impl SerialLink {
 
     /// Opens the port by its path again, since a symbolic link may now lead elsewhere, and drops
     /// what the halted core had sent.
-    pub(super) fn reopen(&mut self, clock: &Clock) -> Result<()> {
+    pub(super) fn reopen(&mut self, clock: &BoardClock) -> Result<()> {
         self.port = None;
         let start = Instant::now();
         // Debug probes bridge their UART only once DTR is up. On Windows a timeout of 0 blocks writes for ever.
@@ -53,8 +53,8 @@ impl SerialLink {
         });
         loop {
             match clock {
-                Clock::Wall(_) => std::thread::sleep(BRIDGE_LATENCY),
-                Clock::Model(pico, _) => pico.run_for(Duration::ZERO),
+                BoardClock::Wall(_) => std::thread::sleep(BRIDGE_LATENCY),
+                BoardClock::Model(pico, _) => pico.run_for(Duration::ZERO),
             }
             // Something else may be talking on this port without end.
             if self.read(&mut [0; 1 << 16])? == 0 || start.elapsed() >= OPEN_TIMEOUT {

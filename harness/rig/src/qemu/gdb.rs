@@ -12,7 +12,7 @@ pub(super) struct Gdb(BufReader<TcpStream>);
 
 /// Why the machine stopped.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stop {
+pub(super) enum StopReply {
     Breakpoint,
     /// The firmware asked for a reset, which QEMU is told to take as a shutdown.
     Shutdown,
@@ -34,13 +34,13 @@ impl Gdb {
     }
 
     /// Stops the machine. If it had stopped by itself, the answer says why.
-    pub(super) fn interrupt(&mut self) -> io::Result<Stop> {
+    pub(super) fn interrupt(&mut self) -> io::Result<StopReply> {
         self.0.get_mut().write_all(&[3])?;
         let packet = self.receive()?;
         match packet.get(..3) {
-            Some("T05") => Ok(Stop::Breakpoint),
-            Some("T03") => Ok(Stop::Shutdown),
-            _ if packet.starts_with('T') => Ok(Stop::Interrupted),
+            Some("T05") => Ok(StopReply::Breakpoint),
+            Some("T03") => Ok(StopReply::Shutdown),
+            _ if packet.starts_with('T') => Ok(StopReply::Interrupted),
             _ => Err(ErrorKind::UnexpectedEof.into()),
         }
     }

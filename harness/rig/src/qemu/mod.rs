@@ -6,14 +6,12 @@ mod process;
 use std::io::{self, ErrorKind, Read, Write};
 use std::time::{Duration, Instant};
 
-use gdb::Stop;
-use process::{Process, Streams};
+use gdb::StopReply;
+use process::{QemuProcess, QemuStreams};
 
-use crate::elf::Elf;
+use crate::elf::CheckedElf;
 use crate::{Board, Connection, CoreState, Error, Loaded, Progress, Registers, Result};
 
-/// The program that runs the QEMU boards, looked up on the `PATH`.
-pub const QEMU_PROGRAM: &str = "qemu-system-arm";
 /// How long QEMU may take to start or to answer, on a busy computer.
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -22,7 +20,7 @@ pub(crate) struct Qemu {
     arguments: Vec<String>,
     elf: Vec<u8>,
     opened: Instant,
-    machine: Option<(Process, Streams)>,
+    machine: Option<(QemuProcess, QemuStreams)>,
     state: CoreState,
 }
 
@@ -38,7 +36,7 @@ impl Qemu {
         }
     }
 
-    fn streams(&mut self) -> io::Result<&mut Streams> {
+    fn streams(&mut self) -> io::Result<&mut QemuStreams> {
         let (_, streams) = self
             .machine
             .as_mut()
@@ -48,7 +46,7 @@ impl Qemu {
 
     fn boot(&mut self) -> io::Result<()> {
         self.machine = None;
-        let (process, mut streams) = Process::start(&self.arguments, &self.elf)?;
+        let (process, mut streams) = QemuProcess::start(&self.arguments, &self.elf)?;
         let [_, _, _, hard_fault] = streams.gdb.read_words(self.board.flash.start)?;
         streams.gdb.break_at(hard_fault & !1)?;
         streams.gdb.resume()?;
@@ -63,9 +61,9 @@ impl Qemu {
         let stop = gdb.interrupt()?;
         let [.., sp, lr, pc] = gdb.registers()?;
         Ok(match stop {
-            Stop::Shutdown => CoreState::Reset,
-            Stop::Interrupted => CoreState::Halted(Registers { pc, lr, sp }),
-            Stop::Breakpoint => {
+            StopReply::Shutdown => CoreState::Reset,
+            StopReply::Interrupted => CoreState::Halted(Registers { pc, lr, sp }),
+            StopReply::Breakpoint => {
                 // The stub shows only the main stack pointer.
                 let frame = (lr & 4 == 0).then(|| gdb.read_words(sp).ok()).flatten();
                 CoreState::HardFault(Registers::unstacked(lr, sp, frame))
@@ -108,7 +106,7 @@ impl Qemu {
     fn over_uart(
         &mut self,
         timeout: Duration,
-        action: impl FnOnce(&mut Streams, Duration) -> io::Result<usize>,
+        action: impl FnOnce(&mut QemuStreams, Duration) -> io::Result<usize>,
     ) -> Result<usize> {
         if matches!(self.state, CoreState::Lockup(_)) {
             std::thread::sleep(timeout);
@@ -142,7 +140,7 @@ fn failed(error: io::Error) -> Error {
 
 impl Connection for Qemu {
     fn load(&mut self, elf: &[u8], _progress: Progress<'_>) -> Result<Loaded> {
-        Elf::for_board(elf, &self.board)?;
+        CheckedElf::for_board(elf, &self.board)?;
         if self.elf == elf {
             return Ok(Loaded::AlreadyThere);
         }
@@ -155,14 +153,14 @@ impl Connection for Qemu {
     }
 
     fn send(&mut self, bytes: &[u8], timeout: Duration) -> Result<usize> {
-        self.over_uart(timeout, |Streams { uart, .. }, timeout| {
+        self.over_uart(timeout, |QemuStreams { uart, .. }, timeout| {
             uart.set_write_timeout(Some(timeout))?;
             uart.write(bytes)
         })
     }
 
     fn receive(&mut self, buffer: &mut [u8], timeout: Duration) -> Result<usize> {
-        let count = self.over_uart(timeout, |Streams { uart, .. }, timeout| {
+        let count = self.over_uart(timeout, |QemuStreams { uart, .. }, timeout| {
             uart.set_read_timeout(Some(timeout))?;
             match uart.read(buffer)? {
                 0 if !buffer.is_empty() => Err(ErrorKind::UnexpectedEof.into()),

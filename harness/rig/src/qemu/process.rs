@@ -6,23 +6,24 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use super::PATIENCE;
 use super::gdb::Gdb;
-use super::{PATIENCE, QEMU_PROGRAM};
+use crate::QEMU_PROGRAM;
 use crate::board::QEMU_ICOUNT_SHIFT;
 
-pub(super) struct Process {
+pub(super) struct QemuProcess {
     child: Child,
     log: File,
 }
 
 /// The streams of a machine that stands at its reset vector.
-pub(super) struct Streams {
+pub(super) struct QemuStreams {
     pub(super) uart: TcpStream,
     pub(super) gdb: Gdb,
 }
 
-impl Process {
-    pub(super) fn start(machine: &[String], elf: &[u8]) -> io::Result<(Self, Streams)> {
+impl QemuProcess {
+    pub(super) fn start(machine: &[String], elf: &[u8]) -> io::Result<(Self, QemuStreams)> {
         let mut image = tempfile::NamedTempFile::new()?;
         image.write_all(elf)?;
         let log = tempfile::tempfile()?;
@@ -59,7 +60,7 @@ impl Process {
             child: command.spawn()?,
             log,
         };
-        let mut streams = Streams {
+        let mut streams = QemuStreams {
             uart: process.accept(&uart)?,
             gdb: Gdb::new(process.accept(&gdb)?)?,
         };
@@ -112,7 +113,7 @@ impl Process {
     }
 }
 
-impl Drop for Process {
+impl Drop for QemuProcess {
     fn drop(&mut self) {
         self.kill();
     }

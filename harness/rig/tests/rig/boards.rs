@@ -3,7 +3,7 @@
 use clap::Parser;
 use probe_rs::config::{MemoryRegion, Registry};
 use tickbench_rig::{
-    Board, BoardOptions, BootHeader, Error, Link, Machine, Region, Result, Selection, Step,
+    Board, BoardOptions, BootHeader, Error, Link, Machine, Region, Result, Selection, SetupStep,
 };
 
 #[derive(Parser)]
@@ -74,7 +74,7 @@ fn baud_divisors_are_those_of_the_datasheets() {
             .setup(board.clock_hz.unwrap(), 115_200)
             .unwrap();
         assert!(
-            steps.contains(&Step::Write {
+            steps.contains(&SetupStep::Write {
                 address: register,
                 value: expected
             }),

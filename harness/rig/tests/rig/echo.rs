@@ -94,8 +94,8 @@ impl Echo {
         boot2[255] ^= u8::from(bad_boot2);
         format!(
             "{}
-            use Step::*;
-            static SETUP: &[Step] = &{steps:?};
+            use SetupStep::*;
+            static SETUP: &[SetupStep] = &{steps:?};
             static UART: UartRegisters = {:?};
             static BALLAST: [u8; {ballast} + 1] = [{tag}; {ballast} + 1];
             const DAMAGE: Option<(u32, u32)> = {damage:?};

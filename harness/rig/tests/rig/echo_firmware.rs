@@ -35,7 +35,7 @@ static mut _SEGGER_RTT: core::mem::MaybeUninit<ControlBlock> = core::mem::MaybeU
 #[unsafe(link_section = ".vectors")]
 static VECTORS: [unsafe extern "C" fn() -> !; 3] = [start, hang, fault_handler];
 
-struct Flag {
+struct RegisterFlag {
     address: u32,
     mask: u32,
     value: u32,
@@ -43,13 +43,13 @@ struct Flag {
 }
 
 struct UartRegisters {
-    received: Flag,
+    received: RegisterFlag,
     receive_data: u32,
-    ready: Flag,
+    ready: RegisterFlag,
     transmit_data: u32,
 }
 
-enum Step {
+enum SetupStep {
     Write { address: u32, value: u32 },
     Modify { address: u32, clear: u32, set: u32 },
     Wait { address: u32, mask: u32, value: u32 },
@@ -63,7 +63,7 @@ unsafe fn poke(address: u32, value: u32) {
     (address as *mut u32).write_volatile(value)
 }
 
-unsafe fn take(flag: &Flag) -> bool {
+unsafe fn take(flag: &RegisterFlag) -> bool {
     let is_set = peek(flag.address) & flag.mask == flag.value;
     if is_set && flag.clear {
         poke(flag.address, 0);
@@ -75,9 +75,9 @@ unsafe fn take(flag: &Flag) -> bool {
 unsafe extern "C" fn start() -> ! {
     for step in SETUP {
         match *step {
-            Step::Write { address, value } => poke(address, value),
-            Step::Modify { address, clear, set } => poke(address, peek(address) & !clear | set),
-            Step::Wait { address, mask, value } => while peek(address) & mask != value {},
+            SetupStep::Write { address, value } => poke(address, value),
+            SetupStep::Modify { address, clear, set } => poke(address, peek(address) & !clear | set),
+            SetupStep::Wait { address, mask, value } => while peek(address) & mask != value {},
         }
     }
     // Slow to start, so that a host which does not wait meets the last run's control block.

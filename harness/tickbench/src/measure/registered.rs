@@ -65,7 +65,7 @@ pub fn measure_registered(
                     |_, more| estimates.extend(more),
                 )?;
             }
-            Kind::Function | Kind::Machine => measure_function(bench, info)?,
+            Kind::Function => measure_function(bench, info)?,
             Kind::Tree | Kind::Study => {}
         }
     }

@@ -27,7 +27,7 @@ pub(crate) enum Width {
 pub(crate) struct BusFault;
 
 /// A change of flow that the chip must follow up after the instruction.
-pub(super) enum Transition {
+pub(super) enum BusEvent {
     Entry,
     Return,
     Reset,
@@ -38,7 +38,7 @@ pub(super) struct Bus {
     /// The cycle up to which nothing can interrupt. Whatever might bring that forward zeroes it.
     pub(super) horizon: u64,
     pub(super) faulted: bool,
-    pub(super) transition: Option<Transition>,
+    pub(super) transition: Option<BusEvent>,
     pub(super) flash: Box<[u8; FLASH_BYTES]>,
     pub(super) ram: Box<[u8; RAM_BYTES]>,
     pub(super) interrupts: Interrupts,
@@ -130,7 +130,7 @@ impl Bus {
         self.update_interrupts();
         match address & !3 {
             0..0x4000 | FLASH..0x1400_0000 => {}
-            AIRCR if word & 0xffff_0004 == 0x05fa_0004 => self.transition = Some(Transition::Reset),
+            AIRCR if word & 0xffff_0004 == 0x05fa_0004 => self.transition = Some(BusEvent::Reset),
             register @ 0xe000_e010..0xe000_e020 => {
                 self.systick.write(register, word);
             }
@@ -232,9 +232,9 @@ impl CoreBus for Bus {
     fn set_active_pc(&mut self, pc: u32) {
         if pc >= 0xffff_fffd {
             self.transition = Some(if pc == 0xffff_fffd {
-                Transition::Return
+                BusEvent::Return
             } else {
-                Transition::Entry
+                BusEvent::Entry
             });
             self.horizon = 0;
         }

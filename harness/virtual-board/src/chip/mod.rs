@@ -15,7 +15,7 @@ use rp2040_emu::core::{CoreBus, Registers};
 
 pub use bare::{Call, Error};
 pub(crate) use bus::Width;
-use bus::{Bus, FLASH, Transition};
+use bus::{Bus, BusEvent, FLASH};
 use debug::{Debug, HaltCause};
 pub use interrupts::Exception;
 use interrupts::{HARD_FAULT, Interrupts, NMI};
@@ -185,7 +185,7 @@ impl Chip {
         );
     }
 
-    pub(crate) fn uart(&mut self) -> &mut crate::peripherals::Uart {
+    pub(crate) fn uart(&mut self) -> &mut crate::peripherals::UartPeripheral {
         &mut self.bus.peripherals.uart
     }
 
@@ -366,25 +366,25 @@ impl Chip {
     /// Follows up what the last instruction started.
     fn settle(&mut self) {
         match self.bus.transition.take() {
-            Some(Transition::Entry) if self.core.is_halted() => {
+            Some(BusEvent::Entry) if self.core.is_halted() => {
                 self.core.wake();
                 self.bus.faulted = false;
                 self.activity = Activity::LockedUp;
             }
-            Some(Transition::Entry) => {
+            Some(BusEvent::Entry) => {
                 self.bus.cycles += timing::EXCEPTION_ENTRY;
                 if self.core.is_in_hardfault() {
                     self.entered_hard_fault();
                 }
             }
-            Some(Transition::Return) => {
+            Some(BusEvent::Return) => {
                 self.bus.cycles += timing::EXCEPTION_RETURN;
                 self.bus.interrupts.event = true;
                 if self.bus.interrupts.sleeps_on_exit() && !self.core.regs.in_handler_mode() {
                     self.activity = Activity::AwaitingInterrupt;
                 }
             }
-            Some(Transition::Reset) => self.reset_core(),
+            Some(BusEvent::Reset) => self.reset_core(),
             None => {}
         }
     }

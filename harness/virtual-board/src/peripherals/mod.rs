@@ -14,8 +14,8 @@ use rp2040_emu::bus::{
     CLOCKS_BASE, PLL_SYS_BASE, PLL_USB_BASE, RESETS_BASE, ROSC_BASE, SIO_BASE, SSI_BASE,
     TIMER_BASE, UART0_BASE, XIP_CTRL_BASE, XOSC_BASE,
 };
-use timer::Timer;
-pub(crate) use uart::Uart;
+use timer::TimerPeripheral;
+pub(crate) use uart::UartPeripheral;
 
 const TIMER_RESET: u8 = 21;
 const UART0_RESET: u8 = 22;
@@ -24,8 +24,8 @@ const UART0_IRQ: u32 = 20;
 #[derive(Default)]
 pub(crate) struct Peripherals {
     pub(crate) clocks: Clocks,
-    pub(crate) uart: Uart,
-    timer: Timer,
+    pub(crate) uart: UartPeripheral,
+    timer: TimerPeripheral,
     resets: Resets,
     sio: Sio,
     others: HashMap<u32, u32>,
@@ -100,7 +100,7 @@ impl Peripherals {
                 let timer_was_held = self.resets.is_held(TIMER_RESET);
                 self.resets.write32(offset, value, write.alias);
                 if timer_was_held || self.resets.is_held(TIMER_RESET) {
-                    self.timer = Timer::starting_at(self.clocks.micros_at(cycles));
+                    self.timer = TimerPeripheral::starting_at(self.clocks.micros_at(cycles));
                 }
                 if self.resets.is_held(UART0_RESET) {
                     self.uart.reset();

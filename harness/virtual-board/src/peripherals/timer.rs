@@ -17,7 +17,7 @@ const INTS: u32 = 0x40;
 
 /// Every `now` is the chip's time in microseconds.
 #[derive(Default)]
-pub(super) struct Timer {
+pub(super) struct TimerPeripheral {
     /// The chip's time at which the count was, or would have been, zero.
     origin: u64,
     latched_high: u32,
@@ -30,7 +30,7 @@ pub(super) struct Timer {
     forced: u32,
 }
 
-impl Timer {
+impl TimerPeripheral {
     pub(super) fn starting_at(now: u64) -> Self {
         Self {
             origin: now,

@@ -17,14 +17,14 @@ const TRANSMITS: u32 = 0x101;
 const RECEIVES: u32 = 0x201;
 
 #[derive(Default)]
-pub(crate) struct Uart {
+pub(crate) struct UartPeripheral {
     /// What the firmware has sent and the wire has not yet taken.
     pub(crate) sent: VecDeque<u8>,
     received: VecDeque<u8>,
     registers: [u32; 0x4c / 4],
 }
 
-impl Uart {
+impl UartPeripheral {
     pub(super) fn reset(&mut self) {
         self.received.clear();
         self.registers = Default::default();

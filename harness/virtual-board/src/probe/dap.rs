@@ -4,7 +4,7 @@ use probe_rs::architecture::arm::{DapError, RegisterAddress};
 
 use crate::State;
 use crate::chip::Width;
-use crate::pico::Board;
+use crate::hardware::Hardware;
 
 const TARGET_ID: u32 = 0x0100_2927;
 const DPIDR: u32 = 0x0bc1_2477;
@@ -28,14 +28,14 @@ const IDR: u32 = 0xfc;
 
 /// The debug ports, numbered as the top four bits of TARGETSEL number them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Instance {
+enum DapInstance {
     Core0 = 0,
     Core1 = 1,
     Rescue = 15,
 }
 
 #[derive(Debug, Default)]
-struct Port {
+struct DebugPort {
     control: u32,
     select: u32,
     csw: u32,
@@ -44,19 +44,19 @@ struct Port {
 
 #[derive(Debug, Default)]
 pub(super) struct Dap {
-    selected: Option<Instance>,
-    ports: [Port; 3],
+    selected: Option<DapInstance>,
+    ports: [DebugPort; 3],
 }
 
 impl Dap {
     pub(super) fn select_target(&mut self, targetsel: u32) {
-        let instances = [Instance::Core0, Instance::Core1, Instance::Rescue];
+        let instances = [DapInstance::Core0, DapInstance::Core1, DapInstance::Rescue];
         self.selected = instances
             .into_iter()
             .find(|&instance| targetsel == (instance as u32) << 28 | TARGET_ID);
     }
 
-    fn port(&mut self, board: &Board) -> Result<(Instance, &mut Port), DapError> {
+    fn port(&mut self, board: &Hardware) -> Result<(DapInstance, &mut DebugPort), DapError> {
         let instance = self
             .selected
             .filter(|_| !board.has_come(board.faults.swd_cut_at));
@@ -66,7 +66,7 @@ impl Dap {
 
     pub(super) fn read(
         &mut self,
-        board: &mut Board,
+        board: &mut Hardware,
         address: RegisterAddress,
     ) -> Result<u32, DapError> {
         let (instance, port) = self.port(board)?;
@@ -94,7 +94,7 @@ impl Dap {
 
     pub(super) fn write(
         &mut self,
-        board: &mut Board,
+        board: &mut Hardware,
         address: RegisterAddress,
         value: u32,
     ) -> Result<(), DapError> {
@@ -103,7 +103,9 @@ impl Dap {
             match (address.a2_and_3(), port.select & 0xf) {
                 (BANKED, 0) => {
                     // The rescue port holds the chip in reset for as long as it asks for power.
-                    if instance == Instance::Rescue && port.control & !value & POWER_REQUESTS != 0 {
+                    if instance == DapInstance::Rescue
+                        && port.control & !value & POWER_REQUESTS != 0
+                    {
                         board.chip.rescue();
                     }
                     port.control = value & (POWER_REQUESTS | 0xf01);
@@ -126,10 +128,10 @@ impl Dap {
     }
 }
 
-impl Port {
+impl DebugPort {
     /// The register of the memory port that an access reaches, if SELECT names that port.
-    fn memory_register(&self, instance: Instance, address: RegisterAddress) -> Option<u32> {
-        let exists = instance != Instance::Rescue && self.select >> 24 == 0;
+    fn memory_register(&self, instance: DapInstance, address: RegisterAddress) -> Option<u32> {
+        let exists = instance != DapInstance::Rescue && self.select >> 24 == 0;
         exists.then(|| self.select & 0xf0 | u32::from(address.a2_and_3()))
     }
 
@@ -152,17 +154,17 @@ impl Port {
 }
 
 fn load(
-    board: &mut Board,
-    instance: Instance,
+    board: &mut Hardware,
+    instance: DapInstance,
     address: u32,
     width: Width,
 ) -> Result<u32, DapError> {
     match (instance, address) {
         // Core 1 has its number, and sleeps in the boot ROM unless it is halted.
-        (Instance::Core1, 0xd000_0000) => Ok(1),
-        (Instance::Core1, DHCSR) if board.core1_is_halted => Ok(0x0003_0003),
-        (Instance::Core1, DHCSR) => Ok(0x0005_0001),
-        (Instance::Core1, PRIVATE_BUS..) => Ok(0),
+        (DapInstance::Core1, 0xd000_0000) => Ok(1),
+        (DapInstance::Core1, DHCSR) if board.core1_is_halted => Ok(0x0003_0003),
+        (DapInstance::Core1, DHCSR) => Ok(0x0005_0001),
+        (DapInstance::Core1, PRIVATE_BUS..) => Ok(0),
         _ if is_dark(board, address)? => Ok(0),
         _ => board
             .chip
@@ -172,17 +174,17 @@ fn load(
 }
 
 fn store(
-    board: &mut Board,
-    instance: Instance,
+    board: &mut Hardware,
+    instance: DapInstance,
     address: u32,
     width: Width,
     value: u32,
 ) -> Result<(), DapError> {
-    if (instance, address) == (Instance::Core1, DHCSR) {
+    if (instance, address) == (DapInstance::Core1, DHCSR) {
         // C_HALT, or C_STEP, which halts again.
         board.core1_is_halted = value & 0b110 != 0;
     }
-    if instance == Instance::Core1 && address >= PRIVATE_BUS || is_dark(board, address)? {
+    if instance == DapInstance::Core1 && address >= PRIVATE_BUS || is_dark(board, address)? {
         return Ok(());
     }
     board
@@ -192,7 +194,7 @@ fn store(
 }
 
 /// Whether an injected fault has stopped the clock of the bus that `address` is on.
-fn is_dark(board: &Board, address: u32) -> Result<bool, DapError> {
+fn is_dark(board: &Hardware, address: u32) -> Result<bool, DapError> {
     let faults = board.faults;
     let is_dark = (faults.zeros_in_sleep || faults.waits_in_sleep)
         && address < PRIVATE_BUS

@@ -11,7 +11,7 @@ use probe_rs::architecture::arm::{
 };
 use probe_rs::probe::{DebugProbe, DebugProbeError, WireProtocol};
 
-use crate::VirtualPico;
+use crate::hardware::SharedHardware;
 use dap::Dap;
 
 /// How far the core runs during a transfer: enough for probe-rs's polling loops to see progress,
@@ -20,15 +20,15 @@ const CYCLES_PER_TRANSFER: u64 = 32;
 
 #[derive(Debug)]
 pub(crate) struct VirtualProbe {
-    pico: VirtualPico,
+    hardware: SharedHardware,
     dap: Dap,
     speed_khz: u32,
 }
 
 impl VirtualProbe {
-    pub(crate) fn new(pico: VirtualPico) -> Self {
+    pub(crate) fn new(hardware: SharedHardware) -> Self {
         Self {
-            pico,
+            hardware,
             dap: Dap::default(),
             speed_khz: 1000,
         }
@@ -52,7 +52,7 @@ impl RawDapAccess for VirtualProbe {
         address: RegisterAddress,
         values: &mut [u32],
     ) -> Result<(), ArmError> {
-        let mut board = self.pico.lock();
+        let mut board = self.hardware.lock();
         board.chip.run(CYCLES_PER_TRANSFER);
         for value in values {
             *value = self.dap.read(&mut board, address)?;
@@ -69,7 +69,7 @@ impl RawDapAccess for VirtualProbe {
         address: RegisterAddress,
         values: &[u32],
     ) -> Result<(), ArmError> {
-        let mut board = self.pico.lock();
+        let mut board = self.hardware.lock();
         board.chip.run(CYCLES_PER_TRANSFER);
         Ok(values
             .iter()

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use super::percent;
 use crate::{
     Benchmark, Node, Reply,
-    render::digest::NAME,
+    render::summary::NAME,
     text::{clipped, significant},
 };
 
@@ -19,14 +19,14 @@ const OVERVIEW_LEVELS: usize = 12;
 const NARROWEST_BLOCK_PERCENT: f64 = 0.25;
 
 pub struct Drawing {
-    pub lines: Vec<Line>,
+    pub lines: Vec<NodeLine>,
     pub edges: String,
     pub worst_edges: String,
     pub is_profiled: bool,
     pub overview: Vec<Block>,
 }
 
-pub struct Line {
+pub struct NodeLine {
     pub name: String,
     /// Empty if it is the same as the name.
     pub kind: String,
@@ -51,7 +51,7 @@ pub struct Block {
 
 /// What follows for a node from its place in the tree.
 #[derive(Clone, Default)]
-struct Place {
+struct NodeLayout {
     parent: Option<usize>,
     level: usize,
     total_cost: f64,
@@ -67,7 +67,7 @@ impl Drawing {
         let ticks = form.profile.map_or(1, |profile| profile.ticks.max(1)) as f64;
         let per_tick = |total: f64| significant(total / ticks).to_string();
         let whole = places[0].total_cost;
-        let line = |(node, place): (&Node, &Place)| Line {
+        let line = |(node, place): (&Node, &NodeLayout)| NodeLine {
             name: clipped(&node.name, NAME),
             kind: if node.kind == node.name {
                 String::new()
@@ -122,7 +122,7 @@ impl Drawing {
     }
 }
 
-fn places(form: &Benchmark) -> Vec<Place> {
+fn places(form: &Benchmark) -> Vec<NodeLayout> {
     let nodes = &form.nodes;
     let mut places = Vec::with_capacity(nodes.len());
     let mut ancestors: Vec<usize> = Vec::new();
@@ -131,11 +131,11 @@ fn places(form: &Benchmark) -> Vec<Place> {
             .pop_if(|last| nodes[*last].depth >= node.depth)
             .is_some()
         {}
-        places.push(Place {
+        places.push(NodeLayout {
             parent: ancestors.last().copied(),
             level: ancestors.len(),
             total_cost: node.cycles.unwrap_or(0) as f64,
-            ..Place::default()
+            ..NodeLayout::default()
         });
         ancestors.push(index);
     }
@@ -147,7 +147,7 @@ fn places(form: &Benchmark) -> Vec<Place> {
     }
     // Backwards, so that each node is complete before it is added to its parent.
     for index in (0..places.len()).rev() {
-        if let Place {
+        if let NodeLayout {
             parent: Some(parent),
             total_cost,
             on_worst_path,
@@ -162,7 +162,7 @@ fn places(form: &Benchmark) -> Vec<Place> {
 }
 
 /// An elbow to each chosen node, from its parent or from where its elder sibling's turned off.
-fn edges(places: &[Place], step: usize, chosen: impl Fn(&Place) -> bool) -> String {
+fn edges(places: &[NodeLayout], step: usize, chosen: impl Fn(&NodeLayout) -> bool) -> String {
     let mut drawn_to: Vec<usize> = (0..places.len()).collect();
     let mut path = String::new();
     for (index, place) in places.iter().enumerate().filter(|(_, place)| chosen(place)) {
@@ -176,7 +176,7 @@ fn edges(places: &[Place], step: usize, chosen: impl Fn(&Place) -> bool) -> Stri
     path
 }
 
-fn overview(places: &[Place]) -> Vec<Block> {
+fn overview(places: &[NodeLayout]) -> Vec<Block> {
     if places.len() < FEWEST_NODES_WITH_OVERVIEW {
         return Vec::new();
     }

@@ -13,21 +13,21 @@ use self::{
     drawing::Drawing,
     timeline::Timeline,
 };
-use super::digest::{self, Cell, LINE, NAME, Problem, Table, Tone};
+use super::summary::{self, LINE, NAME, ReportTable, ReportedProblem, TableCell, Tone};
 use crate::{
     Benchmark, Call, Engine, Reply, Results, Scenario, Verdict,
     text::{clipped, count, rounded, significant},
 };
 
 pub fn render(runs: &[Results]) -> String {
-    let (headline, tone) = digest::headline(Verdict::of(runs));
-    let page = Page {
+    let (headline, tone) = summary::headline(Verdict::of(runs));
+    let page = HtmlPage {
         headline,
         tone,
-        tally: digest::tally(runs),
-        problems: Problem::all(runs),
-        warnings: Problem::warnings(runs),
-        side_by_side: digest::side_by_side(runs),
+        tally: summary::tally(runs),
+        problems: ReportedProblem::all(runs),
+        warnings: ReportedProblem::warnings(runs),
+        side_by_side: summary::side_by_side(runs),
         boards: runs
             .iter()
             .enumerate()
@@ -39,13 +39,13 @@ pub fn render(runs: &[Results]) -> String {
 
 #[derive(Template)]
 #[template(path = "report.html", whitespace = "minimize")]
-struct Page {
+struct HtmlPage {
     headline: &'static str,
     tone: Tone,
     tally: String,
-    problems: Vec<Problem>,
-    warnings: Vec<Problem>,
-    side_by_side: Option<Table>,
+    problems: Vec<ReportedProblem>,
+    warnings: Vec<ReportedProblem>,
+    side_by_side: Option<ReportTable>,
     boards: Vec<BoardView>,
 }
 
@@ -55,14 +55,14 @@ struct BoardView {
     name: String,
     origin: String,
     unit: String,
-    changes: Option<Table>,
-    costs: Option<Table>,
-    worst_ticks: Option<Table>,
-    functions: Option<Table>,
+    changes: Option<ReportTable>,
+    costs: Option<ReportTable>,
+    worst_ticks: Option<ReportTable>,
+    functions: Option<ReportTable>,
     trees: Vec<TreeView>,
     scenarios: Vec<ScenarioView>,
     retries: Vec<String>,
-    setup: Table,
+    setup: ReportTable,
 }
 
 impl BoardView {
@@ -71,18 +71,18 @@ impl BoardView {
         let trees = run.trees().into_iter().enumerate();
         Self {
             name: clipped(&run.board.name, NAME),
-            origin: digest::origin(run),
+            origin: summary::origin(run),
             unit: run.board.unit.to_string(),
-            changes: digest::changes(run),
-            costs: digest::trees(run),
-            worst_ticks: digest::worst_ticks(run),
-            functions: digest::functions(run),
+            changes: summary::changes(run),
+            costs: summary::trees(run),
+            worst_ticks: summary::worst_ticks(run),
+            functions: summary::functions(run),
             trees: trees
                 .map(|(n, forms)| TreeView::new(format!("{id}t{n}"), &forms))
                 .collect(),
             scenarios: run.scenarios.iter().map(ScenarioView::new).collect(),
-            retries: digest::retries(run),
-            setup: digest::setup_table(run),
+            retries: summary::retries(run),
+            setup: summary::setup_table(run),
             id,
         }
     }
@@ -202,10 +202,10 @@ impl Chips {
 
 struct ScenarioView {
     name: String,
-    outcome: Cell,
+    outcome: TableCell,
     remark: String,
-    budgets: Option<Table>,
-    figures: Option<Table>,
+    budgets: Option<ReportTable>,
+    figures: Option<ReportTable>,
     timeline: Timeline,
 }
 
@@ -213,10 +213,10 @@ impl ScenarioView {
     fn new(scenario: &Scenario) -> Self {
         Self {
             name: clipped(&scenario.name, NAME),
-            outcome: Cell::outcome(scenario),
-            remark: clipped(&digest::remark(scenario), LINE),
-            budgets: digest::budgets(scenario),
-            figures: digest::figures(scenario),
+            outcome: TableCell::outcome(scenario),
+            remark: clipped(&summary::remark(scenario), LINE),
+            budgets: summary::budgets(scenario),
+            figures: summary::figures(scenario),
             timeline: Timeline::new(&scenario.timeline),
         }
     }

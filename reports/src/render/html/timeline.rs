@@ -3,7 +3,7 @@
 use super::{Chips, percent};
 use crate::{
     Moment, Reply,
-    render::digest::{LINE, NAME},
+    render::summary::{LINE, NAME},
     text::clipped,
 };
 
@@ -11,13 +11,13 @@ use crate::{
 const MOST_AT_EACH_END: usize = 150;
 
 pub struct Timeline {
-    pub start: Vec<Line>,
+    pub start: Vec<TimelineRow>,
     /// How many ticks lie between `start` and `end`.
     pub left_out: usize,
-    pub end: Vec<Line>,
+    pub end: Vec<TimelineRow>,
 }
 
-pub struct Line {
+pub struct TimelineRow {
     pub label: String,
     pub repeats: usize,
     pub time: String,
@@ -38,7 +38,11 @@ impl Timeline {
             .filter_map(|moment| moment.cost)
             .max()
             .unwrap_or(0);
-        let lines = |runs: &[&[Moment]]| runs.iter().map(|run| Line::new(run, costliest)).collect();
+        let lines = |runs: &[&[Moment]]| {
+            runs.iter()
+                .map(|run| TimelineRow::new(run, costliest))
+                .collect()
+        };
         Self {
             start: lines(start),
             left_out: middle.iter().map(|run| run.len()).sum(),
@@ -55,7 +59,7 @@ impl Timeline {
     }
 }
 
-impl Line {
+impl TimelineRow {
     fn new(run: &[Moment], costliest: u64) -> Self {
         let first = &run[0];
         let costs = run.iter().filter_map(|moment| moment.cost);

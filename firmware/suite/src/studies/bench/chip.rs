@@ -12,7 +12,7 @@ pub use ticktree_scheduler::systick::Stamp;
 use ticktree_scheduler::systick::{self, SysTickClock};
 use ticktree_scheduler::{Mode, Platform};
 
-use super::report::{Latency, Tally};
+use super::report::{Latency, RunTotals};
 use super::{Events, Scheduler, Signal, Stimulus, earliest};
 
 static EVENTS: Events = Events::new();
@@ -101,7 +101,7 @@ pub fn empty_events() -> &'static Events {
     &EVENTS
 }
 
-pub(super) struct Board {
+pub(super) struct StudyBoard {
     clock: SysTickClock,
     end: Instant,
     started: Stamp,
@@ -109,7 +109,7 @@ pub(super) struct Board {
     cycles_per_ms: u32,
 }
 
-impl Board {
+impl StudyBoard {
     pub fn start(
         _: &'static Events,
         now: Instant,
@@ -143,7 +143,7 @@ impl Board {
         Ok(board)
     }
 
-    pub fn stop(self, tally: &mut Tally) {
+    pub fn stop(self, tally: &mut RunTotals) {
         let cycles = self.clock.cycles_between(self.started, Stamp::now());
         self.clock.stop();
         SHARED.times_left.store(0, Relaxed);
@@ -151,7 +151,7 @@ impl Board {
         tally.refused = SHARED.refused.load(Relaxed);
     }
 
-    pub fn note_reaction(&mut self, reaction: Stamp, tally: &mut Tally) {
+    pub fn note_reaction(&mut self, reaction: Stamp, tally: &mut RunTotals) {
         let interrupt = cortex_m::interrupt::free(|_| {
             let remaining = SHARED.unanswered_remaining.load(Relaxed);
             SHARED.unanswered_remaining.store(0, Relaxed);
@@ -174,7 +174,7 @@ impl Board {
     }
 }
 
-impl Platform for Board {
+impl Platform for StudyBoard {
     #[inline(always)]
     fn now(&mut self) -> Instant {
         self.clock.now()

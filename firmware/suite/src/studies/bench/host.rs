@@ -6,7 +6,7 @@ use tickbench_agent::Output;
 use ticktree::Instant;
 use ticktree_scheduler::Platform;
 
-use super::report::{Latency, Tally};
+use super::report::{Latency, RunTotals};
 use super::{Events, Stimulus, earliest};
 
 pub type Stamp = Instant;
@@ -25,7 +25,7 @@ pub fn empty_events() -> &'static Events {
     Box::leak(Box::default())
 }
 
-pub(super) struct Board {
+pub(super) struct StudyBoard {
     events: &'static Events,
     end: Instant,
     stimulus: Option<Stimulus>,
@@ -33,7 +33,7 @@ pub(super) struct Board {
     refused: u32,
 }
 
-impl Board {
+impl StudyBoard {
     pub fn start(
         events: &'static Events,
         now: Instant,
@@ -53,11 +53,11 @@ impl Board {
         Ok(board)
     }
 
-    pub fn stop(self, tally: &mut Tally) {
+    pub fn stop(self, tally: &mut RunTotals) {
         tally.refused = self.refused;
     }
 
-    pub fn note_reaction(&mut self, reaction: Stamp, tally: &mut Tally) {
+    pub fn note_reaction(&mut self, reaction: Stamp, tally: &mut RunTotals) {
         let latency = self.unanswered_since.take().map(|interrupt| Latency {
             ms: reaction.since(interrupt).0,
             cycles: 0,
@@ -78,7 +78,7 @@ impl Board {
     }
 }
 
-impl Platform for Board {
+impl Platform for StudyBoard {
     fn now(&mut self) -> Instant {
         NOW.get()
     }

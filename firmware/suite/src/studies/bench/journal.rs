@@ -6,7 +6,7 @@ use tickbench_agent::Output;
 use super::Done;
 use super::board::Stamp;
 
-enum Subject {
+enum JournalTopic {
     Name(&'static str),
     Number(u32),
 }
@@ -14,7 +14,7 @@ enum Subject {
 #[derive(Default)]
 pub struct Journal {
     reaction: Option<Stamp>,
-    entries: Vec<(&'static str, Subject), 40>,
+    entries: Vec<(&'static str, JournalTopic), 40>,
     has_overflowed: bool,
 }
 
@@ -27,12 +27,15 @@ impl Journal {
 
     /// Notes a line such as `halt drive`.
     pub fn note(&mut self, verb: &'static str, name: &'static str) {
-        self.has_overflowed |= self.entries.push((verb, Subject::Name(name))).is_err();
+        self.has_overflowed |= self.entries.push((verb, JournalTopic::Name(name))).is_err();
     }
 
     /// Notes a line such as `send 2`.
     pub fn note_number(&mut self, verb: &'static str, number: u32) {
-        self.has_overflowed |= self.entries.push((verb, Subject::Number(number))).is_err();
+        self.has_overflowed |= self
+            .entries
+            .push((verb, JournalTopic::Number(number)))
+            .is_err();
     }
 
     pub(super) fn take_reaction(&mut self) -> Option<Stamp> {
@@ -42,8 +45,8 @@ impl Journal {
     pub(super) fn flush(&mut self, output: &mut Output) -> Done {
         for (verb, subject) in self.entries.drain(..) {
             match subject {
-                Subject::Name(name) => output.log(format_args!("{verb} {name}")),
-                Subject::Number(number) => output.log(format_args!("{verb} {number}")),
+                JournalTopic::Name(name) => output.log(format_args!("{verb} {name}")),
+                JournalTopic::Number(number) => output.log(format_args!("{verb} {number}")),
             }
         }
         match core::mem::take(&mut self.has_overflowed) {

@@ -12,11 +12,11 @@ use tickbench_agent::{Output, Study};
 use ticktree::{Instant, Millis};
 use ticktree_scheduler::{Event, Mode, Next, Platform};
 
-use board::Board;
+use board::StudyBoard;
 pub use board::stamp;
 pub use journal::Journal;
 pub use report::Report;
-use report::Tally;
+use report::RunTotals;
 
 /// The clock wraps during every study.
 const POWER_ON: Instant = Instant(u32::MAX - 99);
@@ -52,7 +52,7 @@ pub enum Order<'a> {
 }
 
 /// One study.
-pub trait Firmware {
+pub trait StudyFirmware {
     fn new(now: Instant) -> Self;
 
     /// When to tick. A change starts a new scheduler.
@@ -89,7 +89,7 @@ fn earliest(first: Instant, others: [Option<Instant>; 2]) -> Instant {
 
 /// The firmware comes last, as its journal would put the rest beyond Thumb's short offsets.
 #[repr(C)]
-pub struct Bench<F> {
+pub struct StudyRunner<F> {
     scheduler: Scheduler,
     events: &'static Events,
     mode: Mode,
@@ -97,7 +97,7 @@ pub struct Bench<F> {
     firmware: F,
 }
 
-impl<F: Firmware> Bench<F> {
+impl<F: StudyFirmware> StudyRunner<F> {
     pub fn new() -> Self {
         let (firmware, events) = (F::new(POWER_ON), board::empty_events());
         let mode = firmware.mode();
@@ -115,13 +115,13 @@ impl<F: Firmware> Bench<F> {
         time: Millis,
         stimulus: Option<Stimulus>,
         output: &mut Output,
-    ) -> Result<Tally, &'static str> {
+    ) -> Result<RunTotals, &'static str> {
         if time > LONGEST_RUN {
             return Err("a step runs for at most 5000 ms");
         }
         let end = self.now + time;
-        let mut board = Board::start(self.events, self.now, end, stimulus, output)?;
-        let mut tally = Tally::default();
+        let mut board = StudyBoard::start(self.events, self.now, end, stimulus, output)?;
+        let mut tally = RunTotals::default();
         self.main_loop(&mut board, end, &mut tally);
         board.stop(&mut tally);
         self.now = end;
@@ -130,7 +130,7 @@ impl<F: Firmware> Bench<F> {
 
     /// `Scheduler::wait` and a tick, round and round, with an end.
     #[inline(never)]
-    fn main_loop(&mut self, board: &mut Board, end: Instant, tally: &mut Tally) {
+    fn main_loop(&mut self, board: &mut StudyBoard, end: Instant, tally: &mut RunTotals) {
         loop {
             let now = board.now();
             if now.has_reached(end) {
@@ -152,7 +152,7 @@ impl<F: Firmware> Bench<F> {
         }
     }
 
-    fn obey(&mut self, order: Order) -> Result<Tally, &'static str> {
+    fn obey(&mut self, order: Order) -> Result<RunTotals, &'static str> {
         self.firmware.obey(order, self.now)?;
         if self.firmware.mode() == self.mode {
             self.events.waker().wake();
@@ -160,11 +160,11 @@ impl<F: Firmware> Bench<F> {
             self.mode = self.firmware.mode();
             self.scheduler = Scheduler::new(self.events, self.mode);
         }
-        Ok(Tally::default())
+        Ok(RunTotals::default())
     }
 }
 
-impl<F: Firmware> Study for Bench<F> {
+impl<F: StudyFirmware> Study for StudyRunner<F> {
     fn command(&mut self, name: &str, text: &str, numbers: &[i32], output: &mut Output) -> Done {
         let millis = |number: i32| Millis(number as u32);
         let tally = match (name, numbers) {

@@ -60,7 +60,7 @@ impl<'r, 'o, 'a> Report<'r, 'o, 'a> {
 
 /// What one run counted.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct RunTotals {
     pub ticks: u32,
     /// Events that a full queue handed back to the interrupt.
     pub refused: u32,
@@ -75,7 +75,7 @@ pub(super) struct Latency {
     pub cycles: u32,
 }
 
-impl Tally {
+impl RunTotals {
     pub fn report(&self, report: &mut Report) {
         report.number("ticks", self.ticks);
         report.number("refused", self.refused);

@@ -111,7 +111,7 @@ impl Comparison {
             machine.dispatch(&Input::Swap, &mut trace);
         }
         // The compiler must know neither the state nor the event.
-        let mut parts = Parts {
+        let mut parts = MachineParts {
             trace,
             input,
             machine,
@@ -125,7 +125,7 @@ impl Comparison {
 
 /// Laid out alike for every form.
 #[repr(C)]
-struct Parts<T> {
+struct MachineParts<T> {
     trace: Trace,
     input: Input,
     machine: T,

@@ -16,7 +16,7 @@ pub enum Message {
 }
 
 /// A command, and what the device will next say of it.
-struct Job {
+struct DeviceJob {
     ticket: Ticket,
     next: Message,
     at: Instant,
@@ -28,13 +28,13 @@ pub struct Device {
     pub is_deaf: bool,
     /// Its work ends badly.
     pub is_faulty: bool,
-    jobs: Vec<Job, 4>,
+    jobs: Vec<DeviceJob, 4>,
 }
 
 impl Device {
     /// A command that finds the device with four others is lost.
     pub fn command(&mut self, ticket: Ticket, now: Instant) {
-        let _ = self.jobs.push(Job {
+        let _ = self.jobs.push(DeviceJob {
             ticket,
             next: Message::Accepted,
             at: now + TO_ACCEPT,

@@ -6,7 +6,7 @@ use ticktree::{Answer, Instant, Millis, Tree};
 use ticktree_scheduler::Mode;
 use ticktree_workflow::{Acceptance, End, Exchange, GoalId, Server, Ticket, Update, allowlist};
 
-use crate::studies::bench::{Done, Firmware, Journal, Order, Report, Scheduler};
+use crate::studies::bench::{Done, Journal, Order, Report, Scheduler, StudyFirmware};
 use device::{Device, Message};
 
 mod trees {
@@ -133,7 +133,7 @@ pub struct App {
     reports_costs: bool,
 }
 
-impl Firmware for App {
+impl StudyFirmware for App {
     fn new(_: Instant) -> Self {
         Self {
             server: Server::new(Jobs::new(), STOP_WITHIN),

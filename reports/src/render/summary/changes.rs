@@ -1,15 +1,16 @@
 //! Before and after.
 
-use super::{Cell, Column, NAME, Table, Tone};
+use super::{Column, NAME, ReportTable, TableCell, Tone};
 use crate::{
     Gate, Results, Source,
-    gate::{Change, Finding, NotCompared},
-    measured::{Metric, Subject, grouped},
+    gate::{FigureChange, GateChange, NotCompared},
+    measured::grouped,
+    results::metric::{MeasuredName, Metric},
     text::{self, clipped, count, rounded},
 };
 
 /// The figures that differ from the baseline, those that break the gate first.
-pub fn changes(run: &Results) -> Option<Table> {
+pub fn changes(run: &Results) -> Option<ReportTable> {
     let gate = run.gate.as_ref()?;
     let changes = run.changes();
     let mut rows = Vec::new();
@@ -29,7 +30,7 @@ pub fn changes(run: &Results) -> Option<Table> {
         Column::text("gate"),
     ];
     let title = format!("Changes since {}", gate.baseline);
-    let mut table = Table::new(
+    let mut table = ReportTable::new(
         &title,
         columns,
         rows.into_iter().map(|(_, row)| row).collect(),
@@ -41,7 +42,7 @@ pub fn changes(run: &Results) -> Option<Table> {
 }
 
 /// Of figures that are not gated, the mean alone is steady enough to be worth a row.
-fn is_shown(finding: &Finding) -> bool {
+fn is_shown(finding: &FigureChange) -> bool {
     let differs = finding
         .after
         .is_some_and(|after| rounded(after - finding.before, 1) != 0.0);
@@ -51,9 +52,9 @@ fn is_shown(finding: &Finding) -> bool {
 /// The chosen findings, with costs that moved alike as one, under all of their names.
 /// The mean comes first.
 pub(super) fn grouped_findings(
-    change: &Change,
-    chosen: impl Fn(&Finding) -> bool,
-) -> Vec<(String, &Finding)> {
+    change: &GateChange,
+    chosen: impl Fn(&FigureChange) -> bool,
+) -> Vec<(String, &FigureChange)> {
     let findings = change.findings().iter().filter(|finding| chosen(finding));
     let mut groups = grouped(findings, |f| {
         let size = (!f.metric.is_cost()).then_some(f.metric);
@@ -99,7 +100,12 @@ pub(super) fn growth(before: f64, after: f64) -> String {
     }
 }
 
-fn row(run: &Results, change: &Change, metrics: &str, finding: &Finding) -> Vec<Cell> {
+fn row(
+    run: &Results,
+    change: &GateChange,
+    metrics: &str,
+    finding: &FigureChange,
+) -> Vec<TableCell> {
     let (before, after) = (finding.before, finding.after.unwrap_or(finding.before));
     let (word, tone) = match finding.limit {
         None => ("not gated", Tone::Plain),
@@ -108,21 +114,21 @@ fn row(run: &Results, change: &Change, metrics: &str, finding: &Finding) -> Vec<
         Some(_) => ("within limit", Tone::Plain),
     };
     vec![
-        Cell::name(&change.subject().to_string()),
-        Cell::new(metrics),
-        Cell::new(rounded(before, 1)),
-        Cell::new(rounded(after, 1)),
-        Cell::new(finding.metric.unit(run.board.unit)),
-        Cell::new(growth(before, after)).toned(tone),
-        Cell::new(word).toned(tone),
+        TableCell::name(&change.subject().to_string()),
+        TableCell::new(metrics),
+        TableCell::new(rounded(before, 1)),
+        TableCell::new(rounded(after, 1)),
+        TableCell::new(finding.metric.unit(run.board.unit)),
+        TableCell::new(growth(before, after)).toned(tone),
+        TableCell::new(word).toned(tone),
     ]
 }
 
-fn notes(run: &Results, gate: &Gate, changes: &[Change]) -> Vec<String> {
+fn notes(run: &Results, gate: &Gate, changes: &[GateChange]) -> Vec<String> {
     let mut notes = Vec::new();
     let compared = changes
         .iter()
-        .filter(|change| matches!(change, Change::Compared(..)));
+        .filter(|change| matches!(change, GateChange::Compared(..)));
     match compared
         .filter(|change| !change.findings().iter().any(is_shown))
         .count()
@@ -139,17 +145,19 @@ fn notes(run: &Results, gate: &Gate, changes: &[Change]) -> Vec<String> {
             count(n, "benchmark")
         )),
     }
-    let mut name = |heading: &str, chosen: fn(&Change) -> bool| {
+    let mut name = |heading: &str, chosen: fn(&GateChange) -> bool| {
         let chosen = changes.iter().filter(|change| chosen(change));
         let names = text::list(chosen.map(|c| clipped(&c.subject().to_string(), NAME)), 6);
         notes.extend((!names.is_empty()).then(|| format!("{heading}: {names}.")));
     };
-    name("Vanished", |change| matches!(change, Change::Vanished(_)));
+    name("Vanished", |change| {
+        matches!(change, GateChange::Vanished(_))
+    });
     name("New, so not compared", |change| {
-        matches!(change, Change::New(_))
+        matches!(change, GateChange::New(_))
     });
     name("Not in this part of the suite", |change| {
-        matches!(change, Change::NotRun(_))
+        matches!(change, GateChange::NotRun(_))
     });
     name("Skipped a figure that only the baseline has", |change| {
         change
@@ -175,14 +183,14 @@ fn notes(run: &Results, gate: &Gate, changes: &[Change]) -> Vec<String> {
 }
 
 /// A note for each thing that was left out, with the benchmarks that it concerns.
-fn not_compared(changes: &[Change]) -> Vec<String> {
+fn not_compared(changes: &[GateChange]) -> Vec<String> {
     const MOST_NOTES: usize = 20;
     let all = changes.iter().flat_map(|change| {
         let left_out = change.not_compared().iter();
         left_out.map(|it| (it, change.subject()))
     });
     let groups = grouped(all, |&(it, _)| it);
-    let note = |group: &Vec<(&NotCompared, &Subject)>| {
+    let note = |group: &Vec<(&NotCompared, &MeasuredName)>| {
         let subjects = group.iter().map(|it| clipped(&it.1.to_string(), NAME));
         let (what, reason) = (clipped(&group[0].0.what, NAME), group[0].0.reason);
         format!(

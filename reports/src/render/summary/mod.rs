@@ -12,9 +12,9 @@ mod table;
 
 pub use changes::changes;
 pub use costs::{functions, side_by_side, trees, worst_paths, worst_ticks};
-pub use problem::Problem;
+pub use problem::ReportedProblem;
 pub use scenarios::{account, budgets, figures, remark, scenarios};
-pub use table::{Cell, Column, Table, Tone};
+pub use table::{Column, ReportTable, TableCell, Tone};
 
 use crate::{
     Board, Outcome, Results, Source, Verdict,
@@ -162,11 +162,11 @@ pub fn retries(run: &Results) -> Vec<String> {
 }
 
 /// [`setup`] as a table.
-pub fn setup_table(run: &Results) -> Table {
+pub fn setup_table(run: &Results) -> ReportTable {
     let rows = setup(run)
         .into_iter()
-        .map(|(name, value)| vec![Cell::new(name), Cell::new(value)]);
-    Table::new(
+        .map(|(name, value)| vec![TableCell::new(name), TableCell::new(value)]);
+    ReportTable::new(
         "Set-up",
         vec![Column::key("setting"), Column::text("value")],
         rows.collect(),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Before, Gate, Thresholds};
+use crate::results::gate::{BaselineFigures, Gate, Thresholds};
 use crate::{Board, LoadError, MergeError, Results, Saved, merge, text};
 
 /// Whole runs to compare with, at most one for each board.
@@ -105,15 +105,18 @@ impl Results {
     pub fn compare_with(&mut self, baseline: &Baseline) -> Result<(), BaselineError> {
         let earlier = baseline.run_on(&self.board)?;
         let conditions = earlier.conditions().into_iter();
-        let before = earlier.measured().into_iter().map(|measured| Before {
-            subject: measured.subject,
-            figures: measured.figures.into_iter().collect(),
-            spread: measured.spread,
-            origin: Some(measured.origin),
-            histories: measured.histories.to_vec(),
-            samples: Some(measured.stats.samples()),
-            has_inputs: measured.has_inputs,
-        });
+        let before = earlier
+            .measured()
+            .into_iter()
+            .map(|measured| BaselineFigures {
+                subject: measured.subject,
+                figures: measured.figures.into_iter().collect(),
+                spread: measured.spread,
+                origin: Some(measured.origin),
+                histories: measured.histories.to_vec(),
+                samples: Some(measured.stats.samples()),
+                has_inputs: measured.has_inputs,
+            });
         self.gate = Some(Gate {
             baseline: baseline.file_names.clone(),
             commit: earlier.run.commit.clone(),

@@ -3,25 +3,25 @@
 use crate::leaves::Tape;
 use tickbench_wire::{Leaves, Refusal, Selected, Status, Value};
 use ticktree::script::Blackboard;
-use ticktree::{DescriptionId, Instant, Millis, NodeId};
+use ticktree::{DescriptionId, Instant, NodeId};
 
 use crate::Output;
-use crate::counter::Call;
+use crate::counter::ErasedCall;
 
 /// The defaults suit a subject that is no tree.
-pub trait Target {
+pub trait SelectedSubject {
     fn selected(&mut self) -> Selected;
 
     /// The function that is counted.
-    fn tick(&mut self, _now: Instant) -> Option<Call<'_>> {
+    fn tick(&mut self, _now: Instant) -> Option<ErasedCall<'_>> {
         None
     }
 
-    fn halt(&mut self, _now: Instant) -> Option<Call<'_>> {
+    fn halt(&mut self, _now: Instant) -> Option<ErasedCall<'_>> {
         None
     }
 
-    fn reset(&mut self, _now: Instant) -> Option<Call<'_>> {
+    fn reset(&mut self, _now: Instant) -> Option<ErasedCall<'_>> {
         None
     }
 
@@ -29,8 +29,8 @@ pub trait Target {
         Leaves::Own
     }
 
-    fn progress(&self) -> (Status, Option<Millis>) {
-        (Status::Idle, None)
+    fn status(&self) -> Status {
+        Status::Idle
     }
 
     fn active_nodes(&self, _each: &mut dyn FnMut(NodeId)) {}

@@ -3,12 +3,12 @@
 use super::{LINE, NAME, account, changes::growth};
 use crate::{
     Results, Scenario, Stop, Unit, Verdict, Warning,
-    gate::Change,
+    gate::GateChange,
     measured::grouped,
     text::{clipped, count, list, rounded},
 };
 
-pub struct Problem {
+pub struct ReportedProblem {
     /// Its kind, in a word or two.
     pub label: &'static str,
     /// What has it and what is wrong, in a line.
@@ -17,7 +17,7 @@ pub struct Problem {
     pub detail: Vec<String>,
 }
 
-impl Problem {
+impl ReportedProblem {
     /// Every problem of the runs, with the board's name if there are several.
     pub fn all(runs: &[Results]) -> Vec<Self> {
         let mut problems = Vec::new();
@@ -25,7 +25,7 @@ impl Problem {
             let changes = run.changes();
             let (vanished, changes): (Vec<_>, Vec<_>) = changes
                 .iter()
-                .partition(|change| matches!(change, Change::Vanished(_)));
+                .partition(|change| matches!(change, GateChange::Vanished(_)));
             let scenarios = run.scenarios.iter().filter_map(Self::of_scenario);
             let gates = changes
                 .iter()
@@ -110,7 +110,7 @@ impl Problem {
         Some(Self::new(label, Some(&scenario.name), &account(scenario)))
     }
 
-    fn of_vanished(changes: &[&Change]) -> Option<Self> {
+    fn of_vanished(changes: &[&GateChange]) -> Option<Self> {
         let names = changes
             .iter()
             .map(|change| clipped(&change.subject().to_string(), NAME));
@@ -121,8 +121,8 @@ impl Problem {
         (!changes.is_empty()).then(|| Self::new("Vanished", None, &text))
     }
 
-    pub fn of_change(change: &Change, unit: Unit) -> Option<Self> {
-        if let Change::Vanished(_) = change {
+    pub fn of_change(change: &GateChange, unit: Unit) -> Option<Self> {
+        if let GateChange::Vanished(_) = change {
             return Self::of_vanished(&[change]);
         }
         let name = change.subject().to_string();

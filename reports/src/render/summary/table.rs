@@ -14,12 +14,12 @@ pub enum Tone {
 }
 
 #[derive(Clone, Default)]
-pub struct Cell {
+pub struct TableCell {
     pub text: String,
     pub tone: Tone,
 }
 
-impl Cell {
+impl TableCell {
     pub fn new(text: impl ToString) -> Self {
         Self {
             text: text::clipped(&text.to_string(), LINE),
@@ -42,7 +42,7 @@ impl Cell {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum ColumnRole {
     /// Says which row this is. Keys come first.
     Key,
     Text,
@@ -52,13 +52,13 @@ enum Role {
 #[derive(Clone)]
 pub struct Column {
     pub heading: String,
-    role: Role,
+    role: ColumnRole,
     /// A table that is too wide is best cut before this column.
     pub starts_group: bool,
 }
 
 impl Column {
-    fn new(heading: &str, role: Role) -> Self {
+    fn new(heading: &str, role: ColumnRole) -> Self {
         Self {
             heading: text::clipped(heading, LINE),
             role,
@@ -67,15 +67,15 @@ impl Column {
     }
 
     pub fn key(heading: &str) -> Self {
-        Self::new(heading, Role::Key)
+        Self::new(heading, ColumnRole::Key)
     }
 
     pub fn text(heading: &str) -> Self {
-        Self::new(heading, Role::Text)
+        Self::new(heading, ColumnRole::Text)
     }
 
     pub fn number(heading: &str) -> Self {
-        Self::new(heading, Role::Number)
+        Self::new(heading, ColumnRole::Number)
     }
 
     pub fn starting_group(self) -> Self {
@@ -86,25 +86,25 @@ impl Column {
     }
 
     pub fn is_key(&self) -> bool {
-        self.role == Role::Key
+        self.role == ColumnRole::Key
     }
 
     pub fn is_number(&self) -> bool {
-        self.role == Role::Number
+        self.role == ColumnRole::Number
     }
 }
 
-pub struct Table {
+pub struct ReportTable {
     pub title: String,
     pub columns: Vec<Column>,
     /// Each as long as `columns`. There may be none, when the notes say it all.
-    pub rows: Vec<Vec<Cell>>,
+    pub rows: Vec<Vec<TableCell>>,
     pub notes: Vec<String>,
 }
 
-impl Table {
+impl ReportTable {
     /// A table without the columns that no row fills.
-    pub fn new(title: &str, mut columns: Vec<Column>, mut rows: Vec<Vec<Cell>>) -> Self {
+    pub fn new(title: &str, mut columns: Vec<Column>, mut rows: Vec<Vec<TableCell>>) -> Self {
         for index in (0..columns.len()).rev() {
             if rows.iter().all(|row| row[index].text.is_empty()) {
                 let removed = columns.remove(index);

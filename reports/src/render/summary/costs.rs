@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Cell, Column, LINE, NAME, Table, Tone, floors};
+use super::{Column, LINE, NAME, ReportTable, TableCell, Tone, floors};
 use crate::{
     Benchmark, Results, Source, Unit,
-    measured::{Kind, Measured, Metric, grouped},
+    measured::{Measurement, grouped},
+    results::metric::{MeasuredKind, Metric},
     text::{self, clipped, rounded, significant},
 };
 
@@ -21,9 +22,14 @@ const SIZES: [Metric; 3] = [Metric::Ram, Metric::Stack, Metric::Flash];
 const PERIODS_MS: [u32; 3] = [1, 10, 50];
 
 /// Each tree in each form, beside its if-else.
-pub fn trees(run: &Results) -> Option<Table> {
+pub fn trees(run: &Results) -> Option<ReportTable> {
     let title = format!("Cost of a tick, in {}", run.board.unit);
-    let mut table = costs(run, Kind::Tree, &title, ["tree", "engine", "× if-else"])?;
+    let mut table = costs(
+        run,
+        MeasuredKind::Tree,
+        &title,
+        ["tree", "engine", "× if-else"],
+    )?;
     for forms in run.trees() {
         let inputs = forms
             .iter()
@@ -41,25 +47,30 @@ pub fn trees(run: &Results) -> Option<Table> {
 }
 
 /// Each timed function, beside its peers.
-pub fn functions(run: &Results) -> Option<Table> {
+pub fn functions(run: &Results) -> Option<ReportTable> {
     let title = format!("Cost of a call, in {}", run.board.unit);
     costs(
         run,
-        Kind::Function,
+        MeasuredKind::Function,
         &title,
         ["function", "variant", "ratio"],
     )
 }
 
-fn figure(measured: &Measured, metric: Metric) -> Cell {
-    Cell::maybe(measured.get(metric).map(|value| rounded(value, 1)))
+fn figure(measured: &Measurement, metric: Metric) -> TableCell {
+    TableCell::maybe(measured.get(metric).map(|value| rounded(value, 1)))
 }
 
-fn ratio(measured: &Measured) -> Cell {
-    Cell::maybe(measured.ratio.map(|ratio| format!("{ratio:.2}")))
+fn ratio(measured: &Measurement) -> TableCell {
+    TableCell::maybe(measured.ratio.map(|ratio| format!("{ratio:.2}")))
 }
 
-fn costs(run: &Results, kind: Kind, title: &str, headings: [&str; 3]) -> Option<Table> {
+fn costs(
+    run: &Results,
+    kind: MeasuredKind,
+    title: &str,
+    headings: [&str; 3],
+) -> Option<ReportTable> {
     let [name, variant, against] = headings;
     let number = |metric: Metric| Column::number(&metric.label());
     let mut columns = vec![Column::key(name), Column::key(variant)];
@@ -78,18 +89,21 @@ fn costs(run: &Results, kind: Kind, title: &str, headings: [&str; 3]) -> Option<
         let spread = measured
             .spread
             .map(|s| [s.lowest, s.highest].map(|mean| rounded(mean, 1)));
-        let mut row = vec![Cell::name(&subject.name), Cell::name(&subject.variant)];
+        let mut row = vec![
+            TableCell::name(&subject.name),
+            TableCell::name(&subject.variant),
+        ];
         row.extend(TICK.map(|metric| figure(measured, metric)));
         row.extend([
             ratio(measured),
-            Cell::maybe(spread.map(|[low, high]| format!("{low}–{high}"))),
+            TableCell::maybe(spread.map(|[low, high]| format!("{low}–{high}"))),
         ]);
         row.push(figure(measured, Metric::Worst));
-        row.push(Cell::maybe(measured.worst.map(|worst| worst.coverage)));
+        row.push(TableCell::maybe(measured.worst.map(|worst| worst.coverage)));
         row.extend(SIZES.map(|metric| figure(measured, metric)));
         row
     });
-    let mut table = Table::new(title, columns, rows.collect()).filled()?;
+    let mut table = ReportTable::new(title, columns, rows.collect()).filled()?;
     if run.board.source == Source::Host {
         table.note("The host's clock is coarse and other programs interrupt it: times and ratios are rough.");
     }
@@ -98,7 +112,7 @@ fn costs(run: &Results, kind: Kind, title: &str, headings: [&str; 3]) -> Option<
 }
 
 /// What a reader must know so as not to take a figure for more than it is.
-fn legend(all: &[Measured]) -> Vec<String> {
+fn legend(all: &[Measurement]) -> Vec<String> {
     let values = |metric| -> BTreeSet<u64> {
         all.iter()
             .filter_map(|measured| Some(measured.get(metric)? as u64))
@@ -127,7 +141,7 @@ fn legend(all: &[Measured]) -> Vec<String> {
 }
 
 /// The share of a period that each worst tick takes, where cycles can be turned into time.
-pub fn worst_ticks(run: &Results) -> Option<Table> {
+pub fn worst_ticks(run: &Results) -> Option<ReportTable> {
     let hz = run
         .board
         .clock_hz
@@ -143,9 +157,12 @@ pub fn worst_ticks(run: &Results) -> Option<Table> {
     let rows = all.iter().filter_map(|measured| {
         let (subject, worst) = (&measured.subject, measured.worst?);
         let micros = worst.cycles as f64 / hz * 1e6;
-        let mut row = vec![Cell::name(&subject.name), Cell::name(&subject.variant)];
-        row.extend([Cell::new(worst.cycles), Cell::new(worst.coverage)]);
-        row.push(Cell::new(format!("{micros:.2}")));
+        let mut row = vec![
+            TableCell::name(&subject.name),
+            TableCell::name(&subject.variant),
+        ];
+        row.extend([TableCell::new(worst.cycles), TableCell::new(worst.coverage)]);
+        row.push(TableCell::new(format!("{micros:.2}")));
         row.extend(PERIODS_MS.map(|ms| {
             let percent = micros / f64::from(ms) / 10.0;
             let tone = if percent > 100.0 {
@@ -158,18 +175,18 @@ pub fn worst_ticks(run: &Results) -> Option<Table> {
             } else {
                 format!("{percent:.3}%")
             };
-            Cell::new(share).toned(tone)
+            TableCell::new(share).toned(tone)
         }));
         Some(row)
     });
     let title = format!("The worst tick's share of a period, at {} MHz", hz / 1e6);
-    let mut table = Table::new(&title, columns, rows.collect()).filled()?;
+    let mut table = ReportTable::new(&title, columns, rows.collect()).filled()?;
     floors::of_worst_ticks(&all).for_each(|note| table.note(note));
     Some(table)
 }
 
 /// The calls of each worst tick, and how a tick divides between engine and leaves.
-pub fn worst_paths(run: &Results) -> Option<Table> {
+pub fn worst_paths(run: &Results) -> Option<ReportTable> {
     let row = |benchmark: &Benchmark| {
         let worst = benchmark
             .worst
@@ -183,11 +200,11 @@ pub fn worst_paths(run: &Results) -> Option<Table> {
             .profile
             .and_then(|profile| profile.engine_percent());
         Some(vec![
-            Cell::name(&benchmark.tree),
-            Cell::new(benchmark.engine),
-            Cell::maybe(share.map(|percent| format!("{}%", significant(percent)))),
-            Cell::maybe(worst.ticks),
-            Cell::new(clipped(&text::list(calls, 12), LINE)),
+            TableCell::name(&benchmark.tree),
+            TableCell::new(benchmark.engine),
+            TableCell::maybe(share.map(|percent| format!("{}%", significant(percent)))),
+            TableCell::maybe(worst.ticks),
+            TableCell::new(clipped(&text::list(calls, 12), LINE)),
         ])
     };
     let columns = vec![
@@ -198,7 +215,7 @@ pub fn worst_paths(run: &Results) -> Option<Table> {
         Column::text("calls in the worst tick").starting_group(),
     ];
     let rows = run.trees().into_iter().flatten().filter_map(row).collect();
-    let mut table = Table::new("Worst paths", columns, rows).filled()?;
+    let mut table = ReportTable::new("Worst paths", columns, rows).filled()?;
     if run
         .benchmarks
         .iter()
@@ -211,7 +228,7 @@ pub fn worst_paths(run: &Results) -> Option<Table> {
 }
 
 /// Several boards' main figures. Each board has its own columns, and none is compared with another.
-pub fn side_by_side(runs: &[Results]) -> Option<Table> {
+pub fn side_by_side(runs: &[Results]) -> Option<ReportTable> {
     if runs.len() < 2 {
         return None;
     }
@@ -229,7 +246,7 @@ pub fn side_by_side(runs: &[Results]) -> Option<Table> {
     let rows = grouped(entries, |(_, measured)| measured.subject.clone())
         .into_iter()
         .map(|group| {
-            let mut row = vec![Cell::name(&group[0].1.subject.to_string())];
+            let mut row = vec![TableCell::name(&group[0].1.subject.to_string())];
             let by_board: HashMap<_, _> = group.into_iter().collect();
             row.extend(
                 (0..runs.len()).flat_map(|board| match by_board.get(&board) {
@@ -239,7 +256,7 @@ pub fn side_by_side(runs: &[Results]) -> Option<Table> {
             );
             row
         });
-    let mut table = Table::new("Boards side by side", columns, rows.collect()).filled()?;
+    let mut table = ReportTable::new("Boards side by side", columns, rows.collect()).filled()?;
     table.note("Each ratio is to if-else, or to a function's first peer, on the same board.");
     Some(table)
 }

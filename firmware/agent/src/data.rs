@@ -4,7 +4,7 @@
 
 use core::ops::Range;
 
-use crate::leaves::Cell;
+use crate::leaves::{Cell, Tape};
 use tickbench_wire::{Answer, LeafId, Refusal, Segment};
 
 use crate::arena::Arena;
@@ -16,7 +16,7 @@ pub const NO_TAPE: &[Cell] = &[Cell::SUCCESS; SPARE_CELLS];
 const UNBOUND: u16 = u16::MAX;
 
 #[derive(Clone, Copy, Default)]
-struct Script {
+struct AnswerList {
     start: u32,
     /// The longest that it has been. A replacement that fits takes its place.
     room: u16,
@@ -24,9 +24,9 @@ struct Script {
     position: u16,
 }
 
-pub struct Store<'a> {
+pub struct SubjectData<'a> {
     script_of_leaf: &'a mut [u16],
-    scripts: &'a mut [Script],
+    scripts: &'a mut [AnswerList],
     arena: Arena<'a>,
     scripts_end: usize,
     plan: Range<usize>,
@@ -34,10 +34,10 @@ pub struct Store<'a> {
     filling: (Segment, Range<usize>),
 }
 
-impl<'a> Store<'a> {
+impl<'a> SubjectData<'a> {
     pub fn new(mut arena: Arena<'a>, leaves: u16, scripts: u16) -> Result<Self, Refusal> {
         let script_of_leaf = arena.slice(leaves.into(), UNBOUND)?;
-        let scripts = arena.slice(scripts.into(), Script::default())?;
+        let scripts = arena.slice(scripts.into(), AnswerList::default())?;
         let end = arena.free().len();
         Ok(Self {
             script_of_leaf,
@@ -171,5 +171,17 @@ fn answer(byte: u8) -> Answer {
         _ if byte == Answer::Success as u8 => Answer::Success,
         _ if byte == Answer::Running as u8 => Answer::Running,
         _ => Answer::Failure,
+    }
+}
+
+/// The cells stay where they are until another tape replaces them.
+pub(crate) fn tape_over(cells: &[Cell]) -> Tape {
+    #[cfg(not(target_os = "none"))]
+    return Tape::new(cells);
+    // SAFETY: no step runs while a tape is being replaced. The host sizes a tape by a run of the
+    // same tree, spare cells follow it, and the first tick that passes its end is refused.
+    #[cfg(target_os = "none")]
+    unsafe {
+        Tape::over(cells)
     }
 }

@@ -4,24 +4,25 @@ use tickbench_wire::{Count, Key, Leaves, Observe, Refusal, Reply, Step, Value};
 use ticktree::script::Blackboard;
 use ticktree::{Instant, Millis};
 
-use crate::counter::{Call, Meter, PaintedStack, undisturbed};
+use crate::counter::{ErasedCall, Meter, PaintedStack, undisturbed};
+use crate::data::SubjectData;
 use crate::entries;
 use crate::outbox::Outbox;
-use crate::profile::{Profile, Rehearsal};
-use crate::store::Store;
-use crate::target::Target;
+use crate::profile::Profiler;
+use crate::rehearsal::Rehearsal;
+use crate::selected::SelectedSubject;
 use crate::trace::Recorder;
 
-pub struct Run<'r, 'a> {
-    pub target: &'r mut dyn Target,
+pub struct Executor<'r, 'a> {
+    pub target: &'r mut dyn SelectedSubject,
     pub outbox: &'r mut Outbox<'a>,
     pub meter: Option<Meter>,
     pub observe: Observe,
     pub now: &'r mut Instant,
 }
 
-impl Run<'_, '_> {
-    pub fn step(&mut self, step: Step<'_>, store: &mut Store<'_>) -> Result<(), Refusal> {
+impl Executor<'_, '_> {
+    pub fn step(&mut self, step: Step<'_>, store: &mut SubjectData<'_>) -> Result<(), Refusal> {
         let answers = store.tape().1;
         if !matches!(step, Step::Tick | Step::Halt | Step::Reset) {
             return self.plain_step(step, answers);
@@ -42,7 +43,11 @@ impl Run<'_, '_> {
     }
 
     /// Ticks, halts or resets. A tick is counted unless its leaves report their calls.
-    fn take(&mut self, step: Step<'_>, store: &mut Store<'_>) -> Result<Option<Count>, Refusal> {
+    fn take(
+        &mut self,
+        step: Step<'_>,
+        store: &mut SubjectData<'_>,
+    ) -> Result<Option<Count>, Refusal> {
         let answers = store.tape().1;
         match step {
             _ if self.is_traced() => self.traced_step(step, store),
@@ -90,17 +95,18 @@ impl Run<'_, '_> {
         self.check_tape(answers)
     }
 
-    fn traced_step(&mut self, step: Step<'_>, store: &mut Store<'_>) {
+    fn traced_step(&mut self, step: Step<'_>, store: &mut SubjectData<'_>) {
         let meter = self.meter.filter(|_| self.observe.timing);
         let mut recorder = Recorder {
             outbox: self.outbox,
             store,
-            profile: meter.as_ref().map(Profile::new),
+            profile: meter.as_ref().map(Profiler::new),
         };
         let now = *self.now;
-        let record = |recorder: &mut Recorder<'_, '_, '_>, target: &mut dyn Target, step| {
-            recorder.record(&mut || drive(target, step, now));
-        };
+        let record =
+            |recorder: &mut Recorder<'_, '_, '_>, target: &mut dyn SelectedSubject, step| {
+                recorder.record(&mut || drive(target, step, now));
+            };
         undisturbed(|| match meter {
             None => record(&mut recorder, self.target, step),
             Some(meter) => meter.keep_running(|| {
@@ -143,12 +149,8 @@ impl Run<'_, '_> {
         if self.observe.entries {
             self.send_entries();
         }
-        let (status, wake_after) = self.target.progress();
-        self.outbox.send(&Reply::Stepped {
-            status,
-            count,
-            wake_after: wake_after.map(|time| time.0),
-        });
+        let status = self.target.status();
+        self.outbox.send(&Reply::Stepped { status, count });
     }
 
     /// If a script has faulted, sends that and the entries that may explain it.
@@ -192,14 +194,18 @@ impl Run<'_, '_> {
 
 /// Not inlined, so that a rehearsal and the step that follows it run the same code.
 #[inline(never)]
-fn drive(target: &mut dyn Target, step: Step<'_>, now: Instant) {
+fn drive(target: &mut dyn SelectedSubject, step: Step<'_>, now: Instant) {
     if let Some(call) = call(target, step, now) {
         call.run();
     }
 }
 
 #[inline(always)]
-fn call<'t>(target: &'t mut dyn Target, step: Step<'_>, now: Instant) -> Option<Call<'t>> {
+fn call<'t>(
+    target: &'t mut dyn SelectedSubject,
+    step: Step<'_>,
+    now: Instant,
+) -> Option<ErasedCall<'t>> {
     match step {
         Step::Halt => target.halt(now),
         Step::Reset => target.reset(now),

@@ -1,6 +1,6 @@
 //! Scenarios and their figures.
 
-use super::{Cell, Column, Table, Tone, floors};
+use super::{Column, ReportTable, TableCell, Tone, floors};
 use crate::{
     Budget, Outcome, Results, Scenario, Verdict,
     measured::grouped,
@@ -58,7 +58,7 @@ pub fn remark(scenario: &Scenario) -> String {
     remarks.collect::<Vec<_>>().join("; ")
 }
 
-impl Cell {
+impl TableCell {
     /// How a scenario ended.
     pub fn outcome(scenario: &Scenario) -> Self {
         match scenario.verdict() {
@@ -72,21 +72,27 @@ impl Cell {
 }
 
 /// Each scenario's outcome. A long list leaves out those that passed in full.
-pub fn scenarios(run: &Results) -> Option<Table> {
+pub fn scenarios(run: &Results) -> Option<ReportTable> {
     const MOST_LISTED: usize = 50;
     let is_listed = |scenario: &&Scenario| {
         run.scenarios.len() <= MOST_LISTED
             || scenario.verdict() != Verdict::Passed
             || !scenario.skipped_checks.is_empty()
     };
-    let row = |s: &Scenario| vec![Cell::name(&s.name), Cell::outcome(s), Cell::new(remark(s))];
+    let row = |s: &Scenario| {
+        vec![
+            TableCell::name(&s.name),
+            TableCell::outcome(s),
+            TableCell::new(remark(s)),
+        ]
+    };
     let columns = vec![
         Column::key("scenario"),
         Column::key("outcome"),
         Column::text("note"),
     ];
     let rows = run.scenarios.iter().filter(is_listed).map(row).collect();
-    let mut table = Table::new("Scenarios", columns, rows);
+    let mut table = ReportTable::new("Scenarios", columns, rows);
     table.notes.extend(
         floors::of_budgets(run.scenarios.iter().flat_map(|it| &it.budgets)).map(String::from),
     );
@@ -98,7 +104,7 @@ pub fn scenarios(run: &Results) -> Option<Table> {
 }
 
 /// A scenario's figures, with a column for each design that it compares.
-pub fn figures(scenario: &Scenario) -> Option<Table> {
+pub fn figures(scenario: &Scenario) -> Option<ReportTable> {
     let variants = grouped(&scenario.figures, |figure| &figure.variant);
     let variants: Vec<_> = variants.iter().map(|figures| &figures[0].variant).collect();
     let mut columns = vec![Column::key("figure")];
@@ -113,28 +119,28 @@ pub fn figures(scenario: &Scenario) -> Option<Table> {
             let values = variants.iter().map(|&variant| {
                 let figures = figures.iter().filter(|figure| figure.variant == *variant);
                 let values = figures.map(|f| format!("{} {}", text::significant(f.value), f.unit));
-                Cell::new(text::list(values, 4).trim_end())
+                TableCell::new(text::list(values, 4).trim_end())
             });
-            [Cell::name(&figures[0].name)]
+            [TableCell::name(&figures[0].name)]
                 .into_iter()
                 .chain(values)
                 .collect()
         });
     let title = format!("Figures of {}", text::clipped(&scenario.name, super::NAME));
-    Table::new(&title, columns, rows.collect()).filled()
+    ReportTable::new(&title, columns, rows.collect()).filled()
 }
 
 /// Each budget that a scenario checked, and how much of it was used.
-pub fn budgets(scenario: &Scenario) -> Option<Table> {
+pub fn budgets(scenario: &Scenario) -> Option<ReportTable> {
     let row = |budget: &Budget| {
         let tone = if budget.is_broken() {
             Tone::Bad
         } else {
             Tone::Plain
         };
-        let amount = |amount| Cell::new(format!("{amount} {}", budget.unit));
+        let amount = |amount| TableCell::new(format!("{amount} {}", budget.unit));
         vec![
-            Cell::name(&budget.name),
+            TableCell::name(&budget.name),
             amount(budget.actual).toned(tone),
             amount(budget.limit),
         ]
@@ -145,7 +151,7 @@ pub fn budgets(scenario: &Scenario) -> Option<Table> {
         Column::number("limit"),
     ];
     let rows = scenario.budgets.iter().map(row).collect();
-    let mut table = Table::new("Budgets", columns, rows);
+    let mut table = ReportTable::new("Budgets", columns, rows);
     table
         .notes
         .extend(floors::of_budgets(&scenario.budgets).map(String::from));

@@ -1,9 +1,6 @@
 //! What a figure cannot see, so that nobody takes a floor for a bound.
 
-use crate::{
-    Budget, Coverage, Results,
-    measured::{Measured, Metric},
-};
+use crate::{Budget, Coverage, Results, measured::Measurement, results::metric::Metric};
 
 const STACK: &str = "Stack is a floor: painting misses a frame that is reserved but never written.";
 const FLASH: &str = "Flash follows direct calls: it misses code and data that only a table of function pointers or a trait object reaches.";
@@ -20,13 +17,13 @@ pub fn all(run: &Results) -> Vec<&'static str> {
     notes.chain(of_budgets(budgets)).collect()
 }
 
-pub fn of_sizes(all: &[Measured]) -> impl Iterator<Item = &'static str> {
+pub fn of_sizes(all: &[Measurement]) -> impl Iterator<Item = &'static str> {
     let is_shown = |metric| all.iter().any(|measured| measured.get(metric).is_some());
     let notes = [(Metric::Stack, STACK), (Metric::Flash, FLASH)].into_iter();
     notes.filter_map(move |(metric, note)| is_shown(metric).then_some(note))
 }
 
-pub fn of_worst_ticks(all: &[Measured]) -> impl Iterator<Item = &'static str> {
+pub fn of_worst_ticks(all: &[Measurement]) -> impl Iterator<Item = &'static str> {
     let is_shown = |coverage| {
         all.iter()
             .filter_map(|it| it.worst)
