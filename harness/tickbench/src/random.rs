@@ -162,6 +162,7 @@ mod tests {
     use tickbench_rig::BoardOptions;
 
     use super::*;
+    use crate::execute::run_case;
     use crate::progress::Progress;
 
     /// The test build drops the halt of leaf 2, so the smallest tree that shows it has three leaves.

@@ -62,10 +62,10 @@ pub fn measure_registered(
             Kind::Tree if earlier().next().is_none() => {
                 let measured = measure_tree(context, project, &info.name, &subjects);
                 let label = format!("{} (measurement)", info.name);
-                estimates
-                    .extend(verdicts::keep(context.results, &label, measured)?.unwrap_or_default());
+                let more = verdicts::keep(context.results, &label, measured)?;
+                estimates.extend(more.into_iter().flatten());
             }
-            Kind::Function | Kind::Machine => measure_function(context, info)?,
+            Kind::Function => measure_function(context, info)?,
             Kind::Tree | Kind::Study => {}
         }
     }
