@@ -21,9 +21,14 @@ fn main() {
     let mut code = format!("pub const SEED: u64 = {seed};\npub const COUNT: u64 = {count};\n");
     let mut runners = String::new();
     for (at, tree) in batch::batch(seed, count).iter().enumerate() {
-        let shape = ModelTree::from(tree);
-        let graph = shape.graph().expect("random trees are valid");
-        writeln!(code, "mod tree{at} {{ {} }}", graph.print(&glue(&shape))).unwrap();
+        let model_tree = ModelTree::from(tree);
+        let graph = model_tree.graph().expect("random trees are valid");
+        writeln!(
+            code,
+            "mod tree{at} {{ {} }}",
+            graph.print(&glue(&model_tree))
+        )
+        .unwrap();
         writeln!(runners, "|| Box::new(tree{at}::Compiled::new()),").unwrap();
     }
     writeln!(
@@ -40,7 +45,7 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a whole number"))
 }
 
-fn glue(shape: &ModelTree) -> Glue {
+fn glue(model_tree: &ModelTree) -> Glue {
     let mut glue = Glue {
         header: "pub".into(),
         name: "Compiled".into(),
@@ -48,7 +53,7 @@ fn glue(shape: &ModelTree) -> Glue {
         ..Glue::default()
     };
     // Ids are given out in pre-order.
-    for place in shape.nodes() {
+    for place in model_tree.nodes() {
         match place.node {
             Node::Action(leaf) => glue.leaves.push(LeafCode {
                 call: format!("context.action(ticktree::{leaf:?})"),

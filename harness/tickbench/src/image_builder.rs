@@ -7,7 +7,7 @@ use tickbench_image::{BuildError, Image, OptLevel, Platform, Recipe, WriteError}
 use tickbench_rig::Selection;
 
 use crate::board::{BoardFirmware, ItemError};
-use crate::progress::Progress;
+use crate::progress::RunProgress;
 use crate::tree::LoadedTree;
 use crate::{Error, Exit, interrupt};
 
@@ -67,12 +67,12 @@ pub struct ImageBuilder {
     opt_level: OptLevel,
     /// Bytes left empty before the code.
     pub padding: u32,
-    progress: Progress,
+    progress: RunProgress,
 }
 
 impl ImageBuilder {
     /// For this board. Ctrl-C ends a build that is under way.
-    pub fn new(selection: &Selection, opt_level: OptLevel, progress: Progress) -> Self {
+    pub fn new(selection: &Selection, opt_level: OptLevel, progress: RunProgress) -> Self {
         tickbench_image::stop_when(interrupt::requested);
         Self {
             platform: Platform::of(&selection.board, selection.baud),
@@ -226,7 +226,7 @@ mod tests {
         let builder = ImageBuilder::new(
             &options.select().unwrap(),
             OptLevel::Speed,
-            Progress::hidden(),
+            RunProgress::hidden(),
         );
         let none = ImageNeeds::default();
         let jobs = [

@@ -9,12 +9,12 @@ use crate::output;
 
 /// A line that is redrawn on a terminal. A log gets only the notes.
 #[derive(Clone)]
-pub struct Progress {
+pub struct RunProgress {
     bar: ProgressBar,
     prints_notes: bool,
 }
 
-impl Progress {
+impl RunProgress {
     /// Progress through `total` pieces of work.
     pub fn new(total: usize) -> Self {
         let style = ProgressStyle::with_template("{spinner} {pos}/{len} {elapsed} {wide_msg}");

@@ -163,7 +163,7 @@ mod tests {
 
     use super::*;
     use crate::execute::run_case;
-    use crate::progress::Progress;
+    use crate::progress::RunProgress;
 
     /// The test build drops the halt of leaf 2, so the smallest tree that shows it has three leaves.
     #[test]
@@ -175,7 +175,7 @@ mod tests {
             ..tickbench_image::Recipe::new(platform)
         };
         let firmware = tickbench_image::build(&recipe, &mut |_| {}).unwrap().into();
-        let mut session = BoardSession::open(&selection, None, Progress::hidden()).unwrap();
+        let mut session = BoardSession::open(&selection, None, RunProgress::hidden()).unwrap();
         let out = tempfile::tempdir().unwrap();
         let batch = RandomBatch {
             seed: 1,
@@ -204,7 +204,7 @@ mod tests {
         };
         replay(&mut session, &firmware).unwrap_err();
         replay(
-            &mut BoardSession::on_host(None, Progress::hidden()),
+            &mut BoardSession::on_host(None, RunProgress::hidden()),
             &BoardFirmware::IN_PROCESS,
         )
         .unwrap();

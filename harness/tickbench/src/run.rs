@@ -10,9 +10,9 @@ use crate::image_builder::{ImageBuilder, ImageNeeds, OwnImage};
 use crate::measure::{
     MeasureContext, MeasureOptions, Registered, estimate, include_histories, measure_registered,
 };
-use crate::progress::Progress;
+use crate::progress::RunProgress;
 use crate::suite::{ItemWork, RunPlan, SuiteItem};
-use crate::tree::{OwnTree, tree_names};
+use crate::tree::{OwnTree, registered_trees};
 use crate::{Error, Exit, provenance, verdicts};
 
 /// Each further link moves the code by this much: every place in a flash line gets its turn.
@@ -23,13 +23,13 @@ pub struct SuiteRun<'a> {
     /// What to run.
     pub plan: &'a RunPlan,
     /// How to measure.
-    pub method: MeasureOptions,
+    pub options: MeasureOptions,
     /// Builds the images.
     pub builder: ImageBuilder,
     /// The board.
     pub session: &'a mut BoardSession,
     /// Counts the items.
-    pub progress: &'a Progress,
+    pub progress: &'a RunProgress,
     /// What has come of it so far.
     pub results: &'a mut Results,
     /// The trees in the user's image, by name.
@@ -80,9 +80,9 @@ impl SuiteRun<'_> {
         for link in 1..links {
             let mut shifted = Results::new(self.results.board.clone());
             let mut run = SuiteRun {
-                method: MeasureOptions {
+                options: MeasureOptions {
                     in_depth: false,
-                    ..self.method.clone()
+                    ..self.options.clone()
                 },
                 builder: self.builder.clone(),
                 session: self.session,
@@ -130,10 +130,10 @@ impl SuiteRun<'_> {
             true => self.plan.suite.iter().collect(),
             false => left.clone(),
         };
-        let (builder, method) = (self.builder.clone(), self.method.clone());
+        let (builder, options) = (self.builder.clone(), self.options.clone());
         builder.for_each(
             &jobs,
-            |item| needs(item, &method),
+            |item| needs(item, &options),
             |item, firmware| {
                 if is_left(item) {
                     self.item(item, firmware)
@@ -163,7 +163,7 @@ impl SuiteRun<'_> {
         let files = &self.plan.tree_files;
         let greeted = self.session.attempt("the handshake", &firmware, |client| {
             files.check_names(client)?;
-            Ok((client.hello().tables, tree_names(client)))
+            Ok((client.hello().tables, registered_trees(client)))
         });
         let (runs_tables, names) = match greeted {
             Err(ItemError::Stop(error)) => return Err(error),
@@ -186,7 +186,7 @@ impl SuiteRun<'_> {
             }
         }
         let (here, elsewhere): (Vec<_>, _) = items.into_iter().partition(|item| {
-            is_own(item) || (runs_tables && needs(item, &self.method).only_tables())
+            is_own(item) || (runs_tables && needs(item, &self.options).only_tables())
         });
         here.into_iter()
             .try_for_each(|item| self.item(item, Ok(&firmware)))?;
@@ -227,7 +227,7 @@ impl SuiteRun<'_> {
         let mut context = MeasureContext {
             session: self.session,
             firmware,
-            method: &self.method,
+            options: &self.options,
             results: self.results,
         };
         let result = match &item.work {
@@ -264,11 +264,11 @@ impl SuiteRun<'_> {
 }
 
 /// What an item needs in an image of ours.
-fn needs<'a>(item: &'a SuiteItem, method: &MeasureOptions) -> ImageNeeds<'a> {
+fn needs<'a>(item: &'a SuiteItem, options: &MeasureOptions) -> ImageNeeds<'a> {
     let mut needs = ImageNeeds::default();
     match &item.work {
         ItemWork::Scenario(scenario) => return scenario.needs(),
-        ItemWork::Benchmark(benchmark) => return benchmark.needs(method),
+        ItemWork::Benchmark(benchmark) => return benchmark.needs(options),
         ItemWork::Random(_) => needs.tables = true,
         ItemWork::Study(_) => needs.studies = true,
         ItemWork::Registered => needs.benchmarks = true,

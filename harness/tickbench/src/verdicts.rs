@@ -1,6 +1,6 @@
 //! Puts what happened into the results, so that no failure is known only to the terminal.
 
-use tickbench_model::LeafEvent;
+use tickbench_model::CallEvent;
 use tickbench_reports::{Call, Failure, Outcome, Partial, Reply, Results, Scenario, Stop};
 use ticktree::Status;
 
@@ -58,10 +58,10 @@ pub fn mismatch(message: &str, expected: impl ToString, actual: impl ToString) -
 }
 
 /// A call or a halt as a report shows it.
-pub fn call(name: &str, node: Option<usize>, event: LeafEvent) -> Call {
+pub fn call(name: &str, node: Option<usize>, event: CallEvent) -> Call {
     let reply = match event {
-        LeafEvent::Answered(answer) => reply(answer.into()),
-        LeafEvent::Halted => Reply::Halted,
+        CallEvent::Answered(answer) => reply(answer.into()),
+        CallEvent::Halted => Reply::Halted,
     };
     let name = name.to_owned();
     Call { name, node, reply }

@@ -20,7 +20,7 @@ pub struct Step {
     /// How far the clock moves first. The clock wraps.
     pub advance: Millis,
     /// What is written first, in order.
-    pub set: Vec<Assignment>,
+    pub set: Vec<ValueWrite>,
     /// What is done.
     pub act: Act,
     /// The leaves' answers, in the order of their calls.
@@ -57,7 +57,7 @@ impl Act {
 
 /// What happened to a leaf.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum LeafEvent {
+pub enum CallEvent {
     /// It was called, and gave this answer.
     Answered(Answer),
     /// It was halted.
@@ -66,16 +66,16 @@ pub enum LeafEvent {
 
 /// A value that is written from outside the tree.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Assignment {
+pub struct ValueWrite {
     /// Where it goes.
-    pub variable: Variable,
+    pub key: ValueKey,
     /// What is written.
     pub value: Value,
 }
 
 /// Where a value is written or read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Variable {
+pub enum ValueKey {
     /// A blackboard entry.
     Entry(EntryId),
     /// A value of the firmware's own context, by name. Only a board has these.
@@ -96,12 +96,12 @@ impl Step {
     }
 
     /// Adds the calls, the halts and the status that a run of this step showed.
-    pub fn expect(&mut self, events: impl IntoIterator<Item = LeafEvent>, status: Option<Status>) {
+    pub fn expect(&mut self, events: impl IntoIterator<Item = CallEvent>, status: Option<Status>) {
         self.status = status;
         for event in events {
             match event {
-                LeafEvent::Answered(answer) => self.answers.push(answer),
-                LeafEvent::Halted => self.halts += 1,
+                CallEvent::Answered(answer) => self.answers.push(answer),
+                CallEvent::Halted => self.halts += 1,
             }
         }
     }
@@ -112,11 +112,11 @@ impl Step {
     }
 }
 
-impl Assignment {
+impl ValueWrite {
     /// A write to a blackboard entry.
     pub fn entry(entry: EntryId, value: impl Into<Value>) -> Self {
-        let (variable, value) = (Variable::Entry(entry), value.into());
-        Self { variable, value }
+        let (key, value) = (ValueKey::Entry(entry), value.into());
+        Self { key, value }
     }
 
     /// The first value of each entry that a tree reads before it sets it.
@@ -127,9 +127,9 @@ impl Assignment {
             .collect()
     }
 
-    /// Puts it last in a list, in place of any other write to its variable.
+    /// Puts it last in a list, in place of any other write to its key.
     pub(crate) fn replace_in(self, list: &mut Vec<Self>) {
-        list.retain(|other| other.variable != self.variable);
+        list.retain(|other| other.key != self.key);
         list.push(self);
     }
 }

@@ -11,18 +11,14 @@ use ticktree::script::{Blackboard, EntryId};
 use ticktree::table::{Bindings, TableTree};
 use ticktree::{Answer, Control, ControlId, Instant, LeafId, ScriptId, Status, Tree};
 use ticktree_xml::blackboard::{Binding, Direction, HostInterpreter};
-use ticktree_xml::{Definition, Leaf, Supply};
+use ticktree_xml::{Definition, Leaf, LeafKind, Supply};
 
-use crate::{Assignment, Model, Step, Variable};
+use crate::{Model, Step, ValueKey, ValueWrite};
 
 /// A context that stands in for all of a tree's leaves.
 pub trait HostLeaves {
-    /// Calls an action.
-    fn action(&mut self, leaf: LeafId) -> Answer;
-    /// Calls a condition.
-    fn condition(&mut self, leaf: LeafId) -> bool {
-        self.action(leaf) == Answer::Success
-    }
+    /// Calls a leaf. A condition holds if it answers `Success`.
+    fn call(&mut self, leaf: LeafId, kind: LeafKind) -> Answer;
     /// Halts an action.
     fn halt(&mut self, leaf: LeafId);
     /// Comes before each call. A context whose leaves write their output ports does so here.
@@ -30,6 +26,14 @@ pub trait HostLeaves {
     /// Runs a script. A context that wants to watch scripts does so here.
     fn script(&mut self, script: ScriptId, blackboard: &mut HostInterpreter) -> Option<i32> {
         blackboard.run(script)
+    }
+}
+
+/// What a leaf of this kind makes of an answer. A condition cannot run, so it fails instead.
+pub(crate) fn answer_of(kind: LeafKind, answer: Answer) -> Answer {
+    match (kind, answer) {
+        (LeafKind::Condition, Answer::Running) => Answer::Failure,
+        _ => answer,
     }
 }
 
@@ -59,9 +63,9 @@ impl HostBindings {
     }
 
     /// Writes entries. It stops at the first that cannot hold its value, and names that one.
-    pub fn write(&mut self, set: &[Assignment]) -> Result<(), EntryId> {
-        for Assignment { variable, value } in set {
-            if let Variable::Entry(entry) = *variable {
+    pub fn write(&mut self, set: &[ValueWrite]) -> Result<(), EntryId> {
+        for ValueWrite { key, value } in set {
+            if let ValueKey::Entry(entry) = *key {
                 self.blackboard
                     .set(entry, value.as_script())
                     .or(Err(entry))?;
@@ -82,7 +86,7 @@ impl<C: HostLeaves> Bindings<C> for HostBindings {
 
     fn action(&mut self, leaf: LeafId, leaves: &mut C) -> Answer {
         leaves.write_outputs(leaf, &mut self.blackboard);
-        leaves.action(leaf)
+        leaves.call(leaf, LeafKind::Action)
     }
 
     fn halt(&mut self, leaf: LeafId, leaves: &mut C) {
@@ -91,7 +95,7 @@ impl<C: HostLeaves> Bindings<C> for HostBindings {
 
     fn condition(&mut self, leaf: LeafId, leaves: &mut C) -> bool {
         leaves.write_outputs(leaf, &mut self.blackboard);
-        leaves.condition(leaf)
+        leaves.call(leaf, LeafKind::Condition) == Answer::Success
     }
 
     fn script(&mut self, script: ScriptId, leaves: &mut C) -> Option<i32> {

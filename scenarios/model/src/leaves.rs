@@ -5,9 +5,10 @@ use std::iter::Cycle;
 use std::slice;
 
 use ticktree::{Answer, LeafId, NodeId};
-use ticktree_xml::Definition;
+use ticktree_xml::{Definition, LeafKind};
 
-use crate::{HostLeaves, LeafEvent};
+use crate::host::answer_of;
+use crate::{CallEvent, HostLeaves};
 
 /// Each leaf's answers by its name, one a call, round and round. A leaf that has none succeeds.
 pub type LeafAnswers = BTreeMap<String, Vec<Answer>>;
@@ -17,7 +18,7 @@ pub(crate) struct NamedLeaves<'a> {
     definition: &'a Definition,
     answers: HashMap<&'a str, Cycle<slice::Iter<'a, Answer>>>,
     /// The calls and halts so far.
-    pub calls: Vec<(LeafId, LeafEvent)>,
+    pub calls: Vec<(LeafId, CallEvent)>,
 }
 
 impl<'a> NamedLeaves<'a> {
@@ -39,20 +40,14 @@ impl<'a> NamedLeaves<'a> {
 }
 
 impl HostLeaves for NamedLeaves<'_> {
-    fn action(&mut self, leaf: LeafId) -> Answer {
-        let answer = self.next_answer(leaf);
-        self.calls.push((leaf, LeafEvent::Answered(answer)));
+    fn call(&mut self, leaf: LeafId, kind: LeafKind) -> Answer {
+        let answer = answer_of(kind, self.next_answer(leaf));
+        self.calls.push((leaf, CallEvent::Answered(answer)));
         answer
     }
 
-    fn condition(&mut self, leaf: LeafId) -> bool {
-        let holds = self.next_answer(leaf) == Answer::Success;
-        self.calls.push((leaf, LeafEvent::Answered(holds.into())));
-        holds
-    }
-
     fn halt(&mut self, leaf: LeafId) {
-        self.calls.push((leaf, LeafEvent::Halted));
+        self.calls.push((leaf, CallEvent::Halted));
     }
 }
 
@@ -61,7 +56,7 @@ impl HostLeaves for NamedLeaves<'_> {
 pub struct ReplayedLeaves<'a> {
     answers: slice::Iter<'a, Answer>,
     /// The calls and halts so far.
-    pub calls: Vec<(NodeId, LeafEvent)>,
+    pub calls: Vec<(NodeId, CallEvent)>,
 }
 
 impl<'a> ReplayedLeaves<'a> {
@@ -73,13 +68,13 @@ impl<'a> ReplayedLeaves<'a> {
 }
 
 impl HostLeaves for ReplayedLeaves<'_> {
-    fn action(&mut self, LeafId(node): LeafId) -> Answer {
+    fn call(&mut self, LeafId(node): LeafId, _: LeafKind) -> Answer {
         let answer = self.answers.next().copied().unwrap_or(Answer::Running);
-        self.calls.push((NodeId(node), LeafEvent::Answered(answer)));
+        self.calls.push((NodeId(node), CallEvent::Answered(answer)));
         answer
     }
 
     fn halt(&mut self, LeafId(node): LeafId) {
-        self.calls.push((NodeId(node), LeafEvent::Halted));
+        self.calls.push((NodeId(node), CallEvent::Halted));
     }
 }

@@ -24,7 +24,7 @@ mod tree;
 mod value;
 pub mod worst;
 
-pub use history::{Act, Assignment, LeafEvent, Step, Variable};
+pub use history::{Act, CallEvent, Step, ValueKey, ValueWrite};
 pub use host::{HostBindings, HostLeaves, HostRun, ModelRun, output_entries};
 pub use leaves::{LeafAnswers, ReplayedLeaves};
 pub use play::{PlayError, play, play_on_table};

@@ -23,8 +23,8 @@ pub enum PlayError {
 /// What the reference model shows at each step of a case.
 pub fn play(case: &Case) -> Result<Vec<CaseOutcome>, PlayError> {
     let definition = Definition::parse(&case.xml, &case.options())?;
-    let shape = ModelTree::from(&definition);
-    let model = Model::new(&shape, HostBindings::new(&definition));
+    let model_tree = ModelTree::from(&definition);
+    let model = Model::new(&model_tree, HostBindings::new(&definition));
     run(case, &definition, model)
 }
 

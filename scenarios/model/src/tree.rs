@@ -40,7 +40,7 @@ impl Branch {
     }
 }
 
-/// An outline, one node a line.
+/// One node a line, indented by its depth.
 impl fmt::Display for Branch {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let indent = out.width().unwrap_or(0);
@@ -173,9 +173,9 @@ impl ModelTree {
 
 impl From<&Branch> for ModelTree {
     fn from(root: &Branch) -> Self {
-        let mut shape = Self { nodes: Vec::new() };
-        shape.add(root, None);
-        shape
+        let mut model_tree = Self { nodes: Vec::new() };
+        model_tree.add(root, None);
+        model_tree
     }
 }
 

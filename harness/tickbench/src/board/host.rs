@@ -10,14 +10,14 @@ use tickbench_rig::{Connection, CoreState, Loaded, Progress, Registers, Result};
 use super::{AttemptError, BoardFirmware};
 
 /// A running agent. A fresh one takes the place of a reset.
-pub struct Host {
+pub struct HostConnection {
     agent: HostAgent,
     received: VecDeque<u8>,
     has_ended: bool,
     opened: Instant,
 }
 
-impl Host {
+impl HostConnection {
     pub fn start(firmware: &BoardFirmware) -> Result<Self, AttemptError> {
         let agent = match firmware.image() {
             Some(image) => HostAgent::start(image.path()),
@@ -33,7 +33,7 @@ impl Host {
     }
 }
 
-impl Connection for Host {
+impl Connection for HostConnection {
     fn load(&mut self, _: &[u8], _: Progress<'_>) -> Result<Loaded> {
         Ok(Loaded::AlreadyThere)
     }

@@ -20,9 +20,9 @@ use tickbench_reports::Retry;
 use tickbench_rig::{Board, Connection, Machine, Selection};
 use tickbench_wire::{Hello, Refusal};
 
-use super::host::Host;
+use super::host::HostConnection;
 use super::{AttemptError, BoardFirmware, Client, ItemError};
-use crate::progress::Progress;
+use crate::progress::RunProgress;
 use crate::{Error, Exit, interrupt};
 
 /// How often one piece of work is tried before a rig fault ends the run.
@@ -39,7 +39,7 @@ pub struct BoardSession {
     board: Board,
     connect: Connect,
     timeout: Duration,
-    progress: Progress,
+    progress: RunProgress,
     client: Option<Client>,
     /// What the client is talking to. `None` until the handshake, and after any trouble.
     running: Option<BoardFirmware>,
@@ -52,7 +52,7 @@ impl BoardSession {
     pub fn open(
         selection: &Selection,
         timeout: Option<Duration>,
-        progress: Progress,
+        progress: RunProgress,
     ) -> Result<Self, Error> {
         let board = selection.board.clone();
         if board.machine == Machine::Host {
@@ -70,9 +70,9 @@ impl BoardSession {
     }
 
     /// A session with the `host` board.
-    pub fn on_host(timeout: Option<Duration>, progress: Progress) -> Self {
+    pub fn on_host(timeout: Option<Duration>, progress: RunProgress) -> Self {
         let board = Board::named("host").expect("`host` is built in");
-        let connect: Connect = Box::new(|firmware| Ok(Box::new(Host::start(firmware)?)));
+        let connect: Connect = Box::new(|firmware| Ok(Box::new(HostConnection::start(firmware)?)));
         Self::new(board, connect, timeout, progress)
     }
 
@@ -80,7 +80,7 @@ impl BoardSession {
         board: Board,
         connect: Connect,
         timeout: Option<Duration>,
-        progress: Progress,
+        progress: RunProgress,
     ) -> Self {
         let usual = match board.machine {
             Machine::VirtualPico => MODEL_TIMEOUT,

@@ -17,7 +17,7 @@ use super::session::Connect;
 use super::{BoardFirmware, BoardSession, ItemError};
 use crate::Exit;
 use crate::execute::run_case;
-use crate::progress::Progress;
+use crate::progress::RunProgress;
 use crate::tree::LoadedTree;
 
 /// Long enough to take several frames each way.
@@ -185,7 +185,7 @@ fn session_through(
         board,
         connect,
         Some(Duration::from_millis(10)),
-        Progress::hidden(),
+        RunProgress::hidden(),
     )
 }
 
@@ -286,7 +286,7 @@ fn a_flash_that_changes_nothing_is_found_by_the_build_id() {
 #[test]
 fn a_port_that_leads_to_another_board_is_found_by_the_handshake() {
     let other = virtual_pico(Link::Serial);
-    let mut other_session = BoardSession::open(&other, None, Progress::hidden()).unwrap();
+    let mut other_session = BoardSession::open(&other, None, RunProgress::hidden()).unwrap();
     run(&mut other_session, &image(&other, 4)).unwrap();
 
     let mut selection = virtual_pico(Link::Serial);
@@ -303,7 +303,7 @@ fn a_port_that_leads_to_another_board_is_found_by_the_handshake() {
 fn a_probe_that_drops_out_for_good_is_a_rig_fault() {
     let selection = virtual_pico(Link::Rtt);
     let firmware = image(&selection, 0);
-    let mut session = BoardSession::open(&selection, None, Progress::hidden()).unwrap();
+    let mut session = BoardSession::open(&selection, None, RunProgress::hidden()).unwrap();
     session.attempt("c", &firmware, |_| Ok(())).unwrap();
     let pico = selection.virtual_pico.as_ref().unwrap();
     pico.inject(Faults {
@@ -331,7 +331,7 @@ fn noise_before_the_handshake_does_no_harm() {
 #[test]
 fn work_that_fails_is_never_tried_again() {
     let mut attempts = 0;
-    let outcome = BoardSession::on_host(None, Progress::hidden()).attempt::<()>(
+    let outcome = BoardSession::on_host(None, RunProgress::hidden()).attempt::<()>(
         "c",
         &BoardFirmware::IN_PROCESS,
         |_| {

@@ -15,7 +15,7 @@ use super::rig_args::{RigArgs, engine_parser};
 use crate::image_builder::OwnImage;
 use crate::measure::MeasureOptions;
 use crate::out_dir::OutDir;
-use crate::progress::Progress;
+use crate::progress::RunProgress;
 use crate::random::RandomArgs;
 use crate::run::SuiteRun;
 use crate::suite::{RunPlan, ShardArg};
@@ -127,7 +127,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         return Err(Error::new(Exit::NothingRan, cause));
     }
     warnings::of_trees(&chosen, &mut results);
-    let progress = Progress::new(chosen.len());
+    let progress = RunProgress::new(chosen.len());
     let ended = execute(&args, &plan, &selection, &progress, &mut results);
     progress.finish();
     match ended {
@@ -156,11 +156,11 @@ fn execute(
     args: &Args,
     plan: &RunPlan,
     selection: &Selection,
-    progress: &Progress,
+    progress: &RunProgress,
     results: &mut Results,
 ) -> Result<(), Error> {
     let (mut session, builder) = args.rig.open(selection, progress)?;
-    let method = MeasureOptions {
+    let options = MeasureOptions {
         samples: args.samples,
         engine: args.engine,
         in_depth: true,
@@ -168,7 +168,7 @@ fn execute(
     };
     let mut run = SuiteRun {
         plan,
-        method,
+        options,
         builder,
         session: &mut session,
         progress,

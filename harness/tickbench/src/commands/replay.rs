@@ -10,7 +10,7 @@ use super::rig_args::{RigArgs, engine_parser};
 use crate::board::ItemError;
 use crate::execute::check_case;
 use crate::image_builder::ImageNeeds;
-use crate::progress::Progress;
+use crate::progress::RunProgress;
 use crate::suite::{Filters, LoadedProject};
 use crate::tree::LoadedTree;
 use crate::{Error, Exit, OrExit, interrupt, output};
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     interrupt::watch();
     let jobs = load(&args)?;
     let mut tally = ReplayTally::default();
-    let progress = Progress::new(jobs.len());
+    let progress = RunProgress::new(jobs.len());
     let ended = replay(&args, &jobs, &progress, &mut tally);
     progress.finish();
     let (passed, failed) = (tally.passed, tally.failed);
@@ -107,7 +107,7 @@ fn load(args: &Args) -> Result<Vec<ReplayJob>, Error> {
 fn replay(
     args: &Args,
     jobs: &[ReplayJob],
-    progress: &Progress,
+    progress: &RunProgress,
     tally: &mut ReplayTally,
 ) -> Result<(), Error> {
     let selection = args.rig.select(LoadedProject::here()?.as_ref())?;

@@ -9,7 +9,7 @@ use tickbench_rig::{BoardOptions, Selection};
 
 use crate::board::BoardSession;
 use crate::image_builder::ImageBuilder;
-use crate::progress::Progress;
+use crate::progress::RunProgress;
 use crate::suite::LoadedProject;
 use crate::{Error, Exit, OrExit};
 
@@ -43,7 +43,7 @@ impl RigArgs {
     pub fn open(
         &self,
         selection: &Selection,
-        progress: &Progress,
+        progress: &RunProgress,
     ) -> Result<(BoardSession, ImageBuilder), Error> {
         if let Some(notice) = selection.notice() {
             progress.note(notice);

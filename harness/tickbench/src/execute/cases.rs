@@ -36,12 +36,12 @@ pub fn run_case(
     let history = (case.history(tree.definition().blackboard()))
         .map_err(|name| AttemptError::Wrong(format!("the tree has no entry {name:?} to set")))?;
     let observed = play_with_stand_ins(client, tree, engine, &case.leaves, &history, observe)?;
-    let outline = tree.outline();
-    let name_entry = |(index, value)| Some((outline.root_entry_name(index)?.to_owned(), value));
+    let names = tree.names();
+    let name_entry = |(index, value)| Some((names.root_entry_name(index)?.to_owned(), value));
     let outcome = |(step, observed): (&Step, ObservedStep)| {
         let entries = observed.entries.into_iter().filter_map(name_entry);
         CaseOutcome {
-            calls: outline.name_calls(&observed.calls),
+            calls: names.name_calls(&observed.calls),
             status: step.is_tick().then_some(observed.status),
             blackboard: observe.entries.then(|| entries.collect()),
         }

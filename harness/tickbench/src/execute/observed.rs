@@ -1,6 +1,6 @@
 //! Sorts a board's replies into the steps that caused them.
 
-use tickbench_model::{LeafEvent, Step, Value};
+use tickbench_model::{CallEvent, Step, Value};
 use tickbench_wire::{Count, Reply, Timing};
 use ticktree::{LeafId, NodeId, Status};
 
@@ -12,7 +12,7 @@ use crate::tree::ScriptFault;
 #[derive(Clone, Debug, Default)]
 pub struct ObservedStep {
     /// Calls and halts, in order.
-    pub calls: Vec<(LeafId, LeafEvent)>,
+    pub calls: Vec<(LeafId, CallEvent)>,
     /// In a profiling run: one for each of `calls`, and one for the end.
     pub timings: Vec<Timing>,
     /// The tree's status afterwards.
@@ -39,9 +39,9 @@ impl ObservedStep {
         for reply in replies {
             match reply {
                 Reply::Called { leaf, answer } => {
-                    step.calls.push((leaf, LeafEvent::Answered(answer)))
+                    step.calls.push((leaf, CallEvent::Answered(answer)))
                 }
-                Reply::Halted(leaf) => step.calls.push((leaf, LeafEvent::Halted)),
+                Reply::Halted(leaf) => step.calls.push((leaf, CallEvent::Halted)),
                 Reply::Timing(timing) => step.timings.push(timing),
                 Reply::Active(node) => step.active.push(node),
                 Reply::Entry { index, value } => step

@@ -34,11 +34,11 @@ pub fn play_with_stand_ins(
     observe: Observe,
 ) -> Result<Vec<ObservedStep>, AttemptError> {
     let leaves = tree.definition().leaves().len();
-    let observe = tree.outline().observing(observe);
+    let observe = tree.names().observing(observe);
     let mut batch =
         BoardSubject::of(tree, engine).selecting(client, RunMode::Trace, leaves, observe)?;
     for (name, answers) in answers {
-        script_leaf(&mut batch, tree.outline().leaves_named(name), answers);
+        script_leaf(&mut batch, tree.names().leaves_named(name), answers);
     }
     play(client, batch, Instant::ZERO, history)
 }

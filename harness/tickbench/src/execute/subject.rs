@@ -8,7 +8,7 @@ use tickbench_wire::{Batch, Choice, Leaves, Observe, Reply, Request, Selected};
 use ticktree::{Answer, LeafId};
 
 use crate::board::{AttemptError, Client};
-use crate::tree::{LoadedTree, TableUpload};
+use crate::tree::{LoadedTree, SentTable, TreeNames};
 
 /// What a subject is selected for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub enum RunMode {
 #[derive(Clone, Copy)]
 pub enum BoardSubject<'a> {
     /// A table that is sent over the link.
-    Sent(&'a TableUpload),
+    Sent(&'a SentTable),
     /// One that is built into the image.
     Built {
         /// Its name there.
@@ -89,6 +89,12 @@ impl<'a> BoardSubject<'a> {
         });
         batch.push(&Request::Observe(observe));
         Ok(batch)
+    }
+
+    /// Builds it afresh for a traced run with its own leaves, and asks for its names.
+    pub fn select_and_describe(&self, client: &mut Client) -> Result<TreeNames, AttemptError> {
+        client.exchange(&self.selecting(client, RunMode::Trace, 0, Observe::default())?)?;
+        TreeNames::of_selected(client)
     }
 
     /// Builds it afresh for counting, and gives its size and place.

@@ -1,6 +1,6 @@
 //! Steps and values as the protocol spells them.
 
-use tickbench_model::{Act, Assignment, Step, Value, Variable};
+use tickbench_model::{Act, Step, Value, ValueKey, ValueWrite};
 use tickbench_wire::{self as wire, Key};
 use ticktree::Instant;
 
@@ -21,24 +21,24 @@ pub fn wire_steps<'a>(steps: &'a [Step], now: &mut Instant) -> Vec<wire::Step<'a
     all
 }
 
-pub fn wire_set(assignment: &Assignment) -> wire::Step<'_> {
+pub fn wire_set(assignment: &ValueWrite) -> wire::Step<'_> {
     let value = match &assignment.value {
         Value::Bool(flag) => wire::Value::Bool(*flag),
         Value::Int(number) => wire::Value::Int(*number),
         Value::Real(number) => wire::Value::Real(*number),
         Value::Text(text) => wire::Value::Text(text.as_str()),
     };
-    wire::Step::Set(wire_key(&assignment.variable), value)
+    wire::Step::Set(wire_key(&assignment.key), value)
 }
 
-pub fn wire_key(variable: &Variable) -> Key<'_> {
-    match variable {
-        Variable::Entry(entry) => Key::Entry(entry.0),
-        Variable::Context(name) => Key::Named(name),
+pub fn wire_key(key: &ValueKey) -> Key<'_> {
+    match key {
+        ValueKey::Entry(entry) => Key::Entry(entry.0),
+        ValueKey::Context(name) => Key::Named(name),
     }
 }
 
-/// `None` if the variable has no value.
+/// `None` if there is no value.
 pub fn from_wire(value: wire::Value<String>) -> Option<Value> {
     match value {
         wire::Value::Unset => None,

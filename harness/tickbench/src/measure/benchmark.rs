@@ -26,14 +26,14 @@ pub struct TreeBenchmark {
 
 impl TreeBenchmark {
     /// What the image must hold. The forms that the bundled firmware has are not made again.
-    pub fn needs(&self, method: &MeasureOptions) -> ImageNeeds<'_> {
+    pub fn needs(&self, options: &MeasureOptions) -> ImageNeeds<'_> {
         let is_made = |engine| {
-            method.includes(engine) && self.bundled.is_none_or(|ours| !ours.is_in_firmware)
+            options.includes(engine) && self.bundled.is_none_or(|ours| !ours.is_in_firmware)
         };
         ImageNeeds {
             counted: is_made(Engine::Compiled).then_some(&self.tree),
-            linked: self.links_table(method).then_some(&self.tree),
-            tables: is_made(Engine::Table) && !self.links_table(method),
+            linked: self.links_table(options).then_some(&self.tree),
+            tables: is_made(Engine::Table) && !self.links_table(options),
             benchmarks: self.bundled.is_some(),
             speed: true,
             ..ImageNeeds::default()
@@ -41,10 +41,10 @@ impl TreeBenchmark {
     }
 
     /// Whether its table is linked into the image instead, because it would crowd the board's RAM.
-    fn links_table(&self, method: &MeasureOptions) -> bool {
-        let room = method.ram_bytes.map(|bytes| bytes as usize / 3 * 2);
+    fn links_table(&self, options: &MeasureOptions) -> bool {
+        let room = options.ram_bytes.map(|bytes| bytes as usize / 3 * 2);
         let table = self.tree.upload().bare_table().map(size_of_val);
-        method.includes(Engine::Table)
+        options.includes(Engine::Table)
             && self.bundled.is_none()
             && table.zip(room).is_some_and(|(table, room)| table > room)
     }
@@ -53,7 +53,7 @@ impl TreeBenchmark {
     pub fn measure(&self, context: &mut MeasureContext<'_>) -> Result<(), ItemError> {
         let workload = Workload::new(&self.name, &self.tree, self.bundled)?;
         if let Some(fault) = &workload.fault {
-            let fault = self.tree.outline().explain(fault);
+            let fault = self.tree.names().explain(fault);
             let warning = format!("while it is measured, {fault}; its node fails");
             context.results.warn(&self.name, warning);
         }
@@ -61,13 +61,13 @@ impl TreeBenchmark {
         // Made only once some form has been measured: the tree may be too large for the board.
         let search = LazyCell::new(|| Search::new(&space, SearchBudget::USUAL));
         for engine in [Engine::IfElse, Engine::Compiled, Engine::Table] {
-            let Some(subject) = self.subject(engine, context.method) else {
+            let Some(subject) = self.subject(engine, context.options) else {
                 continue;
             };
             let label = format!("{} ({engine})", self.name);
             let measured = self.measure_form(context, &label, engine, subject, &workload);
             let measured = measured.and_then(|mut it| {
-                if context.method.in_depth {
+                if context.options.in_depth {
                     worst::add(context, &search, self.tree.definition(), subject, &mut it)?;
                 } else {
                     it.worst = Some(figures::slowest_seen(&it));
@@ -81,14 +81,14 @@ impl TreeBenchmark {
     }
 
     /// `None` if the tree has no such form, or the user has asked for another.
-    fn subject(&self, engine: Engine, method: &MeasureOptions) -> Option<BoardSubject<'_>> {
+    fn subject(&self, engine: Engine, options: &MeasureOptions) -> Option<BoardSubject<'_>> {
         Some(match (self.bundled, engine) {
-            _ if !method.includes(engine) => return None,
+            _ if !options.includes(engine) => return None,
             (Some(ours), _) if ours.is_in_firmware || engine == Engine::IfElse => {
                 BoardSubject::built(ours.name, engine)
             }
             (_, Engine::IfElse) => return None,
-            _ if self.links_table(method) => BoardSubject::built(self.tree.program_id(), engine),
+            _ if self.links_table(options) => BoardSubject::built(self.tree.program_id(), engine),
             _ => BoardSubject::of(&self.tree, engine),
         })
     }
@@ -107,13 +107,13 @@ impl TreeBenchmark {
         if engine == Engine::IfElse {
             return Ok(benchmark);
         }
-        benchmark.nodes = profile::shape(self.tree.outline());
+        benchmark.nodes = profile::report_nodes(self.tree.names());
         benchmark.inputs = self.tree.inputs();
         let runs_tables = context.session.hello().is_some_and(|hello| hello.tables);
-        let can_profile = runs_tables && !self.links_table(context.method);
-        if context.method.in_depth && engine == Engine::Table && can_profile {
+        let can_profile = runs_tables && !self.links_table(context.options);
+        if context.options.in_depth && engine == Engine::Table && can_profile {
             let counted = &figures.each_tick;
-            context.session.attempt(label, context.firmware, |client| {
+            context.attempt(label, |client| {
                 profile::of_table(client, &self.tree, workload, counted, &mut benchmark)
             })?;
         }

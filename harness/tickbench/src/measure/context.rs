@@ -3,7 +3,7 @@
 use tickbench_reports::{Engine, Results};
 use tickbench_rig::Machine;
 
-use crate::board::{BoardFirmware, BoardSession};
+use crate::board::{AttemptError, BoardFirmware, BoardSession, Client, ItemError};
 
 /// Ticks on a board whose timing varies. A deterministic one repeats itself, and needs few.
 const SAMPLES_ON_HARDWARE: u64 = 100_000;
@@ -41,7 +41,18 @@ pub struct MeasureContext<'a> {
     /// What it runs.
     pub firmware: &'a BoardFirmware,
     /// How to measure.
-    pub method: &'a MeasureOptions,
+    pub options: &'a MeasureOptions,
     /// The run so far.
     pub results: &'a mut Results,
+}
+
+impl MeasureContext<'_> {
+    /// [`BoardSession::attempt`] on this firmware.
+    pub fn attempt<T>(
+        &mut self,
+        name: &str,
+        work: impl FnMut(&mut Client) -> Result<T, AttemptError>,
+    ) -> Result<T, ItemError> {
+        self.session.attempt(name, self.firmware, work)
+    }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use tickbench_model::LeafEvent;
+use tickbench_model::CallEvent;
 use tickbench_model::worst::{LeafCosts, Search, SearchBudget, SearchSpace};
 use tickbench_reports::{self as reports, Engine};
 use ticktree::LeafId;
@@ -41,7 +41,7 @@ pub fn make_all(
             estimate.make(&mut MeasureContext {
                 session,
                 firmware,
-                method: context.method,
+                options: context.options,
                 results,
             })
         });
@@ -64,32 +64,32 @@ impl Estimate {
     pub fn new<'a>(
         benchmark: &reports::Benchmark,
         definition: &Definition,
-        outline: &TreeNames,
+        names: &TreeNames,
         steps: impl Iterator<Item = &'a ObservedStep>,
     ) -> Option<Self> {
         let tree = LoadedTree::new(definition.clone()).ok()?;
         let (mut calls, mut halts) = (HashMap::new(), HashMap::new());
         for (&(leaf, event), timing) in steps.flat_map(|step| step.calls.iter().zip(&step.timings))
         {
-            let costs = if event == LeafEvent::Halted {
+            let costs = if event == CallEvent::Halted {
                 &mut halts
             } else {
                 &mut calls
             };
-            let most = costs.entry(outline.leaf_name(leaf)).or_insert(0);
+            let most = costs.entry(names.leaf_name(leaf)).or_insert(0);
             *most = timing.leaf.max(*most);
         }
-        let names = || definition.leaves().iter().map(|leaf| leaf.name.as_str());
+        let leaf_names = || definition.leaves().iter().map(|leaf| leaf.name.as_str());
         let by_leaf = |costs: &HashMap<&str, u32>| {
             let slowest = costs.values().max().unwrap_or(&0);
-            let costs = names().map(|name| *costs.get(name).unwrap_or(slowest));
+            let costs = leaf_names().map(|name| *costs.get(name).unwrap_or(slowest));
             (0..).map(LeafId).zip(costs).collect()
         };
         let leaf_costs = LeafCosts {
             calls: by_leaf(&calls),
             halts: by_leaf(&halts),
         };
-        let unmeasured = names().filter(|name| !calls.contains_key(name));
+        let unmeasured = leaf_names().filter(|name| !calls.contains_key(name));
         let unmeasured: BTreeSet<String> = unmeasured.map(printable).collect();
         (!calls.is_empty()).then(|| Self {
             name: benchmark.tree.clone(),

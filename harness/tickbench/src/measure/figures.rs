@@ -43,11 +43,11 @@ pub fn take(
     subject: BoardSubject<'_>,
     histories: &[NamedHistory],
 ) -> Result<Figures, ItemError> {
-    let samples = context.method.samples(&context.session.board().machine);
+    let samples = context.options.samples(&context.session.board().machine);
     let samples_each = samples.div_ceil(histories.len() as u64);
     let (mut runs, mut bins) = (Vec::new(), Vec::new());
     for NamedHistory { steps, .. } in histories {
-        let (once, repeats) = context.session.attempt(label, context.firmware, |client| {
+        let (once, repeats) = context.attempt(label, |client| {
             let once = count(client, subject, steps)?;
             // The first tick is reported apart, so one tick alone is no sample.
             let repeats = match (samples_each.max(1) + 1).saturating_sub(once.ticks.len() as u64) {

@@ -3,7 +3,7 @@
 //! A node leaves no trace in the lowered tree, so the engine's time between two calls is charged
 //! to the lowest node above both: the one that chose the second.
 
-use tickbench_model::{LeafEvent, Step};
+use tickbench_model::{CallEvent, Step};
 use tickbench_reports::{Benchmark, Node, Profile};
 use tickbench_wire::{Count, Observe, Refusal, Timing};
 use ticktree::{Instant, LeafId};
@@ -12,20 +12,20 @@ use ticktree_xml::NodeInfo;
 use super::workload::Workload;
 use crate::board::{AttemptError, Client};
 use crate::execute::{BoardSubject, ObservedStep, RunMode, play, script_leaf};
-use crate::tree::{LoadedTree, TableUpload, TreeNames};
+use crate::tree::{LoadedTree, SentTable, TreeNames};
 
 /// Each call costs two reports, so a profile takes only the start of a history.
 const MOST_CALLS: usize = 600;
 
 /// The tree's nodes, with no figures yet.
-pub fn shape(outline: &TreeNames) -> Vec<Node> {
+pub fn report_nodes(names: &TreeNames) -> Vec<Node> {
     let node = |node: &NodeInfo| Node {
         name: node.name.clone(),
         kind: (node.category).map_or(node.type_name.clone(), |it| format!("{it:?}")),
         depth: node.depth as u32,
         ..Node::default()
     };
-    outline.nodes().iter().map(node).collect()
+    names.nodes().iter().map(node).collect()
 }
 
 /// Profiles the table form. It is sent again with a leaf of its own for each node, so that two
@@ -37,7 +37,7 @@ pub fn of_table(
     counted: &[Count],
     benchmark: &mut Benchmark,
 ) -> Result<(), AttemptError> {
-    let (upload, leaf_nodes) = TableUpload::with_distinct_leaves(tree.definition());
+    let (upload, leaf_nodes) = SentTable::with_distinct_leaves(tree.definition());
     let observe = Observe {
         timing: true,
         ..Observe::default()
@@ -46,7 +46,7 @@ pub fn of_table(
         BoardSubject::Sent(&upload).selecting(client, RunMode::Trace, leaf_nodes.len(), observe)?;
     for (name, answers) in &workload.answers {
         let uses = (0..).map(LeafId).zip(&leaf_nodes);
-        let named = uses.filter(|&(_, &node)| tree.outline().nodes()[node].type_name == *name);
+        let named = uses.filter(|&(_, &node)| tree.names().nodes()[node].type_name == *name);
         let leaves: Vec<LeafId> = named.map(|it| it.0).collect();
         script_leaf(&mut batch, &leaves, answers);
     }
@@ -65,7 +65,7 @@ pub fn of_table(
     let ticks = steps.iter().zip(&observed).filter(|it| it.0.is_tick());
     let ticks = ticks.map(|it| it.1).zip(counted);
     let node_of = |leaf: LeafId| leaf_nodes.get(leaf.index()).copied();
-    charge(benchmark, tree.outline(), ticks, node_of);
+    charge(benchmark, tree.names(), ticks, node_of);
     Ok(())
 }
 
@@ -73,7 +73,7 @@ pub fn of_table(
 /// tick and what the same tick cost in the headline run.
 pub fn charge<'a>(
     benchmark: &mut Benchmark,
-    outline: &TreeNames,
+    names: &TreeNames,
     ticks: impl Iterator<Item = (&'a ObservedStep, &'a Count)>,
     node_of: impl Fn(LeafId) -> Option<usize>,
 ) {
@@ -83,7 +83,7 @@ pub fn charge<'a>(
         leaf_cycles: 0,
     };
     let nodes = &mut benchmark.nodes;
-    let parents = outline.parents();
+    let parents = names.parents();
     let lineage = |node: Option<usize>| {
         let mut lineage: Vec<usize> = std::iter::successors(node, |&node| parents[node]).collect();
         lineage.reverse();
@@ -109,7 +109,7 @@ pub fn charge<'a>(
             let above = &here[..here.len().saturating_sub(1)];
             add(above[..shared(above, &previous)].last(), 0, timing.engine);
             add(here.last(), 0, timing.leaf);
-            if event != LeafEvent::Halted {
+            if event != CallEvent::Halted {
                 let entered = here.iter().skip(shared(above, &last_ticked).max(1));
                 entered.for_each(|node| add(Some(node), 1, 0));
                 last_ticked = here.clone();

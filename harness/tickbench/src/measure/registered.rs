@@ -39,12 +39,9 @@ pub fn measure_registered(
     project: &Registered<'_>,
 ) -> Result<Vec<Estimate>, ItemError> {
     let mut estimates = Vec::new();
-    let mut subjects =
-        context
-            .session
-            .attempt("the list of subjects", context.firmware, |client| {
-                Ok(client.subjects().to_vec())
-            })?;
+    let mut subjects = context.attempt("the list of subjects", |client| {
+        Ok(client.subjects().to_vec())
+    })?;
     subjects.retain(|it| it.leaves == Leaves::Own && project.filters.allow_registered(&it.name));
     for (index, info) in subjects.iter().enumerate() {
         let earlier = || {
@@ -110,16 +107,13 @@ fn measure_tree(
     // A tree is the standard that its if-else is held to.
     let standard = engines.iter().find(|&&it| it != Engine::IfElse);
     let standard = subject(*standard.unwrap_or(&Engine::IfElse));
-    let histories = context.session.attempt(name, context.firmware, |client| {
+    let histories = context.attempt(name, |client| {
         histories(client, &scenarios, standard, definition)
     })?;
     let mut traces = Vec::new();
     for &engine in &engines {
         let trace = |client: &mut Client| TracedForm::take(client, subject(engine), &histories);
-        traces.push((
-            engine,
-            context.session.attempt(name, context.firmware, trace)?,
-        ));
+        traces.push((engine, context.attempt(name, trace)?));
     }
     // A scenario answers for its own faults.
     let fault = traces.iter().find_map(|it| it.1.fault());
@@ -127,7 +121,11 @@ fn measure_tree(
         let warning = format!("while it is measured, {fault}; a scenario can give it inputs");
         context.results.warn(name, warning);
     }
-    if let Some(only) = context.method.engine.filter(|only| !engines.contains(only)) {
+    if let Some(only) = context
+        .options
+        .engine
+        .filter(|only| !engines.contains(only))
+    {
         let warning = format!("the firmware has no `{only}` form of it to measure");
         context.results.warn(name, warning);
     }
@@ -139,18 +137,18 @@ fn measure_tree(
             traces.remove(0);
         }
     }
-    for (engine, trace) in traces.iter().filter(|it| context.method.includes(it.0)) {
+    for (engine, trace) in traces.iter().filter(|it| context.options.includes(it.0)) {
         let label = format!("{name} ({engine})");
         let figures = figures::take(context, &label, subject(*engine), &histories)?;
         let mut benchmark = figures.benchmark(name, *engine, context.firmware);
         if *engine != Engine::IfElse {
-            benchmark.nodes = profile::shape(&trace.outline);
-            if trace.has_calls && context.method.in_depth {
+            benchmark.nodes = profile::report_nodes(&trace.names);
+            if trace.has_calls && context.options.in_depth {
                 trace.profile(&figures.each_tick, &mut benchmark);
                 let steps = trace.steps.iter().map(|step| &step.1);
                 estimates.extend(
                     definition
-                        .and_then(|tree| Estimate::new(&benchmark, tree, &trace.outline, steps)),
+                        .and_then(|tree| Estimate::new(&benchmark, tree, &trace.names, steps)),
                 );
             }
         }
@@ -208,7 +206,7 @@ fn histories(
 
 /// What one form did in every step of every history.
 struct TracedForm {
-    outline: TreeNames,
+    names: TreeNames,
     has_calls: bool,
     steps: Vec<(Act, ObservedStep)>,
 }
@@ -223,9 +221,8 @@ impl TracedForm {
             subject.find(client, RunMode::Trace),
             Some((_, Leaves::OwnTraced))
         );
-        client.exchange(&subject.selecting(client, RunMode::Trace, 0, Observe::default())?)?;
-        let outline = TreeNames::of_selected(client)?;
-        let observe = outline.observing(Observe {
+        let names = subject.select_and_describe(client)?;
+        let observe = names.observing(Observe {
             timing: true,
             ..Observe::default()
         });
@@ -236,7 +233,7 @@ impl TracedForm {
             steps.extend(history.steps.iter().map(|step| step.act).zip(observed));
         }
         Ok(Self {
-            outline,
+            names,
             has_calls,
             steps,
         })
@@ -245,22 +242,22 @@ impl TracedForm {
     /// The first script that faulted, in words.
     fn fault(&self) -> Option<String> {
         let fault = self.steps.iter().find_map(|step| step.1.fault.as_ref());
-        Some(self.outline.explain(fault?))
+        Some(self.names.explain(fault?))
     }
 
     fn profile(&self, counted: &[Count], benchmark: &mut reports::Benchmark) {
         let ticks = self.steps.iter().filter(|step| step.0 == Act::Tick);
-        let (outline, ticks) = (&self.outline, ticks.map(|step| &step.1).zip(counted));
+        let (names, ticks) = (&self.names, ticks.map(|step| &step.1).zip(counted));
         let node_of = |leaf| {
-            let name = outline.leaf_name(leaf);
-            outline.nodes().iter().position(|it| it.type_name == name)
+            let name = names.leaf_name(leaf);
+            names.nodes().iter().position(|it| it.type_name == name)
         };
-        profile::charge(benchmark, outline, ticks, node_of);
+        profile::charge(benchmark, names, ticks, node_of);
     }
 
     fn spell(&self, step: &ObservedStep, with_calls: bool) -> String {
         let calls = if with_calls { &step.calls[..] } else { &[] };
-        let calls = spell_calls(&self.outline.name_calls(calls));
+        let calls = spell_calls(&self.names.name_calls(calls));
         format!("{calls} → {:?}", step.status)
     }
 }

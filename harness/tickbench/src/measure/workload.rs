@@ -7,7 +7,7 @@
 //! history is rehearsed on the reference model before that, which can.
 
 use tickbench_model::worst::{LeafCosts, SearchSpace, affordable_steps};
-use tickbench_model::{Act, Assignment, LeafAnswers, Step};
+use tickbench_model::{Act, LeafAnswers, Step, ValueWrite};
 use tickbench_reports::Engine;
 use tickbench_scenario::bundled::{BundledTree, FAILING_CONDITION, HALT_EVERY};
 use tickbench_wire::Observe;
@@ -16,7 +16,7 @@ use ticktree_xml::{Definition, LeafKind};
 
 use crate::board::{BoardFirmware, BoardSession, ItemError};
 use crate::execute::play_with_stand_ins;
-use crate::progress::Progress;
+use crate::progress::RunProgress;
 use crate::tree::{LoadedTree, ScriptFault};
 
 /// The time between two ticks, so that timers run out.
@@ -57,10 +57,10 @@ impl Workload {
         let ticks = (NODE_TICKS / definition.nodes().len()).clamp(HALT_EVERY, MOST_TICKS);
         let mut history = ticks_and_halts(ticks, resumes);
         // A history that is repeated starts again here, so they follow each reset too.
-        history[0].set = Assignment::defaults(definition.blackboard());
+        history[0].set = ValueWrite::defaults(definition.blackboard());
         let (answers, steps) = answers_that_end(definition, answers, &history)?;
         history.truncate(steps);
-        let mut host = BoardSession::on_host(None, Progress::hidden());
+        let mut host = BoardSession::on_host(None, RunProgress::hidden());
         let observed = host.attempt(name, &BoardFirmware::IN_PROCESS, |client| {
             play_with_stand_ins(
                 client,

@@ -29,20 +29,17 @@ pub fn add(
     let label = format!("the worst tick of {name}");
     let on_host = context.session.board().machine == Machine::Host;
     let readings = if on_host { READINGS_ON_HOST } else { 1 };
-
     let hand_written = (benchmark.engine == Engine::IfElse && !definition.blackboard().is_empty())
         .then(|| SearchSpace::for_hand_written(definition));
     let own_search = hand_written
         .as_ref()
         .map(|it| Search::new(it, SearchBudget::USUAL));
     let search = own_search.as_ref().unwrap_or(search);
-    let (found, stack_bytes) = context
-        .session
-        .attempt(&label, context.firmware, |client| {
-            let mut board = BoardTimer::new(client, subject, readings);
-            let found = search.measure(&mut board)?;
-            Ok((found, board.stack_bytes.map(u64::from)))
-        })?;
+    let (found, stack_bytes) = context.attempt(&label, |client| {
+        let mut board = BoardTimer::new(client, subject, readings);
+        let found = search.measure(&mut board)?;
+        Ok((found, board.stack_bytes.map(u64::from)))
+    })?;
     let Some(found) = found else {
         benchmark.worst = Some(figures::slowest_seen(benchmark));
         return Ok(());
@@ -124,7 +121,6 @@ impl TickTimer for BoardTimer<'_> {
             // One reading would be noise.
             return Ok(None);
         }
-
         let once = count(self.client, self.subject, steps)?;
         // A repeat reports nothing between its ticks, and so collects no fault.
         let bins = repeat(self.client, self.subject, steps, &once, 1)?;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tickbench_model::{LeafEvent, Value};
+use tickbench_model::{CallEvent, Value};
 use tickbench_reports::Failure;
 use tickbench_scenario::{Action, FaultWord, Located, ScenarioStep, StatusWord};
 use ticktree::{LeafId, Status};
@@ -34,19 +34,19 @@ pub fn has_arrived(awaited: Option<Status>, status: Status) -> bool {
 }
 
 /// A call or halt as a scenario writes it.
-pub fn spell(outline: &TreeNames, (leaf, event): (LeafId, LeafEvent)) -> String {
-    let prefix = if event == LeafEvent::Halted { HALT } else { "" };
-    format!("{prefix}{}", outline.leaf_name(leaf))
+pub fn spell(names: &TreeNames, (leaf, event): (LeafId, CallEvent)) -> String {
+    let prefix = if event == CallEvent::Halted { HALT } else { "" };
+    format!("{prefix}{}", names.leaf_name(leaf))
 }
 
 /// The failure of a tick or halt that met a fault other than the one that its step expects.
 pub fn check_fault(
     step: &ScenarioStep,
-    outline: &TreeNames,
+    names: &TreeNames,
     observed: &ObservedStep,
 ) -> Option<Failure> {
     let (fault, expected) = (observed.fault.as_ref()?, step.expect.fault);
-    let (first, explained) = (FaultWord(fault.incident.fault), outline.explain(fault));
+    let (first, explained) = (FaultWord(fault.incident.fault), names.explain(fault));
     let (message, actual) = match fault.incident.later.map(FaultWord) {
         _ if expected != Some(first) => (explained, first),
         Some(later) => (format!("a second script faulted after {explained}"), later),
@@ -61,7 +61,7 @@ pub fn check_fault(
 pub fn check(
     step: &ScenarioStep,
     seen: &StepResult,
-    outline: &TreeNames,
+    names: &TreeNames,
     last: &ObservedStep,
 ) -> Option<Failure> {
     let (expect, status) = (&step.expect, StatusWord(last.status));
@@ -88,7 +88,7 @@ pub fn check(
         return differs("the number of ticks differs", expected, seen.ticks);
     }
     let calls = || check_calls(expect.calls.as_deref()?, &seen.calls);
-    let active = || check_active(expect.active.as_deref()?, outline, last);
+    let active = || check_active(expect.active.as_deref()?, names, last);
     let values = || seen.values.iter().find_map(check_value);
     calls().or_else(active).or_else(values)
 }
@@ -113,10 +113,10 @@ fn check_calls(expected: &[Located<String>], actual: &[String]) -> Option<Failur
 /// Each name stands for one running node, and each running leaf needs a name.
 fn check_active(
     expected: &[Located<String>],
-    outline: &TreeNames,
+    names: &TreeNames,
     last: &ObservedStep,
 ) -> Option<Failure> {
-    let nodes = outline.nodes();
+    let nodes = names.nodes();
     let running = last.active.iter().map(|node| node.index());
     let running: Vec<usize> = running.filter(|&node| node < nodes.len()).collect();
     let expected: Vec<String> = expected.iter().map(Located::to_string).collect();
@@ -131,18 +131,18 @@ fn check_active(
     };
     let mut unnamed = running.clone();
     for leaves in [true, false] {
-        let is_turn = |node: usize| outline.is_leaf(node) == leaves;
+        let is_turn = |node: usize| names.is_leaf(node) == leaves;
         unnamed.retain(|&node| !(is_turn(node) && take(&nodes[node].name)));
         unnamed.retain(|&node| !(is_turn(node) && take(&nodes[node].type_name)));
     }
     if unused.values().all(|&left| left == 0)
-        && !unnamed.iter().any(|&node| outline.is_leaf(node))
+        && !unnamed.iter().any(|&node| names.is_leaf(node))
         && expected.is_empty() == last.active.is_empty()
     {
         return None;
     }
-    let has_leaf = running.iter().any(|&node| outline.is_leaf(node));
-    let is_shown = |node: &usize| outline.is_leaf(*node) || !unnamed.contains(node) || !has_leaf;
+    let has_leaf = running.iter().any(|&node| names.is_leaf(node));
+    let is_shown = |node: &usize| names.is_leaf(*node) || !unnamed.contains(node) || !has_leaf;
     let shown = running.iter().copied().filter(is_shown);
     let actual: Vec<String> = shown.map(|node| nodes[node].name.clone()).collect();
     differs(

@@ -8,13 +8,13 @@
 use std::collections::HashSet;
 
 use tickbench_model::{
-    Assignment, HostBindings, HostLeaves, Model, ModelRun, ModelTree, ReplayedLeaves, Step, Value,
+    HostBindings, HostLeaves, Model, ModelRun, ModelTree, ReplayedLeaves, Step, Value, ValueWrite,
     leaf_of, output_entries,
 };
 use ticktree::script::{Blackboard, EntryId};
 use ticktree::{Answer, Inspect, LeafId, NodeId, ScriptId, Status};
-use ticktree_xml::Definition;
 use ticktree_xml::blackboard::HostInterpreter;
+use ticktree_xml::{Definition, LeafKind};
 
 use crate::execute::ObservedStep;
 use crate::tree::TreeNames;
@@ -37,11 +37,11 @@ pub struct ModelFollower<'a> {
 }
 
 impl<'a> ModelFollower<'a> {
-    /// `shape` is the definition, [numbered by node](ModelTree::numbered_by_node).
-    pub fn new(definition: &'a Definition, shape: &'a ModelTree) -> Self {
+    /// `model_tree` is the definition, [numbered by node](ModelTree::numbered_by_node).
+    pub fn new(definition: &'a Definition, model_tree: &'a ModelTree) -> Self {
         Self {
             definition,
-            run: ModelRun::new(Model::new(shape, HostBindings::new(definition))),
+            run: ModelRun::new(Model::new(model_tree, HostBindings::new(definition))),
             callers: Vec::new(),
             is_guess: false,
         }
@@ -50,13 +50,13 @@ impl<'a> ModelFollower<'a> {
     /// Takes over a value that the firmware gave an entry as it built the tree.
     pub fn start_with(&mut self, index: u16, value: Value) {
         if !self.holds(index, &value) {
-            let set = [Assignment::entry(EntryId(index), value)];
+            let set = [ValueWrite::entry(EntryId(index), value)];
             _ = self.run.tree.bindings_mut().write(&set);
         }
     }
 
     /// Takes the step that the board took. `None` if the model does anything else.
-    pub fn follow(mut self, step: &Step, seen: &ObservedStep, outline: &TreeNames) -> Option<Self> {
+    pub fn follow(mut self, step: &Step, seen: &ObservedStep, names: &TreeNames) -> Option<Self> {
         let definition = self.definition;
         let mut leaves = BoardLeaves {
             definition,
@@ -68,7 +68,7 @@ impl<'a> ModelFollower<'a> {
         self.run.take(step, &mut leaves).ok()?;
         let calls = leaves.answers.calls;
         let ours = (calls.iter()).map(|&(node, event)| (&*definition.node(node).type_name, event));
-        let theirs = (seen.calls.iter()).map(|&(leaf, event)| (outline.leaf_name(leaf), event));
+        let theirs = (seen.calls.iter()).map(|&(leaf, event)| (names.leaf_name(leaf), event));
         let agrees = ours.eq(theirs)
             && self.run.tree.status() == seen.status
             && seen.entries.iter().all(|it| self.holds(it.0, &it.1));
@@ -106,8 +106,8 @@ struct BoardLeaves<'a> {
 }
 
 impl HostLeaves for BoardLeaves<'_> {
-    fn action(&mut self, node: LeafId) -> Answer {
-        self.answers.action(node)
+    fn call(&mut self, node: LeafId, kind: LeafKind) -> Answer {
+        self.answers.call(node, kind)
     }
 
     fn halt(&mut self, node: LeafId) {

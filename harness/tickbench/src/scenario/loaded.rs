@@ -36,8 +36,8 @@ impl LoadedScenario {
             only,
         };
         if let Some(tree) = &loaded.tree {
-            let names = NameCheck::new(&loaded.source, &loaded.scenario, tree.traced.outline());
-            names
+            let check = NameCheck::new(&loaded.source, &loaded.scenario, tree.traced.names());
+            check
                 .for_stand_ins(tree.traced.definition())
                 .or_exit(Exit::BadInput)?;
             if loaded.engines().contains(&Engine::Compiled) {

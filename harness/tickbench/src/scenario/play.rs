@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tickbench_model::{Act, Assignment, ModelTree, Step, Value, Variable};
+use tickbench_model::{Act, ModelTree, Step, Value, ValueKey, ValueWrite};
 use tickbench_reports::{Failure, Moment};
 use tickbench_scenario::{Action, Changes, Located, ScenarioStep};
 use tickbench_wire::{Batch, Key, Observe, Refusal, Reply, Request};
@@ -49,31 +49,30 @@ impl ScenarioLog {
     ) -> Result<Option<Failure>, AttemptError> {
         *self = Self::default();
         let stand_ins = loaded.traced().map(LoadedTree::definition);
-        let leaves = stand_ins.map_or(0, |tree| tree.leaves().len());
-        client.exchange(&subject.selecting(
-            client,
-            RunMode::Trace,
-            leaves,
-            Observe::default(),
-        )?)?;
-        let outline = match loaded.traced() {
-            Some(tree) => tree.outline().clone(),
+        let names = match loaded.traced() {
+            Some(tree) => {
+                let leaves = tree.definition().leaves().len();
+                let select =
+                    subject.selecting(client, RunMode::Trace, leaves, Observe::default())?;
+                client.exchange(&select)?;
+                tree.names().clone()
+            }
             None => {
-                let outline = TreeNames::of_selected(client)?;
-                let names = NameCheck::new(&loaded.source, &loaded.scenario, &outline);
-                names.for_own_leaves().map_err(Error::bad_input)?;
-                outline
+                let names = subject.select_and_describe(client)?;
+                let check = NameCheck::new(&loaded.source, &loaded.scenario, &names);
+                check.for_own_leaves().map_err(Error::bad_input)?;
+                names
             }
         };
         // The model needs the leaves' answers, and control nodes that it knows.
         let own = own.filter(|own| {
-            let is_traced = own.leaves().is_empty() || outline.leaf_names().next().is_some();
-            is_traced && outline.description.source.is_some() && own.missing_controls().is_empty()
+            let is_traced = own.leaves().is_empty() || names.leaf_names().next().is_some();
+            is_traced && names.description.source.is_some() && own.missing_controls().is_empty()
         });
         let followed = stand_ins
             .or(own)
             .map(|it| (it, ModelTree::numbered_by_node(it)));
-        client.request(&Request::Observe(outline.observing(Observe {
+        client.request(&Request::Observe(names.observing(Observe {
             active: true,
             entries: own.is_some(),
             ..Observe::default()
@@ -81,8 +80,9 @@ impl ScenarioLog {
         let mut player = ScenarioPlayer {
             client,
             loaded,
-            follower: (followed.as_ref()).map(|(tree, shape)| ModelFollower::new(tree, shape)),
-            outline,
+            follower: (followed.as_ref())
+                .map(|(tree, model_tree)| ModelFollower::new(tree, model_tree)),
+            names,
             log: self,
             elapsed_ms: 0,
             clock: Instant::ZERO,
@@ -120,7 +120,7 @@ struct ScenarioPlayer<'a> {
     loaded: &'a LoadedScenario,
     /// `None` once it has parted from the board.
     follower: Option<ModelFollower<'a>>,
-    outline: TreeNames,
+    names: TreeNames,
     log: &'a mut ScenarioLog,
     /// The scenario's time, which does not wrap.
     elapsed_ms: u64,
@@ -128,7 +128,7 @@ struct ScenarioPlayer<'a> {
     clock: Instant,
     ticks: u32,
     /// What has been written since `last`.
-    written: Vec<Assignment>,
+    written: Vec<ValueWrite>,
     /// The nodes that were running before `last`.
     running_before: Vec<NodeId>,
     /// The latest tick, halt or reset.
@@ -150,7 +150,7 @@ impl ScenarioPlayer<'_> {
             return Ok(Some(failure));
         }
         for (name, expected) in self.resolve(&step.expect.context, &step.expect.blackboard) {
-            let request = Request::Get(wire_key(&expected.variable));
+            let request = Request::Get(wire_key(&expected.key));
             let Some(Reply::Entry { value, .. } | Reply::Value { value, .. }) =
                 self.client.request(&request)?.pop()
             else {
@@ -160,11 +160,11 @@ impl ScenarioPlayer<'_> {
                 .values
                 .push((name.to_string(), expected.value, value));
         }
-        Ok(expect::check(step, &result, &self.outline, &self.last))
+        Ok(expect::check(step, &result, &self.names, &self.last))
     }
 
     fn copy_entries_to_follower(&mut self) -> Result<(), AttemptError> {
-        let entries = self.outline.description.entries.iter().zip(0..);
+        let entries = self.names.description.entries.iter().zip(0..);
         let mut batch = Batch::new();
         for (_, index) in entries.filter(|(entry, _)| entry.root && entry.type_name != "opaque") {
             batch.push(&Request::Get(Key::Entry(index)));
@@ -181,11 +181,11 @@ impl ScenarioPlayer<'_> {
 
     /// Adds the step and a dump of the tree.
     fn illustrate(&self, failure: Failure) -> Failure {
-        let (outline, last) = (&self.outline, &self.last);
+        let (names, last) = (&self.names, &self.last);
         let account = (self.follower.as_ref()).and_then(|it| it.account(&last.active));
         Failure {
             step: self.log.step.clone(),
-            detail: tree_dump::draw(outline, &self.running_before, last, account.as_ref()),
+            detail: tree_dump::draw(names, &self.running_before, last, account.as_ref()),
             ..failure
         }
     }
@@ -193,7 +193,7 @@ impl ScenarioPlayer<'_> {
     fn change(&mut self, changes: &Changes) -> Result<(), AttemptError> {
         let mut batch = Batch::new();
         for (name, answers) in &changes.leaves {
-            script_leaf(&mut batch, self.outline.leaves_named(name), &answers.0);
+            script_leaf(&mut batch, self.names.leaves_named(name), &answers.0);
         }
         self.client.exchange(&batch)?;
         // Each write goes alone, so that a refusal can point at its line.
@@ -209,19 +209,19 @@ impl ScenarioPlayer<'_> {
         Ok(())
     }
 
-    /// Finds the variable behind each name.
+    /// Finds the key behind each name.
     fn resolve<'s>(
         &self,
         context: &'s BTreeMap<Located<String>, Value>,
         blackboard: &'s BTreeMap<Located<String>, Value>,
-    ) -> Vec<(&'s Located<String>, Assignment)> {
+    ) -> Vec<(&'s Located<String>, ValueWrite)> {
         let context = context.iter().map(|(name, value)| {
-            let (variable, value) = (Variable::Context(name.to_string()), value.clone());
-            (name, Assignment { variable, value })
+            let (key, value) = (ValueKey::Context(name.to_string()), value.clone());
+            (name, ValueWrite { key, value })
         });
         let entries = blackboard.iter().map(|(name, value)| {
-            let index = self.outline.entry(name).expect("names are checked first");
-            (name, Assignment::entry(EntryId(index), value.clone()))
+            let index = self.names.entry(name).expect("names are checked first");
+            (name, ValueWrite::entry(EntryId(index), value.clone()))
         });
         context.chain(entries).collect()
     }
@@ -284,10 +284,10 @@ impl ScenarioPlayer<'_> {
             step.set = std::mem::take(&mut self.written);
             observed.record_in(&mut step);
             let follower = self.follower.take();
-            self.follower = follower.and_then(|it| it.follow(&step, &observed, &self.outline));
+            self.follower = follower.and_then(|it| it.follow(&step, &observed, &self.names));
             self.log.history.push(step);
             self.running_before = std::mem::replace(&mut self.last, observed).active;
-            if let Some(mut failure) = expect::check_fault(written, &self.outline, &self.last) {
+            if let Some(mut failure) = expect::check_fault(written, &self.names, &self.last) {
                 failure.message = format!("in {}, {}", self.label(act), failure.message);
                 return Ok(Some(failure));
             }
@@ -296,19 +296,19 @@ impl ScenarioPlayer<'_> {
     }
 
     fn spell_calls(&self, observed: &ObservedStep) -> Vec<String> {
-        let spell = |&call| expect::spell(&self.outline, call);
+        let spell = |&call| expect::spell(&self.names, call);
         observed.calls.iter().map(spell).collect()
     }
 
     fn moment(&self, act: Act, observed: &ObservedStep) -> Moment {
-        let call = |&(leaf, event)| verdicts::call(self.outline.leaf_name(leaf), None, event);
+        let call = |&(leaf, event)| verdicts::call(self.names.leaf_name(leaf), None, event);
         Moment {
             label: self.label(act),
             time_ms: Some(self.elapsed_ms),
             status: Some(verdicts::reply(observed.status)),
             cost: None,
             calls: observed.calls.iter().map(call).collect(),
-            notes: (observed.fault.iter().map(|it| self.outline.explain(it))).collect(),
+            notes: (observed.fault.iter().map(|it| self.names.explain(it))).collect(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tickbench_model::LeafEvent;
+use tickbench_model::CallEvent;
 use tickbench_scenario::StatusWord;
 use ticktree::{NodeId, Status};
 
@@ -33,14 +33,14 @@ struct NodeState {
 ///
 /// With no `account`, only what the board itself said is drawn.
 pub fn draw(
-    outline: &TreeNames,
+    names: &TreeNames,
     before: &[NodeId],
     last: &ObservedStep,
     account: Option<&NodeReport>,
 ) -> Vec<String> {
-    let nodes = outline.nodes();
-    let states = states(outline, before, last, account);
-    let shown = choose(outline, &states);
+    let nodes = names.nodes();
+    let states = states(names, before, last, account);
+    let shown = choose(names, &states);
     let name = |index: usize| {
         let node = &nodes[index];
         let name = match node.name == node.type_name {
@@ -65,10 +65,10 @@ pub fn draw(
         lines.push(format!("… and {} more nodes", nodes.len() - shown.len()));
     }
     let call = |(number, &(leaf, event)): (usize, _)| {
-        let call = expect::spell(outline, (leaf, event));
+        let call = expect::spell(names, (leaf, event));
         match event {
-            LeafEvent::Answered(answer) => format!("{number} {call} {}", StatusWord(answer.into())),
-            LeafEvent::Halted => format!("{number} {call}"),
+            CallEvent::Answered(answer) => format!("{number} {call} {}", StatusWord(answer.into())),
+            CallEvent::Halted => format!("{number} {call}"),
         }
     };
     let calls: Vec<String> = (1..).zip(&last.calls).map(call).collect();
@@ -80,12 +80,12 @@ pub fn draw(
 }
 
 fn states(
-    outline: &TreeNames,
+    names: &TreeNames,
     before: &[NodeId],
     last: &ObservedStep,
     account: Option<&NodeReport>,
 ) -> Vec<NodeState> {
-    let mut states = vec![NodeState::default(); outline.nodes().len()];
+    let mut states = vec![NodeState::default(); names.nodes().len()];
     let mut update = |node: NodeId, change: &dyn Fn(&mut NodeState)| {
         states.get_mut(node.index()).map(change);
     };
@@ -102,13 +102,13 @@ fn states(
     }
     for (index, &(leaf, event)) in last.calls.iter().enumerate() {
         let caller = account.map(|account| account.callers[index]);
-        let Some(node) = caller.or_else(|| only_use(outline, outline.leaf_name(leaf))) else {
+        let Some(node) = caller.or_else(|| only_use(names, names.leaf_name(leaf))) else {
             continue;
         };
         update(node, &|state| {
             state.calls.push(index + 1);
-            state.was_halted = event == LeafEvent::Halted;
-            if let (LeafEvent::Answered(answer), None) = (event, account) {
+            state.was_halted = event == CallEvent::Halted;
+            if let (CallEvent::Answered(answer), None) = (event, account) {
                 state.answer = Some(answer.into());
             }
         });
@@ -120,9 +120,9 @@ fn states(
 }
 
 /// The node of a leaf that is used once.
-fn only_use(outline: &TreeNames, leaf: &str) -> Option<NodeId> {
-    let nodes = outline.nodes().iter().enumerate();
-    let mut uses = nodes.filter(|&(index, node)| node.type_name == leaf && outline.is_leaf(index));
+fn only_use(names: &TreeNames, leaf: &str) -> Option<NodeId> {
+    let nodes = names.nodes().iter().enumerate();
+    let mut uses = nodes.filter(|&(index, node)| node.type_name == leaf && names.is_leaf(index));
     let (index, _) = uses.next()?;
     uses.next().is_none().then_some(NodeId(index as u16))
 }
@@ -151,7 +151,7 @@ impl NodeState {
 }
 
 /// The nodes to draw: all of a small tree, or else those that tell most, each with every node above it.
-fn choose(outline: &TreeNames, states: &[NodeState]) -> BTreeSet<usize> {
+fn choose(names: &TreeNames, states: &[NodeState]) -> BTreeSet<usize> {
     if states.len() <= MAX_LINES {
         return (0..states.len()).collect();
     }
@@ -162,7 +162,7 @@ fn choose(outline: &TreeNames, states: &[NodeState]) -> BTreeSet<usize> {
         let state = &states[index];
         (!state.is_running, state.answer == Some(Status::Success))
     });
-    let (parents, mut shown) = (outline.parents(), BTreeSet::new());
+    let (parents, mut shown) = (names.parents(), BTreeSet::new());
     for index in wanted {
         if shown.len() < MAX_LINES {
             shown.extend(std::iter::successors(Some(index), |&node| parents[node]));

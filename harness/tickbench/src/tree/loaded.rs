@@ -8,14 +8,14 @@ use ticktree_xml::Definition;
 use ticktree_xml::blackboard::{Constant, Entry, Type};
 use ticktree_xml::generate::{self, Forms, Generated};
 
-use super::{TableUpload, TreeNames};
+use super::{SentTable, TreeNames};
 use crate::{Error, Exit, OrExit};
 
 /// A loaded tree, with what the runner derives from it.
 pub struct LoadedTree {
     definition: Definition,
-    outline: TreeNames,
-    upload: TableUpload,
+    names: TreeNames,
+    upload: SentTable,
     program_id: OnceCell<String>,
     generated: OnceCell<ticktree_xml::Result<Generated>>,
 }
@@ -25,8 +25,8 @@ impl LoadedTree {
     pub fn new(definition: Definition) -> Result<Self, Error> {
         definition.require_controls().or_exit(Exit::BadInput)?;
         Ok(Self {
-            outline: TreeNames::of(&definition),
-            upload: TableUpload::of(&definition),
+            names: TreeNames::of(&definition),
+            upload: SentTable::of(&definition),
             program_id: OnceCell::new(),
             generated: OnceCell::new(),
             definition,
@@ -57,12 +57,12 @@ impl LoadedTree {
     }
 
     /// Its names.
-    pub fn outline(&self) -> &TreeNames {
-        &self.outline
+    pub fn names(&self) -> &TreeNames {
+        &self.names
     }
 
     /// Its table form.
-    pub fn upload(&self) -> &TableUpload {
+    pub fn upload(&self) -> &SentTable {
         &self.upload
     }
 

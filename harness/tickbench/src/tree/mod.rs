@@ -20,8 +20,8 @@ use crate::Error;
 
 pub use loaded::LoadedTree;
 pub use names::{ScriptFault, TreeNames};
-pub use own::{OwnTree, TreeFiles, tree_names};
-pub use upload::TableUpload;
+pub use own::{OwnTree, TreeFiles, registered_trees};
+pub use upload::SentTable;
 
 /// Options for the very program that `generate::build` makes of a file.
 pub fn as_shipped(mut options: Options) -> Options {

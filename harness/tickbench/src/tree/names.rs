@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use tickbench_model::trace::LeafCall;
-use tickbench_model::{LeafEvent, Value};
+use tickbench_model::{CallEvent, Value};
 use tickbench_scenario::FaultWord;
 use tickbench_wire::{Observe, Reply, Request};
 use ticktree::LeafId;
@@ -36,38 +36,38 @@ pub struct ScriptFault {
 
 impl TreeNames {
     pub(super) fn of(definition: &Definition) -> Self {
-        let mut outline = Self {
+        let mut names = Self {
             description: definition.describe(),
             ..Self::default()
         };
         for leaf in definition.leaves() {
-            outline.add_leaf(leaf.name.clone());
+            names.add_leaf(leaf.name.clone());
         }
-        outline
+        names
     }
 
     /// Asks the board about the subject that is selected, and reads the rest from the image.
     pub fn of_selected(client: &mut Client) -> Result<Self, AttemptError> {
-        let (mut outline, mut node_names) = (Self::default(), Vec::new());
+        let (mut names, mut node_names) = (Self::default(), Vec::new());
         for reply in client.request(&Request::Describe)? {
             match reply {
-                Reply::Description(id) => outline.description = find(client, id)?,
-                Reply::LeafName(name) => outline.add_leaf(name),
+                Reply::Description(id) => names.description = find(client, id)?,
+                Reply::LeafName(name) => names.add_leaf(name),
                 Reply::NodeName(name) => node_names.push(name),
-                Reply::Value { name, .. } => outline.context.push(name),
+                Reply::Value { name, .. } => names.context.push(name),
                 _ => {}
             }
         }
-        if outline.nodes().is_empty() {
+        if names.nodes().is_empty() {
             let node = |name: String| NodeInfo {
-                category: (outline.leaves_by_name.contains_key(&name)).then_some(Category::Action),
+                category: (names.leaves_by_name.contains_key(&name)).then_some(Category::Action),
                 type_name: name.clone(),
                 depth: 0,
                 name,
             };
-            outline.description.nodes = node_names.into_iter().map(node).collect();
+            names.description.nodes = node_names.into_iter().map(node).collect();
         }
-        Ok(outline)
+        Ok(names)
     }
 
     fn add_leaf(&mut self, name: String) {
@@ -110,7 +110,7 @@ impl TreeNames {
     }
 
     /// Calls and halts as a trace holds them.
-    pub fn name_calls(&self, calls: &[(LeafId, LeafEvent)]) -> Vec<LeafCall> {
+    pub fn name_calls(&self, calls: &[(LeafId, CallEvent)]) -> Vec<LeafCall> {
         let name = |&(leaf, event)| LeafCall::new(self.leaf_name(leaf), event);
         calls.iter().map(name).collect()
     }

@@ -36,7 +36,7 @@ pub struct OwnTree {
 impl TreeFiles {
     /// Refuses a file that is given for a tree that the firmware does not have.
     pub fn check_names(&self, client: &Client) -> Result<(), Error> {
-        let names = tree_names(client);
+        let names = registered_trees(client);
         match self.paths.keys().find(|name| !names.contains(*name)) {
             None => Ok(()),
             Some(name) => Err(Error::bad_input(format_args!(
@@ -99,7 +99,7 @@ impl TreeFiles {
 }
 
 /// The name of each tree that the firmware registers, once.
-pub fn tree_names(client: &Client) -> BTreeSet<String> {
+pub fn registered_trees(client: &Client) -> BTreeSet<String> {
     let trees = client.subjects_of(Kind::Tree);
     trees.map(|(_, it)| it.name.clone()).collect()
 }

@@ -8,13 +8,13 @@ use ticktree_xml::{Definition, Supply};
 
 /// A table, with its scripts and its custom controls.
 #[derive(Clone, Debug)]
-pub struct TableUpload {
+pub struct SentTable {
     table: Vec<Word>,
     program: Vec<u32>,
     controls: Vec<(u8, u32)>,
 }
 
-impl TableUpload {
+impl SentTable {
     pub(super) fn of(definition: &Definition) -> Self {
         let controls = definition
             .controls()

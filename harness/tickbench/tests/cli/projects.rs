@@ -6,8 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tickbench_reports::{Engine, Outcome};
 
-use crate::pictures::picture;
 use crate::sandbox::{Sandbox, benchmark, in_repository};
+use crate::tree_dumps::tree_dump;
 
 /// The one folder in which these tests take turns, so that its dependencies are built once.
 pub struct Project {
@@ -106,7 +106,7 @@ fn entries_are_numbered_as_the_firmware_numbers_them() {
     );
     // These leaves do not report their calls, so nothing more is known.
     assert_eq!(
-        picture(&results, "wrong"),
+        tree_dump(&results, "wrong"),
         [
             "Sequence  failure",
             "  ScriptCondition  not running",
@@ -189,12 +189,12 @@ fn a_new_scenario_breaks_no_gate_and_a_slower_leaf_still_does() {
     project.edit("src/robot.rs", "self.lifted }", slower);
     project.run("hil --baseline before.json").exits(3);
 
-    // `ReadBattery` writes the entry that a script then tests, and the picture follows that.
+    // `ReadBattery` writes the entry that a script then tests, and the tree dump follows that.
     project.write(
         "x/wrong.toml",
         "tree = 'vacuum'\nblackboard.start = true\n[[step]]\ndo = 'tick'\nexpect.status = 'failure'",
     );
-    let lines = picture(&project.run("hil x").exits(1).results(), "wrong");
+    let lines = tree_dump(&project.run("hil x").exits(1).results(), "wrong");
     let is_drawn = |text: &str| lines.iter().any(|line| line.contains(text));
     assert!(
         is_drawn("ScriptCondition  failure") && !is_drawn("not running"),

@@ -134,11 +134,14 @@ pub struct TrialBindings {
 
 impl TrialBindings {
     /// Supplies a [`RandomControl`] for each custom control of the tree.
-    pub fn new(shape: &ModelTree) -> Self {
-        let controls = shape.nodes().iter().filter_map(|place| match place.node {
-            Node::Custom(id) => Some((id, RandomControl::new(id))),
-            _ => None,
-        });
+    pub fn new(model_tree: &ModelTree) -> Self {
+        let controls = model_tree
+            .nodes()
+            .iter()
+            .filter_map(|place| match place.node {
+                Node::Custom(id) => Some((id, RandomControl::new(id))),
+                _ => None,
+            });
         Self {
             controls: controls.collect(),
         }
@@ -148,20 +151,20 @@ impl TrialBindings {
 impl Bindings<TrialContext> for TrialBindings {
     type Control = RandomControl;
 
-    fn action(&mut self, leaf: LeafId, world: &mut TrialContext) -> Answer {
-        world.action(leaf)
+    fn action(&mut self, leaf: LeafId, context: &mut TrialContext) -> Answer {
+        context.action(leaf)
     }
 
-    fn halt(&mut self, leaf: LeafId, world: &mut TrialContext) {
-        world.halt(leaf);
+    fn halt(&mut self, leaf: LeafId, context: &mut TrialContext) {
+        context.halt(leaf);
     }
 
-    fn condition(&mut self, leaf: LeafId, world: &mut TrialContext) -> bool {
-        world.condition(leaf)
+    fn condition(&mut self, leaf: LeafId, context: &mut TrialContext) -> bool {
+        context.condition(leaf)
     }
 
-    fn script(&mut self, script: ScriptId, world: &mut TrialContext) -> Option<i32> {
-        world.script(script)
+    fn script(&mut self, script: ScriptId, context: &mut TrialContext) -> Option<i32> {
+        context.script(script)
     }
 
     fn control(&mut self, id: ControlId) -> Option<&mut RandomControl> {
@@ -194,24 +197,24 @@ impl RandomControl {
 impl Control<TrialContext> for RandomControl {
     fn tick(
         &mut self,
-        world: &mut TrialContext,
+        context: &mut TrialContext,
         children: &mut dyn Children<TrialContext>,
     ) -> Status {
-        world.log.push(TrialEvent::Controlled(
+        context.log.push(TrialEvent::Controlled(
             self.id,
             self.ticks,
             children.was_idle(),
         ));
         let seed =
-            u64::from(children.now().0) << 32 | u64::from(self.id.0) << 16 | world.steps as u64;
+            u64::from(children.now().0) << 32 | u64::from(self.id.0) << 16 | context.steps as u64;
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut status = Status::Idle;
         for _ in 0..rng.usize(1..=Self::MOST_TICKS) {
             let child = rng.usize(..children.count()) + usize::from(rng.u8(..16) == 0);
             match rng.u8(..8) {
-                0 => children.halt(child, world),
+                0 => children.halt(child, context),
                 1 => children.wake_after(Millis(rng.u32(..4))),
-                _ => status = children.tick(child, world),
+                _ => status = children.tick(child, context),
             }
         }
         if rng.bool() {

@@ -17,12 +17,17 @@ const FAULTY_TRUTH: i64 = 2;
 impl Trial {
     /// The trial with real scripts, and with what the model does as the expected outcome.
     pub fn to_case(&self, id: String) -> Result<Case, PlayError> {
-        let shape = ModelTree::from(&self.tree);
-        let leaves = shape.nodes().iter().filter_map(|place| match place.node {
-            Node::Action(leaf) => Some((format!("A{}", leaf.0), self.answers[&leaf].clone())),
-            Node::Condition(leaf) => Some((format!("C{}", leaf.0), self.answers[&leaf].clone())),
-            _ => None,
-        });
+        let model_tree = ModelTree::from(&self.tree);
+        let leaves = model_tree
+            .nodes()
+            .iter()
+            .filter_map(|place| match place.node {
+                Node::Action(leaf) => Some((format!("A{}", leaf.0), self.answers[&leaf].clone())),
+                Node::Condition(leaf) => {
+                    Some((format!("C{}", leaf.0), self.answers[&leaf].clone()))
+                }
+                _ => None,
+            });
         let steps = self.steps.iter().enumerate().map(|(at, step)| CaseStep {
             advance: step.advance,
             set: self.entries_at(at),

@@ -28,12 +28,12 @@ impl Trial {
     /// Random answers, values and steps for this tree.
     pub fn random(tree: Branch, steps: usize, seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let shape = ModelTree::from(&tree);
+        let model_tree = ModelTree::from(&tree);
         // A large tree gets far only if most of its leaves agree.
         let weights = [[1, 1, 1], [6, 1, 2], [1, 6, 2], [2, 1, 4], [30, 1, 3]][rng.usize(..5)];
         let fault_chance = [0.0, 0.0, 0.1][rng.usize(..3)];
         let (mut answers, mut values) = (BTreeMap::new(), BTreeMap::new());
-        for place in shape.nodes() {
+        for place in model_tree.nodes() {
             if let Node::Action(leaf) | Node::Condition(leaf) = place.node {
                 let kinds = if matches!(place.node, Node::Action(_)) {
                     3
@@ -75,17 +75,20 @@ impl Trial {
 
     /// Takes every step on a tree that was built from [`Trial::tree`].
     pub fn run(&self, tree: &mut dyn Tree<TrialContext>) -> Vec<TrialOutcome> {
-        let mut world = self.context();
+        let mut context = self.context();
         self.steps
             .iter()
-            .map(|step| world.take(step, tree))
+            .map(|step| context.take(step, tree))
             .collect()
     }
 
     /// What the reference model shows.
     pub fn expected(&self) -> Vec<TrialOutcome> {
-        let shape = ModelTree::from(&self.tree);
-        self.run(&mut Model::new(&shape, TrialBindings::new(&shape)))
+        let model_tree = ModelTree::from(&self.tree);
+        self.run(&mut Model::new(
+            &model_tree,
+            TrialBindings::new(&model_tree),
+        ))
     }
 }
 

@@ -17,7 +17,7 @@ impl<C, B: Bindings<C>> ModelWalk<'_, C, B> {
         let mut children = CustomChildren {
             was_idle,
             ids: self.children(id),
-            shape: self.shape,
+            tree: self.tree,
             bindings: self.bindings,
             state: self.state,
             now: self.now,
@@ -48,7 +48,7 @@ impl<C, B: Bindings<C>> ModelWalk<'_, C, B> {
 struct CustomChildren<'w, B> {
     was_idle: bool,
     ids: &'w [NodeId],
-    shape: &'w ModelTree,
+    tree: &'w ModelTree,
     bindings: &'w mut B,
     state: &'w mut ModelState,
     now: Instant,
@@ -57,7 +57,7 @@ struct CustomChildren<'w, B> {
 impl<B> CustomChildren<'_, B> {
     fn walk<'w, C>(&'w mut self, context: &'w mut C) -> ModelWalk<'w, C, B> {
         ModelWalk {
-            shape: self.shape,
+            tree: self.tree,
             bindings: self.bindings,
             state: self.state,
             context,
@@ -78,7 +78,7 @@ impl<C, B: Bindings<C>> Children<C> for CustomChildren<'_, B> {
         let mut walk = self.walk(context);
         // A custom child is left to see for itself that it has finished.
         if is_finished(walk.memory(child).state)
-            && !matches!(walk.shape[child].node, Node::Custom(_))
+            && !matches!(walk.tree[child].node, Node::Custom(_))
         {
             walk.reset(child);
         }

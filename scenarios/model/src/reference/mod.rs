@@ -35,7 +35,7 @@ use walk::ModelWalk;
 /// A tree run by the reference model, on the same [`Bindings`] that a table takes.
 #[derive(Clone, Debug)]
 pub struct Model<'a, B> {
-    shape: &'a ModelTree,
+    tree: &'a ModelTree,
     bindings: B,
     state: ModelState,
 }
@@ -105,9 +105,9 @@ impl NodeTimer {
 struct NoValue;
 
 impl ModelState {
-    fn new(shape: &ModelTree) -> Self {
+    fn new(tree: &ModelTree) -> Self {
         Self {
-            memory: vec![NodeMemory::default(); shape.nodes().len()],
+            memory: vec![NodeMemory::default(); tree.nodes().len()],
             status: Status::Idle,
             wake: None,
             visits: Vec::new(),
@@ -122,11 +122,11 @@ impl ModelState {
 
 impl<'a, B> Model<'a, B> {
     /// A tree that was never ticked. The shape must be one that the engine's builder accepts.
-    pub fn new(shape: &'a ModelTree, bindings: B) -> Self {
+    pub fn new(tree: &'a ModelTree, bindings: B) -> Self {
         Self {
-            shape,
+            tree,
             bindings,
-            state: ModelState::new(shape),
+            state: ModelState::new(tree),
         }
     }
 
@@ -173,7 +173,7 @@ impl<'a, B> Model<'a, B> {
                 .into_iter()
                 .fold(flags, |all, count| all << 16 | count)
         });
-        self.shape
+        self.tree
             .ids()
             .zip(progress)
             .filter(|&(_, progress)| progress != 0)
@@ -189,7 +189,7 @@ impl<'a, B> Model<'a, B> {
 
     /// Each timer whose deadline lies ahead of `now`, with the time that it has left.
     pub fn deadlines(&self, now: Instant) -> impl Iterator<Item = (NodeId, Millis)> {
-        let timers = self.shape.ids().zip(&self.state.memory);
+        let timers = self.tree.ids().zip(&self.state.memory);
         timers.filter_map(move |(id, memory)| Some((id, memory.timer.left(now)?)))
     }
 
@@ -207,7 +207,7 @@ impl<'a, B> Model<'a, B> {
         self.state.wake = None;
         self.state.visits.clear();
         ModelWalk {
-            shape: self.shape,
+            tree: self.tree,
             bindings: &mut self.bindings,
             state: &mut self.state,
             context,
@@ -229,7 +229,7 @@ impl<C, B: Bindings<C>> Tree<C> for Model<'_, B> {
     fn halt(&mut self, context: &mut C, now: Instant) {
         let mut walk = self.walk(context, now);
         walk.halt(ModelTree::ROOT);
-        for id in walk.shape.ids() {
+        for id in walk.tree.ids() {
             walk.halt(id);
         }
         self.state.status = Status::Idle;

@@ -9,7 +9,7 @@ use crate::ModelTree;
 
 /// One tick or halt of a whole tree.
 pub(super) struct ModelWalk<'w, C, B> {
-    pub shape: &'w ModelTree,
+    pub tree: &'w ModelTree,
     pub bindings: &'w mut B,
     pub state: &'w mut ModelState,
     pub context: &'w mut C,
@@ -32,7 +32,7 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
             Ok(None) => self.rule(id).unwrap_or_else(|NoValue| self.fail(id)),
             Err(NoValue) => Failure,
         };
-        let hooks = self.shape[id].hooks;
+        let hooks = self.tree[id].hooks;
         match status {
             Success => self.run_all([hooks.on_success, hooks.post]),
             Failure => self.run_all([hooks.on_failure, hooks.post]),
@@ -49,7 +49,7 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
 
     /// The answer that replaces the tick, if any.
     fn pre_conditions(&mut self, id: NodeId) -> Result<Option<Status>, NoValue> {
-        let hooks = self.shape[id].hooks;
+        let hooks = self.tree[id].hooks;
         let state = self.memory(id).state;
         if state == Idle {
             for (hook, status) in [
@@ -76,7 +76,7 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
 
     /// Ends a node whose own script faulted.
     fn fail(&mut self, id: NodeId) -> Status {
-        match self.shape[id].node {
+        match self.tree[id].node {
             // These run a script only while their child is not running.
             Node::Precondition { .. } | Node::WhenUpdated { .. } | Node::Loop { .. } => Failure,
             _ => self.finish(id, Failure),
@@ -84,7 +84,7 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
     }
 
     fn rule(&mut self, id: NodeId) -> Result<Status, NoValue> {
-        Ok(match self.shape[id].node {
+        Ok(match self.tree[id].node {
             Node::Action(leaf) => self.action(id, leaf),
             Node::Condition(leaf) => verdict(self.bindings.condition(leaf, self.context)),
             Node::AlwaysSuccess => Success,
@@ -154,7 +154,7 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
 
     pub fn halt(&mut self, id: NodeId) {
         let was_running = self.memory(id).state == Running;
-        match self.shape[id].node {
+        match self.tree[id].node {
             Node::Action(leaf) if was_running => self.bindings.halt(leaf, self.context),
             Node::TryCatch {
                 catch_on_halt: true,
@@ -164,12 +164,12 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
         self.end_run(id);
         self.memory(id).state = Idle;
         self.memory(id).answered_running = false;
-        if let Node::Custom(control) = self.shape[id].node
+        if let Node::Custom(control) = self.tree[id].node
             && was_running
         {
             self.halt_custom(control);
         }
-        self.run_all([self.shape[id].hooks.on_halted]);
+        self.run_all([self.tree[id].hooks.on_halted]);
     }
 
     /// Resets the children, and clears the position, the counters and the timer.
@@ -178,7 +178,7 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
         for &child in self.children(id) {
             self.memory(child).tallied = None;
         }
-        let keeps_position = self.shape[id].node == Node::SequenceWithMemory;
+        let keeps_position = self.tree[id].node == Node::SequenceWithMemory;
         let memory = self.memory(id);
         if !keeps_position {
             memory.position = 0;
@@ -203,7 +203,7 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
     }
 
     pub fn children(&self, id: NodeId) -> &'w [NodeId] {
-        &self.shape[id].children
+        &self.tree[id].children
     }
 
     pub fn yield_now(&mut self) -> Status {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use ticktree::{Answer, Status};
 
-use crate::LeafEvent;
+use crate::CallEvent;
 
 /// A call or a halt of a leaf, spelt `Drive:R` or `Drive:H`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,7 +13,7 @@ pub struct LeafCall {
     /// The leaf's name.
     pub leaf: String,
     /// What happened to it.
-    pub event: LeafEvent,
+    pub event: CallEvent,
 }
 
 /// `S`, `F`, `R`, `K` for skipped or `I` for idle.
@@ -62,7 +62,7 @@ pub(super) fn parse_calls(text: &str) -> Result<Vec<LeafCall>, String> {
 
 impl LeafCall {
     /// A call or halt of the leaf with this name.
-    pub fn new(leaf: &str, event: LeafEvent) -> Self {
+    pub fn new(leaf: &str, event: CallEvent) -> Self {
         let leaf = leaf.to_owned();
         Self { leaf, event }
     }
@@ -71,8 +71,8 @@ impl LeafCall {
 impl fmt::Display for LeafCall {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let letter = match self.event {
-            LeafEvent::Answered(answer) => answer_letter(answer),
-            LeafEvent::Halted => 'H',
+            CallEvent::Answered(answer) => answer_letter(answer),
+            CallEvent::Halted => 'H',
         };
         write!(out, "{}:{letter}", self.leaf)
     }
@@ -84,8 +84,8 @@ impl FromStr for LeafCall {
     fn from_str(text: &str) -> Result<Self, String> {
         let parsed = text.rsplit_once(':').and_then(|(leaf, letter)| {
             let event = match letter.parse().ok()? {
-                'H' | 'h' => LeafEvent::Halted,
-                letter => LeafEvent::Answered(parse_answer(letter)?),
+                'H' | 'h' => CallEvent::Halted,
+                letter => CallEvent::Answered(parse_answer(letter)?),
             };
             (!leaf.is_empty()).then(|| Self::new(leaf, event))
         });

@@ -9,7 +9,7 @@ use ticktree_xml::Options;
 use ticktree_xml::blackboard::{Outside, Program, Purpose};
 
 use super::call::LeafCall;
-use crate::{Act, Assignment, LeafAnswers, Step, Value};
+use crate::{Act, LeafAnswers, Step, Value, ValueWrite};
 
 /// Root entries by name.
 pub type RootEntries = BTreeMap<String, Value>;
@@ -93,11 +93,11 @@ impl Case {
             let mut step = Step::new(now.since(before), stored.act);
             before = now;
             if self.default_inputs && history.last().is_none_or(|last| last.act == Act::Reset) {
-                step.set = Assignment::defaults(program);
+                step.set = ValueWrite::defaults(program);
             }
             for (name, value) in &stored.set {
                 let entry = find_entry(program, name).ok_or(name)?;
-                step.set.push(Assignment::entry(entry, value.clone()));
+                step.set.push(ValueWrite::entry(entry, value.clone()));
             }
             let CaseOutcome { calls, status, .. } = &stored.expected;
             step.expect(calls.iter().map(|call| call.event), *status);

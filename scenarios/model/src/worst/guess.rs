@@ -11,7 +11,7 @@ use ticktree::{Answer, LeafId, Node, ScriptId};
 use ticktree_xml::Definition;
 use ticktree_xml::blackboard::{Constant, Footprint, HostInterpreter};
 
-use crate::{LeafEvent, leaf_of};
+use crate::{CallEvent, leaf_of};
 
 const CALL: u64 = 24;
 const HALT: u64 = 24;
@@ -60,8 +60,8 @@ impl CostModel {
             let extra = |event| leaf_of(place.node).map_or(0, |leaf| leaf_costs.of(leaf, event));
             NodeCost {
                 visit: own,
-                call: CALL + extra(LeafEvent::Answered(Answer::Success)),
-                halt: HALT + extra(LeafEvent::Halted),
+                call: CALL + extra(CallEvent::Answered(Answer::Success)),
+                halt: HALT + extra(CallEvent::Halted),
             }
         });
         let footprints = definition.blackboard().footprints().into_iter();
@@ -177,8 +177,8 @@ pub struct LeafCosts {
 }
 
 impl LeafCosts {
-    pub(super) fn of(&self, leaf: LeafId, event: LeafEvent) -> u64 {
-        let costs = if event == LeafEvent::Halted {
+    pub(super) fn of(&self, leaf: LeafId, event: CallEvent) -> u64 {
+        let costs = if event == CallEvent::Halted {
             &self.halts
         } else {
             &self.calls

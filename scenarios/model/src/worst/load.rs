@@ -22,14 +22,14 @@ pub struct StepLoad {
 
 impl StepLoad {
     /// The most for one step of this tree. It grows with the tree, so only loops reach it.
-    pub fn limit(shape: &ModelTree) -> Self {
-        let nodes = shape.nodes().iter();
+    pub fn limit(tree: &ModelTree) -> Self {
+        let nodes = tree.nodes().iter();
         let leaves = nodes.filter(|it| matches!(it.node, Node::Action(_) | Node::Condition(_)));
         Self {
             // The answers of one step are in the board's RAM together.
             calls: (3 * leaves.count()).max(2048),
             // These two keep a tick well within the 2²⁴ cycles that SysTick can count.
-            visits: (4 * shape.nodes().len()).max(12_000),
+            visits: (4 * tree.nodes().len()).max(12_000),
             script_cycles: 4_000_000,
         }
     }

@@ -1,6 +1,7 @@
 //! Tries a given history on the model, before an engine that cannot be stopped is given it.
 
 use ticktree::{Answer, LeafId, NodeId, ScriptId};
+use ticktree_xml::LeafKind;
 use ticktree_xml::blackboard::HostInterpreter;
 
 use crate::leaves::NamedLeaves;
@@ -37,7 +38,7 @@ struct LoadMeter<'a> {
 }
 
 impl HostLeaves for LoadMeter<'_> {
-    fn action(&mut self, LeafId(node): LeafId) -> Answer {
+    fn call(&mut self, LeafId(node): LeafId, _: LeafKind) -> Answer {
         self.load.calls += 1;
         self.leaves.next_answer(self.space.leaf(NodeId(node)))
     }

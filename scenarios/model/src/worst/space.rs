@@ -13,15 +13,15 @@ use crate::worst::guess::CostModel;
 use crate::worst::load::StepLoad;
 use crate::worst::values::InputValues;
 use crate::{
-    Assignment, HostBindings, LeafEvent, Model, ModelRun, ModelTree, ReplayedLeaves, ScriptRole,
-    Step, leaf_of,
+    CallEvent, HostBindings, Model, ModelRun, ModelTree, ReplayedLeaves, ScriptRole, Step,
+    ValueWrite, leaf_of,
 };
 
 /// A tree, made ready for a [`Search`](crate::worst::Search).
 pub struct SearchSpace<'a> {
     pub(crate) definition: &'a Definition,
     /// The tree with each leaf's id changed to that of its node, so that a call says where it is.
-    pub(crate) shape: ModelTree,
+    pub(crate) tree: ModelTree,
     /// For each node, its index and those of everything below it.
     pub(crate) spans: Vec<Range<usize>>,
     pub(crate) guess: CostModel,
@@ -29,7 +29,7 @@ pub struct SearchSpace<'a> {
     /// For each entry that can be written from outside, the values to try.
     pub(crate) inputs: Vec<InputValues>,
     /// What a fresh tree is usually given first.
-    pub(crate) defaults: Rc<[Assignment]>,
+    pub(crate) defaults: Rc<[ValueWrite]>,
     /// For each node, its scripts that read inputs.
     pub(crate) input_scripts: Vec<Vec<InputScript>>,
     /// For each script, the node that carries it.
@@ -65,7 +65,7 @@ impl<'a> SearchSpace<'a> {
     }
 
     fn build(definition: &'a Definition, leaf_costs: LeafCosts, is_hand_written: bool) -> Self {
-        let shape = ModelTree::numbered_by_node(definition);
+        let tree = ModelTree::numbered_by_node(definition);
         let program = definition.blackboard();
         let mut inputs = program.writable();
         inputs.retain(|it| !is_hand_written || program.entries()[it.entry.index()].input);
@@ -74,7 +74,7 @@ impl<'a> SearchSpace<'a> {
                 .binary_search_by_key(&entry, |input| input.entry)
                 .ok()
         };
-        let input_scripts = shape.nodes().iter().map(|place| {
+        let input_scripts = tree.nodes().iter().map(|place| {
             let input_scripts = place
                 .scripts()
                 .into_iter()
@@ -94,7 +94,7 @@ impl<'a> SearchSpace<'a> {
         let input_scripts = input_scripts.collect();
         let inputs = inputs.into_iter().map(|it| InputValues::new(it, program));
         let mut carriers = vec![0; program.script_count()];
-        for (node, place) in shape.nodes().iter().enumerate() {
+        for (node, place) in tree.nodes().iter().enumerate() {
             for (script, _) in place.scripts() {
                 carriers[script.index()] = node;
             }
@@ -111,14 +111,14 @@ impl<'a> SearchSpace<'a> {
         Self {
             definition,
             input_scripts,
-            spans: shape.ids().map(|id| shape.span(id)).collect(),
+            spans: tree.ids().map(|id| tree.span(id)).collect(),
             periods: periods.collect(),
             guess: CostModel::new(definition, &leaf_costs),
-            limit: StepLoad::limit(&shape),
-            shape,
+            limit: StepLoad::limit(&tree),
+            tree,
             leaf_costs,
             inputs: inputs.collect(),
-            defaults: Assignment::defaults(program).into(),
+            defaults: ValueWrite::defaults(program).into(),
             carriers,
             avoids_faults: is_hand_written,
             spent: Cell::new(0),
@@ -127,7 +127,7 @@ impl<'a> SearchSpace<'a> {
 
     /// What it takes to copy one state of the tree, in nodes.
     pub(crate) fn size(&self) -> usize {
-        self.shape.nodes().len() + self.definition.blackboard().memory_words() / 8
+        self.tree.nodes().len() + self.definition.blackboard().memory_words() / 8
     }
 
     pub(crate) fn spend(&self, visits: u64) {
@@ -140,7 +140,7 @@ impl<'a> SearchSpace<'a> {
 
     /// A fresh tree on the model.
     pub(crate) fn start(&self) -> ModelRun<'_> {
-        let model = Model::new(&self.shape, HostBindings::new(self.definition));
+        let model = Model::new(&self.tree, HostBindings::new(self.definition));
         ModelRun::new(model.with_visit_limit(self.limit.visits))
     }
 
@@ -153,7 +153,7 @@ impl<'a> SearchSpace<'a> {
 pub const VALUES_FIT: &str = "an input holds each of its candidates";
 
 /// Takes a step again with the answers that it had, and gives its calls and halts.
-pub fn replay(run: &mut ModelRun, step: &Step) -> Vec<(NodeId, LeafEvent)> {
+pub fn replay(run: &mut ModelRun, step: &Step) -> Vec<(NodeId, CallEvent)> {
     let mut leaves = ReplayedLeaves::new(&step.answers);
     run.take(step, &mut leaves).expect(VALUES_FIT);
     leaves.calls

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use ticktree::script::Type;
 use ticktree_xml::blackboard::{Constant, Program, Writable};
 
-use crate::Assignment;
+use crate::ValueWrite;
 
 /// The ends of the range, and the largest that survive an addition, a scaling and a squaring.
 const INTS: [i32; 8] = [
@@ -69,19 +69,19 @@ impl InputValues {
         self.stored == Type::Bool
     }
 
-    pub fn candidates(&self) -> impl Iterator<Item = Assignment> {
+    pub fn candidates(&self) -> impl Iterator<Item = ValueWrite> {
         let values = self.writable.candidates.iter();
         values.map(|value| self.assignment(value.clone()))
     }
 
-    pub fn costly(&self) -> impl Iterator<Item = Assignment> {
+    pub fn costly(&self) -> impl Iterator<Item = ValueWrite> {
         self.costly
             .iter()
             .map(|value| self.assignment(value.clone()))
     }
 
     /// Mostly a candidate, and otherwise a costly value or any at all.
-    pub fn draw(&self, rng: &mut Rng) -> Assignment {
+    pub fn draw(&self, rng: &mut Rng) -> ValueWrite {
         let listed = match rng.u8(..8) {
             0 if self.writable.takes_others => return self.assignment(self.any(rng)),
             1 if self.writable.takes_others => &self.costly,
@@ -119,8 +119,8 @@ impl InputValues {
         }
     }
 
-    fn assignment(&self, value: Constant) -> Assignment {
-        Assignment::entry(self.writable.entry, value)
+    fn assignment(&self, value: Constant) -> ValueWrite {
+        ValueWrite::entry(self.writable.entry, value)
     }
 }
 

@@ -4,7 +4,7 @@ use ticktree::{Answer, Inspect, Instant, NodeId};
 
 use crate::trace::{Case, CaseOutcome, CaseStep, LeafCall, entry_name};
 use crate::worst::space::{SearchSpace, replay};
-use crate::{Assignment, LeafAnswers, LeafEvent, Step, Variable};
+use crate::{CallEvent, LeafAnswers, Step, ValueKey, ValueWrite};
 
 /// How far a worst tick can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub struct WorstTick {
     /// The history from a fresh tree. The last step is the worst tick.
     pub history: Vec<Step>,
     /// The calls and halts of that tick.
-    pub path: Vec<(NodeId, LeafEvent)>,
+    pub path: Vec<(NodeId, CallEvent)>,
     /// The history as a case for `tickbench replay`.
     pub witness: Case,
 }
@@ -43,9 +43,9 @@ impl WorstTick {
         let definition = space.definition;
         let name_call =
             |(node, event)| LeafCall::new(&definition.leaf(space.leaf(node)).name, event);
-        let name_entry = |Assignment { variable, value }: &Assignment| match *variable {
-            Variable::Entry(entry) => (entry_name(definition.blackboard(), entry), value.clone()),
-            Variable::Context(_) => unreachable!("the search writes only entries"),
+        let name_entry = |ValueWrite { key, value }: &ValueWrite| match *key {
+            ValueKey::Entry(entry) => (entry_name(definition.blackboard(), entry), value.clone()),
+            ValueKey::Context(_) => unreachable!("the search writes only entries"),
         };
         let (mut run, mut path) = (space.start(), Vec::new());
         let (mut leaves, mut steps) = (LeafAnswers::new(), Vec::new());
@@ -53,7 +53,7 @@ impl WorstTick {
             path = replay(&mut run, step);
             let calls: Vec<LeafCall> = path.iter().copied().map(name_call).collect();
             for call in &calls {
-                if let LeafEvent::Answered(answer) = call.event {
+                if let CallEvent::Answered(answer) = call.event {
                     leaves.entry(call.leaf.clone()).or_default().push(answer);
                 }
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use tickbench_model::trace::{Case, CaseOutcome, CaseStep, LeafCall, status_letter};
-use tickbench_model::{Act, LeafEvent, Value, play, play_on_table};
+use tickbench_model::{Act, CallEvent, Value, play, play_on_table};
 use ticktree::{Instant, Millis, Status};
 
 const PAGE: &str = include_str!("../../../../docs/nodes.md");
@@ -59,7 +59,7 @@ fn case(tree: &str, run: &str) -> Case {
     let steps: Vec<CaseStep> = run.trim().lines().map(step).collect();
     let mut leaves = BTreeMap::<_, Vec<_>>::new();
     for LeafCall { leaf, event } in steps.iter().flat_map(|step| &step.expected.calls) {
-        if let LeafEvent::Answered(answer) = *event {
+        if let CallEvent::Answered(answer) = *event {
             leaves.entry(leaf.clone()).or_default().push(answer);
         }
     }

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::mem::discriminant;
 
 use tickbench_model::random::{Branching, TreeRecipe, Trial, TrialEvent, shrink};
-use tickbench_model::{LeafEvent, ModelTree, play_on_table};
+use tickbench_model::{CallEvent, ModelTree, play_on_table};
 use ticktree::Node;
 
 fn trial(recipe: TreeRecipe, seed: u64) -> Trial {
@@ -16,7 +16,11 @@ fn trial(recipe: TreeRecipe, seed: u64) -> Trial {
 fn every_kind_of_node_is_grown() {
     let shapes = (0..200).map(|seed| ModelTree::from(&TreeRecipe::of(20).grow(seed)));
     let kinds: HashSet<_> = shapes
-        .flat_map(|shape| shape.ids().map(move |id| discriminant(&shape[id].node)))
+        .flat_map(|model_tree| {
+            model_tree
+                .ids()
+                .map(move |id| discriminant(&model_tree[id].node))
+        })
         .collect();
     assert_eq!(kinds.len(), 36);
 }
@@ -68,9 +72,9 @@ fn a_tree_from_xml_does_what_one_built_in_code_does() {
             },
             seed,
         );
-        let shape = ModelTree::from(&trial.tree);
+        let model_tree = ModelTree::from(&trial.tree);
         let name = |leaf: ticktree::LeafId| {
-            let is_action = shape
+            let is_action = model_tree
                 .nodes()
                 .iter()
                 .any(|place| place.node == Node::Action(leaf));
@@ -79,8 +83,8 @@ fn a_tree_from_xml_does_what_one_built_in_code_does() {
         let from_xml = play_on_table(&trial.to_case(String::new()).unwrap()).unwrap();
         for (outcome, seen) in from_xml.into_iter().zip(trial.expected()) {
             let in_code = seen.log.iter().map(|logged| match *logged {
-                TrialEvent::Called(leaf, answer) => (name(leaf), LeafEvent::Answered(answer)),
-                TrialEvent::Halted(leaf) => (name(leaf), LeafEvent::Halted),
+                TrialEvent::Called(leaf, answer) => (name(leaf), CallEvent::Answered(answer)),
+                TrialEvent::Halted(leaf) => (name(leaf), CallEvent::Halted),
                 _ => unreachable!("the tree has no script and no control"),
             });
             assert!(

@@ -10,8 +10,8 @@ use crate::{PriceList, Till, random_tree, random_worst, search, search_within, t
 
 /// Every list of answers from every state of the model, which shares nothing with the search's map.
 fn brute_force(definition: &Definition) -> u64 {
-    let shape = ModelTree::from(definition);
-    let mut states = vec![Model::new(&shape, HostBindings::new(definition))];
+    let model_tree = ModelTree::from(definition);
+    let mut states = vec![Model::new(&model_tree, HostBindings::new(definition))];
     let (mut next, mut worst) = (0, 0);
     while let Some(state) = states.get(next).cloned() {
         let mut lists = vec![(Act::Tick, vec![]), (Act::Halt, vec![])];

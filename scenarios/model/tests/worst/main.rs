@@ -6,20 +6,20 @@ mod guided;
 use std::convert::Infallible;
 
 use tickbench_model::worst::{LeafCosts, Search, SearchBudget, SearchSpace, TickTimer, WorstTick};
-use tickbench_model::{Act, HostBindings, HostLeaves, LeafEvent, Step, play_on_table};
+use tickbench_model::{Act, CallEvent, HostBindings, HostLeaves, Step, play_on_table};
 use ticktree::script::Blackboard;
 use ticktree::table::{Table, TableTree};
 use ticktree::{Answer, Inspect, Instant, LeafId};
 use ticktree_xml::blackboard::{Outside, Purpose};
-use ticktree_xml::{Definition, Options};
+use ticktree_xml::{Definition, LeafKind, Options};
 
 /// Differs from leaf to leaf, in ways that the search's own guesses do not know.
-fn price(leaf: LeafId, event: LeafEvent) -> u32 {
+fn price(leaf: LeafId, event: CallEvent) -> u32 {
     match event {
-        LeafEvent::Answered(Answer::Success) => 20 + u32::from(leaf.0) % 4,
-        LeafEvent::Answered(Answer::Failure) => 21,
-        LeafEvent::Answered(Answer::Running) => 23 - u32::from(leaf.0) % 3,
-        LeafEvent::Halted => 25,
+        CallEvent::Answered(Answer::Success) => 20 + u32::from(leaf.0) % 4,
+        CallEvent::Answered(Answer::Failure) => 21,
+        CallEvent::Answered(Answer::Running) => 23 - u32::from(leaf.0) % 3,
+        CallEvent::Halted => 25,
     }
 }
 
@@ -39,36 +39,28 @@ impl Till {
             ..Self::default()
         }
     }
+}
 
-    fn call(&mut self, leaf: LeafId, for_running: Answer) -> Answer {
+impl HostLeaves for Till {
+    fn call(&mut self, leaf: LeafId, kind: LeafKind) -> Answer {
         let answer = self
             .answers
             .get(self.calls)
             .copied()
             .unwrap_or(Answer::Success);
-        let answer = if answer == Answer::Running {
-            for_running
+        let answer = if answer == Answer::Running && kind == LeafKind::Condition {
+            Answer::Failure
         } else {
             answer
         };
         self.calls += 1;
-        self.total += price(leaf, LeafEvent::Answered(answer));
+        self.total += price(leaf, CallEvent::Answered(answer));
         answer
-    }
-}
-
-impl HostLeaves for Till {
-    fn action(&mut self, leaf: LeafId) -> Answer {
-        self.call(leaf, Answer::Running)
-    }
-
-    fn condition(&mut self, leaf: LeafId) -> bool {
-        self.call(leaf, Answer::Failure) == Answer::Success
     }
 
     fn halt(&mut self, leaf: LeafId) {
         self.halts += 1;
-        self.total += price(leaf, LeafEvent::Halted);
+        self.total += price(leaf, CallEvent::Halted);
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{on_table, same, with_table};
 #[test]
 fn every_started_action_finishes_or_is_halted_exactly_once() {
     check(2000, small_trials(), |trial| {
-        let shape = ModelTree::from(&trial.tree);
+        let model_tree = ModelTree::from(&trial.tree);
         let mut running = BTreeSet::new();
         for (at, seen) in on_table(trial).iter().enumerate() {
             for logged in &seen.log {
@@ -26,10 +26,13 @@ fn every_started_action_finishes_or_is_halted_exactly_once() {
                     _ => {}
                 }
             }
-            let active = seen.active.iter().filter_map(|&id| match shape[id].node {
-                Node::Action(leaf) => Some(leaf),
-                _ => None,
-            });
+            let active = seen
+                .active
+                .iter()
+                .filter_map(|&id| match model_tree[id].node {
+                    Node::Action(leaf) => Some(leaf),
+                    _ => None,
+                });
             if running != active.collect()
                 || (seen.status != Status::Running && !seen.active.is_empty())
             {
@@ -43,9 +46,9 @@ fn every_started_action_finishes_or_is_halted_exactly_once() {
 /// Runs the trial, ends it with `act`, and runs it again on the same tree.
 fn runs_as_if_fresh_after(act: Act, trial: &Trial) -> Result<(), String> {
     let second = with_table(trial, |tree| {
-        let mut world = trial.context();
+        let mut context = trial.context();
         for step in trial.steps.iter().chain(&[Step::new(Millis(0), act)]) {
-            world.take(step, tree);
+            context.take(step, tree);
         }
         trial.run(tree)
     });
@@ -168,9 +171,9 @@ fn sequence_and_fallback_are_duals() {
         ..TreeRecipe::of(nodes)
     });
     check(1000, trials(recipes), |trial| {
-        let shape = ModelTree::from(&trial.tree);
+        let model_tree = ModelTree::from(&trial.tree);
         let [one, mut other] = [0, 1].map(|side| {
-            let tree = shape.branch(ModelTree::ROOT, &|_, place| {
+            let tree = model_tree.branch(ModelTree::ROOT, &|_, place| {
                 (duals(place.node, place.children.len())[side], Hooks::NONE)
             });
             Trial {
@@ -227,8 +230,8 @@ fn a_tree_asks_for_every_tick_that_it_needs() {
         ..TreeRecipe::of(nodes)
     });
     check(500, trials(recipes), |trial| {
-        let shape = ModelTree::from(&trial.tree);
-        let tree = shape.branch(ModelTree::ROOT, &|_, place| {
+        let model_tree = ModelTree::from(&trial.tree);
+        let tree = model_tree.branch(ModelTree::ROOT, &|_, place| {
             (unhurried(place.node, place.children.len()), Hooks::NONE)
         });
         let mut trial = Trial {
@@ -240,8 +243,8 @@ fn a_tree_asks_for_every_tick_that_it_needs() {
         }
         let outcome = |next: fn(Option<Millis>) -> Option<Millis>| {
             with_table(&trial, |tree| {
-                let (mut world, mut advance) = (trial.context(), Millis(0));
-                while world.take(&Step::new(advance, Act::Tick), tree).status == Status::Running {
+                let (mut context, mut advance) = (trial.context(), Millis(0));
+                while context.take(&Step::new(advance, Act::Tick), tree).status == Status::Running {
                     advance = next(tree.wake_after())?;
                 }
                 Some(tree.status())

@@ -17,11 +17,15 @@ use ticktree::table::{Table, TableTree};
 
 /// Hands over a fresh table of the trial's tree.
 fn with_table<T>(trial: &Trial, work: impl FnOnce(&mut dyn Tree<TrialContext>) -> T) -> T {
-    let shape = ModelTree::from(&trial.tree);
-    let words = shape.graph().expect("the tree is valid").table();
+    let model_tree = ModelTree::from(&trial.tree);
+    let words = model_tree.graph().expect("the tree is valid").table();
     let table = Table::validate(&words).expect("the validator accepts what the builder made");
-    let mut tree =
-        TableTree::new(table, TrialBindings::new(&shape), vec![0; table.cells()]).unwrap();
+    let mut tree = TableTree::new(
+        table,
+        TrialBindings::new(&model_tree),
+        vec![0; table.cells()],
+    )
+    .unwrap();
     work(&mut tree)
 }
 

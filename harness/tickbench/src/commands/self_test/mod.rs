@@ -11,7 +11,7 @@ use super::boards::columns;
 use super::rig_args::RigArgs;
 use crate::board::BoardFirmware;
 use crate::execute::{self, BoardSubject};
-use crate::progress::Progress;
+use crate::progress::RunProgress;
 use crate::suite::LoadedProject;
 use crate::{Error, Exit, OrExit, interrupt, output};
 use sequences::Sequence;
@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<Exit, Error> {
         selections.push(model.select().or_exit(Exit::BadInput)?);
     }
 
-    let progress = Progress::new(selections.len() * sequences.len());
+    let progress = RunProgress::new(selections.len() * sequences.len());
     let counted = selections
         .iter()
         .map(|selection| count(&args.rig, selection, &sequences, &progress));
@@ -88,7 +88,7 @@ fn count(
     rig: &RigArgs,
     selection: &Selection,
     sequences: &[&Sequence],
-    progress: &Progress,
+    progress: &RunProgress,
 ) -> Result<BoardCounts, Error> {
     let (mut session, _) = rig.open(selection, progress)?;
     let mut recipe = Recipe {

@@ -14,7 +14,7 @@ use ticktree_xml::blackboard::{Program, Type};
 use super::*;
 use crate::board::BoardSession;
 use crate::image_builder::{ImageBuilder, ImageNeeds};
-use crate::progress::Progress;
+use crate::progress::RunProgress;
 use crate::tree::LoadedTree;
 
 fn scale() -> u64 {
@@ -112,8 +112,8 @@ fn contests(
     mut judge: impl FnMut(&LoadedTree, Contest),
 ) {
     let selection = BoardOptions::default().select().unwrap();
-    let mut session = BoardSession::open(&selection, None, Progress::hidden()).unwrap();
-    let builder = ImageBuilder::new(&selection, OptLevel::default(), Progress::hidden());
+    let mut session = BoardSession::open(&selection, None, RunProgress::hidden()).unwrap();
+    let builder = ImageBuilder::new(&selection, OptLevel::default(), RunProgress::hidden());
     let ran = builder.for_each(
         trees,
         |tree| ImageNeeds {

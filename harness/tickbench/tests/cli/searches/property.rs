@@ -62,14 +62,10 @@ fn load(xml: &str) -> Option<Definition> {
 struct Answers(Vec<(Vec<Answer>, usize)>);
 
 impl HostLeaves for Answers {
-    fn action(&mut self, leaf: LeafId) -> Answer {
+    fn call(&mut self, leaf: LeafId, _: LeafKind) -> Answer {
         let (answers, taken) = &mut self.0[leaf.index()];
         *taken += 1;
         answers[(*taken - 1) % answers.len()]
-    }
-
-    fn condition(&mut self, leaf: LeafId) -> bool {
-        self.action(leaf) == Answer::Success
     }
 
     fn halt(&mut self, _: LeafId) {}

@@ -8,9 +8,9 @@ use ticktree::table::Table;
 use ticktree_codegen::{Graph, Lifetime};
 
 use super::exposure::EntryAccess;
-use super::state::{EngineState, Transition};
+use super::state::{EngineState, StateChange};
 use crate::worst::{SearchBudget, SearchSpace};
-use crate::{Act, Assignment};
+use crate::{Act, ValueWrite};
 
 pub type StateId = usize;
 pub type EdgeId = usize;
@@ -20,7 +20,7 @@ pub const FRESH: StateId = 0;
 
 pub struct StateEdge {
     pub from: StateId,
-    pub what: Transition,
+    pub what: StateChange,
     pub to: StateId,
     /// Whether a script faults on it.
     pub faults: bool,
@@ -32,8 +32,8 @@ impl StateEdge {
     /// `None` for a wait or a write.
     pub fn act(&self) -> Option<Act> {
         match &self.what {
-            Transition::Do(step) => Some(step.act),
-            Transition::ClockAdvance(_) | Transition::Set(_) => None,
+            StateChange::Do(step) => Some(step.act),
+            StateChange::ClockAdvance(_) | StateChange::Set(_) => None,
         }
     }
 }
@@ -56,7 +56,7 @@ impl StateGraph {
         let exposure = EntryAccess::new(space);
         let fresh = EngineState::new(space, Table::validate(&words).ok()?);
         let flags = space.inputs.iter().filter(|input| input.is_flag());
-        let flags: Vec<Assignment> = flags.flat_map(|input| input.candidates()).collect();
+        let flags: Vec<ValueWrite> = flags.flat_map(|input| input.candidates()).collect();
         let scratch = scratch_cells(space.definition.graph());
         let mut map = Self {
             edges: Vec::new(),

@@ -30,7 +30,7 @@ use crate::worst::measurements::Measurements;
 use crate::worst::{Coverage, SearchBudget, SearchSpace, TickTimer};
 use crate::{Act, Step};
 use map::{EdgeId, StateGraph};
-use state::Transition;
+use state::StateChange;
 
 /// Every state of a tree, and a walk from the fresh one that takes every step.
 pub struct ExhaustiveSearch {
@@ -84,9 +84,9 @@ impl ExhaustiveSearch {
         let mut steps = Vec::new();
         for &id in walk {
             match &self.map.edges[id].what {
-                Transition::ClockAdvance(time) => advance.0 += time.0,
-                Transition::Set(assignment) => set.push(assignment.clone()),
-                Transition::Do(step) => steps.push(Step {
+                StateChange::ClockAdvance(time) => advance.0 += time.0,
+                StateChange::Set(assignment) => set.push(assignment.clone()),
+                StateChange::Do(step) => steps.push(Step {
                     advance: std::mem::take(&mut advance),
                     set: std::mem::take(&mut set),
                     ..step.clone()

@@ -3,13 +3,15 @@
 use ticktree::script::{Blackboard, Fault};
 use ticktree::table::{Table, TableTree};
 use ticktree::{Answer, Inspect, Instant, LeafId, Millis, Node, NodeId, ScriptId, Status};
+use ticktree_xml::LeafKind;
 use ticktree_xml::blackboard::HostInterpreter;
 
 use super::exposure::{AccessTracker, EntryAccess};
+use crate::host::answer_of;
 use crate::worst::SearchSpace;
 use crate::worst::load::StepLoad;
 use crate::worst::space::VALUES_FIT;
-use crate::{Act, Assignment, HostBindings, HostLeaves, ModelRun, ReplayedLeaves, Step};
+use crate::{Act, HostBindings, HostLeaves, ModelRun, ReplayedLeaves, Step, ValueWrite};
 
 /// Changes every 16-bit cell of any time that it is added to.
 const CLOCK_SHIFT: Millis = Millis(0x1001_1001);
@@ -18,14 +20,14 @@ type HostTable<'a> = TableTree<'a, AnswerEnumerator<'a>, HostBindings, Vec<u16>>
 
 /// What leads from one state to the next.
 #[derive(Clone)]
-pub enum Transition {
+pub enum StateChange {
     ClockAdvance(Millis),
-    Set(Assignment),
+    Set(ValueWrite),
     Do(Step),
 }
 
 /// A transition, its share of the board's budget, and the state after it.
-pub type Successor<'a> = (Transition, u64, EngineState<'a>);
+pub type Successor<'a> = (StateChange, u64, EngineState<'a>);
 
 /// One state of the tree, on the engine's table interpreter.
 #[derive(Clone)]
@@ -59,7 +61,7 @@ impl<'a> EngineState<'a> {
         let bindings = HostBindings::new(space.definition);
         let engine = TableTree::new(table, bindings, vec![0; table.cells()])
             .expect("it has the cells that it needs");
-        let timed = space.shape.nodes().iter().any(|it| is_timer(it.node));
+        let timed = space.tree.nodes().iter().any(|it| is_timer(it.node));
         let timers = timed.then(|| TimerState {
             shifted: engine.clone(),
             run: space.start(),
@@ -122,7 +124,7 @@ impl<'a> EngineState<'a> {
                 );
                 // Two timers that ask for a wake-up are compared, even if one is halted at once.
                 let waiting = run.tree.visits().iter().filter(|visit| {
-                    visit.status == Status::Running && is_timer(space.shape[visit.node].node)
+                    visit.status == Status::Running && is_timer(space.tree[visit.node].node)
                 });
                 is_known &= waiting.count() < 2 && !run.tree.was_cut_short();
             }
@@ -141,17 +143,17 @@ impl<'a> EngineState<'a> {
                 ..Step::new(Millis(0), act)
             };
             is_known &= load.is_within(space.limit);
-            Some(is_known.then_some((Transition::Do(step), load.work(), after)))
+            Some(is_known.then_some((StateChange::Do(step), load.work(), after)))
         })
     }
 
     pub fn after_wait(&self, time: Millis) -> Successor<'a> {
         let mut after = self.clone();
         after.now = self.now + time;
-        (Transition::ClockAdvance(time), 1, after)
+        (StateChange::ClockAdvance(time), 1, after)
     }
 
-    pub fn after_set(&self, assignment: &Assignment) -> Successor<'a> {
+    pub fn after_set(&self, assignment: &ValueWrite) -> Successor<'a> {
         let mut after = self.clone();
         let set = std::slice::from_ref(assignment);
         after.engine.bindings_mut().write(set).expect(VALUES_FIT);
@@ -159,7 +161,7 @@ impl<'a> EngineState<'a> {
             shifted.bindings_mut().write(set).expect(VALUES_FIT);
             run.tree.bindings_mut().write(set).expect(VALUES_FIT);
         }
-        (Transition::Set(assignment.clone()), 1, after)
+        (StateChange::Set(assignment.clone()), 1, after)
     }
 }
 
@@ -195,15 +197,6 @@ impl<'a> AnswerEnumerator<'a> {
         }
     }
 
-    fn answer(&mut self, leaf: LeafId, last: Answer) -> Answer {
-        self.watch.leaf_ran(leaf);
-        if self.answers.len() == self.last_answers.len() {
-            self.answers.push(Answer::Success);
-        }
-        self.last_answers.push(last);
-        self.answers[self.last_answers.len() - 1]
-    }
-
     fn next_prefix(&self) -> Option<Vec<Answer>> {
         let at = self
             .answers
@@ -220,12 +213,13 @@ impl<'a> AnswerEnumerator<'a> {
 }
 
 impl HostLeaves for AnswerEnumerator<'_> {
-    fn action(&mut self, leaf: LeafId) -> Answer {
-        self.answer(leaf, Answer::Running)
-    }
-
-    fn condition(&mut self, leaf: LeafId) -> bool {
-        self.answer(leaf, Answer::Failure) == Answer::Success
+    fn call(&mut self, leaf: LeafId, kind: LeafKind) -> Answer {
+        self.watch.leaf_ran(leaf);
+        if self.answers.len() == self.last_answers.len() {
+            self.answers.push(Answer::Success);
+        }
+        self.last_answers.push(answer_of(kind, Answer::Running));
+        self.answers[self.last_answers.len() - 1]
     }
 
     fn halt(&mut self, leaf: LeafId) {

@@ -9,7 +9,7 @@ use super::trail::{self, SharedHistory};
 use crate::worst::SearchSpace;
 use crate::worst::load::StepLoad;
 use crate::worst::space::VALUES_FIT;
-use crate::{Act, Assignment, ModelRun, Step, Visit};
+use crate::{Act, ModelRun, Step, ValueWrite, Visit};
 
 /// What a step is to do, in terms that still make sense from another state.
 #[derive(Clone)]
@@ -19,9 +19,9 @@ pub struct StepIntent {
     pub patience: usize,
     pub wait: ClockAdvance,
     /// Written if the tree is fresh. An input that is left out has no value.
-    pub defaults: Rc<[Assignment]>,
+    pub defaults: Rc<[ValueWrite]>,
     /// Written after those.
-    pub set: Vec<Assignment>,
+    pub set: Vec<ValueWrite>,
 }
 
 impl StepIntent {
@@ -88,10 +88,9 @@ impl<'a> ReachedState<'a> {
     }
 
     /// What a step from here writes first.
-    pub fn writes(&self, intent: &StepIntent) -> Vec<Assignment> {
+    pub fn writes(&self, intent: &StepIntent) -> Vec<ValueWrite> {
         let is_fresh = self.trail.last().is_none_or(|(act, _)| act == Act::Reset);
-        let is_kept =
-            |default: &&Assignment| intent.set.iter().all(|it| it.variable != default.variable);
+        let is_kept = |default: &&ValueWrite| intent.set.iter().all(|it| it.key != default.key);
         let defaults = if is_fresh { &intent.defaults[..] } else { &[] };
         defaults
             .iter()

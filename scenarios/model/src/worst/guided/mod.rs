@@ -86,7 +86,7 @@ pub struct GuidedSearch<'a> {
 
 impl<'a> GuidedSearch<'a> {
     pub fn explore(space: &'a SearchSpace<'a>, budget: SearchBudget) -> Self {
-        let nodes = space.shape.nodes().len();
+        let nodes = space.tree.nodes().len();
         let mut search = Self {
             space,
             plans: SubtreePlans::new(space),
@@ -155,7 +155,7 @@ impl<'a> GuidedSearch<'a> {
 
     /// Follows each simple policy from a fresh tree, for long enough to come out of a long loop.
     fn start(&mut self) {
-        let nodes = self.space.shape.nodes().len();
+        let nodes = self.space.tree.nodes().len();
         let fresh = ReachedState::fresh(self.space);
         let uniform = [Answer::Success, Answer::Failure].map(|answer| vec![[answer; CALLS]; nodes]);
         let planned =
@@ -176,7 +176,7 @@ impl<'a> GuidedSearch<'a> {
     /// Makes the random histories. Their ticks are offered like any others.
     fn add_random_histories(&mut self) {
         let mut rng = Rng::with_seed(2);
-        let most_steps = RANDOM_STEPS_A_NODE * self.space.shape.nodes().len();
+        let most_steps = RANDOM_STEPS_A_NODE * self.space.tree.nodes().len();
         let stop_at = self.space.spent() + self.budget.host_visits / 8;
         let (mut steps, mut work) = (0, 0);
         while steps < most_steps

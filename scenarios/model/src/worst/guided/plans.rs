@@ -27,14 +27,14 @@ struct Combination {
 
 impl SubtreePlans {
     pub fn new(space: &SearchSpace) -> Self {
-        let shape = &space.shape;
-        let mut plans = Self(vec![Default::default(); shape.nodes().len()]);
-        for id in shape.ids().rev() {
-            let children = &shape[id].children;
+        let tree = &space.tree;
+        let mut plans = Self(vec![Default::default(); tree.nodes().len()]);
+        for id in tree.ids().rev() {
+            let children = &tree[id].children;
             plans.0[id.index()] = if children.is_empty() {
                 ANSWERS.map(|answer| vec![[answer; CALLS]])
             } else {
-                let alone = ModelTree::from(&shape.branch(id, &best_case));
+                let alone = ModelTree::from(&tree.branch(id, &best_case));
                 let best = plans.best_combinations(id, children, &alone, space);
                 best.map(|choices| plans.combine(children, &choices))
             };
@@ -85,7 +85,7 @@ impl SubtreePlans {
             attempt(&mut best, uniform(answer_index));
         }
         // The last children are tried first, since a change there cuts the least work off.
-        let nodes = space.shape.nodes().len();
+        let nodes = space.tree.nodes().len();
         let work = WORK_PER_ROUND.min(WORK_PER_TREE / nodes * children.len());
         let size = alone.nodes().len() + space.size() - nodes;
         let tried = (work / size).max(2);

@@ -2,8 +2,10 @@
 
 use fastrand::Rng;
 use ticktree::{Answer, LeafId, ScriptId};
+use ticktree_xml::LeafKind;
 use ticktree_xml::blackboard::HostInterpreter;
 
+use crate::host::answer_of;
 use crate::worst::SearchSpace;
 use crate::{HostLeaves, Visit};
 
@@ -65,8 +67,10 @@ impl<'a> PolicyLeaves<'a> {
         }
         std::mem::take(&mut self.costs)
     }
+}
 
-    fn answer(&mut self, leaf: LeafId, for_running: Answer) -> Answer {
+impl HostLeaves for PolicyLeaves<'_> {
+    fn call(&mut self, leaf: LeafId, kind: LeafKind) -> Answer {
         let at = leaf.index() - self.first;
         let call = self.calls[at];
         self.calls[at] = (call + 1).min(CALLS as u8 - 1);
@@ -75,23 +79,10 @@ impl<'a> PolicyLeaves<'a> {
             // Running ends a loop. A condition cannot run, and either answer may be the way out.
             calls => ANSWERS[Rng::with_seed(calls as u64).usize(..6).min(2)],
         };
-        let answer = match answer {
-            Answer::Running => for_running,
-            answer => answer,
-        };
+        let answer = answer_of(kind, answer);
         self.costs[at] += self.space.guess.call(leaf.index(), answer);
         self.answers.push(answer);
         answer
-    }
-}
-
-impl HostLeaves for PolicyLeaves<'_> {
-    fn action(&mut self, leaf: LeafId) -> Answer {
-        self.answer(leaf, Answer::Running)
-    }
-
-    fn condition(&mut self, leaf: LeafId) -> bool {
-        self.answer(leaf, Answer::Failure) == Answer::Success
     }
 
     fn halt(&mut self, leaf: LeafId) {
@@ -107,7 +98,7 @@ impl HostLeaves for PolicyLeaves<'_> {
         );
         self.costs[node - self.first] += cycles;
         self.script_cycles += cycles;
-        if self.space.shape.nodes()[node].hooks.on_halted == Some(script) {
+        if self.space.tree.nodes()[node].hooks.on_halted == Some(script) {
             self.halted.push(node);
         }
         let value = blackboard.run(script);

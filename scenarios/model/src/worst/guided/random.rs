@@ -69,7 +69,7 @@ impl HistoryOdds {
             )
         };
         let (shared, each_its_own) = (both(rng), rng.u8(..3) == 0);
-        let answers = space.shape.nodes().iter().map(|place| {
+        let answers = space.tree.nodes().iter().map(|place| {
             let (action, condition) = if each_its_own { both(rng) } else { shared };
             match place.node {
                 Node::Condition(_) => condition,

@@ -15,7 +15,7 @@ use fastrand::Rng;
 use super::candidate::CandidateTick;
 use super::trail::{HALTED, MARKS_A_NODE, SharedHistory};
 use super::{GuidedSearch, LONGEST_GRAFT};
-use crate::Assignment;
+use crate::ValueWrite;
 use crate::worst::TickTimer;
 use crate::worst::measurements::Measurements;
 
@@ -39,7 +39,7 @@ impl<'a> GuidedSearch<'a> {
         let mut climb = HillClimb {
             search: self,
             seen: HashSet::new(),
-            best: vec![None; self.space.shape.nodes().len() * MARKS_A_NODE],
+            best: vec![None; self.space.tree.nodes().len() * MARKS_A_NODE],
             replayed: HashMap::new(),
             rng: Rng::with_seed(1),
         };
@@ -206,7 +206,7 @@ impl<'a> HillClimb<'a, '_> {
                     .inputs
                     .iter()
                     .map(|&input| &space.inputs[input]);
-                let each: Vec<Vec<Assignment>> = inputs.map(|it| it.costly().collect()).collect();
+                let each: Vec<Vec<ValueWrite>> = inputs.map(|it| it.costly().collect()).collect();
                 let ranks = 0..each.iter().map(Vec::len).max().unwrap_or(0);
                 let together = ranks.map(|rank| each.iter().flat_map(|it| it.get(rank)).collect());
                 let alone = each.iter().flatten().map(|assignment| vec![assignment]);

@@ -121,7 +121,7 @@ impl SharedHistory {
         for HistoryLink { step, .. } in self.links() {
             (step.advance, step.act, &step.answers).hash(&mut hasher);
             for assignment in &step.set {
-                assignment.variable.hash(&mut hasher);
+                assignment.key.hash(&mut hasher);
                 match &assignment.value {
                     Value::Text(text) => text.hash(&mut hasher),
                     number => number.as_number().map(f64::to_bits).hash(&mut hasher),

@@ -13,7 +13,7 @@ use crate::worst::SearchSpace;
 use crate::worst::load::SCRIPT_CYCLES_A_VISIT;
 use crate::worst::space::VALUES_FIT;
 use crate::worst::values::InputValues;
-use crate::{Act, Assignment, ModelTree};
+use crate::{Act, ModelTree, ValueWrite};
 
 /// How many values to draw in the hope of changing a script that reads one input. More get more.
 const DRAWS_AN_INPUT: usize = 30;
@@ -169,7 +169,7 @@ impl<'a> Mutator<'a, '_> {
 
     /// Makes some of the actions answer `Running`.
     fn hold(&self, intent: &mut StepIntent, holds: impl Fn(usize) -> bool) {
-        for (at, place) in self.space.shape.nodes().iter().enumerate() {
+        for (at, place) in self.space.tree.nodes().iter().enumerate() {
             if matches!(place.node, Node::Action(_)) && holds(at) {
                 intent.policy[at] = [Answer::Running; CALLS];
             }
@@ -192,7 +192,7 @@ impl<'a> Mutator<'a, '_> {
                 let omitted = defaults.swap_remove(self.rng.usize(..defaults.len()));
                 intent
                     .set
-                    .retain(|assignment| assignment.variable != omitted.variable);
+                    .retain(|assignment| assignment.key != omitted.key);
                 intent.defaults = defaults.into();
             }
             5 => intent.policy[span.clone()].copy_from_slice(&other.intent.policy[span]),
@@ -207,8 +207,8 @@ impl<'a> Mutator<'a, '_> {
             7 => {
                 // A change that sends the tick another way pays only if that way is costly too.
                 self.follow_plan(intent, node);
-                let parent = self.space.shape[node].parent.unwrap_or(node);
-                let siblings = &self.space.shape[parent].children;
+                let parent = self.space.tree[node].parent.unwrap_or(node);
+                let siblings = &self.space.tree[parent].children;
                 if let Some(&sibling) = self.rng.choice(siblings) {
                     self.follow_plan(intent, sibling);
                 }
@@ -264,7 +264,7 @@ impl<'a> Mutator<'a, '_> {
         }
     }
 
-    fn draw(&mut self, set: &mut Vec<Assignment>, values: &InputValues) {
+    fn draw(&mut self, set: &mut Vec<ValueWrite>, values: &InputValues) {
         values.draw(&mut self.rng).replace_in(set);
     }
 

@@ -1,11 +1,11 @@
-//! The picture of a failure shows what each use of a node did.
+//! The tree dump of a failure shows what each use of a node did.
 
 use tickbench_reports::Results;
 
 use crate::sandbox::Sandbox;
 
-/// The picture of a scenario's failure, with two spaces between a node and its state.
-pub fn picture(results: &Results, scenario: &str) -> Vec<String> {
+/// The tree dump of a scenario's failure, with two spaces between a node and its state.
+pub fn tree_dump(results: &Results, scenario: &str) -> Vec<String> {
     let scenario = results
         .scenarios
         .iter()
@@ -38,7 +38,7 @@ fn draw(sandbox: &Sandbox, steps: &str) -> Vec<String> {
     );
     let [table, compiled] = ["table", "compiled"].map(|engine| {
         let ran = sandbox.run(&format!("hil wrong.toml --engine {engine}"));
-        picture(&ran.exits(1).results(), "wrong")
+        tree_dump(&ran.exits(1).results(), "wrong")
     });
     assert_eq!(table, compiled);
     table
@@ -49,7 +49,7 @@ fn near_misses_fail_and_each_call_of_a_leaf_has_its_own_answer() {
     let sandbox = Sandbox::new();
     let results = sandbox.lay("cases/small").run("hil .").exits(1).results();
     assert_eq!(
-        picture(&results, "same-leaf-twice"),
+        tree_dump(&results, "same-leaf-twice"),
         [
             "Sequence  failure",
             "  A  answered success (call 1)",
@@ -58,14 +58,14 @@ fn near_misses_fail_and_each_call_of_a_leaf_has_its_own_answer() {
         ]
     );
     assert_eq!(
-        picture(&results, "active-twice")[..3],
+        tree_dump(&results, "active-twice")[..3],
         [
             "Parallel  running",
             "  A  running (call 1)",
             "  A  answered success (call 2)"
         ]
     );
-    assert_eq!(picture(&results, "near-value"), ["Script  success"]);
+    assert_eq!(tree_dump(&results, "near-value"), ["Script  success"]);
 }
 
 #[test]
