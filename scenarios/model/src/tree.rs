@@ -103,8 +103,8 @@ impl ModelTree {
 
     /// The same tree with a new id for the leaf of each node that has one, asked for in pre-order.
     pub fn with_leaf_ids(mut self, mut id_of: impl FnMut(NodeId) -> LeafId) -> Self {
-        for (id, place) in self.ids().zip(&mut self.nodes) {
-            if let Node::Action(leaf) | Node::Condition(leaf) = &mut place.node {
+        for (id, model_node) in self.ids().zip(&mut self.nodes) {
+            if let Node::Action(leaf) | Node::Condition(leaf) = &mut model_node.node {
                 *leaf = id_of(id);
             }
         }
@@ -146,9 +146,9 @@ impl ModelTree {
     pub fn graph(&self) -> Result<Graph, BuildError> {
         let mut storage = vec![Entry::EMPTY; self.nodes.len()];
         let mut builder = Builder::new(&mut storage);
-        for place in &self.nodes {
-            let id = builder.add(place.parent, place.node)?;
-            builder.set_hooks(id, place.hooks)?;
+        for model_node in &self.nodes {
+            let id = builder.add(model_node.parent, model_node.node)?;
+            builder.set_hooks(id, model_node.hooks)?;
         }
         builder.set_root(Self::ROOT)?;
         Graph::lower(&mut builder)

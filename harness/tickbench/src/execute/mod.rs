@@ -15,7 +15,9 @@ mod play;
 mod subject;
 mod wire;
 
-pub use cases::{check_case, run_case};
+pub use cases::check_case;
+#[cfg(test)]
+pub use cases::run_case;
 pub use count::{HistoryCounts, count, repeat};
 pub use observed::ObservedStep;
 pub use play::{play, play_with_stand_ins};

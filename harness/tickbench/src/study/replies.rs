@@ -6,7 +6,7 @@ use tickbench_model::Value;
 use tickbench_reports::{self as reports, Failure, SkippedCheck};
 use tickbench_scenario::study::{Limit, StudyFigure, StudyStep, ValueCheck};
 use tickbench_scenario::suggest;
-use tickbench_wire::{self as wire, Reply};
+use tickbench_wire::Reply;
 
 use crate::board::AttemptError;
 use crate::execute::from_wire;

@@ -138,7 +138,7 @@ impl TrialBindings {
         let controls = model_tree
             .nodes()
             .iter()
-            .filter_map(|place| match place.node {
+            .filter_map(|model_node| match model_node.node {
                 Node::Custom(id) => Some((id, RandomControl::new(id))),
                 _ => None,
             });

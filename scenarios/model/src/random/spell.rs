@@ -21,7 +21,7 @@ impl Trial {
         let leaves = model_tree
             .nodes()
             .iter()
-            .filter_map(|place| match place.node {
+            .filter_map(|model_node| match model_node.node {
                 Node::Action(leaf) => Some((format!("A{}", leaf.0), self.answers[&leaf].clone())),
                 Node::Condition(leaf) => {
                     Some((format!("C{}", leaf.0), self.answers[&leaf].clone()))

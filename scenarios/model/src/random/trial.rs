@@ -33,9 +33,9 @@ impl Trial {
         let weights = [[1, 1, 1], [6, 1, 2], [1, 6, 2], [2, 1, 4], [30, 1, 3]][rng.usize(..5)];
         let fault_chance = [0.0, 0.0, 0.1][rng.usize(..3)];
         let (mut answers, mut values) = (BTreeMap::new(), BTreeMap::new());
-        for place in model_tree.nodes() {
-            if let Node::Action(leaf) | Node::Condition(leaf) = place.node {
-                let kinds = if matches!(place.node, Node::Action(_)) {
+        for model_node in model_tree.nodes() {
+            if let Node::Action(leaf) | Node::Condition(leaf) = model_node.node {
+                let kinds = if matches!(model_node.node, Node::Action(_)) {
                     3
                 } else {
                     2
@@ -44,7 +44,7 @@ impl Trial {
                     (0..rng.usize(1..8)).map(|_| weighted_answer(&mut rng, &weights[..kinds]));
                 answers.insert(leaf, list.collect());
             }
-            for (script, role) in place.scripts() {
+            for (script, role) in model_node.scripts() {
                 let list = (0..rng.usize(1..8))
                     .map(|_| (rng.f32() >= fault_chance).then(|| value(&mut rng, role)));
                 values.insert(script, (role, list.collect()));

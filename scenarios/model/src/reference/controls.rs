@@ -4,7 +4,7 @@ use ticktree::Status::{Failure, Idle, Running, Skipped, Success};
 use ticktree::table::Bindings;
 use ticktree::{NodeId, ScriptId, Status};
 
-use super::NoValue;
+use super::state::NoValue;
 use super::walk::{ModelWalk, is_finished};
 
 impl<C, B: Bindings<C>> ModelWalk<'_, C, B> {

@@ -4,7 +4,7 @@ use ticktree::Status::{Failure, Idle, Running, Skipped};
 use ticktree::table::Bindings;
 use ticktree::{Children, Control, ControlId, Instant, Millis, Node, NodeId, Status};
 
-use super::ModelState;
+use super::state::ModelState;
 use super::walk::{ModelWalk, is_finished};
 use crate::ModelTree;
 

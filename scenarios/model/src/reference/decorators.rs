@@ -4,8 +4,8 @@ use ticktree::Status::{Failure, Idle, Running, Skipped, Success};
 use ticktree::table::Bindings;
 use ticktree::{Millis, NodeId, Number, ScriptId, Status};
 
+use super::state::{NoValue, NodeTimer};
 use super::walk::{ModelWalk, is_finished};
-use super::{NoValue, NodeTimer};
 
 impl<C, B: Bindings<C>> ModelWalk<'_, C, B> {
     fn child(&self, id: NodeId) -> NodeId {

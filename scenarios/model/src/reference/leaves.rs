@@ -4,8 +4,8 @@ use ticktree::Status::{Idle, Running, Success};
 use ticktree::table::Bindings;
 use ticktree::{LeafId, Millis, NodeId, Number, Status};
 
+use super::state::{NoValue, NodeTimer};
 use super::walk::{ModelWalk, is_finished};
-use super::{NoValue, NodeTimer};
 
 impl<C, B: Bindings<C>> ModelWalk<'_, C, B> {
     pub fn action(&mut self, id: NodeId, leaf: LeafId) -> Status {

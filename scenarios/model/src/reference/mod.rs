@@ -24,13 +24,17 @@ mod custom;
 mod decorators;
 mod leaves;
 mod parallels;
+mod state;
 mod walk;
 
 use ticktree::table::Bindings;
 use ticktree::{Inspect, Instant, Millis, NodeId, Status, Tree};
 
 use crate::ModelTree;
+use state::{ModelState, NodeMemory, NodeTimer};
 use walk::ModelWalk;
+
+pub use state::Visit;
 
 /// A tree run by the reference model, on the same [`Bindings`] that a table takes.
 #[derive(Clone, Debug)]
@@ -38,86 +42,6 @@ pub struct Model<'a, B> {
     tree: &'a ModelTree,
     bindings: B,
     state: ModelState,
-}
-
-#[derive(Clone, Debug)]
-struct ModelState {
-    memory: Vec<NodeMemory>,
-    status: Status,
-    wake: Option<Millis>,
-    visits: Vec<Visit>,
-    most_visits: usize,
-}
-
-/// One tick of one node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Visit {
-    /// The node.
-    pub node: NodeId,
-    /// Its answer.
-    pub status: Status,
-}
-
-/// What one node keeps between ticks. Each kind uses only a few of the fields.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct NodeMemory {
-    /// Never `Skipped`: most nodes that answer so stay `Running`, until their parent resets them.
-    state: Status,
-    /// Whether its last answer really was `Running`.
-    answered_running: bool,
-    /// The child to resume at.
-    position: usize,
-    /// Children skipped in this run.
-    skips: usize,
-    /// Rounds done in this run.
-    rounds: i64,
-    /// How it finished, for a parent that ticks only unfinished children.
-    tallied: Option<Status>,
-    /// The result that a `RunOnce` keeps.
-    kept: Option<Status>,
-    /// Whether a `Precondition` has passed its test and its child has not finished since.
-    admitted: bool,
-    timer: NodeTimer,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum NodeTimer {
-    #[default]
-    Off,
-    Until(Instant),
-    Over,
-}
-
-impl NodeTimer {
-    /// The time to the deadline, if there is one that still lies ahead.
-    #[inline]
-    fn left(self, now: Instant) -> Option<Millis> {
-        let Self::Until(deadline) = self else {
-            return None;
-        };
-        // Deadlines lie within 2³¹ ms of the clock, which may have wrapped in between.
-        let left = deadline.0.wrapping_sub(now.0);
-        (1..=1 << 31).contains(&left).then_some(Millis(left))
-    }
-}
-
-/// A script had no value to give.
-struct NoValue;
-
-impl ModelState {
-    fn new(tree: &ModelTree) -> Self {
-        Self {
-            memory: vec![NodeMemory::default(); tree.nodes().len()],
-            status: Status::Idle,
-            wake: None,
-            visits: Vec::new(),
-            most_visits: usize::MAX,
-        }
-    }
-
-    fn wake_after(&mut self, time: Millis) {
-        self.wake = Some(self.wake.map_or(time, |other| other.min(time)));
-    }
 }
 
 impl<'a, B> Model<'a, B> {

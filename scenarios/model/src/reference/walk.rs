@@ -4,7 +4,7 @@ use ticktree::Status::{Failure, Idle, Running, Skipped, Success};
 use ticktree::table::Bindings;
 use ticktree::{Instant, Millis, Node, NodeId, Number, ScriptId, Status};
 
-use super::{ModelState, NoValue, NodeMemory, NodeTimer, Visit};
+use super::state::{ModelState, NoValue, NodeMemory, NodeTimer, Visit};
 use crate::ModelTree;
 
 /// One tick or halt of a whole tree.

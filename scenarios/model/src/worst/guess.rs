@@ -45,11 +45,13 @@ struct NodeCost {
 
 impl CostModel {
     pub fn new(definition: &Definition, leaf_costs: &LeafCosts) -> Self {
-        let nodes = definition.nodes().iter().map(|place| {
-            let own = match place.node {
+        let nodes = definition.nodes().iter().map(|model_node| {
+            let own = match model_node.node {
                 Node::Parallel { .. }
                 | Node::ParallelAll { .. }
-                | Node::ReactiveParallel { .. } => BOOKKEEPING + 2 * place.children.len() as u64,
+                | Node::ReactiveParallel { .. } => {
+                    BOOKKEEPING + 2 * model_node.children.len() as u64
+                }
                 Node::Repeat { .. }
                 | Node::RetryUntilSuccessful { .. }
                 | Node::RepeatPerTick { .. } => BOOKKEEPING,
@@ -57,7 +59,8 @@ impl CostModel {
                 Node::Custom(_) => CONTROL,
                 _ => BRANCH,
             };
-            let extra = |event| leaf_of(place.node).map_or(0, |leaf| leaf_costs.of(leaf, event));
+            let extra =
+                |event| leaf_of(model_node.node).map_or(0, |leaf| leaf_costs.of(leaf, event));
             NodeCost {
                 visit: own,
                 call: CALL + extra(CallEvent::Answered(Answer::Success)),

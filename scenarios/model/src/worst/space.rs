@@ -39,7 +39,7 @@ pub struct SearchSpace<'a> {
     /// The most that one step may do.
     pub(crate) limit: StepLoad,
     pub(crate) avoids_faults: bool,
-    /// The host's work on this tree so far, in the unit of [`SearchBudget::host_visits`](crate::worst::SearchBudget).
+    /// The host's work on this tree so far, in the unit of `SearchBudget::host_visits`.
     spent: Cell<u64>,
 }
 
@@ -74,31 +74,24 @@ impl<'a> SearchSpace<'a> {
                 .binary_search_by_key(&entry, |input| input.entry)
                 .ok()
         };
-        let input_scripts = tree.nodes().iter().map(|place| {
-            let input_scripts = place
-                .scripts()
-                .into_iter()
-                .map(|(script, role)| InputScript {
-                    script,
-                    steers: role != ScriptRole::Effect,
-                    inputs: program
-                        .reads(script)
-                        .into_iter()
-                        .filter_map(input_of)
-                        .collect(),
-                });
-            input_scripts
-                .filter(|input_script| !input_script.inputs.is_empty())
-                .collect()
-        });
-        let input_scripts = input_scripts.collect();
-        let inputs = inputs.into_iter().map(|it| InputValues::new(it, program));
+        let mut input_scripts: Vec<_> = tree.ids().map(|_| Vec::new()).collect();
         let mut carriers = vec![0; program.script_count()];
-        for (node, place) in tree.nodes().iter().enumerate() {
-            for (script, _) in place.scripts() {
-                carriers[script.index()] = node;
+        for id in tree.ids() {
+            for (script, role) in tree[id].scripts() {
+                carriers[script.index()] = id.index();
+                let read = program.reads(script).into_iter();
+                let inputs: Vec<usize> = read.filter_map(input_of).collect();
+                if !inputs.is_empty() {
+                    let steers = role != ScriptRole::Effect;
+                    input_scripts[id.index()].push(InputScript {
+                        script,
+                        steers,
+                        inputs,
+                    });
+                }
             }
         }
+        let inputs = inputs.into_iter().map(|it| InputValues::new(it, program));
         let periods = definition
             .controls()
             .iter()

@@ -17,6 +17,7 @@
 //! grafted onto others and two branches reach their worst in the same tick.
 
 mod candidate;
+mod intent;
 mod plans;
 mod policy;
 mod random;
@@ -34,7 +35,8 @@ use ticktree::{Answer, NodeId, Status};
 
 use crate::worst::{SearchBudget, SearchSpace};
 use crate::{Act, ModelTree};
-use candidate::{CandidateTick, ClockAdvance, ReachedState, StepIntent};
+use candidate::{CandidateTick, ReachedState};
+use intent::{ClockAdvance, StepIntent};
 use plans::SubtreePlans;
 use policy::CALLS;
 use trail::SharedHistory;

@@ -115,12 +115,12 @@ impl SubtreePlans {
 }
 
 /// The node as it is at its luckiest tick: its waiting done, its rounds counted, its scripts kind.
-fn best_case(id: NodeId, place: &ModelNode) -> (Node, Hooks) {
+fn best_case(id: NodeId, model_node: &ModelNode) -> (Node, Hooks) {
     let fixed = |number, usual| match number {
         Number::Script(_) => Number::Fixed(usual),
         fixed => fixed,
     };
-    let node = match place.node {
+    let node = match model_node.node {
         Node::Action(_) | Node::Sleep { .. } => Node::Action(LeafId(id.0)),
         Node::Condition(_) | Node::ScriptCondition(_) => Node::Condition(LeafId(id.0)),
         Node::Script(_) => Node::AlwaysSuccess,

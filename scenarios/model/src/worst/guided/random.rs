@@ -8,7 +8,8 @@ use std::rc::Rc;
 use fastrand::Rng;
 use ticktree::{Millis, Node};
 
-use super::candidate::{CandidateTick, ClockAdvance, ReachedState, StepIntent};
+use super::candidate::{CandidateTick, ReachedState};
+use super::intent::{ClockAdvance, StepIntent};
 use super::policy::CALLS;
 use crate::Act;
 use crate::random::weighted_answer;
@@ -69,9 +70,9 @@ impl HistoryOdds {
             )
         };
         let (shared, each_its_own) = (both(rng), rng.u8(..3) == 0);
-        let answers = space.tree.nodes().iter().map(|place| {
+        let answers = space.tree.nodes().iter().map(|model_node| {
             let (action, condition) = if each_its_own { both(rng) } else { shared };
-            match place.node {
+            match model_node.node {
                 Node::Condition(_) => condition,
                 _ => action,
             }

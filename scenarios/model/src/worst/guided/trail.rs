@@ -6,7 +6,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use super::candidate::StepIntent;
+use super::intent::StepIntent;
 use crate::{Act, Step, Value, Visit};
 
 /// One thing that happened to one node in a step: an answer that it gave, a halt, or a fault.

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use fastrand::Rng;
 use ticktree::{Answer, Node, NodeId};
 
-use super::candidate::{CandidateTick, ClockAdvance, ReachedState, StepIntent};
+use super::candidate::{CandidateTick, ReachedState};
+use super::intent::{ClockAdvance, StepIntent};
 use super::plans::SubtreePlans;
 use super::policy::{ANSWERS, CALLS};
 use crate::worst::SearchSpace;
@@ -169,8 +170,8 @@ impl<'a> Mutator<'a, '_> {
 
     /// Makes some of the actions answer `Running`.
     fn hold(&self, intent: &mut StepIntent, holds: impl Fn(usize) -> bool) {
-        for (at, place) in self.space.tree.nodes().iter().enumerate() {
-            if matches!(place.node, Node::Action(_)) && holds(at) {
+        for (at, model_node) in self.space.tree.nodes().iter().enumerate() {
+            if matches!(model_node.node, Node::Action(_)) && holds(at) {
                 intent.policy[at] = [Answer::Running; CALLS];
             }
         }
