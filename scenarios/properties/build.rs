@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use tickbench_model::Shape;
 use ticktree::Node;
-use ticktree_codegen::{Field, Glue, LeafCode};
+use ticktree_codegen::{GlueCode, LeafCode, StructField};
 
 fn main() {
     ticktree_xml::generate::Build::new("../format/trees/ports.xml")
@@ -40,12 +40,12 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a whole number"))
 }
 
-fn glue(shape: &Shape) -> Glue {
-    let mut glue = Glue {
+fn glue(shape: &Shape) -> GlueCode {
+    let mut glue = GlueCode {
         header: "pub".into(),
         name: "Compiled".into(),
         context: "tickbench_model::random::Scripted".into(),
-        ..Glue::default()
+        ..GlueCode::default()
     };
     // Ids are given out in pre-order.
     for place in shape.places() {
@@ -64,11 +64,11 @@ fn glue(shape: &Shape) -> Glue {
                     "tickbench_model::random::Puppet",
                 );
                 glue.controls.push(format!("self.{name}"));
-                glue.fields.push(Field {
+                glue.fields.push(StructField {
                     name,
                     ty: ty.into(),
                     initial: format!("{ty}::new(ticktree::{control:?})"),
-                    ..Field::default()
+                    ..StructField::default()
                 });
             }
             _ => {}

@@ -7,7 +7,7 @@ use crate::counter::{Clock, Meter, PaintedStack};
 use crate::inbox::Inbox;
 use crate::outbox::Outbox;
 use crate::session::{Bench, Session};
-use crate::tables::{self, Upload};
+use crate::tables::{self, ReceivedTable};
 use crate::{Closed, Link, Subject, panic};
 
 /// The harness overwrites these bytes in the file before it flashes them.
@@ -18,7 +18,7 @@ use crate::{Closed, Link, Subject, panic};
 )]
 static TICKBENCH_BUILD_ID: [u8; 8] = [0; 8];
 
-type ServeTable = fn(&mut Upload<'_>, Choice, Session<'_, '_>) -> Result<(), Refusal>;
+type ServeTable = fn(&mut ReceivedTable<'_>, Choice, Session<'_, '_>) -> Result<(), Refusal>;
 
 /// Serves the host over a link.
 pub struct Agent<'a> {
@@ -79,7 +79,7 @@ fn serve_with_one_table(
 ) -> Result<(), Closed> {
     let memory_bytes = memory.len() as u32;
     let mut arena = Arena::new(memory);
-    let mut upload = Upload::default();
+    let mut upload = ReceivedTable::default();
     loop {
         bench.wait()?;
         let served = match bench.inbox.peek() {

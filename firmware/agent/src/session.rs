@@ -1,6 +1,6 @@
 //! Serves the host while one subject is selected.
 
-use crate::leaves::{Cell, Tape};
+use crate::leaves::{Tape, TapeCell};
 use tickbench_wire::{Key, Observe, Refusal, Reply, Request, Segment};
 use ticktree::Instant;
 
@@ -191,7 +191,7 @@ fn load_tape(segment: Segment, run: &mut Run<'_, '_>, store: &mut Store<'_>) {
 }
 
 /// The cells stay where they are until another tape replaces them.
-pub(crate) fn tape_over(cells: &[Cell]) -> Tape {
+pub(crate) fn tape_over(cells: &[TapeCell]) -> Tape {
     #[cfg(not(target_os = "none"))]
     return Tape::new(cells);
     // SAFETY: no step runs while a tape is being replaced. The host sizes a tape by a run of the

@@ -4,7 +4,7 @@
 
 use core::ops::Range;
 
-use crate::leaves::Cell;
+use crate::leaves::TapeCell;
 use tickbench_wire::{Answer, LeafId, Refusal, Segment};
 
 use crate::arena::Arena;
@@ -12,7 +12,7 @@ use crate::arena::Arena;
 /// Cells after a tape's last, so that a short overrun is reported and reads nothing wild.
 const SPARE_CELLS: usize = 32;
 /// What leaves read before any tape is loaded.
-pub const NO_TAPE: &[Cell] = &[Cell::SUCCESS; SPARE_CELLS];
+pub const NO_TAPE: &[TapeCell] = &[TapeCell::SUCCESS; SPARE_CELLS];
 const UNBOUND: u16 = u16::MAX;
 
 #[derive(Clone, Copy, Default)]
@@ -70,12 +70,12 @@ impl<'a> Store<'a> {
             Segment::Tape => {
                 let bytes = bytes
                     .saturating_add(SPARE_CELLS)
-                    .saturating_mul(size_of::<Cell>());
+                    .saturating_mul(size_of::<TapeCell>());
                 self.arena.ensure(self.scripts_end.saturating_add(bytes))?;
-                let (start, spare) = (end - bytes, end - SPARE_CELLS * size_of::<Cell>());
+                let (start, spare) = (end - bytes, end - SPARE_CELLS * size_of::<TapeCell>());
                 self.plan = start..start;
                 for cell in self.arena.free()[start..].as_chunks_mut().0 {
-                    *cell = Cell::SUCCESS.to_bytes();
+                    *cell = TapeCell::SUCCESS.to_bytes();
                 }
                 start..spare
             }
@@ -96,7 +96,7 @@ impl<'a> Store<'a> {
     pub fn fill(&mut self, piece: &[u8]) -> Result<Segment, Refusal> {
         let (segment, missing) = &mut self.filling;
         let width = if *segment == Segment::Tape {
-            size_of::<Cell>()
+            size_of::<TapeCell>()
         } else {
             1
         };
@@ -105,7 +105,7 @@ impl<'a> Store<'a> {
             .ok_or(Refusal::BadSegment)?;
         if *segment == Segment::Tape {
             for (cell, &byte) in bytes.as_chunks_mut().0.iter_mut().zip(piece) {
-                *cell = Cell::new(answer(byte)).to_bytes();
+                *cell = TapeCell::new(answer(byte)).to_bytes();
             }
         } else {
             bytes.copy_from_slice(piece);
@@ -150,13 +150,13 @@ impl<'a> Store<'a> {
     }
 
     /// The tape with its spare cells, and how many answers the host gave.
-    pub fn tape(&mut self) -> (&[Cell], usize) {
+    pub fn tape(&mut self) -> (&[TapeCell], usize) {
         let bytes = &self.arena.free()[self.plan.end..];
         if bytes.is_empty() {
             return (NO_TAPE, 0);
         }
-        let count = bytes.len() / size_of::<Cell>();
-        // SAFETY: only `Cell::to_bytes` is written past the plan, and a cell's alignment is 1.
+        let count = bytes.len() / size_of::<TapeCell>();
+        // SAFETY: only `TapeCell::to_bytes` is written past the plan, and a cell's alignment is 1.
         let cells = unsafe { core::slice::from_raw_parts(bytes.as_ptr().cast(), count) };
         (cells, count - SPARE_CELLS)
     }

@@ -43,7 +43,7 @@ impl Batch {
 
     /// Adds a table. Its program and controls follow it, and then `Select`.
     pub fn table(&mut self, words: &[Word]) -> &mut Self {
-        let halves = words.iter().flat_map(|word| word.0);
+        let halves = words.iter().flat_map(|word| word.to_bits());
         let bytes: Vec<u8> = halves.flat_map(|half| half.to_le_bytes()).collect();
         self.segment(Segment::Table, &bytes)
     }

@@ -7,6 +7,7 @@
 
 #[cfg(feature = "std")]
 mod batch;
+pub mod controls;
 #[cfg(feature = "std")]
 mod conversation;
 mod engine_types;

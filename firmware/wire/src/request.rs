@@ -77,7 +77,7 @@ pub enum Segment {
     Table,
     /// The table's script program.
     Program,
-    /// The table's control nodes: for each `ControlId`, the pair that `Nav2::encode` gives.
+    /// The table's control nodes: for each `ControlId`, the pair that `controls::encode` gives.
     Controls,
     /// One script of stand-in answers, an `Answer` a byte. It starts at its first and wraps round.
     /// A condition is true for `Success` alone. Sent after `Select`, like the next two.
@@ -96,7 +96,8 @@ pub enum Choice {
     Listed(u16),
     /// The table that was sent, with stand-in leaves.
     TableOnStandIns,
-    /// The table that was sent, with benchmark leaves.
+    /// The table that was sent, with benchmark leaves. Every condition in it must be leaf 0, and
+    /// every action leaf 1.
     TableOnTape,
 }
 

@@ -1,57 +1,75 @@
 //! Prints a run of ops as the body of a function.
 //!
-//! Rust has no `goto`. A jump further on is a `break` out of a labelled block that ends where its
-//! target starts, and any other jump goes round a loop that picks its target by number. LLVM sees
-//! the same graph as it would with `goto`.
+//! A graph is made of jumps, and Rust has no `goto`. But `break` can leave a labelled block, and so
+//! jumps forward to the end of it. The ops are printed in the order in which they run. For each op
+//! that is the target of a jump, a block opens at the top of the function and closes just before
+//! that op. Simplified, `Sequence { open, enter }` becomes:
+//!
+//! ```text
+//! 'not_done: { 'enter: {
+//!     match self.cursor { 6 => break 'enter, _ => {} }
+//!     answer = open(context); point = 5;
+//!     if answer != Success { break 'not_done }
+//! }   answer = enter(context); point = 6;
+//!     if answer != Success { break 'not_done }
+//!     self.cursor = 1; return Success;
+//! }   if answer == Running { self.cursor = point; return Running }
+//!     self.cursor = 2; return Failure;
+//! ```
+//!
+//! The real labels are `'o` and the op's index, or `'f…` for a shared [`AnswerFork`]. A jump
+//! backwards sets `at` to its target's index, and goes round a loop that starts with a `match` on
+//! `at`. Either way, LLVM sees the same graph as it would with `goto`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ticktree_core::{Answer, Change, Label, LeafId, Op, Point, Slot};
+use ticktree_core::{AssignOperator, Label, LeafId, Op, ResumePoint, StateSlot};
 
-use crate::shapes::Fork;
-use crate::spelling::{Slots, answer, call, call_halt_and_finish};
-use crate::state::{State, reads};
-use crate::{Glue, Graph};
+use crate::patterns::AnswerFork;
+use crate::routine::call;
+use crate::state::CompiledState;
+use crate::{GlueCode, Graph};
 
-pub(crate) struct Body<'a> {
+const SUCCESS: &str = "::ticktree::Answer::Success";
+const FAILURE: &str = "::ticktree::Answer::Failure";
+const RUNNING: &str = "::ticktree::Answer::Running";
+
+pub(crate) struct FunctionBody<'a> {
     graph: &'a Graph,
-    slots: Slots<'a>,
-    glue: &'a Glue,
+    state: &'a CompiledState,
+    glue: &'a GlueCode,
     ops: &'a [u32],
     /// Whether it is one piece of several, and returns a `Result`.
     is_piece: bool,
-    /// The forks that several actions share, each with the first and last of those actions.
-    forks: BTreeMap<Fork, (u32, u32)>,
+    /// The forks that several actions share, each with those actions.
+    forks: BTreeMap<AnswerFork, Vec<u32>>,
     /// The labels that some `break` names.
     used: BTreeSet<String>,
+    /// Whether some jump goes round the loop.
     loops: bool,
+    /// The op that is being printed, and the one whose code comes straight after it, if any does.
     current: u32,
+    falls_to: Option<u32>,
 }
 
-impl<'a> Body<'a> {
+impl<'a> FunctionBody<'a> {
     pub fn new(
         graph: &'a Graph,
-        state: &'a State,
-        glue: &'a Glue,
+        state: &'a CompiledState,
+        glue: &'a GlueCode,
         ops: &'a [u32],
         is_piece: bool,
     ) -> Self {
-        let mut sharers: BTreeMap<Fork, Vec<u32>> = BTreeMap::new();
+        let mut forks: BTreeMap<AnswerFork, Vec<u32>> = BTreeMap::new();
         for &index in ops {
             for fork in graph.forks(index) {
-                sharers.entry(fork).or_default().push(index);
+                forks.entry(fork).or_default().push(index);
             }
         }
-        let forks = sharers
-            .into_iter()
-            .filter_map(|(fork, actions)| match actions[..] {
-                [first, .., last] => Some((fork, (first, last))),
-                _ => None,
-            });
-        let forks = forks.collect();
+        forks.retain(|_, actions| actions.len() > 1);
         Self {
             graph,
-            slots: Slots { graph, state },
+            state,
             glue,
             ops,
             is_piece,
@@ -59,6 +77,7 @@ impl<'a> Body<'a> {
             used: BTreeSet::new(),
             loops: false,
             current: u32::MAX,
+            falls_to: None,
         }
     }
 
@@ -76,84 +95,55 @@ impl<'a> Body<'a> {
         let mut blocks = Vec::new();
         for (position, &index) in self.ops.iter().enumerate() {
             self.current = index;
-            let forks: Vec<Fork> = self
-                .graph
-                .forks(index)
-                .filter(|fork| self.forks.get(fork).is_some_and(|&(_, last)| last == index))
-                .collect();
-            let falls_to = self
-                .ops
-                .get(position + 1)
-                .copied()
-                .filter(|_| forks.is_empty());
-            blocks.push((
-                format!("'o{index}"),
-                self.op(self.graph.op(index), falls_to),
-            ));
-            blocks.extend(
-                forks
-                    .into_iter()
-                    .map(|fork| (fork_label(fork), self.fork(fork))),
-            );
+            // A shared fork is printed after the last of its actions.
+            let is_last =
+                |fork: &AnswerFork| self.forks.get(fork).and_then(|all| all.last()) == Some(&index);
+            let forks: Vec<AnswerFork> = self.graph.forks(index).filter(is_last).collect();
+            let following = self.ops.get(position + 1).copied();
+            self.falls_to = following.filter(|_| forks.is_empty());
+            blocks.push((format!("'o{index}"), self.op(self.graph.op(index))));
+            for fork in forks {
+                blocks.push((fork_label(fork), self.fork(fork)));
+            }
         }
 
-        let mut text = self.locals();
-        text += if self.loops {
-            "'again: loop {\n"
-        } else {
-            "{\n"
-        };
-        for (label, _) in blocks
-            .iter()
-            .rev()
-            .filter(|(label, _)| self.used.contains(label))
-        {
-            text += &format!("{label}: {{ ");
+        // Each label's block opens at the very start, and closes just before its own code.
+        let mut openings = String::new();
+        let mut code = start;
+        for (label, statements) in blocks {
+            if self.used.contains(&label) {
+                openings.insert_str(0, &format!("{label}: {{ "));
+                code += "}";
+            }
+            code += &format!("\n{statements}");
         }
-        text += &start;
-        for (label, code) in &blocks {
-            text += if self.used.contains(label) {
-                "}\n"
-            } else {
-                "\n"
-            };
-            text += code;
-        }
-        text + "\n}\n"
+        let repeat = if self.loops { "'again: loop " } else { "" };
+        format!("{}{repeat}{{\n{openings}{code}\n}}\n", self.locals())
     }
 
     fn locals(&self) -> String {
-        let cells = self
-            .ops
-            .iter()
-            .flat_map(|&index| reads(self.graph.op(index)))
-            .map(|slot| slot.cell);
-        let variables = cells
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .filter_map(|cell| self.slots.state.variable(cell));
-        let locals = variables.filter(|variable| variable.is_local);
-        let declarations =
-            locals.map(|local| format!("let mut {}: {} = 0;\n", local.name(), local.ty()));
-        declarations
-            .chain(["let mut answer = ::ticktree::Answer::Success;\n".into()])
-            .collect()
+        let cells = self.graph.cells_read_by(self.ops).into_iter();
+        let variables = cells.filter_map(|cell| self.state.variable(cell));
+        let mut text = String::new();
+        for local in variables.filter(|variable| variable.is_local) {
+            text += &format!("let mut {}: {} = 0;\n", local.name(), local.ty());
+        }
+        text + &format!("let mut answer = {SUCCESS};\n")
     }
 
-    fn op(&mut self, op: Op, falls_to: Option<u32>) -> String {
+    /// The statements of one op. Each arm gives the op's work, and where it goes on after that.
+    fn op(&mut self, op: Op) -> String {
+        let (graph, state, glue) = (self.graph, self.state, self.glue);
         let (work, next) = match op {
-            Op::Action { leaf, point, .. } => return self.action(leaf, point, falls_to),
+            Op::Action { leaf, point, .. } => return self.action(leaf, point),
             Op::Condition {
                 leaf,
                 point,
                 yes,
                 no,
             } => {
-                let test = format!(
-                    "{{ point = {point}; {} }}",
-                    self.glue.leaves[leaf.index()].call
-                );
-                self.branch(test, yes, no, falls_to)
+                let call = &glue.leaves[leaf.index()].call;
+                self.branch(format!("{{ point = {point}; {call} }}"), yes, no)
             }
             Op::Poll {
                 leaf,
@@ -161,44 +151,30 @@ impl<'a> Body<'a> {
                 first,
                 next,
             } => {
-                let (call, keep) = (
-                    &self.glue.leaves[leaf.index()].call,
-                    self.slots.write(cursor, "answer as i32"),
-                );
+                let call = &glue.leaves[leaf.index()].call;
+                let keep = state.write(cursor, "answer as i32");
                 let gather = if first { "=" } else { "|=" };
-                (
-                    format!("answer = {call}; {keep} point {gather} answer as i32;"),
-                    next,
-                )
+                let work = format!("answer = {call}; {keep} point {gather} answer as i32;");
+                (work, next)
             }
             Op::Gathered {
                 success,
                 failure,
                 running,
             } => {
-                let [finished, running] = [failure, running].map(|label| self.graph.target(label));
-                let other = self.fork(Fork {
-                    passes_on_success: true,
-                    finished,
-                    running,
-                });
+                let other = self.fork(AnswerFork::new(
+                    true,
+                    graph.target(failure),
+                    graph.target(running),
+                ));
                 let gather = "answer = ::ticktree::Answer::gathered(point as u32);";
-                (
-                    format!(
-                        "{gather} if !matches!(answer, {}) {{ {other} }}",
-                        answer(Answer::Success)
-                    ),
-                    success,
-                )
+                let work = format!("{gather} if !matches!(answer, {SUCCESS}) {{ {other} }}");
+                (work, success)
             }
-            Op::Halt { leaf, next } => (
-                self.glue.leaves[leaf.index()]
-                    .halt
-                    .iter()
-                    .map(|halt| format!("{halt};"))
-                    .collect(),
-                next,
-            ),
+            Op::Halt { leaf, next } => {
+                let halt = glue.leaves[leaf.index()].halt.iter();
+                (halt.map(|halt| format!("{halt};")).collect(), next)
+            }
             Op::Script {
                 script,
                 into,
@@ -206,16 +182,13 @@ impl<'a> Body<'a> {
                 no,
                 fault,
             } => {
-                let (script, fault) = (&self.glue.scripts[script.index()], self.follow(fault));
-                let keep = into.map_or(String::new(), |slot| self.slots.write(slot, "value"));
-                let (test, next) = self.branch("value != 0".into(), yes, no, falls_to);
+                let (script, fault) = (&glue.scripts[script.index()], self.follow(fault));
+                let keep = into.map_or(String::new(), |slot| state.write(slot, "value"));
+                let (test, next) = self.branch("value != 0".into(), yes, no);
                 let run = format!("let result: ::core::option::Option<i32> = {script};");
-                (
-                    format!(
-                        "{{ {run} let ::core::option::Option::Some(value) = result else {{ {fault} }}; {keep} {test} }}"
-                    ),
-                    next,
-                )
+                let check =
+                    format!("let ::core::option::Option::Some(value) = result else {{ {fault} }};");
+                (format!("{{ {run} {check} {keep} {test} }}"), next)
             }
             Op::At { point, next } => (format!("point = {point};"), next),
             Op::Assign {
@@ -224,66 +197,54 @@ impl<'a> Body<'a> {
                 value,
                 next,
             } => {
-                let value = self.slots.value(value);
-                let new = match (change, self.slots.state.variable(slot.cell)) {
-                    (Change::Set, _) | (_, None) => value,
-                    (Change::Add, _) => format!("{}.wrapping_add({value})", self.slots.read(slot)),
-                    (Change::Subtract, _) => {
-                        format!("{}.wrapping_sub({value})", self.slots.read(slot))
+                let value = state.operand(value);
+                let new = match (change, state.variable(slot.cell)) {
+                    (AssignOperator::Set, _) | (_, None) => value,
+                    (AssignOperator::Add, _) => {
+                        format!("{}.wrapping_add({value})", state.read(slot))
+                    }
+                    (AssignOperator::Subtract, _) => {
+                        format!("{}.wrapping_sub({value})", state.read(slot))
                     }
                 };
-                (self.slots.write(slot, &new), next)
+                (state.write(slot, &new), next)
             }
             Op::Clear { first, count, next } => {
-                let cells = first.cell..first.cell + count;
-                (
-                    cells
-                        .map(|cell| self.slots.write(Slot { cell, wide: false }, "0"))
-                        .collect(),
-                    next,
-                )
+                let slots = (first.cell..first.cell + count).map(StateSlot::narrow);
+                (slots.map(|slot| state.write(slot, "0")).collect(), next)
             }
             Op::AtLeast {
                 slot,
                 value,
                 yes,
                 no,
-            } => self.branch(
-                format!("{} >= {}", self.slots.read(slot), self.slots.value(value)),
-                yes,
-                no,
-                falls_to,
-            ),
+            } => {
+                let test = format!("{} >= {}", state.read(slot), state.operand(value));
+                self.branch(test, yes, no)
+            }
             Op::Between {
                 slot,
                 low,
                 high,
                 yes,
                 no,
-            } => self.branch(
-                format!("matches!({}, {low}..={high})", self.slots.read(slot)),
-                yes,
-                no,
-                falls_to,
-            ),
+            } => {
+                let test = format!("matches!({}, {low}..={high})", state.read(slot));
+                self.branch(test, yes, no)
+            }
             Op::Passed {
                 cursor,
                 high,
                 yes,
                 no,
             } => {
-                let halt = match self.graph.halt_and_finish(self.current) {
-                    Some(end) => self.give(&call_halt_and_finish(
-                        self.graph,
-                        &self.slots.value(end.cursor),
-                    )),
+                let halt = match graph.halt_and_finish(self.current) {
+                    Some(end) => self.give(&state.call_halt_and_finish(&state.operand(end.cursor))),
                     None => self.follow(yes),
                 };
-                let cursor = self.slots.read(cursor);
-                (
-                    format!("if point < {cursor} && {cursor} <= {high} {{ {halt} }}"),
-                    no,
-                )
+                let cursor = state.read(cursor);
+                let test = format!("point < {cursor} && {cursor} <= {high}");
+                (format!("if {test} {{ {halt} }}"), no)
             }
             Op::Dispatch {
                 slot,
@@ -292,27 +253,21 @@ impl<'a> Body<'a> {
                 cases,
                 otherwise,
             } => {
-                let arms = (u32::from(first)..).zip(self.graph.cases(cases, count.into()));
-                let arms: String = arms
-                    .map(|(value, case)| format!("{value} => {},\n", self.goto(case)))
-                    .collect();
-                (
-                    format!("match {} {{\n{arms}_ => {{}} }}", self.slots.read(slot)),
-                    otherwise,
-                )
+                let mut work = format!("match {} {{\n", state.read(slot));
+                for (value, case) in (u32::from(first)..).zip(graph.cases(cases, count.into())) {
+                    work += &format!("{value} => {},\n", self.goto(case));
+                }
+                (work + "_ => {} }", otherwise)
             }
-            Op::Due { deadline, yes, no } => self.branch(
-                format!("{} <= 0", self.slots.time_left(deadline)),
-                yes,
-                no,
-                falls_to,
-            ),
+            Op::Due { deadline, yes, no } => {
+                let deadline = state.read(deadline);
+                let test = format!("::ticktree::support::time_left({deadline}, now) <= 0");
+                self.branch(test, yes, no)
+            }
             Op::WakeAt { deadline, next } => {
-                let time = format!(
-                    "::ticktree::support::wake_time({}, now)",
-                    self.slots.read(deadline)
-                );
-                (self.slots.wake_within(&time), next)
+                let deadline = state.read(deadline);
+                let time = format!("::ticktree::support::wake_time({deadline}, now)");
+                (state.wake_within(&time), next)
             }
             Op::Control {
                 control,
@@ -320,95 +275,65 @@ impl<'a> Body<'a> {
                 cases,
                 into,
                 next,
-            } => {
-                let place = &self.glue.controls[control.index()];
-                let routines = self.graph.cases(cases, 2 * u32::from(children)).enumerate();
-                let arms: String = routines
-                    .map(|(case, start)| format!("{case} => {},\n", call(start)))
-                    .collect();
-                let run = format!(
-                    "&mut |routine, context| match routine.0 {{\n{arms}_ => ::ticktree::Status::Failure }}"
-                );
-                let arguments = format!(
-                    "context, {children}, {} != 0, now, {run}",
-                    self.slots.read(into)
-                );
-                let tick = format!("::ticktree::support::tick_control(&mut control, {arguments})");
-                let (keep, wake) = (
-                    self.slots.write(into, "status as i32"),
-                    self.slots.wake_within("wake"),
-                );
-                let take = format!("let mut control = ::core::clone::Clone::clone(&{place});");
-                (
-                    format!(
-                        "{{ {take} let (status, wake) = {tick}; {place} = control; {keep} {wake} }}"
-                    ),
-                    next,
-                )
-            }
-            Op::HaltControl { control, next } => {
-                (self.glue.control_call("halt", control.index()), next)
-            }
-            Op::Call { routine, next } => (format!("{};", call(self.graph.target(routine))), next),
+            } => (
+                self.control(&glue.controls[control.index()], children, cases, into),
+                next,
+            ),
+            Op::HaltControl { control, next } => (glue.control_call("halt", control.index()), next),
+            Op::Call { routine, next } => (format!("{};", call(graph.target(routine))), next),
             Op::Jump { to } | Op::Again { to } => (String::new(), to),
             Op::Return { status } => return self.give(&format!("::ticktree::Status::{status:?}")),
         };
-        work + &self.go_on(self.graph.target(next), falls_to)
+        work + &self.go_on(graph.target(next))
     }
 
-    fn action(&mut self, leaf: LeafId, point: Point, falls_to: Option<u32>) -> String {
-        let after = self
-            .graph
-            .after_action(self.current)
-            .expect("the op is an action");
-        let mut text = format!(
-            "answer = {}; point = {point};",
-            self.glue.leaves[leaf.index()].call
-        );
-        text.extend(
-            after
-                .stores_in
-                .map(|cursor| self.slots.write(cursor, "answer as i32")),
-        );
+    /// Ticks a clone of the user's control node at `place`, since its children need all of `self`.
+    fn control(&self, place: &str, children: u16, cases: Label, into: StateSlot) -> String {
+        let mut run = String::from("&mut |routine, context| match routine.0 {\n");
+        for (case, start) in self.graph.cases(cases, 2 * u32::from(children)).enumerate() {
+            run += &format!("{case} => {},\n", call(start));
+        }
+        run += "_ => ::ticktree::Status::Failure }";
+        let was_idle = self.state.read(into);
+        let arguments = format!("context, {children}, {was_idle} != 0, now, {run}");
+        let tick = format!("::ticktree::support::tick_control(&mut control, {arguments})");
+        let keep = self.state.write(into, "status as i32");
+        let wake = self.state.wake_within("wake");
+        let take = format!("let mut control = ::core::clone::Clone::clone(&{place});");
+        format!("{{ {take} let (status, wake) = {tick}; {place} = control; {keep} {wake} }}")
+    }
+
+    fn action(&mut self, leaf: LeafId, point: ResumePoint) -> String {
+        let after = self.graph.after_action(self.current);
+        let after = after.expect("the op is an action");
+        let call = &self.glue.leaves[leaf.index()].call;
+        let mut text = format!("answer = {call}; point = {point};");
+        if let Some(cursor) = after.stores_in {
+            text += &self.state.write(cursor, "answer as i32");
+        }
         let Some([success, failure, running]) = after.targets else {
             return text + &self.give("::core::convert::From::from(answer)");
         };
         // Success is taken to be the usual answer. The first child of a fallback is then the usual
         // way out, and is worth its own copy of the fork.
         let shared = self.graph.forks(self.current).find(|fork| {
-            self.forks
-                .get(fork)
-                .is_some_and(|&(first, _)| fork.passes_on_success || first != self.current)
+            let actions = self.forks.get(fork);
+            actions.is_some_and(|actions| fork.passes_on_success || actions[0] != self.current)
         });
-        let (passing, next, other) = match shared {
-            Some(fork) if fork.passes_on_success => {
-                (Answer::Success, success, self.break_to(fork_label(fork)))
-            }
-            Some(fork) => (Answer::Failure, failure, self.break_to(fork_label(fork))),
-            None => (
-                Answer::Success,
-                success,
-                self.fork(Fork {
-                    passes_on_success: true,
-                    finished: failure,
-                    running,
-                }),
-            ),
+        let other = match shared {
+            Some(fork) => self.break_to(fork_label(fork)),
+            None => self.fork(AnswerFork::new(true, failure, running)),
         };
-        let hint = if passing == Answer::Success {
-            "::core::hint::cold_path();"
-        } else {
-            ""
+        let (passing, next, hint) = match shared {
+            Some(fork) if !fork.passes_on_success => (FAILURE, failure, ""),
+            _ => (SUCCESS, success, "::core::hint::cold_path();"),
         };
-        text += &format!(
-            "if !matches!(answer, {}) {{ {hint} {other} }}",
-            answer(passing)
-        );
-        text + &self.go_on(next, falls_to)
+        text += &format!("if !matches!(answer, {passing}) {{ {hint} {other} }}");
+        text + &self.go_on(next)
     }
 
-    fn go_on(&mut self, target: u32, falls_to: Option<u32>) -> String {
-        if falls_to == Some(target) {
+    fn go_on(&mut self, target: u32) -> String {
+        if self.falls_to == Some(target) {
             String::new()
         } else {
             format!(" {};", self.goto(target))
@@ -423,23 +348,14 @@ impl<'a> Body<'a> {
         }
     }
 
-    fn fork(&mut self, fork: Fork) -> String {
+    fn fork(&mut self, fork: AnswerFork) -> String {
         let (running, finished) = (self.goto(fork.running), self.goto(fork.finished));
-        format!(
-            "if let {} = answer {{ {running} }} {finished};",
-            answer(Answer::Running)
-        )
+        format!("if let {RUNNING} = answer {{ {running} }} {finished};")
     }
 
     /// A test that leaves by one label, and the label that is left over.
-    fn branch(
-        &mut self,
-        test: String,
-        yes: Label,
-        no: Label,
-        falls_to: Option<u32>,
-    ) -> (String, Label) {
-        match falls_to == Some(self.graph.target(yes)) {
+    fn branch(&mut self, test: String, yes: Label, no: Label) -> (String, Label) {
+        match self.falls_to == Some(self.graph.target(yes)) {
             true => (format!("if !({test}) {{ {} }}", self.follow(no)), yes),
             false => (format!("if ({test}) {{ {} }}", self.follow(yes)), no),
         }
@@ -468,11 +384,7 @@ impl<'a> Body<'a> {
     }
 }
 
-fn fork_label(fork: Fork) -> String {
-    format!(
-        "'f{}_{}_{}",
-        u8::from(fork.passes_on_success),
-        fork.finished,
-        fork.running
-    )
+fn fork_label(fork: AnswerFork) -> String {
+    let passes = u8::from(fork.passes_on_success);
+    format!("'f{passes}_{}_{}", fork.finished, fork.running)
 }

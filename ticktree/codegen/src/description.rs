@@ -34,7 +34,7 @@ pub struct NodeInfo {
     /// The name of its kind, or the ID of a leaf or a subtree.
     pub type_name: String,
     /// Which of the kinds that a tree file names by `ID` it is, if any.
-    pub category: Option<Category>,
+    pub category: Option<NodeCategory>,
     /// 0 for the root.
     pub depth: usize,
 }
@@ -42,13 +42,13 @@ pub struct NodeInfo {
 /// The kinds of node that the user names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
-pub enum Category {
+pub enum NodeCategory {
     Action,
     Condition,
     SubTree,
 }
 
-impl Category {
+impl NodeCategory {
     /// The category of a node.
     pub fn of(node: ticktree_core::Node) -> Option<Self> {
         use ticktree_core::Node;

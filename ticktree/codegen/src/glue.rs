@@ -5,7 +5,7 @@
 /// Everything but the node names is pasted in as it is, so it must be Rust that the caller made
 /// safe. Expressions may use `context`, a `&mut` to the context, and `self`, a `&mut` to the tree.
 #[derive(Clone, Debug, Default)]
-pub struct Glue {
+pub struct GlueCode {
     /// The struct's attributes and visibility, such as `#[derive(Clone)] pub`.
     pub header: String,
     /// The struct's name.
@@ -19,7 +19,7 @@ pub struct Glue {
     /// The context's type.
     pub context: String,
     /// Further fields of the struct, such as the blackboard and the control nodes.
-    pub fields: Vec<Field>,
+    pub fields: Vec<StructField>,
     /// Whether some field's first value cannot be made in a `const fn`.
     pub runtime_new: bool,
     /// By `LeafId`.
@@ -40,7 +40,7 @@ pub struct Glue {
 
 /// A field of the tree's struct. Its name must not be `state`.
 #[derive(Clone, Debug, Default)]
-pub struct Field {
+pub struct StructField {
     /// Attributes and visibility, such as `#[doc = "Entries."] pub`.
     pub header: String,
     /// Its name.
@@ -60,7 +60,13 @@ pub struct LeafCode {
     pub halt: Option<String>,
 }
 
-impl Glue {
+impl GlueCode {
+    /// A statement that calls a method of `Control` that takes no argument.
+    pub(crate) fn control_call(&self, method: &str, control: usize) -> String {
+        let (context, place) = (&self.context, &self.controls[control]);
+        format!("::ticktree::Control::<{context}>::{method}(&mut {place});")
+    }
+
     /// The method `blackboard` of `Tree` or of `Bindings`, unless the default will do.
     pub fn blackboard_method(&self) -> String {
         self.blackboard.as_ref().map_or(String::new(), |place| {

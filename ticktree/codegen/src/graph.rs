@@ -3,23 +3,22 @@
 use std::collections::BTreeMap;
 
 use ticktree_core::table::{self, Word};
-use ticktree_core::{BuildError, Builder, Label, Lifetime, Mark, NodeId, Op, Outline, Sink, Slot};
-
-use crate::Glue;
-use crate::state::State;
+use ticktree_core::{
+    BuildError, Builder, GraphSummary, Label, NodeId, Op, OpSink, RunningRange, SlotLifetime,
+    StateSlot,
+};
 
 /// A tree, lowered to ops.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Graph {
     /// By [`Label::index`]. Some may be unreachable.
     pub ops: Vec<Op>,
     /// By [`NodeId`].
-    pub marks: Vec<Mark>,
+    pub marks: Vec<RunningRange>,
     /// Where the tick and the halt start, and how many cells a table needs.
-    pub outline: Outline,
+    pub summary: GraphSummary,
     /// Each slot, by its first cell.
     pub slots: BTreeMap<u16, SlotUse>,
-    words: Vec<Word>,
 }
 
 /// What a slot holds.
@@ -30,48 +29,48 @@ pub struct SlotUse {
     /// The most that it holds, if it is not.
     pub max: u16,
     /// For how long its value matters.
-    pub lifetime: Lifetime,
+    pub lifetime: SlotLifetime,
 }
 
 impl Graph {
     /// Checks and lowers the tree in a builder.
     pub fn lower(builder: &mut Builder) -> Result<Self, BuildError> {
-        let mut parts = Parts::default();
-        let outline = ticktree_core::lower(builder, &mut parts)?;
-        let Parts { ops, marks, slots } = parts;
-
-        // Each op takes a word, and each of its three successors at most an `At` and a far jump.
-        let mut words = vec![Word::default(); 7 * ops.len() + marks.len() + 3];
-        let used = table::build(builder, &mut words)?.words().len();
-        words.truncate(used);
-        words.shrink_to_fit();
-        Ok(Self {
-            ops,
-            marks,
-            outline,
-            slots,
-            words,
-        })
+        let mut graph = Self::default();
+        graph.summary = ticktree_core::lower(builder, &mut graph)?;
+        Ok(graph)
     }
 
     /// The tree as a table.
     pub fn table(&self) -> Vec<Word> {
-        self.words.clone()
+        // Each op takes a word, and each of its three successors at most an `At` and a far jump.
+        let mut words = vec![Word::default(); 7 * self.ops.len() + self.marks.len() + 3];
+        let nodes = self.marks.len() as u16;
+        let table = table::encode(nodes, &mut words, |sink| Ok(self.replay(sink)));
+        table.expect("there is room for every op").words().to_vec()
     }
 
-    /// The bytes of RAM that the compiled form keeps, without the fields of its [`Glue`].
-    pub fn state_bytes(&self) -> usize {
-        self.state_layout().size()
-    }
-
-    /// The same with its alignment.
-    pub fn state_layout(&self) -> std::alloc::Layout {
-        State::new(self).layout()
-    }
-
-    /// The tree as Rust items: a struct that implements `ticktree::Tree`, and what it needs.
-    pub fn print(&self, glue: &Glue) -> String {
-        crate::items::print(self, glue)
+    /// Hands the graph to another sink, which numbers the ops in its own way.
+    fn replay(&self, sink: &mut dyn OpSink) -> GraphSummary {
+        let mut indices = Vec::new();
+        for mut op in self.ops.iter().copied() {
+            for label in op.labels_mut().into_iter().flatten() {
+                label.index = indices[label.index as usize];
+            }
+            indices.push(sink.push(op));
+        }
+        for (op, &again) in self.ops.iter().zip(&indices) {
+            if let Op::Again { to } = op {
+                sink.close_loop(again, indices[to.index as usize]);
+            }
+        }
+        for (node, &mark) in (0..).map(NodeId).zip(&self.marks) {
+            sink.mark(node, mark);
+        }
+        let mut summary = self.summary;
+        for start in [&mut summary.tick, &mut summary.halt] {
+            start.index = indices[start.index as usize];
+        }
+        summary
     }
 
     /// The op that a label leads to, past any jumps.
@@ -94,78 +93,30 @@ impl Graph {
             self.target(label)
         })
     }
-
-    /// The ops that may come next within the same routine.
-    pub(crate) fn successors(&self, index: u32) -> Vec<u32> {
-        match self.op(index) {
-            Op::Action { .. } => self
-                .after_action(index)
-                .and_then(|after| after.targets)
-                .into_iter()
-                .flatten()
-                .collect(),
-            Op::Passed { no, .. } if self.halt_and_finish(index).is_some() => vec![self.target(no)],
-            Op::Dispatch {
-                count,
-                cases,
-                otherwise,
-                ..
-            } => self
-                .cases(cases, count.into())
-                .chain([self.target(otherwise)])
-                .collect(),
-            Op::Call { next, .. } | Op::Control { next, .. } | Op::Again { to: next } => {
-                vec![self.target(next)]
-            }
-            op => op.labels().map(|label| self.target(label)).collect(),
-        }
-    }
-
-    /// The routines that an op calls.
-    pub(crate) fn callees(&self, index: u32) -> Vec<u32> {
-        match self.op(index) {
-            Op::Call { routine, .. } => vec![self.target(routine)],
-            Op::Control {
-                children, cases, ..
-            } => self.cases(cases, 2 * u32::from(children)).collect(),
-            _ => self
-                .halt_and_finish(index)
-                .iter()
-                .map(|end| end.routine)
-                .collect(),
-        }
-    }
 }
 
-#[derive(Default)]
-struct Parts {
-    ops: Vec<Op>,
-    marks: Vec<Mark>,
-    slots: BTreeMap<u16, SlotUse>,
-}
-
-impl Sink for Parts {
+impl OpSink for Graph {
     fn push(&mut self, op: Op) -> u32 {
         self.ops.push(op);
         self.ops.len() as u32 - 1
     }
 
-    fn close_loop(&mut self, again: Label, to: Label) {
-        self.ops[again.index as usize] = Op::Again { to };
+    fn close_loop(&mut self, again: u32, target: u32) {
+        if let Op::Again { to } = &mut self.ops[again as usize] {
+            to.index = target;
+        }
     }
 
-    fn slot(&mut self, Slot { cell, wide }: Slot, max: u16, lifetime: Lifetime) {
-        self.slots.insert(
-            cell,
-            SlotUse {
-                wide,
-                max,
-                lifetime,
-            },
-        );
+    fn slot(&mut self, StateSlot { cell, wide }: StateSlot, max: u16, lifetime: SlotLifetime) {
+        let usage = SlotUse {
+            wide,
+            max,
+            lifetime,
+        };
+        self.slots.insert(cell, usage);
     }
 
-    fn mark(&mut self, _: NodeId, mark: Mark) {
+    fn mark(&mut self, _: NodeId, mark: RunningRange) {
         self.marks.push(mark);
     }
 }

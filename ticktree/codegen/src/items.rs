@@ -1,69 +1,60 @@
 //! Prints the struct of a compiled tree, its routines and its trait impls.
 
-use ticktree_core::{Mark, Op, Status, stored};
+use ticktree_core::stored::IDLE;
+use ticktree_core::{Op, RunningRange, Status};
 
-use crate::body::Body;
-use crate::routine::Routine;
-use crate::spelling::{call, call_halt_and_finish};
-use crate::state::State;
-use crate::{Glue, Graph};
+use crate::body::FunctionBody;
+use crate::routine::{Routine, call};
+use crate::state::CompiledState;
+use crate::{GlueCode, Graph};
 
 /// Generated code is not the user's to tidy.
 const QUIET: &str =
     "#[allow(unused, unreachable_code, clippy::all, clippy::pedantic, clippy::nursery)]";
 
-pub(crate) fn print(graph: &Graph, glue: &Glue) -> String {
-    let state = State::new(graph);
-    let mut ops = state.routines.values().flat_map(|routine| &routine.ops);
-    let finishing_halt = ops
-        .find_map(|&index| graph.halt_and_finish(index))
-        .map(|end| end.routine);
-    let items = Items {
-        graph,
-        glue,
-        state,
-        finishing_halt,
-    };
-    [
-        items.structs(),
-        items.inherent(),
-        items.tree(),
-        items.inspect(),
-    ]
-    .concat()
+impl Graph {
+    /// The tree as Rust items: a struct that implements `ticktree::Tree`, and what it needs.
+    pub fn print(&self, glue: &GlueCode) -> String {
+        let state = CompiledState::new(self);
+        let finish = state.ops().find_map(|index| self.halt_and_finish(index));
+        let context = &glue.context;
+        let items = ItemPrinter {
+            graph: self,
+            glue,
+            state,
+            finishing_halt: finish.map(|end| end.routine),
+            tree_type: format!("{}<{}>", glue.name, glue.generic_arguments),
+            state_type: format!("{}__State", glue.name.trim_start_matches("r#")),
+            parameters: format!("&mut self, context: &mut {context}, now: ::ticktree::Instant"),
+        };
+        items.structs() + &items.inherent() + &items.tree() + &items.inspect()
+    }
 }
 
-struct Items<'a> {
+struct ItemPrinter<'a> {
     graph: &'a Graph,
-    glue: &'a Glue,
-    state: State,
-    /// The routine that `halt_and_finish` runs, if the tick has that shape.
+    glue: &'a GlueCode,
+    state: CompiledState,
+    /// The routine that `halt_and_finish` runs, if the tick has that pattern.
     finishing_halt: Option<u32>,
+    tree_type: String,
+    state_type: String,
+    /// The parameters of every routine.
+    parameters: String,
 }
 
-impl Items<'_> {
+impl ItemPrinter<'_> {
     fn structs(&self) -> String {
-        let Glue {
-            header,
-            name,
-            generics,
-            ..
-        } = self.glue;
-        let state = self.state_type();
-        let slots: String = self
-            .state
-            .fields()
-            .map(|field| format!("{}: {},\n", field.name(), field.ty()))
-            .collect();
-        let zeroes: String = self
-            .state
-            .fields()
-            .map(|field| format!("{}: 0, ", field.name()))
-            .collect();
-        let fields = self.glue.fields.iter();
-        let fields: String = fields
-            .map(|field| format!("{} {}: {},\n", field.header, field.name, field.ty))
-            .collect();
+        let (header, name, generics) = (&self.glue.header, &self.glue.name, &self.glue.generics);
+        let state = &self.state_type;
+        let [mut slots, mut zeroes, mut fields] = [const { String::new() }; 3];
+        for slot in self.state.fields() {
+            slots += &format!("{}: {},\n", slot.name(), slot.ty());
+            zeroes += &format!("{}: 0, ", slot.name());
+        }
+        for field in &self.glue.fields {
+            fields += &format!("{} {}: {},\n", field.header, field.name, field.ty);
+        }
         format!(
             "#[allow(non_camel_case_types)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,19 +66,13 @@ impl {state} {{ const IDLE: Self = Self {{ {zeroes} }}; }}
     }
 
     fn inherent(&self) -> String {
-        let Glue {
-            generics,
-            node_names,
-            ..
-        } = self.glue;
-        let (tree, state) = (self.tree_type(), self.state_type());
+        let (generics, node_names) = (&self.glue.generics, &self.glue.node_names);
+        let (tree, state) = (&self.tree_type, &self.state_type);
         let constness = if self.glue.runtime_new { "" } else { "const" };
-        let fields: String = self
-            .glue
-            .fields
-            .iter()
-            .map(|field| format!("{}: {}, ", field.name, field.initial))
-            .collect();
+        let mut fields = String::new();
+        for field in &self.glue.fields {
+            fields += &format!("{}: {}, ", field.name, field.initial);
+        }
         let names = match node_names.is_empty() {
             true => String::new(),
             false => format!(
@@ -95,12 +80,8 @@ impl {state} {{ const IDLE: Self = Self {{ {zeroes} }}; }}
             ),
         };
         let halt_and_finish = self.halt_and_finish().unwrap_or_default();
-        let routines: String = self
-            .state
-            .routines
-            .values()
-            .map(|routine| self.routine(routine))
-            .collect();
+        let routines = self.state.routines.values();
+        let routines: String = routines.map(|routine| self.routine(routine)).collect();
         format!(
             "{QUIET}
 impl<{generics}> {tree} {{
@@ -113,31 +94,24 @@ impl<{generics}> ::core::default::Default for {tree} {{ fn default() -> Self {{ 
         )
     }
 
+    /// One function. A long routine has one more for each piece, and only calls those in turn: a
+    /// piece returns `Ok` with the answer, or `Err` with the op at which another must go on.
     fn routine(&self, routine: &Routine) -> String {
-        let Glue {
-            context,
-            context_generics,
-            ..
-        } = self.glue;
+        let (context_generics, parameters) = (&self.glue.context_generics, &self.parameters);
         let start = routine.start;
         let entrances = routine.entrances(self.graph);
         let body = |ops| {
-            Body::new(self.graph, &self.state, self.glue, ops, routine.is_split()).print(&entrances)
+            FunctionBody::new(self.graph, &self.state, self.glue, ops, routine.is_split())
+                .print(&entrances)
         };
-        let parameters = format!("&mut self, context: &mut {context}, now: ::ticktree::Instant");
 
         let mut pieces = String::new();
         let work = if routine.is_split() {
             let mut arms = String::new();
             for ops in routine.pieces() {
-                let (name, last) = (
-                    format!("routine_{start}_from_{}", ops[0]),
-                    ops[ops.len() - 1],
-                );
-                arms += &format!(
-                    "{last}..={} => self.{name}(context, now, at, point),\n",
-                    ops[0]
-                );
+                let (first, last) = (ops[0], ops[ops.len() - 1]);
+                let name = format!("routine_{start}_from_{first}");
+                arms += &format!("{last}..={first} => self.{name}(context, now, at, point),\n");
                 pieces += &format!(
                     "#[inline(never)]
 fn {name}<{context_generics}>({parameters}, mut at: u32, mut point: i32)
@@ -155,17 +129,16 @@ fn {name}<{context_generics}>({parameters}, mut at: u32, mut point: i32)
             body(&routine.ops)
         };
         // The tick has one caller, which should pay for no second frame even at `opt-level = "z"`.
-        let is_tick = start == self.graph.target(self.graph.outline.tick);
-        let answers = |&index| matches!(self.graph.op(index), Op::Return { status } if status != Status::Idle);
-        let only_halts = !routine
-            .ops
-            .iter()
-            .any(|index| answers(index) || self.graph.after_action(*index).is_some());
+        let is_tick = start == self.graph.target(self.graph.summary.tick);
+        let answers = routine.ops.iter().any(|&index| match self.graph.op(index) {
+            Op::Return { status } => status != Status::Idle,
+            op => matches!(op, Op::Action { .. }),
+        });
         // `#[inline]` compiles a routine beside its callers, where unused arguments can be dropped.
-        let inline = match (is_tick || self.only_finishes(start), only_halts) {
+        let inline = match (is_tick || self.only_finishes(start), answers) {
             (true, _) => "#[inline(always)]",
-            (false, true) => "#[inline] #[cold]",
-            (false, false) => "#[inline]",
+            (false, false) => "#[inline] #[cold]",
+            (false, true) => "#[inline]",
         };
         format!(
             "{inline}
@@ -178,13 +151,8 @@ let (mut at, mut point): (u32, i32) = ({start}, 0);
 
     /// Whether a routine has no caller but `halt_and_finish`.
     fn only_finishes(&self, start: u32) -> bool {
-        let mut ops = self
-            .state
-            .routines
-            .values()
-            .flat_map(|routine| &routine.ops);
         self.finishing_halt == Some(start)
-            && !ops.any(|&index| {
+            && !self.state.ops().any(|index| {
                 self.graph.halt_and_finish(index).is_none()
                     && self.graph.callees(index).contains(&start)
             })
@@ -192,13 +160,9 @@ let (mut at, mut point): (u32, i32) = ({start}, 0);
 
     fn halt_and_finish(&self) -> Option<String> {
         let (halt, root) = (call(self.finishing_halt?), self.state.variable(0)?);
-        let Glue {
-            context,
-            context_generics,
-            ..
-        } = self.glue;
+        let (context, context_generics) = (&self.glue.context, &self.glue.context_generics);
         // A tree with no timer should not hold the time in a register just for this call.
-        let (parameter, time) = match self.graph.outline.wake {
+        let (parameter, time) = match self.state.wake {
             Some(_) => (", now: ::ticktree::Instant", ""),
             None => ("", "let now = ::ticktree::Instant::ZERO;"),
         };
@@ -214,31 +178,22 @@ fn halt_and_finish<{context_generics}>(&mut self, context: &mut {context}, curso
     }
 
     fn tree(&self) -> String {
-        let Glue {
-            generics,
-            context_generics,
-            context,
-            reset,
-            ..
-        } = self.glue;
-        let (tree, state) = (self.tree_type(), self.state_type());
-        let generics = [generics.as_str(), context_generics]
-            .into_iter()
-            .filter(|list| !list.is_empty());
-        let generics = generics.collect::<Vec<_>>().join(", ");
-        let [tick, halt] = [self.graph.outline.tick, self.graph.outline.halt]
-            .map(|label| self.graph.target(label));
+        let (graph, glue) = (self.graph, self.glue);
+        let (context, reset) = (&glue.context, &glue.reset);
+        let (tree, state, parameters) = (&self.tree_type, &self.state_type, &self.parameters);
+        let mut generics = vec![glue.generics.as_str(), &glue.context_generics];
+        generics.retain(|list| !list.is_empty());
+        let generics = generics.join(", ");
+        let tick = call(graph.target(graph.summary.tick));
+        let halt = graph.target(graph.summary.halt);
         // Sharing it saves a function.
         let halt = match self.finishing_halt == Some(halt) {
-            true => call_halt_and_finish(self.graph, &format!("{}i32", stored::IDLE)),
+            true => self.state.call_halt_and_finish(&format!("{IDLE}i32")),
             false => call(halt),
         };
-        let tick = call(tick);
-        let controls: String = (0..self.glue.controls.len())
-            .map(|id| self.glue.control_call("reset", id))
-            .collect();
-        let parameters = format!("&mut self, context: &mut {context}, now: ::ticktree::Instant");
-        let blackboard = self.glue.blackboard_method();
+        let controls = (0..glue.controls.len()).map(|id| glue.control_call("reset", id));
+        let controls: String = controls.collect();
+        let blackboard = glue.blackboard_method();
         format!(
             "{QUIET}
 impl<{generics}> ::ticktree::Tree<{context}> for {tree} {{
@@ -254,61 +209,39 @@ fn reset({parameters}) {{ {halt}; self.state = {state}::IDLE; {controls} {reset}
     }
 
     fn inspect(&self) -> String {
-        let (generics, tree) = (&self.glue.generics, self.tree_type());
-        let place = |cell| {
-            self.state
-                .variable(cell)
-                .expect("cursors are always kept")
-                .place()
+        let (generics, tree) = (&self.glue.generics, &self.tree_type);
+        let wake = match self.state.wake {
+            Some(wake) => format!(
+                "::ticktree::support::wake_after(::ticktree::Inspect::status(self), {})",
+                self.state.place(wake.cell)
+            ),
+            None => "::core::option::Option::None".into(),
         };
-        let wake = self
-            .graph
-            .outline
-            .wake
-            .map_or("::core::option::Option::None".into(), |wake| {
-                format!(
-                    "::ticktree::support::wake_after(::ticktree::Inspect::status(self), {})",
-                    place(wake.cell)
-                )
-            });
-        let marks = self
-            .graph
-            .marks
-            .iter()
-            .enumerate()
-            .filter(|(_, mark)| **mark != Mark::NEVER);
-        let arms: String = marks
-            .map(|(node, Mark { cell, low, high })| {
-                format!("{node} => ({} as u16, {low}, {high}),\n", place(*cell))
-            })
-            .collect();
+        let mut arms = String::new();
+        for (node, mark @ RunningRange { cell, low, high }) in self.graph.marks.iter().enumerate() {
+            if *mark != RunningRange::NEVER {
+                let cursor = self.state.place(*cell);
+                arms += &format!("{node} => ({cursor} as u16, {low}, {high}),\n");
+            }
+        }
         let description = self.glue.description_method();
+        let (root, node_count) = (self.state.place(0), self.graph.marks.len());
         format!(
             "{QUIET}
 impl<{generics}> ::ticktree::Inspect for {tree} {{
 {description}#[inline]
-fn status(&self) -> ::ticktree::Status {{ ::ticktree::support::status({} as u16) }}
+fn status(&self) -> ::ticktree::Status {{ ::ticktree::support::status({root} as u16) }}
 #[inline]
 fn wake_after(&self) -> ::core::option::Option<::ticktree::Millis> {{ {wake} }}
 #[inline]
-fn node_count(&self) -> u16 {{ {} }}
+fn node_count(&self) -> u16 {{ {node_count} }}
 #[inline]
 fn is_running(&self, node: ::ticktree::NodeId) -> bool {{
 let (cursor, low, high): (u16, u16, u16) = match node.0 {{\n{arms}_ => return false }};
 low <= cursor && cursor <= high
 }}
 }}
-",
-            place(0),
-            self.graph.marks.len()
+"
         )
-    }
-
-    fn tree_type(&self) -> String {
-        format!("{}<{}>", self.glue.name, self.glue.generic_arguments)
-    }
-
-    fn state_type(&self) -> String {
-        format!("{}__State", self.glue.name.trim_start_matches("r#"))
     }
 }

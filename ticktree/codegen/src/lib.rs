@@ -1,19 +1,35 @@
 //! Prints a Ticktree jump graph as Rust: the `compiled` form of a tree.
 //!
-//! [`Graph::lower`] takes the tree from a builder, and [`Graph::print`] takes the user's side of
-//! it as [`Glue`]. This crate knows no node's rule, only the ops that rules are written in.
+//! [`Graph::lower`] takes the tree from a builder. [`Graph::print`] joins it with the [`GlueCode`],
+//! which says how to call the user's leaves and scripts, and gives the text of a struct that
+//! implements `ticktree::Tree`. The `tree!` macro and the generator for tree files both work that
+//! way. This crate knows no node's rule, only the ops that rules are written in.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `graph` | Holds the ops, and can also give them as a table |
+//! | `patterns` | Finds runs of ops that print better as one statement |
+//! | `routine` | Finds the ops of each function, and cuts long functions into pieces |
+//! | `state` | Makes each slot a field or a local variable, or drops it |
+//! | `body` | Prints the ops of one function |
+//! | `items` | Prints the struct and its `impl`s around those |
+//!
+//! A [`Description`] travels beside the code, and tells tools the names behind its numbers.
+
+#![warn(missing_debug_implementations, unnameable_types)]
 
 mod body;
 mod description;
 mod glue;
 mod graph;
 mod items;
+mod patterns;
 mod routine;
-mod shapes;
-mod spelling;
 mod state;
 
-pub use description::{Category, Description, EntryInfo, NodeInfo, ScriptInfo};
-pub use glue::{Field, Glue, LeafCode};
+pub use description::{Description, EntryInfo, NodeCategory, NodeInfo, ScriptInfo};
+pub use glue::{GlueCode, LeafCode, StructField};
 pub use graph::{Graph, SlotUse};
-pub use ticktree_core::{Change, Label, Lifetime, Mark, Op, Outline, Slot, Value};
+pub use ticktree_core::{
+    AssignOperator, GraphSummary, Label, Op, RunningRange, SlotLifetime, SlotOperand, StateSlot,
+};

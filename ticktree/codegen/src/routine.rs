@@ -20,8 +20,8 @@ impl Routine {
     pub fn all(graph: &Graph) -> BTreeMap<u32, Self> {
         let mut routines = BTreeMap::new();
         let mut starts = vec![
-            graph.target(graph.outline.tick),
-            graph.target(graph.outline.halt),
+            graph.target(graph.summary.tick),
+            graph.target(graph.summary.halt),
         ];
         while let Some(start) = starts.pop() {
             routines.entry(start).or_insert_with(|| {
@@ -61,14 +61,15 @@ impl Routine {
         for piece in self.pieces() {
             let last = piece[piece.len() - 1];
             for &index in piece {
-                entrances.extend(
-                    graph
-                        .successors(index)
-                        .into_iter()
-                        .filter(|next| !(last..index).contains(next)),
-                );
+                let successors = graph.successors(index).into_iter();
+                entrances.extend(successors.filter(|next| !(last..index).contains(next)));
             }
         }
         entrances
     }
+}
+
+/// An expression that runs the routine that starts at this op.
+pub(crate) fn call(start: u32) -> String {
+    format!("self.routine_{start}(context, now)")
 }

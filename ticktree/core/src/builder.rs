@@ -2,10 +2,7 @@
 
 use core::fmt;
 
-use crate::facts::Facts;
-use crate::lower::Layout;
-use crate::table::format::Word;
-use crate::{Arity, Hooks, Node, NodeId, Number, Status};
+use crate::{Arity, Entry, Hooks, Node, NodeId, Number, Status};
 
 /// The most nodes in a tree.
 pub const MAX_NODES: usize = 32_000;
@@ -13,38 +10,14 @@ pub const MAX_NODES: usize = 32_000;
 /// The most levels in a tree. Building recurses once for each.
 pub const MAX_DEPTH: u16 = 256;
 
-/// The storage for one node while a tree is built.
-#[derive(Clone, Copy, Debug)]
-pub struct Entry {
-    pub(crate) node: Node,
-    pub(crate) hooks: Hooks,
-    pub(crate) children: u16,
-    // Graphs are made last op first, so children are linked from right to left.
-    pub(crate) last_child: Option<NodeId>,
-    pub(crate) previous: Option<NodeId>,
-    depth: u16,
-    pub(crate) facts: Facts,
-    pub(crate) layout: Layout,
-}
-
-impl Entry {
-    /// Unused storage.
-    pub const EMPTY: Self = Self {
-        node: Node::AlwaysSuccess,
-        hooks: Hooks::NONE,
-        children: 0,
-        last_child: None,
-        previous: None,
-        depth: 0,
-        facts: Facts::UNKNOWN,
-        layout: Layout::UNSET,
-    };
-}
+/// Leaf ids lie below this, because a table needs the top bit of an id for itself.
+pub(crate) const LEAF_ID_LIMIT: u16 = 1 << 15;
 
 /// Why a tree cannot be built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[expect(missing_docs, reason = "each variant's text explains its fields")]
+#[non_exhaustive]
 pub enum BuildError {
     /// The storage, or [`MAX_NODES`], has room for only `capacity` nodes.
     Full { capacity: usize },
@@ -112,14 +85,12 @@ impl fmt::Display for BuildError {
                 threshold,
                 children,
                 ..
-            } => {
-                write!(
-                    f,
-                    "a threshold of {threshold} does not fit {children} children"
-                )
-            }
+            } => write!(
+                f,
+                "a threshold of {threshold} does not fit {children} children"
+            ),
             Self::IdleAnswer { .. } => f.write_str("a node cannot answer Idle"),
-            Self::LeafIdTooLarge { .. } => write!(f, "a leaf id must be below {}", Word::NO_ACTION),
+            Self::LeafIdTooLarge { .. } => write!(f, "a leaf id must be below {LEAF_ID_LIMIT}"),
             Self::TooMuchState => f.write_str("the tree keeps more than 128 KB of state"),
             Self::TableFull { needed, available } => {
                 write!(
@@ -252,7 +223,7 @@ fn check_node(node: NodeId, entry: &Entry) -> Result<(), BuildError> {
         _ => Ok(()),
     };
     match entry.node {
-        Node::Action(leaf) | Node::Condition(leaf) if leaf.0 >= Word::NO_ACTION => {
+        Node::Action(leaf) | Node::Condition(leaf) if leaf.0 >= LEAF_ID_LIMIT => {
             Err(BuildError::LeafIdTooLarge { node })
         }
         Node::ReactiveParallel { threshold } => within(Number::Fixed(threshold.into()), 1),
@@ -261,42 +232,9 @@ fn check_node(node: NodeId, entry: &Entry) -> Result<(), BuildError> {
             failure_count,
         } => within(success_count, i32::MIN).and(within(failure_count, i32::MIN)),
         Node::ParallelAll { max_failures } => within(max_failures, i32::MIN),
-        Node::Precondition {
-            otherwise: Status::Idle,
-            ..
+        kind if kind.answer_without_child() == Some(Status::Idle) => {
+            Err(BuildError::IdleAnswer { node })
         }
-        | Node::WhenUpdated {
-            otherwise: Status::Idle,
-            ..
-        }
-        | Node::Loop {
-            if_empty: Status::Idle,
-            ..
-        } => Err(BuildError::IdleAnswer { node }),
         _ => Ok(()),
-    }
-}
-
-/// The children of a node, from right to left. It borrows nothing between steps.
-#[derive(Clone, Copy)]
-pub(crate) struct RightToLeft {
-    next: Option<NodeId>,
-    left: u16,
-}
-
-impl RightToLeft {
-    pub(crate) fn new(parent: &Entry) -> Self {
-        Self {
-            next: parent.last_child,
-            left: parent.children,
-        }
-    }
-
-    /// The next child and its position.
-    pub(crate) fn next(&mut self, entries: &[Entry]) -> Option<(u16, NodeId)> {
-        let child = self.next?;
-        self.next = entries[child.index()].previous;
-        self.left -= 1;
-        Some((self.left, child))
     }
 }

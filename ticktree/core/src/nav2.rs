@@ -10,7 +10,7 @@ pub use rate_controller::RateController;
 pub use recovery_node::RecoveryNode;
 pub use round_robin::RoundRobin;
 
-use crate::{Children, Control, Millis, Status};
+use crate::{Children, Control, Status};
 
 /// Any of the four, for a table, whose control nodes share one type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,29 +23,6 @@ pub enum Nav2 {
     RoundRobin(RoundRobin),
     /// See [`RateController`].
     RateController(RateController),
-}
-
-impl Nav2 {
-    /// Its kind and its setting, to send beside a table.
-    pub const fn encode(&self) -> (u8, u32) {
-        match self {
-            Self::PipelineSequence(_) => (0, 0),
-            Self::RecoveryNode(node) => (1, node.number_of_retries),
-            Self::RoundRobin(node) => (2, node.wrap_around as u32),
-            Self::RateController(node) => (3, node.period.0),
-        }
-    }
-
-    /// A fresh node from what [`Nav2::encode`] gave, or `None` if no node gives that.
-    pub const fn decode(kind: u8, setting: u32) -> Option<Self> {
-        Some(match (kind, setting) {
-            (0, 0) => Self::PipelineSequence(PipelineSequence::new()),
-            (1, _) => Self::RecoveryNode(RecoveryNode::new(setting)),
-            (2, 0 | 1) => Self::RoundRobin(RoundRobin::new(setting == 1)),
-            (3, _) => Self::RateController(RateController::new(Millis(setting))),
-            _ => return None,
-        })
-    }
 }
 
 /// Makes one call on whichever node is inside.

@@ -1,7 +1,13 @@
 //! The jump graph: what rules are written in, and what both forms of a tree are made from.
 //!
+//! Think of it as the assembly language of a tiny machine. An [`Op`] does one thing, such as calling
+//! a leaf or testing a slot, and names the op that comes next for each result by its [`Label`]. The
+//! machine's memory is a row of 16-bit *cells*, in which each [`StateSlot`] takes one or two. It has
+//! one register, which holds a [`ResumePoint`]. A *routine* is all that can be reached from one op
+//! up to a `Return`: the tick is one, and so is each halt.
+//!
 //! Ops are made last to first, so each names successors that exist already. Only [`Op::Again`]
-//! leads the other way.
+//! leads the other way. The graph is not stored here: each op goes straight to an [`OpSink`].
 
 use crate::{ControlId, LeafId, NodeId, ScriptId, Status};
 
@@ -9,12 +15,12 @@ use crate::{ControlId, LeafId, NodeId, ScriptId, Status};
 ///
 /// Every routine also has one register that holds a point. Leaves and [`Op::At`] set it, so that
 /// many children can share the ops that record where the tick stopped.
-pub type Point = u16;
+pub type ResumePoint = u16;
 
 /// The value of the wake slot when no node has asked for a tick.
 pub const NO_WAKE: i32 = i32::MAX;
 
-/// An op that a [`Sink`] has taken.
+/// An op that a [`OpSink`] has taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Label {
     /// The sink's own number for the op.
@@ -44,16 +50,33 @@ impl Label {
 
 /// A variable of the tree's state. All start at zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Slot {
+pub struct StateSlot {
     /// Its first 16-bit cell.
     pub cell: u16,
     /// Whether it is an `i32` in two cells, or else a `u16`.
     pub wide: bool,
 }
 
+impl StateSlot {
+    /// The root's cursor.
+    pub const ROOT: Self = Self::narrow(0);
+
+    /// The `u16` in this cell.
+    #[inline(always)]
+    pub const fn narrow(cell: u16) -> Self {
+        Self { cell, wide: false }
+    }
+
+    /// The `i32` that starts at this cell.
+    #[inline(always)]
+    pub const fn wide(cell: u16) -> Self {
+        Self { cell, wide: true }
+    }
+}
+
 /// For how long a slot's value matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lifetime {
+pub enum SlotLifetime {
     /// Within one run of one routine.
     Tick,
     /// From tick to tick.
@@ -62,11 +85,11 @@ pub enum Lifetime {
 
 /// An operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Value {
+pub enum SlotOperand {
     /// This number.
     Const(i32),
     /// What this slot holds.
-    Slot(Slot),
+    Slot(StateSlot),
     /// The clock.
     Now,
     /// The point register.
@@ -75,7 +98,7 @@ pub enum Value {
 
 /// What [`Op::Assign`] does. Arithmetic wraps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum AssignOperator {
     /// `=`
     Set,
     /// `+=`
@@ -94,7 +117,7 @@ pub enum Op {
     /// Calls an action, and sets the point register.
     Action {
         leaf: LeafId,
-        point: Point,
+        point: ResumePoint,
         success: Label,
         failure: Label,
         running: Label,
@@ -102,7 +125,7 @@ pub enum Op {
     /// Calls a condition, and sets the point register.
     Condition {
         leaf: LeafId,
-        point: Point,
+        point: ResumePoint,
         yes: Label,
         no: Label,
     },
@@ -111,7 +134,7 @@ pub enum Op {
     /// `Poll` or a `Gathered`.
     Poll {
         leaf: LeafId,
-        cursor: Slot,
+        cursor: StateSlot,
         first: bool,
         next: Label,
     },
@@ -126,36 +149,36 @@ pub enum Op {
     /// Runs a script, and may keep its value in a wide slot.
     Script {
         script: ScriptId,
-        into: Option<Slot>,
+        into: Option<StateSlot>,
         yes: Label,
         no: Label,
         fault: Label,
     },
     /// Sets the point register.
-    At { point: Point, next: Label },
+    At { point: ResumePoint, next: Label },
     /// Changes a slot.
     Assign {
-        slot: Slot,
-        change: Change,
-        value: Value,
+        slot: StateSlot,
+        change: AssignOperator,
+        value: SlotOperand,
         next: Label,
     },
     /// Zeroes `count` narrow slots in a row.
     Clear {
-        first: Slot,
+        first: StateSlot,
         count: u16,
         next: Label,
     },
     /// Tests `slot >= value`.
     AtLeast {
-        slot: Slot,
-        value: Value,
+        slot: StateSlot,
+        value: SlotOperand,
         yes: Label,
         no: Label,
     },
     /// Tests `low <= slot <= high`, on a narrow slot.
     Between {
-        slot: Slot,
+        slot: StateSlot,
         low: u16,
         high: u16,
         yes: Label,
@@ -163,14 +186,14 @@ pub enum Op {
     },
     /// Tests `point register < cursor <= high`: whether the tick passed over what was running.
     Passed {
-        cursor: Slot,
-        high: Point,
+        cursor: StateSlot,
+        high: ResumePoint,
         yes: Label,
         no: Label,
     },
     /// Takes case `slot - first` of a list of `count`, if there is one. The slot is narrow.
     Dispatch {
-        slot: Slot,
+        slot: StateSlot,
         first: u16,
         count: u16,
         cases: Label,
@@ -178,19 +201,19 @@ pub enum Op {
     },
     /// Tests whether the clock has reached a wide slot.
     Due {
-        deadline: Slot,
+        deadline: StateSlot,
         yes: Label,
         no: Label,
     },
     /// Asks for a tick no later than the time in a wide slot.
-    WakeAt { deadline: Slot, next: Label },
+    WakeAt { deadline: StateSlot, next: Label },
     /// Ticks a user's control node, and puts its status in a narrow slot, which until then says
     /// whether it was idle. The case list has two routines for each child: to tick and to halt it.
     Control {
         control: ControlId,
         children: u16,
         cases: Label,
-        into: Slot,
+        into: StateSlot,
         next: Label,
     },
     /// Tells a user's control node that it was halted.
@@ -199,7 +222,7 @@ pub enum Op {
     Call { routine: Label, next: Label },
     /// Goes on elsewhere.
     Jump { to: Label },
-    /// Goes to an op that was made later. [`Sink::close_loop`] says which.
+    /// Goes to an op that was made later. [`OpSink::close_loop`] says which.
     Again { to: Label },
     /// Ends the routine.
     Return { status: Status },
@@ -213,7 +236,8 @@ impl Op {
         labels.into_iter().flatten()
     }
 
-    pub(crate) fn labels_mut(&mut self) -> [Option<&mut Label>; 3] {
+    /// The same labels, to change.
+    pub fn labels_mut(&mut self) -> [Option<&mut Label>; 3] {
         match self {
             Self::Action {
                 success: a,
@@ -264,32 +288,27 @@ impl Op {
 
 /// How to tell that a node is running: its cursor lies in `low..=high`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Mark {
+pub struct RunningRange {
     /// The cursor's cell.
     pub cell: u16,
     /// The node's first point.
-    pub low: Point,
+    pub low: ResumePoint,
     /// The node's last point.
-    pub high: Point,
+    pub high: ResumePoint,
 }
 
-impl Mark {
+impl RunningRange {
     /// The mark of a node that cannot run.
     pub const NEVER: Self = Self {
         cell: 0,
         low: 1,
         high: 0,
     };
-
-    /// Whether the node is running, given the value of its cursor.
-    pub const fn holds(self, cursor: u16) -> bool {
-        self.low <= cursor && cursor <= self.high
-    }
 }
 
 /// What is known of a graph once it is whole. The root's cursor is always cell 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outline {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct GraphSummary {
     /// The routine that ticks the tree.
     pub tick: Label,
     /// The routine that halts the tree.
@@ -297,22 +316,22 @@ pub struct Outline {
     /// How many cells the slots take.
     pub cells: u16,
     /// The wide slot that holds the milliseconds to the next wanted tick, if any node has a wish.
-    pub wake: Option<Slot>,
+    pub wake: Option<StateSlot>,
     /// How deep the calls go.
     pub call_depth: u16,
 }
 
 /// Takes a graph as it is made.
-pub trait Sink {
+pub trait OpSink {
     /// Takes an op and returns its index. Each [`Op::Jump`] must get the index after the last one.
     fn push(&mut self, op: Op) -> u32;
 
-    /// Gives an [`Op::Again`] its target.
-    fn close_loop(&mut self, again: Label, to: Label);
+    /// Gives an [`Op::Again`] its target. Both are indices that `push` returned.
+    fn close_loop(&mut self, again: u32, target: u32);
 
     /// Declares a slot. A narrow one never holds more than `max`.
-    fn slot(&mut self, slot: Slot, max: u16, lifetime: Lifetime);
+    fn slot(&mut self, slot: StateSlot, max: u16, lifetime: SlotLifetime);
 
     /// Takes a node's mark. Called once for each node, in the order of their ids.
-    fn mark(&mut self, node: NodeId, mark: Mark);
+    fn mark(&mut self, node: NodeId, mark: RunningRange);
 }

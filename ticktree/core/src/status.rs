@@ -46,7 +46,7 @@ pub mod stored {
     /// Last answered Skipped, and is idle.
     pub const SKIPPED: u16 = Status::Skipped as u16;
     /// Last answered Skipped after it had started. BehaviorTree.CPP halts such a node as if it ran.
-    pub const LINGERING: u16 = 4;
+    pub const STARTED_THEN_SKIPPED: u16 = 4;
     /// This value and those above it mean Running, and say where.
     pub const FIRST_POINT: u16 = Status::Running as u16;
 
@@ -57,7 +57,7 @@ pub mod stored {
             IDLE => Status::Idle,
             SUCCESS => Status::Success,
             FAILURE => Status::Failure,
-            SKIPPED | LINGERING => Status::Skipped,
+            SKIPPED | STARTED_THEN_SKIPPED => Status::Skipped,
             _ => Status::Running,
         }
     }
@@ -65,6 +65,7 @@ pub mod stored {
 
 impl Answer {
     /// Failure if any of some answers is, else Running if any is, else Success, from their `|`.
+    #[doc(hidden)]
     #[inline(always)]
     pub const fn gathered(bits: u32) -> Self {
         if bits == Self::Success as u32 {

@@ -1,10 +1,8 @@
 //! What the interpreter shares with generated code. It is no part of the API.
 
-use crate::NO_WAKE;
 use crate::stored::FAILURE;
 pub use crate::stored::status;
-
-use crate::{Children, Control, Instant, Millis, Status};
+use crate::{Children, Control, Instant, Millis, NO_WAKE, Status};
 
 /// The milliseconds to a deadline: zero or less once it is due.
 #[inline(always)]
@@ -37,6 +35,7 @@ pub fn wake_after(status: Status, wake: i32) -> Option<Millis> {
 }
 
 /// A case of a control node's list, below twice its children: even ticks a child, odd halts it.
+#[derive(Debug)]
 pub struct ChildRoutine(pub usize);
 
 /// Ticks a user's control node. Returns its status, and the wake-up that it asked for.
@@ -48,7 +47,7 @@ pub fn tick_control<C>(
     now: Instant,
     run: &mut dyn FnMut(ChildRoutine, &mut C) -> Status,
 ) -> (Status, i32) {
-    let mut routines = Routines {
+    let mut routines = ChildRoutines {
         count: children.into(),
         was_idle,
         now,
@@ -58,7 +57,7 @@ pub fn tick_control<C>(
     (control.tick(context, &mut routines), routines.wake)
 }
 
-struct Routines<'run, C> {
+struct ChildRoutines<'run, C> {
     count: usize,
     was_idle: bool,
     now: Instant,
@@ -66,7 +65,7 @@ struct Routines<'run, C> {
     run: &'run mut dyn FnMut(ChildRoutine, &mut C) -> Status,
 }
 
-impl<C> Children<C> for Routines<'_, C> {
+impl<C> Children<C> for ChildRoutines<'_, C> {
     fn count(&self) -> usize {
         self.count
     }

@@ -101,7 +101,8 @@ pub trait Chart: Sized {
 }
 
 /// An event and the state that raised it.
-pub(crate) struct Raised<C: Chart> {
+#[derive(Debug)]
+pub(crate) struct RaisedEvent<C: Chart> {
     pub(crate) event: C::Event,
     pub(crate) by: C::State,
 }
@@ -113,7 +114,7 @@ pub struct Scope<'a, C: Chart> {
     /// The time of this cycle.
     pub now: Instant,
     pub(crate) state: C::State,
-    pub(crate) raised: &'a mut VecView<Raised<C>, u8>,
+    pub(crate) raised: &'a mut VecView<RaisedEvent<C>, u8>,
 }
 
 impl<C: Chart> Scope<'_, C> {
@@ -124,7 +125,7 @@ impl<C: Chart> Scope<'_, C> {
     pub fn raise(&mut self, event: C::Event) -> Result<(), C::Event> {
         let by = self.state;
         self.raised
-            .push(Raised { event, by })
+            .push(RaisedEvent { event, by })
             .map_err(|raised| raised.event)
     }
 
@@ -132,5 +133,11 @@ impl<C: Chart> Scope<'_, C> {
     pub(crate) fn of(&mut self, state: C::State) -> &mut Self {
         self.state = state;
         self
+    }
+}
+
+impl<C: Chart> core::fmt::Debug for Scope<'_, C> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Scope").finish_non_exhaustive()
     }
 }

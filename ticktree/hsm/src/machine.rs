@@ -7,8 +7,8 @@ use heapless::Vec;
 use heapless::vec::VecView;
 use ticktree::{Inspect, Instant, Status};
 
-use crate::chart::Raised;
-use crate::walk::{Looped, Unrolled, Walk};
+use crate::chart::RaisedEvent;
+use crate::walk::{Looped, PathWalk, Unrolled};
 use crate::{Chart, Event, Priority, Response, Scope, State};
 
 /// Up to this many states, `dispatch` has code of its own for each pair that a handler joins.
@@ -17,41 +17,43 @@ const MOST_PAIRED: usize = 6;
 
 /// A running machine, with room for `N` outside events and `N` that its states raised.
 /// `N` is at most 255.
+#[derive(Debug)]
 pub struct Machine<C: Chart, const N: usize = 8> {
     state: C::State,
     /// Whether the last cycle ended in a transition, so that its target has had no update.
     is_fresh: bool,
     chart: C,
-    outside: Vec<Posted<C::Event>, N, u8>,
-    raised: Vec<Raised<C>, N, u8>,
+    outside: Vec<PostedEvent<C::Event>, N, u8>,
+    raised: Vec<RaisedEvent<C>, N, u8>,
 }
 
-struct Posted<E> {
+#[derive(Debug)]
+struct PostedEvent<E> {
     event: E,
     is_abnormal: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Transition<S> {
+struct PendingTransition<S> {
     /// The state that asked for it: the active one or an ancestor.
     source: S,
     target: S,
 }
 
 /// Abnormal before ordinary, then by priority.
-type Rank = (bool, Priority);
+type TransitionRank = (bool, Priority);
 
 /// The best transition asked for so far. The first wins a tie.
-struct Candidate<S>(Option<(Rank, Transition<S>)>);
+struct BestTransition<S>(Option<(TransitionRank, PendingTransition<S>)>);
 
-impl<S> Candidate<S> {
-    fn offer(&mut self, rank: Rank, transition: Transition<S>) {
+impl<S> BestTransition<S> {
+    fn offer(&mut self, rank: TransitionRank, transition: PendingTransition<S>) {
         if self.0.as_ref().is_none_or(|(best, _)| rank > *best) {
             self.0 = Some((rank, transition));
         }
     }
 
-    fn take(&mut self) -> Option<Transition<S>> {
+    fn take(&mut self) -> Option<PendingTransition<S>> {
         self.0.take().map(|(_, transition)| transition)
     }
 }
@@ -120,12 +122,13 @@ impl<C: Chart, const N: usize> Machine<C, N> {
     /// the active states and ticks their trees, serves the raised events, and takes one more.
     pub fn cycle(&mut self, context: &mut C::Context, now: Instant) {
         let (mut run, outside) = self.run(context, now);
-        let mut candidate = Candidate(None);
+        let mut candidate = BestTransition(None);
 
         let active = *run.state;
-        let rank = |posted: &Posted<C::Event>| (posted.is_abnormal, posted.event.priority(active));
+        let rank =
+            |posted: &PostedEvent<C::Event>| (posted.is_abnormal, posted.event.priority(active));
         while let Some(index) = first_best(outside.iter().map(rank))
-            && let Some(Posted { event, is_abnormal }) = remove(outside, index)
+            && let Some(PostedEvent { event, is_abnormal }) = remove(outside, index)
         {
             run.serve(&event, None, is_abnormal, &mut candidate);
         }
@@ -138,7 +141,7 @@ impl<C: Chart, const N: usize> Machine<C, N> {
         for waiting in (1..=run.scope.raised.len()).rev() {
             let due = run.scope.raised.iter().take(waiting);
             if let Some(index) = first_best(due.map(|raised| raised.event.priority(active)))
-                && let Some(Raised { event, by }) = remove(run.scope.raised, index)
+                && let Some(RaisedEvent { event, by }) = remove(run.scope.raised, index)
             {
                 run.serve(&event, Some(by), false, &mut candidate);
             }
@@ -160,11 +163,11 @@ impl<C: Chart, const N: usize> Machine<C, N> {
             |active| {
                 transition = run.bubble::<Unrolled>(active, event, None);
                 if const { C::State::COUNT <= MOST_PAIRED }
-                    && let Some(Transition { source, target }) = transition.take()
+                    && let Some(PendingTransition { source, target }) = transition.take()
                 {
                     target.as_constant(
                         #[inline(always)]
-                        |target| run.take::<Unrolled>(active, Transition { source, target }),
+                        |target| run.take::<Unrolled>(active, PendingTransition { source, target }),
                     );
                 }
             },
@@ -190,7 +193,7 @@ impl<C: Chart, const N: usize> Machine<C, N> {
 
     fn enqueue(&mut self, event: C::Event, is_abnormal: bool) -> Result<(), C::Event> {
         self.outside
-            .push(Posted { event, is_abnormal })
+            .push(PostedEvent { event, is_abnormal })
             .map_err(|posted| posted.event)
     }
 
@@ -199,8 +202,11 @@ impl<C: Chart, const N: usize> Machine<C, N> {
         &'a mut self,
         context: &'a mut C::Context,
         now: Instant,
-    ) -> (Run<'a, C>, &'a mut VecView<Posted<C::Event>, u8>) {
-        let run = Run {
+    ) -> (
+        Dispatcher<'a, C>,
+        &'a mut VecView<PostedEvent<C::Event>, u8>,
+    ) {
+        let run = Dispatcher {
             scope: Scope {
                 context,
                 now,
@@ -230,21 +236,21 @@ fn first_best(ranks: impl Iterator<Item = impl Ord + Copy>) -> Option<usize> {
 }
 
 /// A machine and its context, for the length of one call.
-struct Run<'a, C: Chart> {
+struct Dispatcher<'a, C: Chart> {
     chart: &'a mut C,
     state: &'a mut C::State,
     scope: Scope<'a, C>,
 }
 
-impl<C: Chart> Run<'_, C> {
+impl<C: Chart> Dispatcher<'_, C> {
     /// Offers an event to the active state and then its ancestors, until one takes it.
     #[inline(always)]
-    fn bubble<W: Walk>(
+    fn bubble<W: PathWalk>(
         &mut self,
         active: C::State,
         event: &C::Event,
         raised_by: Option<C::State>,
-    ) -> Option<Transition<C::State>> {
+    ) -> Option<PendingTransition<C::State>> {
         let mut transition = None;
         W::outwards(
             active.path(),
@@ -259,7 +265,7 @@ impl<C: Chart> Run<'_, C> {
                     _ => (event.target(source))
                         .filter(|_| self.chart.allows(source, event, self.scope.context)),
                 };
-                transition = target.map(|target| Transition { source, target });
+                transition = target.map(|target| PendingTransition { source, target });
                 match (response, target) {
                     (Response::Unhandled, None) => Continue(()),
                     _ => Break(()),
@@ -274,7 +280,7 @@ impl<C: Chart> Run<'_, C> {
         event: &C::Event,
         raised_by: Option<C::State>,
         is_abnormal: bool,
-        candidate: &mut Candidate<C::State>,
+        candidate: &mut BestTransition<C::State>,
     ) {
         if let Some(transition) = self.bubble::<Looped>(*self.state, event, raised_by) {
             let rank = (is_abnormal, event.priority(transition.source));
@@ -282,11 +288,14 @@ impl<C: Chart> Run<'_, C> {
         }
     }
 
-    fn update(&mut self, candidate: &mut Candidate<C::State>) {
+    fn update(&mut self, candidate: &mut BestTransition<C::State>) {
         for &source in self.state.path() {
             let mut ask = |target: Option<C::State>| {
                 if let Some(target) = target {
-                    candidate.offer(Rank::default(), Transition { source, target });
+                    candidate.offer(
+                        TransitionRank::default(),
+                        PendingTransition { source, target },
+                    );
                 }
             };
             ask(self.chart.update(source, self.scope.of(source)));
@@ -299,17 +308,17 @@ impl<C: Chart> Run<'_, C> {
         }
     }
 
-    fn take_best(&mut self, candidate: &mut Candidate<C::State>) {
+    fn take_best(&mut self, candidate: &mut BestTransition<C::State>) {
         if let Some(transition) = candidate.take() {
             self.take::<Looped>(*self.state, transition);
         }
     }
 
     #[inline(always)]
-    fn take<W: Walk>(
+    fn take<W: PathWalk>(
         &mut self,
         active: C::State,
-        Transition { source, target }: Transition<C::State>,
+        PendingTransition { source, target }: PendingTransition<C::State>,
     ) {
         // What lies inside the source is left, as is the source in a self-transition.
         let most_kept = source.path().len() - usize::from(source == target);

@@ -4,7 +4,7 @@ use core::ops::ControlFlow;
 
 use crate::State;
 
-pub(crate) trait Walk {
+pub(crate) trait PathWalk {
     /// Calls `work` with the state's path.
     fn with_path<S: State>(state: S, work: impl FnOnce(&'static [S]));
 
@@ -18,7 +18,7 @@ pub(crate) trait Walk {
 /// One loop serves every state.
 pub(crate) struct Looped;
 
-impl Walk for Looped {
+impl PathWalk for Looped {
     #[inline(always)]
     fn with_path<S: State>(state: S, work: impl FnOnce(&'static [S])) {
         work(state.path());
@@ -43,7 +43,7 @@ impl Walk for Looped {
 /// inline just that arm of the user's `match`.
 pub(crate) struct Unrolled;
 
-impl Walk for Unrolled {
+impl PathWalk for Unrolled {
     #[inline(always)]
     fn with_path<S: State>(state: S, work: impl FnOnce(&'static [S])) {
         state.as_constant(

@@ -4,7 +4,9 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
-use ticktree_codegen::{Category, Description, Field, Glue, Graph, LeafCode, NodeInfo};
+use ticktree_codegen::{
+    Description, GlueCode, Graph, LeafCode, NodeCategory, NodeInfo, StructField,
+};
 use ticktree_core::{BuildError, Builder, Entry, NodeId};
 
 use crate::syntax::{Declaration, Leaf};
@@ -54,14 +56,14 @@ pub fn compiled(declaration: Declaration) -> Result<TokenStream> {
         .controls
         .iter()
         .enumerate()
-        .map(|(id, control)| Field {
+        .map(|(id, control)| StructField {
             header: String::new(),
             name: format!("control_{id}"),
             ty: pasted.keep(&control.ty),
             initial: pasted.keep(&control.initial),
         });
     let fields: Vec<_> = fields.collect();
-    let glue = Glue {
+    let glue = GlueCode {
         header: pasted.keep(quote!(#(#attributes)* #visibility)),
         name: name.to_string(),
         context: pasted.keep(context),
@@ -73,7 +75,7 @@ pub fn compiled(declaration: Declaration) -> Result<TokenStream> {
         leaves,
         node_names: node_names(&declaration),
         description: Some(describe(&declaration)),
-        ..Glue::default()
+        ..GlueCode::default()
     };
     let tree = pasted.put_back(graph.print(&glue).parse()?);
     Ok(quote! { #tree #[allow(dead_code, clippy::unused_unit)] impl #name { #functions } })
@@ -95,14 +97,14 @@ pub fn table(declaration: Declaration) -> Result<TokenStream> {
     } = &declaration;
     let (leaf_count, cells, names) = (
         leaves.len(),
-        usize::from(graph.outline.cells),
+        usize::from(graph.summary.cells),
         node_names(&declaration),
     );
     let words = graph
         .table()
         .into_iter()
-        .map(|word| word.0)
-        .map(|fields| quote!(::ticktree::table::Word([#(#fields),*])));
+        .map(|word| word.to_bits())
+        .map(|fields| quote!(::ticktree::table::Word::from_bits([#(#fields),*])));
     let leaves = leaves.iter().map(|leaf| match leaf {
         Leaf::Condition(call) => quote!(condition(#call)),
         Leaf::Action { call, halt: None } => quote!(action(#call)),
@@ -161,7 +163,7 @@ fn describe(declaration: &Declaration) -> String {
         description.nodes.push(NodeInfo {
             name: node.name.clone(),
             type_name: node.name.clone(),
-            category: Category::of(node.node),
+            category: NodeCategory::of(node.node),
             depth: parent.map_or(0, |parent| parent.depth + 1),
         });
     }

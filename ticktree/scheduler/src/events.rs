@@ -2,7 +2,7 @@
 
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use crate::queue::Queue;
+use crate::queue::RingQueue;
 use crate::sync::{AtomicBool, fence};
 
 /// The most kinds of event that can be urgent.
@@ -25,13 +25,14 @@ impl Event for () {}
 /// Any number of interrupts, threads and signal handlers may post at once, and none of them waits.
 #[repr(C)] // The flags come first, within reach of Thumb's short offsets.
 pub struct Events<E, const N: usize> {
-    pub(crate) signals: Signals,
-    pub(crate) queue: Queue<E, N>,
+    pub(crate) signals: WakeSignals,
+    pub(crate) queue: RingQueue<E, N>,
 }
 
-pub(crate) struct Signals {
-    pub(crate) ordinary: Flag,
-    pub(crate) urgent: [Flag; MAX_URGENT],
+#[derive(Debug)]
+pub(crate) struct WakeSignals {
+    pub(crate) ordinary: WakeFlag,
+    pub(crate) urgent: [WakeFlag; MAX_URGENT],
     pub(crate) notify: Option<fn()>,
 }
 
@@ -40,9 +41,10 @@ pub(crate) struct Signals {
 ///
 /// A raise may fall between the load and the store of `take`, and be wiped out. The two fences make
 /// that harmless: the taker then sees all that was written before the raise.
-pub(crate) struct Flag(pub(crate) AtomicBool);
+#[derive(Debug)]
+pub(crate) struct WakeFlag(pub(crate) AtomicBool);
 
-impl Flag {
+impl WakeFlag {
     #[inline(always)]
     fn raise(&self) {
         fence(SeqCst);
@@ -65,9 +67,9 @@ impl Flag {
     }
 }
 
-impl Signals {
+impl WakeSignals {
     #[inline(always)]
-    fn raise(&self, flag: &Flag) {
+    fn raise(&self, flag: &WakeFlag) {
         flag.raise();
         if let Some(notify) = self.notify {
             notify();
@@ -97,7 +99,7 @@ impl<E: Event, const N: usize> Events<E, N> {
     }
 
     #[inline(always)]
-    fn urgent(&self) -> impl Iterator<Item = (E, &Flag)> {
+    fn urgent(&self) -> impl Iterator<Item = (E, &WakeFlag)> {
         E::URGENT.iter().copied().zip(&self.signals.urgent)
     }
 
@@ -130,13 +132,19 @@ impl<E: Event, const N: usize> Events<E, N> {
 }
 
 /// Asks for a tick, from anywhere. It takes no queue slot, so it never fails.
-#[derive(Clone, Copy)]
-pub struct Waker<'a>(&'a Signals);
+#[derive(Clone, Copy, Debug)]
+pub struct Waker<'a>(&'a WakeSignals);
 
 impl Waker<'_> {
     /// Asks for a tick, as an ordinary event does.
     #[inline]
     pub fn wake(self) {
         self.0.raise(&self.0.ordinary);
+    }
+}
+
+impl<E, const N: usize> core::fmt::Debug for Events<E, N> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Events").finish_non_exhaustive()
     }
 }

@@ -10,24 +10,24 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use crate::sync::{AtomicU32, UnsafeCell};
 
 /// `N` is a power of two, from 2. Every counter starts at zero.
-pub(crate) struct Queue<T, const N: usize> {
+pub(crate) struct RingQueue<T, const N: usize> {
     pub(crate) head: AtomicU32,
     pub(crate) tail: AtomicU32,
-    pub(crate) slots: [Slot<T>; N],
+    pub(crate) slots: [QueueSlot<T>; N],
 }
 
-pub(crate) struct Slot<T> {
+pub(crate) struct QueueSlot<T> {
     pub(crate) stamp: AtomicU32,
     pub(crate) value: UnsafeCell<MaybeUninit<T>>,
 }
 
 // SAFETY: `claim` gives each slot to one thread at a time, and values only move between threads.
-unsafe impl<T: Send, const N: usize> Sync for Queue<T, N> {}
+unsafe impl<T: Send, const N: usize> Sync for RingQueue<T, N> {}
 
 const WRITER: u32 = 0;
 const READER: u32 = 1;
 
-impl<T: Copy, const N: usize> Queue<T, N> {
+impl<T: Copy, const N: usize> RingQueue<T, N> {
     pub(crate) fn push(&self, value: T) -> Result<(), T> {
         let (slot, lap) = self.claim(&self.tail, WRITER).ok_or(value)?;
         // SAFETY: the claim is exclusive until the stamp moves on.
@@ -47,7 +47,7 @@ impl<T: Copy, const N: usize> Queue<T, N> {
     }
 
     /// Takes the slot at `cursor` if it is this role's turn there.
-    fn claim(&self, cursor: &AtomicU32, role: u32) -> Option<(&Slot<T>, u32)> {
+    fn claim(&self, cursor: &AtomicU32, role: u32) -> Option<(&QueueSlot<T>, u32)> {
         let mut position = cursor.load(Relaxed);
         loop {
             let slot = &self.slots[position as usize % N];

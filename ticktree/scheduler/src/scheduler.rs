@@ -2,7 +2,7 @@
 
 use ticktree::{Inspect, Instant, Millis, Status};
 
-use crate::timers::{Grid, earlier};
+use crate::timers::{PeriodicTimer, earlier};
 use crate::{Event, Events, Mode};
 
 /// A clock, and a way to sleep.
@@ -29,17 +29,17 @@ pub enum Next {
 }
 
 /// What the last tick left behind. It is one word, so that a tick resets it with one store.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(4))]
-struct Aftermath {
-    phase: Phase,
+struct LastTick {
+    phase: TickPhase,
     running: bool,
     yielded: bool,
     has_deadline: bool,
 }
 
-impl Aftermath {
-    const fn new(phase: Phase) -> Self {
+impl LastTick {
+    const fn new(phase: TickPhase) -> Self {
         Self {
             phase,
             running: false,
@@ -49,8 +49,8 @@ impl Aftermath {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Phase {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum TickPhase {
     NeverTicked,
     /// The timers have yet to take the last tick into account. That is left until after the tick,
     /// to keep the way from an urgent event to the tree short.
@@ -59,14 +59,15 @@ enum Phase {
 }
 
 /// Decides when to tick. It reads no clock and owns no tree.
+#[derive(Debug)]
 pub struct Scheduler<'a, E, const N: usize> {
     events: &'a Events<E, N>,
-    last: Aftermath,
+    last: LastTick,
     deadline: Instant,
     last_tick: Instant,
     mode: Mode,
-    period: Option<Grid>,
-    helper: Option<Grid>,
+    period: Option<PeriodicTimer>,
+    helper: Option<PeriodicTimer>,
     timer: Option<Instant>,
 }
 
@@ -75,7 +76,7 @@ impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
     pub const fn new(events: &'a Events<E, N>, mode: Mode) -> Self {
         Self {
             events,
-            last: Aftermath::new(Phase::NeverTicked),
+            last: LastTick::new(TickPhase::NeverTicked),
             deadline: Instant::ZERO,
             last_tick: Instant::ZERO,
             mode,
@@ -107,7 +108,7 @@ impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
             }
         }
         self.events.drain(serve);
-        self.last = Aftermath::new(Phase::Ticked);
+        self.last = LastTick::new(TickPhase::Ticked);
         self.last_tick = now;
         Next::Tick
     }
@@ -156,50 +157,50 @@ impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
 
     /// Sets or clears a one-shot timer, which ticks in any mode and outlasts earlier ticks.
     pub fn set_timer(&mut self, at: Option<Instant>) {
-        self.settle();
+        self.retire_deadlines();
         self.timer = at;
     }
 
     /// Changes the period, or gives an event-driven scheduler one. The new period counts from the
     /// last periodic deadline.
     pub fn set_period(&mut self, period: Millis) {
-        self.settle();
+        self.retire_deadlines();
         self.mode.period = Some(period);
     }
 
     /// Retires the deadlines that the last tick served.
     #[inline(never)]
-    fn settle(&mut self) {
-        if self.last.phase != Phase::Ticked {
+    fn retire_deadlines(&mut self) {
+        if self.last.phase != TickPhase::Ticked {
             return;
         }
-        self.last.phase = Phase::Waiting;
+        self.last.phase = TickPhase::Waiting;
         let tick = self.last_tick;
         self.timer = self.timer.filter(|&at| !tick.has_reached(at));
         if let Some(period) = self.mode.period {
-            let grid = self.period.get_or_insert(Grid { origin: tick });
-            grid.serve(period, tick);
+            let timer = self.period.get_or_insert(PeriodicTimer { origin: tick });
+            timer.serve(period, tick);
         }
-        if let (Some(grid), Some(interval)) = (&mut self.helper, self.mode.helper) {
-            grid.serve(interval, tick);
+        if let (Some(timer), Some(interval)) = (&mut self.helper, self.mode.helper) {
+            timer.serve(interval, tick);
         }
     }
 
     #[inline(never)]
     fn next_due(&mut self, now: Instant) -> Option<Instant> {
-        self.settle();
+        self.retire_deadlines();
         let mut due = self.timer;
         if let Some(period) = self.mode.period {
             due = earlier(
                 due,
-                Some(self.period.map_or(now, |grid| grid.deadline(period))),
+                Some(self.period.map_or(now, |timer| timer.deadline(period))),
             );
         }
         match self.mode.helper {
             Some(interval) if self.last.running => {
                 let origin = self.last_tick;
-                let grid = self.helper.get_or_insert(Grid { origin });
-                due = earlier(due, Some(grid.deadline(interval)));
+                let timer = self.helper.get_or_insert(PeriodicTimer { origin });
+                due = earlier(due, Some(timer.deadline(interval)));
             }
             _ => self.helper = None,
         }
@@ -215,7 +216,7 @@ impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
     #[inline]
     fn earliest_event_tick(&self, now: Instant) -> Instant {
         // Elapsed times are compared, as the last tick may lie more than half the clock's range back.
-        if self.last.phase != Phase::NeverTicked
+        if self.last.phase != TickPhase::NeverTicked
             && now.since(self.last_tick) < self.mode.min_interval
         {
             self.last_tick + self.mode.min_interval

@@ -7,8 +7,8 @@ pub(crate) use core::sync::atomic::{AtomicBool, fence};
 
 pub(crate) use portable_atomic::AtomicU32;
 
-use crate::events::{Event, Events, Flag, MAX_URGENT, Signals};
-use crate::queue::{Queue, Slot};
+use crate::events::{Event, Events, MAX_URGENT, WakeFlag, WakeSignals};
+use crate::queue::{QueueSlot, RingQueue};
 
 /// `core`'s cell with loom's interface.
 pub(crate) struct UnsafeCell<T>(core::cell::UnsafeCell<T>);
@@ -45,16 +45,16 @@ impl<E: Event, const N: usize> Events<E, N> {
             );
         }
         Self {
-            signals: Signals {
-                ordinary: Flag(AtomicBool::new(false)),
-                urgent: [const { Flag(AtomicBool::new(false)) }; MAX_URGENT],
+            signals: WakeSignals {
+                ordinary: WakeFlag(AtomicBool::new(false)),
+                urgent: [const { WakeFlag(AtomicBool::new(false)) }; MAX_URGENT],
                 notify,
             },
-            queue: Queue {
+            queue: RingQueue {
                 head: AtomicU32::new(0),
                 tail: AtomicU32::new(0),
                 slots: [const {
-                    Slot {
+                    QueueSlot {
                         stamp: AtomicU32::new(0),
                         value: UnsafeCell(core::cell::UnsafeCell::new(MaybeUninit::uninit())),
                     }

@@ -193,3 +193,9 @@ impl Platform for SysTickClock {
         self.sleep_with(alarm, has_work, |_| cortex_m::asm::wfi());
     }
 }
+
+impl core::fmt::Debug for SysTickClock {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("SysTickClock").finish_non_exhaustive()
+    }
+}

@@ -3,13 +3,13 @@
 use ticktree::{Instant, Millis};
 
 /// A timer whose deadlines are whole periods from its origin, however late each is served.
-#[derive(Clone, Copy)]
-pub(crate) struct Grid {
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PeriodicTimer {
     /// The last deadline that was served.
     pub(crate) origin: Instant,
 }
 
-impl Grid {
+impl PeriodicTimer {
     pub(crate) fn deadline(self, period: Millis) -> Instant {
         self.origin + period
     }

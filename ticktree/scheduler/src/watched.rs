@@ -5,6 +5,7 @@ use core::ops::Deref;
 use crate::Waker;
 
 /// A value in the context that asks for a tick whenever it changes.
+#[derive(Debug)]
 pub struct Watched<'a, T> {
     value: T,
     waker: Waker<'a>,

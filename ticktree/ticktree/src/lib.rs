@@ -1,16 +1,25 @@
 #![cfg_attr(feature = "macros", doc = include_str!("../README.md"))]
 #![cfg_attr(not(feature = "macros"), doc = "A `no_std` behavior tree engine.")]
 #![no_std]
+#![warn(missing_debug_implementations, unnameable_types)]
 
 pub use ticktree_core::{
     Answer, Arity, BuildError, Builder, Children, Control, ControlId, DescriptionId, Entry, Hooks,
     Inspect, Instant, LeafId, MAX_DEPTH, MAX_NODES, Millis, Node, NodeId, Number, ScriptId, Status,
-    Tree, nav2, script,
+    Tree, nav2,
 };
 #[doc(hidden)]
 pub use ticktree_core::{describe, support};
 #[cfg(feature = "macros")]
 pub use ticktree_macros::{table, tree};
+
+/// The blackboard of a tree that comes from a file: its entries, and the faults of its scripts.
+pub mod script {
+    pub use ticktree_core::script::{Blackboard, EntryId, Fault, Incident, Output, Text, Value};
+    // For generated code, and for tools that run a table's scripts from bytecode.
+    #[doc(hidden)]
+    pub use ticktree_core::script::{Bytecode, BytecodeError, Interpreter, Type, bytecode, ops};
+}
 
 /// Trees as data: built at run time, kept in flash, or sent over a link.
 ///

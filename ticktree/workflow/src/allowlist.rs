@@ -8,14 +8,17 @@ use crate::Percent;
 pub(crate) type HookMask = u32;
 
 /// What is known of one workflow beside its tree.
+#[derive(Debug)]
 pub struct Workflow<C: 'static> {
     /// The name by which a request asks for it.
     pub name: &'static str,
     /// The name of each node.
     pub node_names: &'static [&'static str],
     /// For each node, the bit of its action's hook, or zero.
+    #[doc(hidden)]
     pub hook_masks: &'static [HookMask],
     /// The "stopped?" hooks.
+    #[doc(hidden)]
     pub hooks: &'static [fn(&mut C) -> bool],
     /// How far the goal has come, if the context knows.
     pub progress: Option<fn(&C) -> Percent>,

@@ -17,7 +17,7 @@ pub enum Acceptance {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Phase<T> {
+enum CommandPhase<T> {
     Idle,
     Sent,
     Accepted,
@@ -32,7 +32,7 @@ enum Phase<T> {
 #[derive(Clone, Copy, Debug)]
 pub struct Exchange<T> {
     ticket: Ticket,
-    phase: Phase<T>,
+    phase: CommandPhase<T>,
 }
 
 impl<T> Exchange<T> {
@@ -40,23 +40,23 @@ impl<T> Exchange<T> {
     pub const fn new() -> Self {
         Self {
             ticket: Ticket(0),
-            phase: Phase::Idle,
+            phase: CommandPhase::Idle,
         }
     }
 
     /// For the action: the ticket to send a new command with, or `None` while one is under way.
     pub fn begin(&mut self) -> Option<Ticket> {
-        matches!(self.phase, Phase::Idle | Phase::Abandoned).then(|| {
+        matches!(self.phase, CommandPhase::Idle | CommandPhase::Abandoned).then(|| {
             self.ticket = Ticket(self.ticket.0.wrapping_add(1));
-            self.phase = Phase::Sent;
+            self.phase = CommandPhase::Sent;
             self.ticket
         })
     }
 
     /// For the action: the result, once.
     pub fn take(&mut self) -> Option<T> {
-        match core::mem::replace(&mut self.phase, Phase::Idle) {
-            Phase::Finished(result) => return Some(result),
+        match core::mem::replace(&mut self.phase, CommandPhase::Idle) {
+            CommandPhase::Finished(result) => return Some(result),
             phase => self.phase = phase,
         }
         None
@@ -66,24 +66,26 @@ impl<T> Exchange<T> {
     /// cancelled when it is, since a device ignores a cancel for what it does not know.
     #[must_use]
     pub fn abandon(&mut self) -> Option<Ticket> {
-        let cancel = matches!(self.phase, Phase::Accepted).then_some(self.ticket);
+        let cancel = matches!(self.phase, CommandPhase::Accepted).then_some(self.ticket);
         self.phase = match self.phase {
-            Phase::Idle | Phase::Finished(_) => Phase::Idle,
-            Phase::Sent | Phase::Accepted | Phase::Abandoned => Phase::Abandoned,
+            CommandPhase::Idle | CommandPhase::Finished(_) => CommandPhase::Idle,
+            CommandPhase::Sent | CommandPhase::Accepted | CommandPhase::Abandoned => {
+                CommandPhase::Abandoned
+            }
         };
         cancel
     }
 
     /// For the "stopped?" hook: whether the device is done with the last command.
     pub fn has_stopped(&self) -> bool {
-        matches!(self.phase, Phase::Idle | Phase::Finished(_))
+        matches!(self.phase, CommandPhase::Idle | CommandPhase::Finished(_))
     }
 
     /// The device has accepted a command.
     pub fn accepted(&mut self, ticket: Ticket) -> Acceptance {
         match self.phase {
-            Phase::Sent | Phase::Accepted if ticket == self.ticket => {
-                self.phase = Phase::Accepted;
+            CommandPhase::Sent | CommandPhase::Accepted if ticket == self.ticket => {
+                self.phase = CommandPhase::Accepted;
                 Acceptance::Wanted
             }
             _ => Acceptance::CancelNow,
@@ -94,9 +96,11 @@ impl<T> Exchange<T> {
     pub fn finished(&mut self, ticket: Ticket, result: T) {
         match self.phase {
             _ if ticket != self.ticket => {}
-            Phase::Sent | Phase::Accepted => self.phase = Phase::Finished(result),
-            Phase::Abandoned => self.phase = Phase::Idle,
-            Phase::Idle | Phase::Finished(_) => {}
+            CommandPhase::Sent | CommandPhase::Accepted => {
+                self.phase = CommandPhase::Finished(result)
+            }
+            CommandPhase::Abandoned => self.phase = CommandPhase::Idle,
+            CommandPhase::Idle | CommandPhase::Finished(_) => {}
         }
     }
 }

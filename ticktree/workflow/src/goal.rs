@@ -51,6 +51,7 @@ impl From<Rejection> for End {
 }
 
 /// What one [`Server::poll`](crate::Server::poll) did.
+#[derive(Debug)]
 #[must_use]
 pub enum Update<'a> {
     /// There is no goal.
@@ -89,5 +90,13 @@ impl Feedback<'_> {
             let before = last.map_or(0, |(node, _)| node.index());
             Percent((100 * before / self.node_names.len().max(1)) as u8)
         })
+    }
+}
+
+impl core::fmt::Debug for Feedback<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Feedback")
+            .field("goal", &self.goal)
+            .finish_non_exhaustive()
     }
 }

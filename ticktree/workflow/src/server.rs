@@ -9,17 +9,18 @@ use crate::{Allowlist, End, Feedback, GoalId, Rejection, Update};
 const LONGEST: Millis = Millis(i32::MAX as u32);
 
 /// Runs one goal at a time, from an allowlist.
+#[derive(Debug)]
 pub struct Server<A> {
     allowlist: A,
     stop_within: Millis,
     last_id: GoalId,
-    goal: Option<Goal>,
+    goal: Option<ActiveGoal>,
     /// Why no goal may start, even when there is none.
     closed: Option<Rejection>,
 }
 
-#[derive(Clone, Copy)]
-struct Goal {
+#[derive(Clone, Copy, Debug)]
+struct ActiveGoal {
     workflow: usize,
     /// The goal's deadline while it runs, and the stop's after that.
     deadline: Option<Instant>,
@@ -61,7 +62,7 @@ impl<A: Allowlist> Server<A> {
         }
         let tree = self.allowlist.tree(workflow);
         tree.ok_or(Rejection::NotAllowed)?.reset(context, now);
-        self.goal = Some(Goal {
+        self.goal = Some(ActiveGoal {
             workflow,
             deadline: finish_within.map(|time| now + time.min(LONGEST)),
             unconfirmed: 0,
@@ -73,7 +74,7 @@ impl<A: Allowlist> Server<A> {
 
     /// Ticks the goal's tree, or asks its halted actions whether they have stopped.
     pub fn poll(&mut self, context: &mut A::Context, now: Instant) -> Update<'_> {
-        let is_overdue = |goal: &Goal| goal.deadline.is_some_and(|end| now.has_reached(end));
+        let is_overdue = |goal: &ActiveGoal| goal.deadline.is_some_and(|end| now.has_reached(end));
         if self.goal.as_ref().is_some_and(is_overdue) {
             self.halt(End::DeadlinePassed, context, now);
         }

@@ -2,7 +2,7 @@
 
 use crate::blackboard::Outside;
 use serde::{Deserialize, Serialize};
-use ticktree_codegen::{Category, EntryInfo, NodeInfo, ScriptInfo};
+use ticktree_codegen::{EntryInfo, NodeCategory, NodeInfo, ScriptInfo};
 use ticktree_core::ScriptId;
 
 use crate::diagnostic::clipped;
@@ -57,7 +57,7 @@ impl Definition {
         let nodes = self.nodes().iter().map(|node| NodeInfo {
             name: node.name.clone(),
             type_name: node.type_name.clone(),
-            category: Category::of(node.node),
+            category: NodeCategory::of(node.node),
             depth: node.level - 1,
         });
         let entries = program.entries().iter().map(|entry| EntryInfo {

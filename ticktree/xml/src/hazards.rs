@@ -225,8 +225,8 @@ fn retries(tree: &Definition, node: &TreeNode) -> Option<u32> {
         return None;
     };
     match &tree.controls()[control.index()].supply {
-        Supply::Shipped(shipped) if matches!(shipped.value(), Nav2::RecoveryNode(_)) => {
-            Some(shipped.value().encode().1)
+        Supply::Shipped(shipped) if let Nav2::RecoveryNode(node) = shipped.value() => {
+            Some(node.number_of_retries)
         }
         _ => None,
     }

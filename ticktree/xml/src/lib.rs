@@ -52,7 +52,7 @@ pub use options::{Options, Substitution};
 pub use palette::tree_nodes_model;
 pub use sketch::Sketch;
 pub use source::{Place, Source};
-pub use ticktree_codegen::{Category, NodeInfo};
+pub use ticktree_codegen::{NodeCategory, NodeInfo};
 
 /// A value, or why a tree does not load.
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;

@@ -1,16 +1,16 @@
 //! The leaves in Thumb assembly: rustc would add a frame pointer, and seven cycles with it.
 
-use crate::leaves::Cell;
+use crate::leaves::TapeCell;
 
 /// The context of the benchmark leaves: a place among their answers.
 #[derive(Debug)]
 #[repr(C)]
 pub struct Tape {
     /// The cell before the next, since a leaf advances first. Leaves expect it at offset 0.
-    cursor: *const Cell,
+    cursor: *const TapeCell,
     /// Leaves expect it at offset 4.
     halts: u32,
-    start: *const Cell,
+    start: *const TapeCell,
 }
 
 impl Tape {
@@ -19,7 +19,7 @@ impl Tape {
     /// # Safety
     /// Leaves check nothing. While they are called, the cells must stay in place and must not
     /// run out.
-    pub unsafe fn over(cells: &[Cell]) -> Self {
+    pub(crate) unsafe fn over(cells: &[TapeCell]) -> Self {
         let start = cells.as_ptr().wrapping_sub(1);
         Self {
             cursor: start,
@@ -29,13 +29,16 @@ impl Tape {
     }
 
     /// Moves to this answer, as if so many had been taken.
-    pub fn seek(&mut self, answer: usize) {
+    ///
+    /// The next leaf reads there unchecked, so this is only for the agent, which knows how many
+    /// answers the tape holds and refuses to go past them.
+    pub(crate) fn seek(&mut self, answer: usize) {
         self.cursor = self.start.wrapping_add(answer);
     }
 
     /// How many answers have been taken.
     pub fn calls(&self) -> usize {
-        self.cursor.addr().wrapping_sub(self.start.addr()) / size_of::<Cell>()
+        self.cursor.addr().wrapping_sub(self.start.addr()) / size_of::<TapeCell>()
     }
 
     /// How many halts there have been.

@@ -1,13 +1,13 @@
 //! The leaves in portable Rust. They also log who was called, so that tests can compare trees.
 
-use crate::leaves::{Answer, Cell};
+use crate::leaves::{Answer, TapeCell};
 
 /// How many events a tape remembers.
 const LOG_LENGTH: usize = 256;
 
 /// A call or a halt of the leaf with this id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Event {
+pub enum LeafEvent {
     /// An action or a condition was called.
     Called(u16),
     /// An action was halted.
@@ -17,20 +17,20 @@ pub enum Event {
 /// The context of the benchmark leaves: a place among their answers.
 #[derive(Clone, Debug)]
 pub struct Tape {
-    cells: Vec<Cell>,
+    cells: Vec<TapeCell>,
     calls: usize,
     halts: usize,
-    log: [Event; LOG_LENGTH],
+    log: [LeafEvent; LOG_LENGTH],
 }
 
 impl Tape {
     /// A tape at the first of these answers. Past the last, every leaf succeeds.
-    pub fn new(cells: &[Cell]) -> Self {
+    pub fn new(cells: &[TapeCell]) -> Self {
         Self {
             cells: cells.to_vec(),
             calls: 0,
             halts: 0,
-            log: [Event::Called(0); LOG_LENGTH],
+            log: [LeafEvent::Called(0); LOG_LENGTH],
         }
     }
 
@@ -41,7 +41,7 @@ impl Tape {
     }
 
     /// Moves to this answer, as if so many had been taken.
-    pub fn seek(&mut self, answer: usize) {
+    pub(crate) fn seek(&mut self, answer: usize) {
         self.calls = answer;
     }
 
@@ -56,7 +56,7 @@ impl Tape {
     }
 
     /// The last 256 calls and halts, oldest first.
-    pub fn events(&self) -> impl Iterator<Item = Event> {
+    pub fn events(&self) -> impl Iterator<Item = LeafEvent> {
         let end = self.calls + self.halts;
         (end.saturating_sub(LOG_LENGTH)..end).map(|index| self.log[index % LOG_LENGTH])
     }
@@ -80,19 +80,19 @@ impl Tape {
     #[doc(hidden)]
     #[inline(always)]
     pub fn halt(&mut self, id: u16) {
-        self.record(Event::Halted(id));
+        self.record(LeafEvent::Halted(id));
         self.halts += 1;
     }
 
     #[inline(always)]
-    fn take(&mut self, id: u16) -> &Cell {
-        self.record(Event::Called(id));
+    fn take(&mut self, id: u16) -> &TapeCell {
+        self.record(LeafEvent::Called(id));
         self.calls += 1;
-        self.cells.get(self.calls - 1).unwrap_or(&Cell::SUCCESS)
+        self.cells.get(self.calls - 1).unwrap_or(&TapeCell::SUCCESS)
     }
 
     #[inline(always)]
-    fn record(&mut self, event: Event) {
+    fn record(&mut self, event: LeafEvent) {
         self.log[(self.calls + self.halts) % LOG_LENGTH] = event;
     }
 }

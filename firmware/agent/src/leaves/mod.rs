@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use tickbench_agent::leaves::{Answer, Cell, Tape};
-//! use tickbench_agent::leaves;;
+//! use tickbench_agent::leaves;
 //!
 //! leaves! {
 //!     action 0 drive;
@@ -19,6 +19,13 @@
 //! brake(&mut tape);
 //! assert_eq!((tape.calls(), tape.halts()), (2, 1));
 //! ```
+//!
+//! On a chip a leaf has no cycle to spare for checking its place on the tape. So only the agent can
+//! make a tape there, or move one:
+//!
+//! ```compile_fail,E0624
+//! tickbench_agent::leaves::Tape::new(&[]).seek(1_000_000);
+//! ```
 
 #[cfg(target_os = "none")]
 mod chip;
@@ -29,20 +36,20 @@ mod ports;
 #[cfg(target_os = "none")]
 pub use chip::Tape;
 #[cfg(not(target_os = "none"))]
-pub use host::{Event, Tape};
-pub use ports::{Argument, Opaque};
+pub use host::{LeafEvent, Tape};
+pub use ports::{Opaque, PortArgument};
 pub use ticktree::Answer;
 
 /// One answer, as an action and as a condition give it, so that neither has to convert it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
-pub struct Cell {
+pub struct TapeCell {
     /// An [`Answer`], which a leaf widens as it loads it.
     answer: u8,
     truth: bool,
 }
 
-impl Cell {
+impl TapeCell {
     /// Success, or true.
     pub const SUCCESS: Self = Self::new(Answer::Success);
 

@@ -3,7 +3,7 @@
 use ticktree::script::Output;
 
 /// An argument of a leaf.
-pub trait Argument {
+pub trait PortArgument {
     /// Puts it in registers, as a call would, and does nothing with it.
     fn pass(self);
 }
@@ -29,21 +29,21 @@ fn in_register(value: usize) {
     core::hint::black_box(value);
 }
 
-impl Argument for bool {
+impl PortArgument for bool {
     #[inline(always)]
     fn pass(self) {
         in_register(self.into());
     }
 }
 
-impl Argument for i32 {
+impl PortArgument for i32 {
     #[inline(always)]
     fn pass(self) {
         in_register(self as usize);
     }
 }
 
-impl Argument for f64 {
+impl PortArgument for f64 {
     #[inline(always)]
     fn pass(self) {
         in_register(self.to_bits() as usize);
@@ -51,7 +51,7 @@ impl Argument for f64 {
     }
 }
 
-impl Argument for &str {
+impl PortArgument for &str {
     #[inline(always)]
     fn pass(self) {
         in_register(self.as_ptr().expose_provenance());
@@ -59,14 +59,14 @@ impl Argument for &str {
     }
 }
 
-impl Argument for &Opaque {
+impl PortArgument for &Opaque {
     #[inline(always)]
     fn pass(self) {
         in_register(core::ptr::from_ref(self).expose_provenance());
     }
 }
 
-impl<T: Argument> Argument for Option<T> {
+impl<T: PortArgument> PortArgument for Option<T> {
     #[inline(always)]
     fn pass(self) {
         self.is_some().pass();
@@ -77,7 +77,7 @@ impl<T: Argument> Argument for Option<T> {
 }
 
 /// The compiler must then allow for a write by the leaf, as it must with a real one.
-impl<T> Argument for Output<'_, T> {
+impl<T> PortArgument for Output<'_, T> {
     #[inline(always)]
     fn pass(self) {
         // SAFETY: it is a reference and an optional reference, and `transmute` checks the size.

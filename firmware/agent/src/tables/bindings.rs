@@ -2,9 +2,9 @@
 
 use core::convert::Infallible;
 
-use tickbench_wire::Refusal;
+use tickbench_wire::{Refusal, controls};
 use ticktree::nav2::{Nav2, PipelineSequence};
-use ticktree::script::bytecode::Header;
+use ticktree::script::bytecode::BytecodeHeader;
 use ticktree::script::{Blackboard, Bytecode, Interpreter};
 use ticktree::table::{Bindings, Need};
 use ticktree::{Answer, Control, ControlId, LeafId, ScriptId};
@@ -36,21 +36,21 @@ impl Bindings<StandIns> for StandInLeaves {
 }
 
 /// Leaves, with scripts and Nav2's nodes beside them.
-pub struct Full<'a, L> {
+pub struct TableBindings<'a, L> {
     leaves: L,
     interpreter: Option<Interpreter<&'a [u32], &'a mut [u32]>>,
     controls: &'a mut [Nav2],
-    header: Header,
+    header: BytecodeHeader,
 }
 
-impl<'a, L> Full<'a, L> {
+impl<'a, L> TableBindings<'a, L> {
     pub fn new<'m: 'a>(
         leaves: L,
         program: &'a [u8],
         controls: &[u8],
         arena: &mut Arena<'m>,
     ) -> Result<Self, Refusal> {
-        let (mut interpreter, mut header) = (None, Header::default());
+        let (mut interpreter, mut header) = (None, BytecodeHeader::default());
         if !program.is_empty() {
             let words = bytemuck::try_cast_slice(program).map_err(|_| Refusal::BadProgram)?;
             let bytecode = Bytecode::validate(words).map_err(|_| Refusal::BadProgram)?;
@@ -81,7 +81,7 @@ fn decode_controls<'a>(bytes: &[u8], arena: &mut Arena<'a>) -> Result<&'a mut [N
                 let (kind, setting);
                 ((kind, setting), rest) =
                     postcard::take_from_bytes(core::mem::take(&mut rest)).ok()?;
-                Nav2::decode(kind, setting)
+                controls::decode(kind, setting)
             })
         })
     };
@@ -95,7 +95,7 @@ fn decode_controls<'a>(bytes: &[u8], arena: &mut Arena<'a>) -> Result<&'a mut [N
     Ok(controls)
 }
 
-impl<C, L: Bindings<C>> Bindings<C> for Full<'_, L> {
+impl<C, L: Bindings<C>> Bindings<C> for TableBindings<'_, L> {
     type Control = Nav2;
 
     const LEAF_COUNT: usize = L::LEAF_COUNT;

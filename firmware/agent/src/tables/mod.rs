@@ -1,24 +1,40 @@
-//! Runs tables that arrive over the link.
+//! Runs tables that arrive over the link, so that a new tree needs no new image.
+//!
+//! The host sends a table in pieces, perhaps with its scripts and its Nav2 nodes, and then selects
+//! it. Only then is it validated, and joined with leaves: stand-ins, which report each call, or
+//! benchmark leaves, whose ticks are counted.
 //!
 //! All that a tick runs is generic or inline, so it takes the image's optimisation level.
 
 mod bindings;
-mod renumber;
+
 mod upload;
 
 use crate::leaves::Tape;
 use tickbench_wire::{Choice, Refusal, Status};
 use ticktree::nav2::Nav2;
-use ticktree::table::{Bindings, Table, TableTree, Word};
+use ticktree::table::{Bindings, Leaf, Leaves, Table, TableTree};
 
 use crate::session::tape_over;
 use crate::store::NO_TAPE;
 use crate::subject::BuiltTree;
 use crate::{Context, Session, StandIns};
-use bindings::{Full, StandInLeaves};
-use renumber::{LEAVES, with_shared_leaves};
-pub use renumber::{tape_action, tape_halt};
-pub use upload::Upload;
+use bindings::{StandInLeaves, TableBindings};
+
+pub use upload::ReceivedTable;
+
+crate::leaves! {
+    condition 0 tape_condition;
+    action 1 tape_action;
+    halt 1 tape_halt;
+}
+
+/// What a table on the tape calls: leaf 0 for every condition, and leaf 1 for every action. A table
+/// calls its leaves through pointers, so one function of each kind costs what many would.
+static LEAVES: Leaves<Tape, 2> = Leaves::new([
+    Leaf::condition(tape_condition),
+    Leaf::haltable(tape_action, tape_halt),
+]);
 
 /// State of up to this many cells lies in the tree itself, as that of a table in flash does. The
 /// fields behind it are then still within one load of a Cortex-M0, so the two cost the same. More
@@ -43,42 +59,31 @@ const FULL_TREE_BYTES: usize = 68;
 
 #[cfg(target_os = "none")]
 const _: () = {
-    type Shared = &'static ticktree::table::Leaves<Tape, 2>;
-    let _: [(); PLAIN_TREE_BYTES] = [(); size_of::<TableTree<Tape, Shared, [u16; 0]>>()];
-    let _: [(); FULL_TREE_BYTES] = [(); size_of::<TableTree<Tape, Full<Shared>, &mut [u16]>>()];
+    type TapeLeaves = &'static Leaves<Tape, 2>;
+    let _: [(); PLAIN_TREE_BYTES] = [(); size_of::<TableTree<Tape, TapeLeaves, [u16; 0]>>()];
+    let _: [(); FULL_TREE_BYTES] =
+        [(); size_of::<TableTree<Tape, TableBindings<TapeLeaves>, &mut [u16]>>()];
 };
 
+/// Validates the table that was sent, joins it with the leaves of this choice, and serves it.
 #[inline]
 pub fn serve(
-    upload: &mut Upload<'_>,
+    upload: &mut ReceivedTable<'_>,
     choice: Choice,
     session: Session<'_, '_>,
 ) -> Result<(), Refusal> {
+    const { assert!(cfg!(target_endian = "little")) };
     let [table, program, controls] = upload.parts()?;
-    let words = words(table)?;
+    let words = bytemuck::try_cast_slice(table).map_err(|_| Refusal::BadTable)?;
+    let table = Table::validate(words).map_err(|_| Refusal::BadTable)?;
+    let extras = [program, controls];
     if choice == Choice::TableOnStandIns {
-        return serve_full(
-            validate(words)?,
-            [program, controls],
-            StandInLeaves,
-            StandIns,
-            session,
-        );
+        serve_full(table, extras, StandInLeaves, StandIns, session)
+    } else if program.is_empty() && controls.is_empty() && table.cells() <= INLINE_CELLS {
+        serve_plain(table, session)
+    } else {
+        serve_full(table, extras, &LEAVES, tape_over(NO_TAPE), session)
     }
-    with_shared_leaves(words, session, |words, session| {
-        let table = validate(words)?;
-        if program.is_empty() && controls.is_empty() && table.cells() <= INLINE_CELLS {
-            serve_plain(table, session)
-        } else {
-            serve_full(
-                table,
-                [program, controls],
-                &LEAVES,
-                tape_over(NO_TAPE),
-                session,
-            )
-        }
-    })
 }
 
 /// Runs a table with the very code that runs one in flash.
@@ -107,7 +112,7 @@ fn serve_full<C: Context, L: Bindings<C>>(
     mut session: Session<'_, '_>,
 ) -> Result<(), Refusal> {
     let cells = session.arena.slice(table.cells(), 0)?;
-    let bindings = Full::new(leaves, program, controls, &mut session.arena)?;
+    let bindings = TableBindings::new(leaves, program, controls, &mut session.arena)?;
     let state_bytes = size_of_val(cells) + bindings.state_bytes();
     let tree = &mut TableTree::new(table, bindings, cells).map_err(|_| Refusal::BadTable)?;
     session.serve(&mut BuiltTree {
@@ -119,17 +124,4 @@ fn serve_full<C: Context, L: Bindings<C>>(
         table_bytes: (size_of_val(table.words()) + program.len()) as u32,
         entries: None,
     })
-}
-
-fn validate(words: &[Word]) -> Result<Table<'_>, Refusal> {
-    Table::validate(words).map_err(|_| Refusal::BadTable)
-}
-
-fn words(bytes: &mut [u8]) -> Result<&mut [Word], Refusal> {
-    const { assert!(cfg!(target_endian = "little")) };
-    // SAFETY: a word is six `u16`s with no padding, so any bytes are one.
-    match unsafe { bytes.align_to_mut() } {
-        ([], words, []) => Ok(words),
-        _ => Err(Refusal::BadTable),
-    }
 }

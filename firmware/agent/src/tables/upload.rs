@@ -6,13 +6,13 @@ use crate::arena::Arena;
 
 /// A table with its program and controls, as far as they have come.
 #[derive(Default)]
-pub struct Upload<'a> {
+pub struct ReceivedTable<'a> {
     parts: [Option<&'a mut [u8]>; 3],
     /// The part that was last begun, and how much of it is there.
     filling: (usize, usize),
 }
 
-impl<'a> Upload<'a> {
+impl<'a> ReceivedTable<'a> {
     pub fn is_dropped_by(&self, request: &Request<'_>) -> bool {
         let starts_afresh = matches!(
             request,
@@ -53,12 +53,9 @@ impl<'a> Upload<'a> {
     }
 
     /// The table, its program and its controls. Each is aligned for any type, and may be empty.
-    pub fn parts(&mut self) -> Result<[&mut [u8]; 3], Refusal> {
+    pub fn parts(&self) -> Result<[&[u8]; 3], Refusal> {
         self.ensure_whole()?;
-        Ok(self
-            .parts
-            .each_mut()
-            .map(|part| part.as_deref_mut().unwrap_or_default()))
+        Ok([0, 1, 2].map(|part| self.parts[part].as_deref().unwrap_or_default()))
     }
 
     fn ensure_whole(&self) -> Result<(), Refusal> {

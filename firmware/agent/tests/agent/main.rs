@@ -360,7 +360,9 @@ proptest! {
         let mut table = guarded(Node::ReactiveSequence);
         for (word, field, value) in changes {
             let word = word % table.len();
-            table[word].0[field] = value;
+            let mut fields = table[word].to_bits();
+            fields[field] = value;
+            table[word] = Word::from_bits(fields);
         }
         let choice = if on_tape { Choice::TableOnTape } else { Choice::TableOnStandIns };
         let replies = Client::new().send(Batch::new().table(&table).push(&select(choice)).tape(&[Running; 99]).step(Step::Tick).step(Step::Halt));

@@ -2,14 +2,14 @@
 
 use bonsai_bt::Behavior::{Action, Select, Sequence, WhenAll};
 use bonsai_bt::{ActionArgs, BT, Behavior, Event, Status, UpdateArgs};
-use tickbench_agent::leaves::{Answer, Cell, Tape};
+use tickbench_agent::leaves::{Answer, Tape, TapeCell};
 use tickbench_suite::benchmarks::leaves::*;
 
 /// A tape for one tick of a tree: every leaf succeeds, but for the second condition of `mixed`.
 pub fn tape(tree: &str) -> Tape {
-    let mut cells = [Cell::SUCCESS; 8];
+    let mut cells = [TapeCell::SUCCESS; 8];
     if tree == "mixed" {
-        cells[3] = Cell::new(Answer::Failure);
+        cells[3] = TapeCell::new(Answer::Failure);
     }
     Tape::new(&cells)
 }

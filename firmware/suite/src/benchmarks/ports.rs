@@ -1,6 +1,6 @@
 //! The if-else of the tree with ports and scripts. Its other forms are made from `ports.xml`.
 
-use tickbench_agent::leaves::{Argument, Tape};
+use tickbench_agent::leaves::{PortArgument, Tape};
 use ticktree::Answer;
 use ticktree::script::{Blackboard, EntryId, Fault, Incident, Value};
 

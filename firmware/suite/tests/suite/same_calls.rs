@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tickbench_agent::leaves::{Cell, Event, Tape};
+use tickbench_agent::leaves::{LeafEvent, Tape, TapeCell};
 use tickbench_suite::benchmarks::IfElse;
 use tickbench_suite::with_each_tree;
 use ticktree::{Answer, Instant, Status, Tree};
@@ -25,14 +25,20 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
     )
 }
 
-fn run(mut tree: impl Tree<Tape>, steps: &[Step]) -> Vec<(Option<Status>, Vec<Event>)> {
+fn run(mut tree: impl Tree<Tape>, steps: &[Step]) -> Vec<(Option<Status>, Vec<LeafEvent>)> {
     let observe = |step: &Step| {
         let answers = if let Step::Tick(answers) = step {
             &answers[..]
         } else {
             &[]
         };
-        let mut tape = Tape::new(&answers.iter().copied().map(Cell::new).collect::<Vec<_>>());
+        let mut tape = Tape::new(
+            &answers
+                .iter()
+                .copied()
+                .map(TapeCell::new)
+                .collect::<Vec<_>>(),
+        );
         let status = match step {
             Step::Tick(_) => Some(tree.tick(&mut tape, Instant::ZERO)),
             Step::Halt => {

@@ -4,6 +4,8 @@ use tickbench_image::OptLevel;
 use tickbench_wire::{
     Answer, Batch, Choice, Counter, Observe, Refusal, Reply, Request, Step, Timing,
 };
+use ticktree::table::{self, Word};
+use ticktree::{Builder, Entry, LeafId, Node, NodeId};
 
 use crate::client::Client;
 
@@ -79,7 +81,7 @@ fn a_table_that_is_sent_costs_what_it_costs_in_flash() {
         client.measure(3)
     };
     let in_flash = (client.select("mixed", "table"), measure(&mut client));
-    let words = tickbench_suite::benchmarks::mixed::TABLE.table().words();
+    let words = &mixed_on_two_leaves();
     let sent = (
         client.select_by(Batch::new().table(words), Choice::TableOnTape),
         measure(&mut client),
@@ -167,4 +169,29 @@ fn a_counted_tick_gives_its_status_at_any_level() {
         client.select("known-cost", "function");
         assert_eq!(client.measure(1).1.first, 60);
     }
+}
+
+/// The `mixed` benchmark as it is sent for the tape: conditions are leaf 0, and actions leaf 1.
+fn mixed_on_two_leaves() -> Vec<Word> {
+    let (condition, action) = (Node::Condition(LeafId(0)), Node::Action(LeafId(1)));
+    let mut storage = [Entry::EMPTY; 8];
+    let mut builder = Builder::new(&mut storage);
+    for (parent, node) in [
+        (None, Node::ReactiveSequence),
+        (Some(0), condition),
+        (Some(0), Node::ReactiveParallel { threshold: 2 }),
+        (Some(2), action),
+        (Some(2), action),
+        (Some(0), Node::ReactiveFallback),
+        (Some(5), condition),
+        (Some(5), action),
+    ] {
+        builder.add(parent.map(NodeId), node).unwrap();
+    }
+    builder.set_root(NodeId(0)).unwrap();
+    let mut words = [Word::default(); 128];
+    table::build(&mut builder, &mut words)
+        .unwrap()
+        .words()
+        .to_vec()
 }

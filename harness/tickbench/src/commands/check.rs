@@ -162,7 +162,7 @@ fn summary(tree: &Definition, generated: &Generated) -> String {
     let bytes = |count| counted(count, "byte");
     let in_both_forms =
         |compiled, table| format!("{} compiled, {} as a table", bytes(compiled), bytes(table));
-    let (cells, controls) = (graph.outline.cells.into(), tree.controls().len());
+    let (cells, controls) = (graph.summary.cells.into(), tree.controls().len());
     let blackboard_words = (!blackboard.is_empty()).then(|| blackboard.memory_words());
     let table_ram_bytes = tickbench_agent::table_ram_bytes(cells, blackboard_words, controls);
     row("RAM", in_both_forms(generated.ram_bytes, table_ram_bytes));

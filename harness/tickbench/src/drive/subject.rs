@@ -73,7 +73,7 @@ impl Subject<'_> {
         let (choice, _) = self.find(client, aim).ok_or_else(missing)?;
         let mut batch = Batch::new();
         if let Self::Sent(upload) = self {
-            upload.add_to(&mut batch);
+            upload.add_to(&mut batch, choice);
         }
         let stand_ins = stand_ins as u16;
         batch.push(&Request::Select {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tickbench_scenario::FaultWord;
 use tickbench_wire::{Observe, Reply, Request};
 use ticktree::LeafId;
-use ticktree_xml::{Category, Definition, Description, NodeInfo, printable};
+use ticktree_xml::{Definition, Description, NodeCategory, NodeInfo, printable};
 
 use crate::Error;
 use crate::board::{Client, Trouble};
@@ -49,7 +49,8 @@ impl Outline {
         }
         if outline.nodes().is_empty() {
             let node = |name: String| NodeInfo {
-                category: (outline.leaves_by_name.contains_key(&name)).then_some(Category::Action),
+                category: (outline.leaves_by_name.contains_key(&name))
+                    .then_some(NodeCategory::Action),
                 type_name: name.clone(),
                 depth: 0,
                 name,

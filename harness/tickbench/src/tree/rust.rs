@@ -2,8 +2,6 @@
 
 use std::fmt::Write;
 
-use ticktree::LeafId;
-use ticktree::table::Table;
 use ticktree_xml::generate::{self, Forms, Generated, LeafMethod};
 
 use super::Tree;
@@ -65,23 +63,20 @@ impl Tree {
     /// Its table in flash, with the benchmark leaves: one of each kind, as a table that is sent has.
     pub fn rust_for_table(&self) -> Rust {
         let name = self.program_id();
-        let mut table = self.definition.graph().table();
-        let ops = Table::validate(&table)
-            .expect("the builder made it")
-            .op_range();
-        for word in &mut table[ops] {
-            word.set_leaf(LeafId(word.is_condition().into()));
-        }
-        let words: String = table.iter().map(|word| format!("{word:?},\n")).collect();
-        let cells = self.definition.graph().outline.cells;
+        let table = super::upload::table_on_tape(&self.definition);
+        let words = table.iter().map(|word| word.to_bits());
+        let words: String = words
+            .map(|bits| format!("Word::from_bits({bits:?}),\n"))
+            .collect();
+        let cells = self.definition.graph().summary.cells;
         Rust {
             items: format!(
                 "mod {name}_table {{
 use ticktree::table::{{Leaf, Leaves, StaticTable, Word}};
-tickbench_agent::leaves! {{ action 0 action; halt 0 halt; condition 1 condition; }}
+tickbench_agent::leaves! {{ condition 0 condition; action 1 action; halt 1 halt; }}
 #[allow(long_running_const_eval)]
 pub static TABLE: StaticTable<tickbench_agent::leaves::Tape, 2, {cells}> = StaticTable::new(
-&[\n{words}], &Leaves::new([Leaf::haltable(action, halt), Leaf::condition(condition)]), &[]);
+&[\n{words}], &Leaves::new([Leaf::condition(condition), Leaf::haltable(action, halt)]), &[]);
 }}\n"
             ),
             subject: format!(
@@ -106,7 +101,7 @@ pub static TABLE: StaticTable<tickbench_agent::leaves::Tape, 2, {cells}> = Stati
         for method in &generated.methods {
             let arguments = method.arguments.iter();
             let ports: String = arguments
-                .map(|name| format!("tickbench_agent::leaves::Argument::pass({name}); "))
+                .map(|name| format!("tickbench_agent::leaves::PortArgument::pass({name}); "))
                 .collect();
             let (signature, id) = (&method.signature, method.leaf.0);
             let tick = call(verb(method), id);

@@ -1,6 +1,6 @@
 //! The table form of a tree, as it is sent over the link.
 
-use tickbench_wire::Batch;
+use tickbench_wire::{Batch, Choice, controls};
 use ticktree::table::Word;
 use ticktree::{Builder, Entry, LeafId, Node};
 use ticktree_codegen::Graph;
@@ -12,6 +12,8 @@ use super::Tree;
 #[derive(Clone, Debug)]
 pub struct Upload {
     table: Vec<Word>,
+    /// The same tree for the benchmark leaves. See [`table_on_tape`].
+    on_tape: Vec<Word>,
     program: Vec<u32>,
     controls: Vec<(u8, u32)>,
 }
@@ -22,12 +24,13 @@ impl Upload {
             .controls()
             .iter()
             .filter_map(|control| match &control.supply {
-                Supply::Shipped(shipped) => Some(shipped.value().encode()),
+                Supply::Shipped(shipped) => Some(controls::encode(&shipped.value())),
                 Supply::Missing => None,
             });
         let program = definition.blackboard();
         Self {
             table: definition.graph().table(),
+            on_tape: table_on_tape(definition),
             program: if program.is_empty() {
                 Vec::new()
             } else {
@@ -42,9 +45,12 @@ impl Upload {
         (self.program.is_empty() && self.controls.is_empty()).then_some(&self.table)
     }
 
-    /// Sends it. `Select` comes next.
-    pub fn add_to(&self, batch: &mut Batch) {
-        batch.table(&self.table);
+    /// Sends it. `Select` comes next, with this choice.
+    pub fn add_to(&self, batch: &mut Batch, choice: Choice) {
+        batch.table(match choice {
+            Choice::TableOnTape => &self.on_tape,
+            _ => &self.table,
+        });
         if !self.program.is_empty() {
             batch.program(&self.program);
         }
@@ -57,27 +63,45 @@ impl Upload {
 impl Tree {
     /// The table with one leaf for each node that calls one, numbered in the nodes' order.
     pub fn upload_with_distinct_leaves(&self) -> Upload {
-        let nodes = self.definition.nodes();
-        let mut storage = vec![Entry::EMPTY; nodes.len()];
-        let mut builder = Builder::new(&mut storage);
         let mut leaves = 0..;
-        let mut next_leaf = || LeafId(leaves.next().unwrap_or_default());
-        let added = nodes.iter().try_for_each(|node| {
-            let kind = match node.node {
-                Node::Action(_) => Node::Action(next_leaf()),
-                Node::Condition(_) => Node::Condition(next_leaf()),
-                other => other,
-            };
-            let id = builder.add(node.parent, kind)?;
-            builder.set_hooks(id, node.hooks)
-        });
-        let graph = added
-            .and_then(|()| builder.set_root(Definition::ROOT))
-            .and_then(|()| Graph::lower(&mut builder))
-            .expect("the same nodes were lowered when the tree was loaded");
+        let next_leaf = |_| LeafId(leaves.next().unwrap_or_default());
         Upload {
-            table: graph.table(),
+            table: table_with_leaves(&self.definition, next_leaf),
             ..self.upload.clone()
         }
     }
+}
+
+/// The table in which every condition is leaf 0 and every action is leaf 1.
+///
+/// A table calls its leaves through pointers, so one function of each kind costs what many would.
+/// That lets one image count the ticks of any tree.
+pub(super) fn table_on_tape(definition: &Definition) -> Vec<Word> {
+    table_with_leaves(definition, |node| {
+        LeafId(matches!(node, Node::Action(_)).into())
+    })
+}
+
+/// The table of a tree in which each action and condition calls the leaf that `leaf_of` gives it.
+fn table_with_leaves(
+    definition: &Definition,
+    mut leaf_of: impl FnMut(Node) -> LeafId,
+) -> Vec<Word> {
+    let nodes = definition.nodes();
+    let mut storage = vec![Entry::EMPTY; nodes.len()];
+    let mut builder = Builder::new(&mut storage);
+    let added = nodes.iter().try_for_each(|node| {
+        let kind = match node.node {
+            Node::Action(_) => Node::Action(leaf_of(node.node)),
+            Node::Condition(_) => Node::Condition(leaf_of(node.node)),
+            other => other,
+        };
+        let id = builder.add(node.parent, kind)?;
+        builder.set_hooks(id, node.hooks)
+    });
+    added
+        .and_then(|()| builder.set_root(Definition::ROOT))
+        .and_then(|()| Graph::lower(&mut builder))
+        .expect("the same nodes were lowered when the tree was loaded")
+        .table()
 }

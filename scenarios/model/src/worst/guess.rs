@@ -5,7 +5,7 @@
 
 use crate::Shape;
 use crate::trace::Event;
-use ticktree::script::ops::{Edit, Op};
+use ticktree::script::ops::{ScriptOp, TextEdit};
 use ticktree::script::{Blackboard, EntryId, Value};
 use ticktree::{Answer, Node, ScriptId};
 use ticktree_xml::blackboard::{Constant, Footprint, HostInterpreter, Program};
@@ -114,18 +114,20 @@ impl ScriptGuess {
         };
         for op in footprint.wide_ops {
             match op {
-                Op::RealRemainder => guess.remainders += 1,
-                Op::TextToReal | Op::TextSpells | Op::TextMatches => guess.parses += 1,
-                Op::TextEqual | Op::TextLess => guess.fixed += 30,
-                Op::RealDivide => guess.fixed += 600,
-                Op::RealMultiply => guess.fixed += 200,
+                ScriptOp::RealRemainder => guess.remainders += 1,
+                ScriptOp::TextToReal | ScriptOp::TextSpells | ScriptOp::TextMatches => {
+                    guess.parses += 1
+                }
+                ScriptOp::TextEqual | ScriptOp::TextLess => guess.fixed += 30,
+                ScriptOp::RealDivide => guess.fixed += 600,
+                ScriptOp::RealMultiply => guess.fixed += 200,
                 _ => guess.fixed += 80,
             }
         }
         for edit in footprint.appends {
             match edit {
-                Edit::PushReal => guess.fixed += 2500,
-                Edit::PushInt => guess.fixed += 400,
+                TextEdit::PushReal => guess.fixed += 2500,
+                TextEdit::PushInt => guess.fixed += 400,
                 _ => guess.copies += 1,
             }
         }

@@ -105,8 +105,8 @@ impl<'a> Subject<'a> {
             .controls()
             .iter()
             .filter_map(|control| match &control.supply {
-                Supply::Shipped(shipped) if matches!(shipped.value(), Nav2::RateController(_)) => {
-                    Some(Millis(shipped.value().encode().1))
+                Supply::Shipped(shipped) if let Nav2::RateController(node) = shipped.value() => {
+                    Some(node.period)
                 }
                 _ => None,
             });

@@ -1,7 +1,7 @@
 //! The bundled tree with ports and scripts does what its hand-written if-else does.
 
 use fastrand::Rng;
-use tickbench_agent::leaves::{Cell, Tape};
+use tickbench_agent::leaves::{Tape, TapeCell};
 use tickbench_suite::benchmarks::IfElse;
 use tickbench_suite::benchmarks::leaves::*;
 use tickbench_suite::benchmarks::ports::{ByHand, CHARGE, DOCKS};
@@ -51,7 +51,7 @@ fn the_if_else_makes_the_same_calls_and_halts_and_keeps_the_same_values() {
             Answer::Running,
             Answer::Failure,
         ];
-        let cells = [(); 4].map(|()| Cell::new(answers[rng.usize(..4)]));
+        let cells = [(); 4].map(|()| TapeCell::new(answers[rng.usize(..4)]));
         let [mut ours, mut theirs] = [(); 2].map(|()| Tape::new(&cells));
         if rng.u8(..20) == 0 {
             tree.halt(&mut ours, Instant::ZERO);

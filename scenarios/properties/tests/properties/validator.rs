@@ -66,7 +66,9 @@ fn a_damaged_table_is_refused_or_safe() {
         let mut words = Shape::from(&Recipe::of(nodes).grow(seed)).graph().unwrap().table();
         for (at, bits) in damage {
             let at = at.index(words.len() * 6);
-            words[at / 6].0[at % 6] ^= bits;
+            let mut fields = words[at / 6].to_bits();
+            fields[at % 6] ^= bits;
+            words[at / 6] = Word::from_bits(fields);
         }
         accepted.set(accepted.get() + u32::from(run_if_valid(&words, seed)));
     });
@@ -81,6 +83,6 @@ proptest! {
 
     #[test]
     fn noise_is_refused_or_safe(words in vec(prop_oneof![any::<[u16; 6]>(), prop::array::uniform6(0..8u16)], 0..12), seed: u64) {
-        run_if_valid(&Vec::from_iter(words.into_iter().map(Word)), seed);
+        run_if_valid(&Vec::from_iter(words.into_iter().map(Word::from_bits)), seed);
     }
 }

@@ -1,12 +1,17 @@
-//! The small words that rules are written in. Each leaves out an op that could do nothing.
+//! The helpers that rules make ops with. Each leaves out an op that could do nothing.
+//!
+//! Many take an `Option` of a slot. A rule that finds that it needs no counter passes `None`, and
+//! is otherwise written as if it had one.
 
 use super::Lowering;
 use crate::op::PointUse;
-use crate::{Change, Label, Lifetime, Op, Point, ScriptId, Slot, Value};
+use crate::{
+    AssignOperator, Label, Op, ResumePoint, ScriptId, SlotLifetime, SlotOperand, StateSlot,
+};
 
 /// A case list in the making, from its last case to its first.
 #[derive(Default)]
-pub(crate) struct Cases {
+pub(crate) struct CaseList {
     pub first: Label,
     pub count: u16,
 }
@@ -15,10 +20,8 @@ impl Lowering<'_> {
     pub fn emit(&mut self, op: Op) -> Label {
         let call_depth = op.labels().map(|next| next.call_depth).max().unwrap_or(0);
         let call_depth = match op {
-            Op::Call {
-                routine: called, ..
-            }
-            | Op::Control { cases: called, .. } => call_depth.max(called.call_depth + 1),
+            Op::Call { routine, .. } => call_depth.max(routine.call_depth + 1),
+            Op::Control { cases, .. } => call_depth.max(cases.call_depth + 1),
             _ => call_depth,
         };
         let point_use = match op {
@@ -26,7 +29,7 @@ impl Lowering<'_> {
             Op::Poll { .. } | Op::Gathered { .. } => PointUse::None,
             Op::Passed { .. } => PointUse::HaltsPassed,
             Op::Assign {
-                value: Value::Point,
+                value: SlotOperand::Point,
                 ..
             } => PointUse::Reads,
             _ if op.labels().any(|next| next.point_use != PointUse::None) => PointUse::Reads,
@@ -40,10 +43,10 @@ impl Lowering<'_> {
     }
 
     /// A slot that never holds more than `max`.
-    pub fn slot(&mut self, max: u32, lifetime: Lifetime) -> Slot {
+    pub fn slot(&mut self, max: u32, lifetime: SlotLifetime) -> StateSlot {
         let narrow = u16::try_from(max).ok();
         // `lower` refuses a tree whose cells wrap.
-        let slot = Slot {
+        let slot = StateSlot {
             cell: self.cells as u16,
             wide: narrow.is_none(),
         };
@@ -52,11 +55,17 @@ impl Lowering<'_> {
         slot
     }
 
-    pub fn wide_slot(&mut self, lifetime: Lifetime) -> Slot {
+    pub fn wide_slot(&mut self, lifetime: SlotLifetime) -> StateSlot {
         self.slot(u32::MAX, lifetime)
     }
 
-    pub fn assign(&mut self, slot: Slot, change: Change, value: Value, next: Label) -> Label {
+    pub fn assign(
+        &mut self,
+        slot: StateSlot,
+        change: AssignOperator,
+        value: SlotOperand,
+        next: Label,
+    ) -> Label {
         self.emit(Op::Assign {
             slot,
             change,
@@ -65,33 +74,35 @@ impl Lowering<'_> {
         })
     }
 
+    /// Stores a number, unless the slot was not needed.
     pub fn set(
         &mut self,
-        slot: impl Into<Option<Slot>>,
+        slot: impl Into<Option<StateSlot>>,
         value: impl Into<i32>,
         next: Label,
     ) -> Label {
-        let value = Value::Const(value.into());
-        slot.into()
-            .map_or(next, |slot| self.assign(slot, Change::Set, value, next))
+        let value = SlotOperand::Const(value.into());
+        slot.into().map_or(next, |slot| {
+            self.assign(slot, AssignOperator::Set, value, next)
+        })
     }
 
-    pub fn count_one(&mut self, slot: impl Into<Option<Slot>>, next: Label) -> Label {
+    pub fn count_one(&mut self, slot: impl Into<Option<StateSlot>>, next: Label) -> Label {
         slot.into().map_or(next, |slot| {
-            self.assign(slot, Change::Add, Value::Const(1), next)
+            self.assign(slot, AssignOperator::Add, SlotOperand::Const(1), next)
         })
     }
 
     pub fn at_least(
         &mut self,
-        slot: Slot,
-        value: impl Into<Value>,
+        slot: StateSlot,
+        value: impl Into<SlotOperand>,
         yes: Label,
         no: Label,
     ) -> Label {
         match value.into() {
             _ if yes == no => yes,
-            Value::Const(value) if value <= 0 && !slot.wide => yes,
+            SlotOperand::Const(value) if value <= 0 && !slot.wide => yes,
             value => self.emit(Op::AtLeast {
                 slot,
                 value,
@@ -102,12 +113,18 @@ impl Lowering<'_> {
     }
 
     /// Tests a flag. One that needs no slot is always set.
-    pub fn if_set(&mut self, flag: impl Into<Option<Slot>>, yes: Label, no: Label) -> Label {
+    pub fn if_set(&mut self, flag: impl Into<Option<StateSlot>>, yes: Label, no: Label) -> Label {
         flag.into()
             .map_or(yes, |flag| self.at_least(flag, 1, yes, no))
     }
 
-    pub fn between(&mut self, slot: Slot, (low, high): (u16, u16), yes: Label, no: Label) -> Label {
+    pub fn between(
+        &mut self,
+        slot: StateSlot,
+        (low, high): (u16, u16),
+        yes: Label,
+        no: Label,
+    ) -> Label {
         if low > high || yes == no {
             return no;
         }
@@ -128,7 +145,7 @@ impl Lowering<'_> {
     }
 
     /// Puts `point` in the point register, if what follows reads it.
-    pub fn at(&mut self, point: Point, next: Label) -> Label {
+    pub fn at(&mut self, point: ResumePoint, next: Label) -> Label {
         match next.point_use {
             PointUse::None => next,
             _ => self.emit(Op::At { point, next }),
@@ -151,7 +168,7 @@ impl Lowering<'_> {
     }
 
     /// Keeps a script's value in a wide slot.
-    pub fn read(&mut self, script: ScriptId, into: Slot, next: Label, fault: Label) -> Label {
+    pub fn read(&mut self, script: ScriptId, into: StateSlot, next: Label, fault: Label) -> Label {
         self.emit(Op::Script {
             script,
             into: Some(into),
@@ -170,12 +187,12 @@ impl Lowering<'_> {
     pub fn looping(&mut self, body: impl FnOnce(&mut Self, Label) -> Label) -> Label {
         let again = self.emit(Op::Again { to: Label::UNSET });
         let start = body(self, again);
-        self.sink.close_loop(again, start);
+        self.sink.close_loop(again.index, start.index);
         start
     }
 
     /// Puts a case in front of a list. No other op may be made until the list is whole.
-    pub fn add_case(&mut self, cases: &mut Cases, to: Label) {
+    pub fn add_case(&mut self, cases: &mut CaseList, to: Label) {
         let case = self.emit(Op::Jump { to });
         cases.first = Label {
             index: case.index,
@@ -186,37 +203,40 @@ impl Lowering<'_> {
     }
 
     /// Takes case `slot - first`, if there is one.
-    pub fn dispatch(&mut self, slot: Slot, first: u16, cases: Cases, otherwise: Label) -> Label {
-        match cases {
-            Cases { count: 0, .. } => otherwise,
-            Cases {
-                first: cases,
-                count,
-            } => self.emit(Op::Dispatch {
-                slot,
-                first,
-                count,
-                cases,
-                otherwise,
-            }),
+    pub fn dispatch(
+        &mut self,
+        slot: StateSlot,
+        first: u16,
+        cases: CaseList,
+        otherwise: Label,
+    ) -> Label {
+        if cases.count == 0 {
+            return otherwise;
         }
+        self.emit(Op::Dispatch {
+            slot,
+            first,
+            count: cases.count,
+            cases: cases.first,
+            otherwise,
+        })
     }
 }
 
-impl From<i32> for Value {
+impl From<i32> for SlotOperand {
     fn from(value: i32) -> Self {
         Self::Const(value)
     }
 }
 
-impl From<u16> for Value {
+impl From<u16> for SlotOperand {
     fn from(value: u16) -> Self {
         Self::Const(value.into())
     }
 }
 
-impl From<Slot> for Value {
-    fn from(slot: Slot) -> Self {
+impl From<StateSlot> for SlotOperand {
+    fn from(slot: StateSlot) -> Self {
         Self::Slot(slot)
     }
 }

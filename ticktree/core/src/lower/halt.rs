@@ -1,11 +1,30 @@
 //! The routines that halt nodes.
 //!
-//! They clear only cursors. Counters and deadlines are set when a node starts, so a halt has no
-//! need to find them.
+//! To halt a region there is no need to visit its nodes. Its cursor says which one is running, so
+//! the routine jumps on the cursor, halts that one, and stores Idle. For `Sequence { open, enter }`:
+//!
+//! ```text
+//! halt:  Dispatch cursor   5 → Halt open, 6 → Halt enter, otherwise nothing
+//!        cursor = IDLE; Return
+//! ```
+//!
+//! If the point is the head of another region, the routine calls that region's routine in turn. An
+//! opaque node may have several children running, so it resets each, from left to right.
+//!
+//! Three words are used with care:
+//!
+//! | Word | Means |
+//! |---|---|
+//! | *stop* a node | Halt all that runs below it. The node may go on, as a `Timeout` does to fail |
+//! | *halt* a node | Stop it, and then run its own reaction: `_onHalted`, a catch, or `Control::halt` |
+//! | *reset* a node | Halt it if it has started, and make it idle in any case |
+//!
+//! The routines clear only cursors. Counters and deadlines are set when a node starts, so a halt has
+//! no need to find them.
 
 use super::Lowering;
-use super::layout::Stop;
-use crate::facts::Style;
+use super::layout::PointKind;
+use crate::entry::ResumeStyle;
 use crate::stored::IDLE;
 use crate::{Label, Node, NodeId, Op};
 
@@ -13,7 +32,7 @@ impl Lowering<'_> {
     pub(super) fn make_halt_routines(&mut self, node: NodeId) {
         let facts = self[node].facts;
         let end = self.end;
-        if !facts.is_head && facts.style != Style::Opaque {
+        if !facts.is_head && facts.style != ResumeStyle::Opaque {
             return;
         }
         if self.is_halted_in_place(node) {
@@ -21,7 +40,7 @@ impl Lowering<'_> {
         }
         let idle = self.set(self[node].layout.cursor, IDLE, end);
         let stop = match facts.style {
-            Style::Opaque => {
+            ResumeStyle::Opaque => {
                 self.each_child(node, idle, |this, _, child, next| this.reset(child, next))
             }
             _ => self.stop_region(node, idle),
@@ -35,9 +54,7 @@ impl Lowering<'_> {
             self.call(stop, hook)
         };
         self[node].layout.halt = match self[node].node {
-            Node::TryCatch {
-                catch_on_halt: true,
-            } => self.catch_on_halt(node, hook, plain),
+            kind if kind.catches_on_halt() => self.catch_on_halt(node, hook, plain),
             Node::Custom(control) => {
                 let told = self.emit(Op::HaltControl {
                     control,
@@ -56,23 +73,23 @@ impl Lowering<'_> {
     }
 
     fn stop_region(&mut self, head: NodeId, idle: Label) -> Label {
-        let tidies = self[head].facts.tidies;
+        let must_reset_children = self[head].facts.must_reset_children;
         self.each_point(head, &mut |this, stop| {
-            let Stop::In(node) = stop else { return };
+            let PointKind::In(node) = stop else { return };
             this[node].layout.case = match this[node].node {
                 Node::Action(leaf) if node == head || !this[node].facts.is_head => {
                     this.emit(Op::Halt { leaf, next: idle })
                 }
-                // `tidy` has dealt with it.
-                _ if tidies && this[node].facts.needs_reset() => idle,
+                // `reset_children` has dealt with it.
+                _ if must_reset_children && this[node].facts.needs_reset() => idle,
                 _ => this.halt(node, idle),
             };
         });
         let running = self.dispatch_on_point(head, idle, |this, stop| match stop {
-            Stop::In(node) => this[node].layout.case,
-            Stop::Before(_) => idle,
+            PointKind::In(node) => this[node].layout.case,
+            PointKind::Before(_) => idle,
         });
-        self.tidy(head, running)
+        self.reset_children(head, running)
     }
 
     /// Halts a head or an opaque node that has started.
@@ -98,7 +115,10 @@ impl Lowering<'_> {
             return next;
         }
         let idle = self.set(
-            self[node].layout.cursor.filter(|_| facts.sticks),
+            self[node]
+                .layout
+                .cursor
+                .filter(|_| facts.keeps_result_until_reset),
             IDLE,
             next,
         );
@@ -116,8 +136,8 @@ impl Lowering<'_> {
     }
 
     /// Resets those children that may need it although they are not running.
-    pub fn tidy(&mut self, node: NodeId, next: Label) -> Label {
-        if !self[node].facts.tidies {
+    pub fn reset_children(&mut self, node: NodeId, next: Label) -> Label {
+        if !self[node].facts.must_reset_children {
             return next;
         }
         self.each_child(node, next, |this, _, child, next| {
@@ -138,7 +158,12 @@ impl Lowering<'_> {
         let below = self.each_child(node, next, |this, _, child, next| {
             this.halt_each(child, next)
         });
-        let shows = self[node].facts.tidies || self[node].hooks.on_halted.is_some();
-        if shows { self.halt(node, below) } else { below }
+        let has_effect =
+            self[node].facts.must_reset_children || self[node].hooks.on_halted.is_some();
+        if has_effect {
+            self.halt(node, below)
+        } else {
+            below
+        }
     }
 }

@@ -1,7 +1,36 @@
-//! Turns a checked tree into a jump graph.
+//! Turns a checked tree into a jump graph. Compilers call this *lowering*.
 //!
-//! Two passes follow the [facts](crate::facts). The first gives each node its cursor and points,
-//! and makes the routines that halt it. The second makes the tick, by the [rules](crate::rules).
+//! # From the last op to the first
+//!
+//! To make a node's ops we need to know where each of its answers leads: its [`Exits`]. For the
+//! root, the exits store the answer and return it. A parent works out each child's exits from its
+//! own. In `Sequence { open, enter }`, the success of `open` leads to the first op of `enter`, so
+//! `enter` has to be made first. This is why everything here runs backwards, and why children are
+//! visited from right to left. In return, every jump's target exists when the jump is made, so
+//! nothing has to be stored and patched later, and no heap is needed.
+//!
+//! That sequence gives these ops. They are made from the bottom up, and run from the top down:
+//!
+//! ```text
+//! tick:   Dispatch cursor   5 → open, 6 → enter, otherwise → open
+//! open:   Action, point 5   Success → enter, Failure → failed, Running → wait
+//! enter:  Action, point 6   Success → done,  Failure → failed, Running → wait
+//! wait:   cursor = point;   Return Running
+//! done:   cursor = SUCCESS; Return Success
+//! failed: cursor = FAILURE; Return Failure
+//! ```
+//!
+//! The sequence itself has no op. It lives on only in where the answers lead.
+//!
+//! # The passes
+//!
+//! 1. [`facts`] decides which nodes share a cursor. Read it first: it explains regions, heads and
+//!    points.
+//! 2. [`layout`] gives each node its cursor and its points, and [`halt`] makes the routines that
+//!    halt it.
+//! 3. [`tick`] makes the tick, and calls one of the [rules](crate::rules) for each node.
+//!
+//! [`emit`] has the small helpers with which all of them make ops.
 
 mod emit;
 mod halt;
@@ -10,19 +39,21 @@ mod tick;
 
 use core::ops::{Index, IndexMut};
 
-pub(crate) use emit::Cases;
-pub(crate) use layout::Layout;
+pub(crate) use emit::CaseList;
+
 pub(crate) use tick::Exits;
 
-use crate::builder::RightToLeft;
-use crate::facts::{self, Role};
-use crate::{BuildError, Builder, Entry, Label, NO_WAKE, NodeId, Op, Outline, Sink, Slot, Status};
+use crate::entry::{ChildRole, RightToLeft};
+use crate::facts;
+use crate::{
+    BuildError, Builder, Entry, GraphSummary, Label, NO_WAKE, NodeId, Op, OpSink, StateSlot, Status,
+};
 
 /// Hands the graph of a tree to a sink.
-pub fn lower(builder: &mut Builder, sink: &mut dyn Sink) -> Result<Outline, BuildError> {
+pub fn lower(builder: &mut Builder, sink: &mut dyn OpSink) -> Result<GraphSummary, BuildError> {
     let root = builder.check()?;
     let entries = builder.entries();
-    facts::gather(entries, root, Role::Plain);
+    facts::gather(entries, root, ChildRole::Plain);
     entries[root.index()].facts.is_head = true;
 
     let mut lowering = Lowering {
@@ -34,17 +65,15 @@ pub fn lower(builder: &mut Builder, sink: &mut dyn Sink) -> Result<Outline, Buil
         end: Label::UNSET,
     };
     let (tick, halt) = lowering.routines();
+    let cells = u16::try_from(lowering.cells).map_err(|_| BuildError::TooMuchState)?;
     for node in (0..lowering.entries.len() as u16).map(NodeId) {
         let mark = lowering.mark(node);
         lowering.sink.mark(node, mark);
     }
-    Ok(Outline {
+    Ok(GraphSummary {
         tick,
         halt,
-        cells: lowering
-            .cells
-            .try_into()
-            .map_err(|_| BuildError::TooMuchState)?,
+        cells,
         wake: lowering.wake,
         call_depth: tick.call_depth.max(halt.call_depth),
     })
@@ -56,10 +85,10 @@ pub fn lower(builder: &mut Builder, sink: &mut dyn Sink) -> Result<Outline, Buil
 /// So a rule reads from its last step up to its first.
 pub(crate) struct Lowering<'a> {
     entries: &'a mut [Entry],
-    sink: &'a mut dyn Sink,
+    sink: &'a mut dyn OpSink,
     root: NodeId,
     cells: u32,
-    wake: Option<Slot>,
+    wake: Option<StateSlot>,
     end: Label,
 }
 
@@ -67,10 +96,9 @@ impl Lowering<'_> {
     fn routines(&mut self) -> (Label, Label) {
         let root = self.root;
         self.give_cursor(root);
-        self.wake = self[root]
-            .facts
-            .wakes
-            .then(|| self.wide_slot(crate::Lifetime::Tree));
+        if self[root].facts.wakes {
+            self.wake = Some(self.wide_slot(crate::SlotLifetime::Tree));
+        }
         self.end = self.emit(Op::Return {
             status: Status::Idle,
         });

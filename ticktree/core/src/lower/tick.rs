@@ -1,11 +1,24 @@
 //! What surrounds every rule: its region's cursor, and its pre- and post-conditions.
+//!
+//! A node inside a region is only its rule. A head is wrapped, in the order in which it runs:
+//!
+//! 1. Its pre-conditions, which may answer in its place.
+//! 2. If it resumes, a jump on its cursor to the point where it stopped.
+//! 3. Its rule.
+//! 4. A store of the answer in its cursor, and then its post-conditions.
+//!
+//! A cursor is written only in the last step, so all through a tick it still says where the *last*
+//! tick stopped, while the point register says where *this* one is. A reactive node compares the
+//! two. If this tick ends at point 5 and the cursor holds 6, then the action at 6 was running and
+//! has been passed over, so it is halted. That is why an interrupting action is called before the
+//! interrupted one is halted.
 
 use super::Lowering;
-use super::layout::Stop;
-use crate::facts::Style;
+use super::layout::PointKind;
+use crate::entry::ResumeStyle;
 use crate::op::PointUse;
-use crate::stored::{FAILURE, LINGERING, SKIPPED, SUCCESS};
-use crate::{Change, Label, Node, NodeId, Op, Point, Status, Value};
+use crate::stored::{FAILURE, SKIPPED, STARTED_THEN_SKIPPED, SUCCESS};
+use crate::{AssignOperator, Label, Node, NodeId, Op, ResumePoint, SlotOperand, Status};
 
 /// Where the tick goes after each answer of a node.
 #[derive(Clone, Copy)]
@@ -21,24 +34,41 @@ pub(crate) struct Exits {
 }
 
 impl Exits {
+    /// Exits that do not tell the two kinds of skip apart.
+    pub fn new(success: Label, failure: Label, running: Label, skipped: Label) -> Self {
+        Self {
+            success,
+            failure,
+            running,
+            skipped,
+            untouched: skipped,
+        }
+    }
+
     /// Every answer leads to one place.
     pub fn all(next: Label) -> Self {
-        Self {
-            success: next,
-            failure: next,
-            running: next,
-            skipped: next,
-            untouched: next,
-        }
+        Self::new(next, next, next, next)
+    }
+
+    pub fn with_success(self, success: Label) -> Self {
+        Self { success, ..self }
+    }
+
+    pub fn with_failure(self, failure: Label) -> Self {
+        Self { failure, ..self }
+    }
+
+    pub fn with_running(self, running: Label) -> Self {
+        Self { running, ..self }
+    }
+
+    pub fn with_skipped(self, skipped: Label) -> Self {
+        Self { skipped, ..self }
     }
 
     /// The same exits with success and failure exchanged.
     pub fn inverted(self) -> Self {
-        Self {
-            success: self.failure,
-            failure: self.success,
-            ..self
-        }
+        self.with_success(self.failure).with_failure(self.success)
     }
 
     /// The exit for an answer that the node gives without ticking a child.
@@ -55,39 +85,26 @@ impl Exits {
 impl Lowering<'_> {
     /// A routine that ticks a head and returns its answer.
     pub(super) fn tick_routine(&mut self, node: NodeId) -> Label {
-        let [success, failure, running, skipped] = [
-            Status::Success,
-            Status::Failure,
-            Status::Running,
-            Status::Skipped,
-        ]
-        .map(|status| self.emit(Op::Return { status }));
-        self.tick_head(
-            node,
-            Exits {
-                success,
-                failure,
-                running,
-                skipped,
-                untouched: skipped,
-            },
-        )
+        use Status::{Failure, Running, Skipped, Success};
+        let [success, failure, running, skipped] =
+            [Success, Failure, Running, Skipped].map(|status| self.emit(Op::Return { status }));
+        self.tick_head(node, Exits::new(success, failure, running, skipped))
     }
 
     /// Ticks a child.
-    pub fn tick(&mut self, node: NodeId, exits: Exits) -> Label {
+    pub fn tick(&mut self, node: NodeId, mut exits: Exits) -> Label {
         let facts = self[node].facts;
         let point = self.outer_points(node).1;
         let sets_point_itself = !facts.is_head
             && match self[node].node.style() {
-                Style::Either => {
+                ResumeStyle::Either => {
                     self[node].children > 0
                         || matches!(self[node].node, Node::Action(_) | Node::Condition(_))
                 }
-                Style::Restarts => true,
-                Style::Resumes | Style::Opaque => false,
+                ResumeStyle::Restarts => true,
+                ResumeStyle::Resumes | ResumeStyle::Opaque => false,
             };
-        let mut exits = exits;
+
         if !sets_point_itself {
             exits.success = self.at(point, exits.success);
             exits.failure = self.at(point, exits.failure);
@@ -114,7 +131,7 @@ impl Lowering<'_> {
     }
 
     /// The point of the pause before a child.
-    pub fn pause_point(&self, child: NodeId) -> Point {
+    pub fn pause_point(&self, child: NodeId) -> ResumePoint {
         self[child].layout.outer_low - 1
     }
 
@@ -133,7 +150,7 @@ impl Lowering<'_> {
         };
         let last = self.points(node).1;
         let high = if last == self.points(head).1 {
-            Point::MAX
+            ResumePoint::MAX
         } else {
             last
         };
@@ -149,8 +166,8 @@ impl Lowering<'_> {
     /// Goes on where a head's region stopped, or else to `start`.
     pub fn resume_or(&mut self, head: NodeId, start: Label) -> Label {
         self.dispatch_on_point(head, start, |this, stop| match stop {
-            Stop::In(node) => this[node].layout.resume,
-            Stop::Before(child) => this[child].layout.after_pause,
+            PointKind::In(node) => this[node].layout.resume,
+            PointKind::Before(child) => this[child].layout.after_pause,
         })
     }
 
@@ -158,22 +175,18 @@ impl Lowering<'_> {
         let facts = self[node].facts;
         let (exits, idle_skip) = self.storing_exits(node, outer);
         let mut start = self.rule(node, exits);
-        if facts.style == Style::Resumes && !self[node].node.reads_before_resuming() {
+        if facts.style == ResumeStyle::Resumes && !self[node].node.reads_before_resuming() {
             start = self.resume_or(node, start);
         }
-        let cursor = self[node].layout.cursor.filter(|_| facts.sticks);
+        let cursor = self[node]
+            .layout
+            .cursor
+            .filter(|_| facts.keeps_result_until_reset);
         if let (Some(cursor), Node::Action(_) | Node::Sleep { .. }) = (cursor, self[node].node) {
             start = self.between(cursor, (FAILURE, FAILURE), exits.failure, start);
             start = self.between(cursor, (SUCCESS, SUCCESS), exits.success, start);
         }
-        self.preconditions(
-            node,
-            start,
-            Exits {
-                untouched: idle_skip,
-                ..exits
-            },
-        )
+        self.preconditions(node, start, exits, idle_skip)
     }
 
     /// Exits that store a head's answer and run its post-conditions, and one that skips it and
@@ -191,34 +204,31 @@ impl Lowering<'_> {
         let success = finish(SUCCESS, hooks.on_success, outer.success);
 
         let idle_skip = self.set(cursor.filter(|_| facts.can_skip), SKIPPED, outer.skipped);
-        let mut exits = Exits {
-            success,
-            failure,
-            ..Exits::all(idle_skip)
-        };
-        if facts.lingers {
-            exits.skipped = self.set(cursor, LINGERING, outer.skipped);
+        let mut exits = Exits::new(success, failure, idle_skip, idle_skip);
+        if facts.stays_started_after_skip {
+            exits.skipped = self.set(cursor, STARTED_THEN_SKIPPED, outer.skipped);
             exits.untouched = self.if_started(node, exits.skipped, idle_skip);
         }
         if let Some(cursor) = cursor.filter(|_| facts.can_run()) {
             let point = match facts.points {
                 1 => self.points(node).0.into(),
-                _ => Value::Point,
+                _ => SlotOperand::Point,
             };
-            exits.running = self.assign(cursor, Change::Set, point, outer.running);
-            if facts.style == Style::Restarts && facts.points > 1 {
+            exits.running = self.assign(cursor, AssignOperator::Set, point, outer.running);
+            if facts.style == ResumeStyle::Restarts && facts.points > 1 {
                 exits.running = self.halt_passed_over(node, exits.running);
             }
         }
         (exits, idle_skip)
     }
 
-    fn preconditions(&mut self, node: NodeId, body: Label, exits: Exits) -> Label {
+    /// Tests the pre-conditions of a head, and goes on to `body` unless one of them answers for it.
+    fn preconditions(&mut self, node: NodeId, body: Label, exits: Exits, skip: Label) -> Label {
         let (facts, hooks) = (self[node].facts, self[node].hooks);
         if !hooks.has_preconditions() {
             return body;
         }
-        let (fault, skip) = (exits.failure, exits.untouched);
+        let fault = exits.failure;
         let mut idle = hooks
             .run_while
             .map_or(body, |script| self.test(script, body, skip, fault));
@@ -234,7 +244,7 @@ impl Lowering<'_> {
         let Some(cursor) = self[node].layout.cursor else {
             return idle;
         };
-        if facts.sticks {
+        if facts.keeps_result_until_reset {
             idle = self.between(cursor, (SUCCESS, FAILURE), body, idle);
         }
         let started = hooks.run_while.map_or(body, |script| {

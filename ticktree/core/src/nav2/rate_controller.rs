@@ -7,7 +7,8 @@ use crate::{Children, Control, Instant, Millis, Status};
 /// next tick a first one; [`PipelineSequence`](super::PipelineSequence) does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RateController {
-    pub(super) period: Millis,
+    /// The least time from a success of the child to its next start.
+    pub period: Millis,
     /// When the period began. `None` before the first tick.
     since: Option<Instant>,
     is_child_running: bool,

@@ -9,7 +9,8 @@ const RECOVERY: usize = 1;
 /// Running all happen within one tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RecoveryNode {
-    pub(super) number_of_retries: u32,
+    /// How often it may recover and try again.
+    pub number_of_retries: u32,
     retries_made: u32,
     is_recovering: bool,
 }

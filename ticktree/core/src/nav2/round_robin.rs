@@ -5,7 +5,8 @@ use crate::{Children, Control, Status};
 /// It fails, and returns to its first child, once every child has failed in a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RoundRobin {
-    pub(super) wrap_around: bool,
+    /// Whether the first child follows the last.
+    pub wrap_around: bool,
     next: u16,
     /// Children that have failed or were skipped in this run.
     passed: u16,

@@ -1,28 +1,24 @@
 //! Nodes that pick one child to run.
 
-use crate::lower::{Cases, Exits, Lowering};
-use crate::{Change, Label, Lifetime, NodeId, ScriptId};
+use crate::lower::{CaseList, Exits, Lowering};
+use crate::{AssignOperator, Label, NodeId, ScriptId, SlotLifetime};
 
 impl Lowering<'_> {
     pub(super) fn if_then_else(&mut self, node: NodeId, exits: Exits) -> Label {
         let (condition, then, otherwise) = self.condition_and_branches(node);
-        let finishing = self.tidying(node, exits);
+        let finishing = self.resetting_children(node, exits);
         // With no second branch it fails without a reset, so a failed action stays failed.
         let failure = otherwise.map_or(exits.failure, |branch| self.tick(branch, finishing));
         let success = self.tick(then, finishing);
         self.tick(
             condition,
-            Exits {
-                success,
-                failure,
-                ..finishing
-            },
+            finishing.with_success(success).with_failure(failure),
         )
     }
 
     pub(super) fn while_do_else(&mut self, node: NodeId, exits: Exits) -> Label {
         let (condition, then, otherwise) = self.condition_and_branches(node);
-        let finishing = self.stopping(node, exits);
+        let finishing = self.halting_children(node, exits);
         let failure = otherwise.map_or(finishing.failure, |branch| {
             let start = self.tick(branch, finishing);
             self.reset(then, start)
@@ -31,19 +27,14 @@ impl Lowering<'_> {
         let success = otherwise.map_or(start, |branch| self.reset(branch, start));
         self.tick(
             condition,
-            Exits {
-                success,
-                failure,
-                ..finishing
-            },
+            finishing.with_success(success).with_failure(failure),
         )
     }
 
     pub(super) fn switch(&mut self, node: NodeId, select: ScriptId, exits: Exits) -> Label {
-        let finishing = Exits {
-            skipped: exits.untouched,
-            ..self.stopping(node, exits)
-        };
+        let finishing = self
+            .halting_children(node, exits)
+            .with_skipped(exits.untouched);
         let halt_running = self.each_child(node, self.end(), |this, _, child, next| {
             if !this[child].facts.can_run() {
                 return next;
@@ -58,7 +49,7 @@ impl Lowering<'_> {
             self[child].layout.case = self.if_running(child, start, switching);
         }
 
-        let mut cases = Cases::default();
+        let mut cases = CaseList::default();
         let mut children = self.children(node);
         while let Some((_, child)) = self.next(&mut children) {
             self.add_case(&mut cases, self[child].layout.case);
@@ -66,11 +57,11 @@ impl Lowering<'_> {
         let count = self[node].children;
         let default = self[self.last_child(node)].layout.case;
         let (value, position) = (
-            self.wide_slot(Lifetime::Tick),
-            self.slot(count.into(), Lifetime::Tick),
+            self.wide_slot(SlotLifetime::Tick),
+            self.slot(count.into(), SlotLifetime::Tick),
         );
         let pick = self.dispatch(position, 0, cases, default);
-        let pick = self.assign(position, Change::Set, value.into(), pick);
+        let pick = self.assign(position, AssignOperator::Set, value.into(), pick);
         let pick = self.at_least(value, count, default, pick);
         let pick = self.at_least(value, 0, pick, default);
         self.read(select, value, pick, finishing.failure)

@@ -1,19 +1,13 @@
 //! A control node that the user wrote: it ticks its children through routines.
 
-use crate::lower::{Cases, Exits, Lowering};
+use crate::lower::{CaseList, Exits, Lowering};
 use crate::stored::{FAILURE, SUCCESS};
-use crate::{ControlId, Label, Lifetime, NodeId, Op, Status};
+use crate::{ControlId, Label, NodeId, Op, SlotLifetime, Status};
 
 impl Lowering<'_> {
     pub(super) fn custom(&mut self, node: NodeId, control: ControlId, exits: Exits) -> Label {
-        let exits = self.stopping(
-            node,
-            Exits {
-                skipped: exits.untouched,
-                ..exits
-            },
-        );
-        let status = self.slot(Status::Running as u32, Lifetime::Tick);
+        let exits = self.halting_children(node, exits.with_skipped(exits.untouched));
+        let status = self.slot(Status::Running as u32, SlotLifetime::Tick);
         let mut next = exits.failure;
         for (answer, exit) in [
             (Status::Skipped, exits.skipped),
@@ -27,7 +21,7 @@ impl Lowering<'_> {
         while let Some((_, child)) = self.next(&mut children) {
             self[child].layout.case = self.reset(child, self.end());
         }
-        let mut cases = Cases::default();
+        let mut cases = CaseList::default();
         let mut children = self.children(node);
         while let Some((_, child)) = self.next(&mut children) {
             self.add_case(&mut cases, self[child].layout.case);
@@ -43,7 +37,10 @@ impl Lowering<'_> {
         });
 
         let (started, mut idle) = (self.set(status, 0, tick), self.set(status, 1, tick));
-        if let Some(cursor) = self.cursor(node).filter(|_| self[node].facts.sticks) {
+        if let Some(cursor) = self
+            .cursor(node)
+            .filter(|_| self[node].facts.keeps_result_until_reset)
+        {
             idle = self.between(cursor, (SUCCESS, FAILURE), started, idle);
         }
         self.if_running(node, started, idle)

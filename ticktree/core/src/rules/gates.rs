@@ -2,21 +2,14 @@
 
 use crate::lower::{Exits, Lowering};
 use crate::stored::{FAILURE, SUCCESS};
-use crate::{Label, Lifetime, NodeId, ScriptId, Status};
+use crate::{Label, NodeId, ScriptId, SlotLifetime, Status};
 
 impl Lowering<'_> {
     pub(super) fn run_once(&mut self, node: NodeId, then_skip: bool, exits: Exits) -> Label {
-        let result = self.slot(FAILURE.into(), Lifetime::Tree);
+        let result = self.slot(FAILURE.into(), SlotLifetime::Tree);
         let success = self.set(result, SUCCESS, exits.success);
         let failure = self.set(result, FAILURE, exits.failure);
-        let first_time = self.decorate(
-            node,
-            Exits {
-                success,
-                failure,
-                ..exits
-            },
-        );
+        let first_time = self.decorate(node, exits.with_success(success).with_failure(failure));
         let afterwards = match then_skip {
             true => exits.untouched,
             false => self.at_least(result, FAILURE, exits.failure, exits.success),
@@ -32,17 +25,15 @@ impl Lowering<'_> {
         exits: Exits,
     ) -> Label {
         // Neither a skip nor a halt closes it again.
-        let open = self.slot(1, Lifetime::Tree);
+        let open = self.slot(1, SlotLifetime::Tree);
         let success = self.set(open, 0, exits.success);
         let failure = self.set(open, 0, exits.failure);
         let child = self.decorate(
             node,
-            Exits {
-                success,
-                failure,
-                skipped: exits.untouched,
-                ..exits
-            },
+            exits
+                .with_success(success)
+                .with_failure(failure)
+                .with_skipped(exits.untouched),
         );
         let opening = self.set(open, 1, child);
         let tested = self.gate(node, test, opening, otherwise, exits);
@@ -56,13 +47,7 @@ impl Lowering<'_> {
         otherwise: Status,
         exits: Exits,
     ) -> Label {
-        let child = self.decorate(
-            node,
-            Exits {
-                skipped: exits.untouched,
-                ..exits
-            },
-        );
+        let child = self.decorate(node, exits.with_skipped(exits.untouched));
         self.gate(node, updated, child, otherwise, exits)
     }
 

@@ -1,8 +1,8 @@
 //! Decorators that run their child more than once.
 
-use super::View;
+use super::ExitView;
 use crate::lower::{Exits, Lowering};
-use crate::{Label, Lifetime, Node, NodeId, Number, ScriptId, Slot, Status, Value};
+use crate::{Label, Node, NodeId, Number, ScriptId, SlotLifetime, SlotOperand, StateSlot, Status};
 
 const UNLIMITED: i32 = -1;
 
@@ -10,21 +10,15 @@ impl Lowering<'_> {
     pub(super) fn keep_running(&mut self, node: NodeId, exits: Exits) -> Label {
         let child = self.last_child(node);
         let paused = self.pause_before(child, exits);
-        self[child].layout.after_pause = self.tick(
-            child,
-            Exits {
-                success: paused,
-                skipped: paused,
-                ..exits
-            },
-        );
+        self[child].layout.after_pause =
+            self.tick(child, exits.with_success(paused).with_skipped(paused));
         self[child].layout.after_pause
     }
 
     pub(super) fn repeat_per_tick(&mut self, node: NodeId, count: u32, exits: Exits) -> Label {
         let child = self.last_child(node);
         let paused = self.pause_before(child, exits);
-        let rounds = (count > 0).then(|| self.slot(count, Lifetime::Tree));
+        let rounds = (count > 0).then(|| self.slot(count, SlotLifetime::Tree));
         // Slots are signed, so a count of 2³¹ or more starts below zero.
         let goal = count.min(i32::MAX as u32) as i32;
         let start = goal.wrapping_sub_unsigned(count);
@@ -33,17 +27,10 @@ impl Lowering<'_> {
         });
         let success = self.count_one(rounds, counted);
         let skipped = self.reset_finished(child, exits.skipped);
-        let round = self.tick(
-            child,
-            Exits {
-                success,
-                skipped,
-                ..exits
-            },
-        );
+        let round = self.tick(child, exits.with_success(success).with_skipped(skipped));
         self[child].layout.after_pause = round;
         let fresh = self.set(rounds, start, round);
-        self.if_lingering(node, round, fresh)
+        self.if_started_then_skipped(node, round, fresh)
     }
 
     /// `Repeat`, and with an inverted view `RetryUntilSuccessful`.
@@ -51,25 +38,27 @@ impl Lowering<'_> {
         &mut self,
         node: NodeId,
         limit: Number,
-        view: View,
+        view: ExitView,
         exits: Exits,
     ) -> Label {
         let fault = exits.failure;
         let exits = view(exits);
         let child = self.last_child(node);
         let (rounds, goal) = match limit {
-            Number::Fixed(UNLIMITED) => (None, Value::Const(UNLIMITED)),
+            Number::Fixed(UNLIMITED) => (None, SlotOperand::Const(UNLIMITED)),
             Number::Fixed(limit) => (
-                Some(self.slot(limit.max(0) as u32, Lifetime::Tree)),
+                Some(self.slot(limit.max(0) as u32, SlotLifetime::Tree)),
                 limit.into(),
             ),
             Number::Script(_) => (
-                Some(self.wide_slot(Lifetime::Tree)),
-                self.wide_slot(Lifetime::Tick).into(),
+                Some(self.wide_slot(SlotLifetime::Tree)),
+                self.wide_slot(SlotLifetime::Tick).into(),
             ),
         };
         let read = |this: &mut Self, next, fault| match (limit, goal) {
-            (Number::Script(script), Value::Slot(into)) => this.read(script, into, next, fault),
+            (Number::Script(script), SlotOperand::Slot(into)) => {
+                this.read(script, into, next, fault)
+            }
             _ => next,
         };
 
@@ -87,11 +76,7 @@ impl Lowering<'_> {
             let skipped = this.reset_finished(child, exits.skipped);
             this.tick(
                 child,
-                view(Exits {
-                    success,
-                    skipped,
-                    ..exits
-                }),
+                view(exits.with_success(success).with_skipped(skipped)),
             )
         });
         self[child].layout.after_pause = round;
@@ -99,7 +84,7 @@ impl Lowering<'_> {
         match limit {
             Number::Fixed(UNLIMITED | 1..) => {
                 let fresh = self.set(rounds, 0, round);
-                self.if_lingering(node, round, fresh)
+                self.if_started_then_skipped(node, round, fresh)
             }
             Number::Fixed(_) => exits.success,
             Number::Script(_) => {
@@ -113,10 +98,16 @@ impl Lowering<'_> {
         }
     }
 
-    fn if_done(&mut self, rounds: Option<Slot>, goal: Value, yes: Label, no: Label) -> Label {
+    fn if_done(
+        &mut self,
+        rounds: Option<StateSlot>,
+        goal: SlotOperand,
+        yes: Label,
+        no: Label,
+    ) -> Label {
         let Some(rounds) = rounds else { return no };
         let counted = self.at_least(rounds, goal, yes, no);
-        let Value::Slot(goal) = goal else {
+        let SlotOperand::Slot(goal) = goal else {
             return counted;
         };
         let negative = self.at_least(goal, UNLIMITED, no, yes);
@@ -134,6 +125,6 @@ impl Lowering<'_> {
         let item = self.keep_running(node, exits);
         let next_item = self.gate(node, pop, item, if_empty, exits);
         let fresh = self.test(start, next_item, next_item, exits.failure);
-        self.if_lingering(node, next_item, fresh)
+        self.if_started_then_skipped(node, next_item, fresh)
     }
 }

@@ -1,9 +1,22 @@
-//! One rule for each kind of node.
+//! One rule for each kind of node. Both forms of a tree come from these, so they cannot disagree.
 //!
-//! A rule makes the ops that *start* a node, given where each answer leads, and reads from its last
-//! step up to its first. A node that [resumes](crate::facts::Style::Resumes) needs no ops for going
-//! on, since its region jumps straight to the running child. Where a rule has a twin with success
-//! and failure exchanged, `view` exchanges them.
+//! A rule is given the node's [`Exits`], makes the ops that *start* the node, and returns the label
+//! of the first. The simplest make no op at all: `Inverter` ticks its child with two exits exchanged.
+//!
+//! Ops are made [last to first](mod@crate::lower), so read a rule from its last line up. This is
+//! `RunOnce` without its skip:
+//!
+//! ```text
+//! let success = self.set(result, SUCCESS, exits.success);      // 3. remember the answer
+//! let failure = self.set(result, FAILURE, exits.failure);
+//! let first_time = self.decorate(node, exits.with_success(success).with_failure(failure));
+//!                                                              // 2. tick the child
+//! self.if_set(result, afterwards, first_time)                  // 1. has it run before?
+//! ```
+//!
+//! A node that [resumes](crate::entry::ResumeStyle::Resumes) needs no ops for going on, since its
+//! region jumps straight to the running child. Where a rule has a twin with success and failure
+//! exchanged, as `Sequence` has `Fallback`, it is written once and `view` exchanges them.
 
 mod branches;
 mod chains;
@@ -18,19 +31,14 @@ use crate::lower::{Exits, Lowering};
 use crate::{Label, Node, NodeId, Op};
 
 /// Shows exits to a rule as they are, or inverted.
-type View = fn(Exits) -> Exits;
+type ExitView = fn(Exits) -> Exits;
 
-const AS_IS: View = |exits| exits;
-const INVERTED: View = Exits::inverted;
+const AS_IS: ExitView = |exits| exits;
+const INVERTED: ExitView = Exits::inverted;
 
 impl Lowering<'_> {
     pub fn rule(&mut self, node: NodeId, exits: Exits) -> Label {
-        let Exits {
-            success,
-            failure,
-            running,
-            ..
-        } = exits;
+        let (success, failure, running) = (exits.success, exits.failure, exits.running);
         let point = self.points(node).1;
         match self[node].node {
             Node::Action(leaf) => self.emit(Op::Action {
@@ -70,20 +78,8 @@ impl Lowering<'_> {
 
             Node::SubTree => self.decorate(node, exits),
             Node::Inverter => self.decorate(node, exits.inverted()),
-            Node::ForceSuccess => self.decorate(
-                node,
-                Exits {
-                    failure: success,
-                    ..exits
-                },
-            ),
-            Node::ForceFailure => self.decorate(
-                node,
-                Exits {
-                    success: failure,
-                    ..exits
-                },
-            ),
+            Node::ForceSuccess => self.decorate(node, exits.with_failure(success)),
+            Node::ForceFailure => self.decorate(node, exits.with_success(failure)),
             Node::KeepRunningUntilFailure => self.keep_running(node, exits),
             Node::Repeat { num_cycles } => self.repeat(node, num_cycles, AS_IS, exits),
             Node::RetryUntilSuccessful { num_attempts } => {
@@ -125,23 +121,20 @@ impl Lowering<'_> {
             true => first(self, exits.skipped),
             false => exits.skipped,
         };
-        Exits {
-            success: first(self, exits.success),
-            failure: first(self, exits.failure),
-            skipped,
-            ..exits
-        }
+        let (success, failure) = (first(self, exits.success), first(self, exits.failure));
+        let finished = exits.with_success(success).with_failure(failure);
+        finished.with_skipped(skipped)
     }
 
     /// Exits that reset the children of a node that finishes with none running.
-    fn tidying(&mut self, node: NodeId, exits: Exits) -> Exits {
-        self.before_finishing(node, exits, |this, next| this.tidy(node, next))
+    fn resetting_children(&mut self, node: NodeId, exits: Exits) -> Exits {
+        self.before_finishing(node, exits, |this, next| this.reset_children(node, next))
     }
 
     /// Exits for an opaque node that resets its children when it finishes.
-    fn stopping(&mut self, node: NodeId, exits: Exits) -> Exits {
+    fn halting_children(&mut self, node: NodeId, exits: Exits) -> Exits {
         let running = self.wait(node, exits);
-        self.before_finishing(node, Exits { running, ..exits }, |this, next| {
+        self.before_finishing(node, exits.with_running(running), |this, next| {
             this.stop(node, next)
         })
     }

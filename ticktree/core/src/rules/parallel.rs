@@ -2,41 +2,35 @@
 
 use crate::lower::{Exits, Lowering};
 use crate::stored::{FAILURE, SUCCESS};
-use crate::{Change, Label, Lifetime, Node, NodeId, Number, Op, Slot, Value};
-
-/// The two counters of a parallel node, in neighbouring cells.
-#[derive(Clone, Copy)]
-struct Counters {
-    failures: Slot,
-    /// Successes for `Parallel`. For `ParallelAll`, whether a child is running.
-    others: Slot,
-}
+use crate::{
+    AssignOperator, Label, Node, NodeId, Number, Op, SlotLifetime, SlotOperand, StateSlot,
+};
 
 /// When a `Parallel` ends.
 #[derive(Clone, Copy)]
-struct Goals {
-    successes: Value,
+struct ParallelGoals {
+    successes: SlotOperand,
     /// It fails at exactly this many failures.
-    failures: Value,
+    failures: SlotOperand,
     /// It fails at this many or more, since too few children remain.
-    hopeless: Value,
+    hopeless: SlotOperand,
     /// The skips of this tick, if they count as successes.
-    skips: Option<Slot>,
+    skips: Option<StateSlot>,
     /// Whether they do, if that depends on an entry.
-    skips_count: Option<Slot>,
+    skips_count: Option<StateSlot>,
 }
 
 impl Lowering<'_> {
-    /// Takes the slots of a parallel node's counters, and returns the first.
-    pub fn parallel_counters(&mut self, node: NodeId) -> Option<Slot> {
+    /// Takes the two counters of a parallel node. The first counts failures. The second counts
+    /// successes for `Parallel`, and for `ParallelAll` says whether a child is running.
+    pub fn parallel_counters(&mut self, node: NodeId) -> Option<[StateSlot; 2]> {
         let lifetimes = match self[node].node {
-            Node::ParallelAll { .. } => [Lifetime::Tree, Lifetime::Tick],
-            Node::Parallel { .. } => [Lifetime::Tree, Lifetime::Tree],
+            Node::ParallelAll { .. } => [SlotLifetime::Tree, SlotLifetime::Tick],
+            Node::Parallel { .. } => [SlotLifetime::Tree, SlotLifetime::Tree],
             _ => return None,
         };
         let max = self[node].children.into();
-        let [first, _] = lifetimes.map(|lifetime| self.slot(max, lifetime));
-        Some(first)
+        Some(lifetimes.map(|lifetime| self.slot(max, lifetime)))
     }
 
     pub(super) fn parallel_all(
@@ -45,12 +39,9 @@ impl Lowering<'_> {
         max_failures: Number,
         exits: Exits,
     ) -> Label {
-        let Counters {
-            failures,
-            others: waiting,
-        } = self.counters(node);
+        let [failures, waiting] = self.counters(node);
         let limit = self.threshold_value(node, max_failures);
-        let finishing = self.tidying(node, exits);
+        let finishing = self.resetting_children(node, exits);
         let running = self.wait(node, exits);
         let skips = self.skip_counter(node, self[node].facts.all_can_skip);
         let finished = self.at_least(failures, limit, finishing.failure, finishing.success);
@@ -61,17 +52,7 @@ impl Lowering<'_> {
             let failure = this.count_one(failures, next);
             let running = this.set(waiting, 1, next);
             let skipped = this.count_skip(child, skips, next);
-            this.tick_unfinished(
-                child,
-                Exits {
-                    success: next,
-                    failure,
-                    running,
-                    skipped,
-                    untouched: skipped,
-                },
-                next,
-            )
+            this.tick_unfinished(child, Exits::new(next, failure, running, skipped), next)
         });
         let next = self.set(skips, 0, first);
         let next = self.set(waiting, 0, next);
@@ -86,33 +67,31 @@ impl Lowering<'_> {
         failure_count: Number,
         exits: Exits,
     ) -> Label {
-        let Counters {
-            failures,
-            others: successes,
-        } = self.counters(node);
+        let [failures, successes] = self.counters(node);
         let children = i32::from(self[node].children);
         let skips = self.skip_counter(node, self[node].facts.any_can_skip);
         let needed = self.threshold_value(node, success_count);
-        let goals = Goals {
+        let goals = ParallelGoals {
             successes: needed,
             failures: self.threshold_value(node, failure_count),
             hopeless: match needed {
-                Value::Const(needed) => Value::Const(children - needed + 1),
-                _ => self.wide_slot(Lifetime::Tick).into(),
+                SlotOperand::Const(needed) => SlotOperand::Const(children - needed + 1),
+                _ => self.wide_slot(SlotLifetime::Tick).into(),
             },
             skips: skips.filter(|_| !matches!(success_count, Number::Fixed(0..))),
-            skips_count: matches!(needed, Value::Slot(_)).then(|| self.slot(1, Lifetime::Tick)),
+            skips_count: matches!(needed, SlotOperand::Slot(_))
+                .then(|| self.slot(1, SlotLifetime::Tick)),
         };
-        let finishing = self.stopping(node, exits);
+        let finishing = self.halting_children(node, exits);
         // The usual settings need no counts: any failure ends it, and it succeeds when none waits.
-        let needs_all =
-            needed == Value::Const(children) && matches!(goals.failures, Value::Const(1..));
-        let waiting = (needs_all && skips.is_none()).then(|| self.slot(1, Lifetime::Tick));
+        let needs_all = needed == SlotOperand::Const(children)
+            && matches!(goals.failures, SlotOperand::Const(1..));
+        let waiting = (needs_all && skips.is_none()).then(|| self.slot(1, SlotLifetime::Tick));
         let all_skipped = skips.filter(|_| self[node].facts.all_can_skip);
         let end = self.if_all_skipped(node, all_skipped, exits.skipped, finishing.running);
         let end = match waiting {
             Some(_) => {
-                let success = self.tidy(node, exits.success);
+                let success = self.reset_children(node, exits.success);
                 self.if_set(waiting, end, success)
             }
             None => end,
@@ -124,11 +103,15 @@ impl Lowering<'_> {
             let (after_success, after_failure, unchanged) = match (goals.successes, goals.failures)
             {
                 _ if waiting.is_some() => (next, finishing.failure, next),
-                (Value::Const(a), Value::Const(b)) if position > 0 || (a > 0 && b > 0) => (
-                    this.if_succeeded(successes, goals, finishing.success, next),
-                    this.if_failed(failures, goals, finishing.failure, next),
-                    next,
-                ),
+                (SlotOperand::Const(a), SlotOperand::Const(b))
+                    if position > 0 || (a > 0 && b > 0) =>
+                {
+                    (
+                        this.if_succeeded(successes, goals, finishing.success, next),
+                        this.if_failed(failures, goals, finishing.failure, next),
+                        next,
+                    )
+                }
                 _ => {
                     let failed = this.if_failed(failures, goals, finishing.failure, next);
                     let decided = this.if_succeeded(successes, goals, finishing.success, failed);
@@ -141,13 +124,7 @@ impl Lowering<'_> {
             let skipped = this.count_skip(child, skips, after_success);
             this.tick_unfinished(
                 child,
-                Exits {
-                    success,
-                    failure,
-                    running,
-                    skipped,
-                    untouched: skipped,
-                },
+                Exits::new(success, failure, running, skipped),
                 unchanged,
             )
         });
@@ -155,72 +132,84 @@ impl Lowering<'_> {
         let first = self.set(waiting, 0, first);
         let mut next = self.set(skips, 0, first);
         next = self.start_run(node, next);
-        if let Value::Slot(hopeless) = goals.hopeless {
-            next = self.assign(hopeless, Change::Subtract, needed, next);
+        if let SlotOperand::Slot(hopeless) = goals.hopeless {
+            next = self.assign(hopeless, AssignOperator::Subtract, needed, next);
             next = self.set(hopeless, children + 1, next);
         }
         next = self.read_threshold(node, failure_count, goals.failures, None, next, exits);
         self.read_threshold(node, success_count, needed, goals.skips_count, next, exits)
     }
 
-    fn if_succeeded(&mut self, successes: Slot, goals: Goals, yes: Label, no: Label) -> Label {
+    fn if_succeeded(
+        &mut self,
+        successes: StateSlot,
+        goals: ParallelGoals,
+        yes: Label,
+        no: Label,
+    ) -> Label {
         let Some(skips) = goals.skips else {
             return self.at_least(successes, goals.successes, yes, no);
         };
         // Borrowing the counter saves a slot: the sum is no more than the number of children.
-        let [yes, no] =
-            [yes, no].map(|next| self.with_skips(successes, Change::Subtract, skips, goals, next));
+        let [yes, no] = [yes, no]
+            .map(|next| self.with_skips(successes, AssignOperator::Subtract, skips, goals, next));
         let tested = self.at_least(successes, goals.successes, yes, no);
-        self.with_skips(successes, Change::Add, skips, goals, tested)
+        self.with_skips(successes, AssignOperator::Add, skips, goals, tested)
     }
 
     fn with_skips(
         &mut self,
-        successes: Slot,
-        change: Change,
-        skips: Slot,
-        goals: Goals,
+        successes: StateSlot,
+        change: AssignOperator,
+        skips: StateSlot,
+        goals: ParallelGoals,
         next: Label,
     ) -> Label {
         let changed = self.assign(successes, change, skips.into(), next);
         self.if_set(goals.skips_count, changed, next)
     }
 
-    fn if_failed(&mut self, failures: Slot, goals: Goals, yes: Label, no: Label) -> Label {
+    fn if_failed(
+        &mut self,
+        failures: StateSlot,
+        goals: ParallelGoals,
+        yes: Label,
+        no: Label,
+    ) -> Label {
         let equal = match goals.failures {
-            Value::Slot(goal) => {
+            SlotOperand::Slot(goal) => {
                 let not_more = self.at_least(goal, failures, yes, no);
                 self.at_least(failures, goal, not_more, no)
             }
-            Value::Const(goal) => self.between(failures, (goal as u16, goal as u16), yes, no),
-            Value::Now | Value::Point => unreachable!("a threshold is a number or a slot"),
+            SlotOperand::Const(goal) => self.between(failures, (goal as u16, goal as u16), yes, no),
+            SlotOperand::Now | SlotOperand::Point => {
+                unreachable!("a threshold is a number or a slot")
+            }
         };
         self.at_least(failures, goals.hopeless, yes, equal)
     }
 
-    fn counters(&self, node: NodeId) -> Counters {
-        let failures = self[node].layout.counters.expect("laid out with the node");
-        Counters {
-            failures,
-            others: Slot {
-                cell: failures.cell.wrapping_add(1),
-                wide: false,
-            },
-        }
+    fn counters(&self, node: NodeId) -> [StateSlot; 2] {
+        self[node].layout.counters.expect("laid out with the node")
     }
 
-    pub(super) fn skip_counter(&mut self, node: NodeId, needed: bool) -> Option<Slot> {
-        needed.then(|| self.slot(self[node].children.into(), Lifetime::Tick))
+    pub(super) fn skip_counter(&mut self, node: NodeId, needed: bool) -> Option<StateSlot> {
+        needed.then(|| self.slot(self[node].children.into(), SlotLifetime::Tick))
     }
 
-    pub(super) fn count_skip(&mut self, child: NodeId, skips: Option<Slot>, next: Label) -> Label {
+    pub(super) fn count_skip(
+        &mut self,
+        child: NodeId,
+        skips: Option<StateSlot>,
+        next: Label,
+    ) -> Label {
         self.count_one(skips.filter(|_| self[child].facts.can_skip), next)
     }
 
     pub(super) fn if_all_skipped(
         &mut self,
         node: NodeId,
-        skips: Option<Slot>,
+        skips: Option<StateSlot>,
         yes: Label,
         no: Label,
     ) -> Label {
@@ -231,7 +220,7 @@ impl Lowering<'_> {
 
     /// Forgets the counts and the children's answers, unless the node has started already.
     fn start_run(&mut self, node: NodeId, next: Label) -> Label {
-        let (first, count) = (self.counters(node).failures, 2 + self[node].children);
+        let (first, count) = (self.counters(node)[0], 2 + self[node].children);
         let fresh = self.emit(Op::Clear { first, count, next });
         self.if_started(node, next, fresh)
     }
@@ -243,11 +232,11 @@ impl Lowering<'_> {
     }
 
     /// A threshold as a number of children. A negative one is counted from the end.
-    fn threshold_value(&mut self, node: NodeId, threshold: Number) -> Value {
+    fn threshold_value(&mut self, node: NodeId, threshold: Number) -> SlotOperand {
         match threshold {
             Number::Fixed(count @ 0..) => count.into(),
             Number::Fixed(count) => (i32::from(self[node].children) + count + 1).max(0).into(),
-            Number::Script(_) => self.wide_slot(Lifetime::Tick).into(),
+            Number::Script(_) => self.wide_slot(SlotLifetime::Tick).into(),
         }
     }
 
@@ -257,12 +246,12 @@ impl Lowering<'_> {
         &mut self,
         node: NodeId,
         threshold: Number,
-        into: Value,
-        was_negative: Option<Slot>,
+        into: SlotOperand,
+        was_negative: Option<StateSlot>,
         next: Label,
         exits: Exits,
     ) -> Label {
-        let (Number::Script(script), Value::Slot(into)) = (threshold, into) else {
+        let (Number::Script(script), SlotOperand::Slot(into)) = (threshold, into) else {
             return next;
         };
         let beyond = i32::from(self[node].children) + 1;
@@ -271,7 +260,7 @@ impl Lowering<'_> {
         let positive = self.set(was_negative, 0, positive);
         let none = self.set(into, 0, next);
         let negative = self.at_least(into, 0, next, none);
-        let negative = self.assign(into, Change::Add, beyond.into(), negative);
+        let negative = self.assign(into, AssignOperator::Add, beyond.into(), negative);
         let negative = self.set(was_negative, 1, negative);
         let signed = self.at_least(into, 0, positive, negative);
         self.read(script, into, signed, fault)

@@ -1,8 +1,8 @@
 //! `ReactiveParallel`: every child is ticked on every tick, and then the answers are counted.
 
-use crate::builder::RightToLeft;
+use crate::entry::RightToLeft;
 use crate::lower::{Exits, Lowering};
-use crate::{Label, Lifetime, NodeId, Op};
+use crate::{Label, NodeId, Op, SlotLifetime};
 
 impl Lowering<'_> {
     pub(super) fn reactive_parallel(
@@ -13,7 +13,7 @@ impl Lowering<'_> {
     ) -> Label {
         let count = self[node].children;
         let needs_all = threshold == count;
-        let mut finishing = self.stopping(node, exits);
+        let mut finishing = self.halting_children(node, exits);
         if needs_all {
             // A success leaves none running.
             finishing.success = exits.success;
@@ -23,7 +23,7 @@ impl Lowering<'_> {
             return self.poll(&mut children, finishing);
         }
 
-        let [misses, failures] = [(); 2].map(|()| self.slot(count.into(), Lifetime::Tick));
+        let [misses, failures] = [(); 2].map(|()| self.slot(count.into(), SlotLifetime::Tick));
         let skips = self.skip_counter(node, self[node].facts.all_can_skip);
         let too_many = count - threshold + 1;
         let success = self.if_all_skipped(node, skips, exits.skipped, finishing.success);
@@ -35,13 +35,7 @@ impl Lowering<'_> {
             let failure = self.count_one(failures, running);
             let skipped = self.count_skip(child, skips, next);
             let skipped = self.reset_finished(child, skipped);
-            let counting = Exits {
-                success: next,
-                failure,
-                running,
-                skipped,
-                untouched: skipped,
-            };
+            let counting = Exits::new(next, failure, running, skipped);
             // If all must succeed, actions in a row can count as one child.
             next = if needs_all && self.bare_action(child).is_some() {
                 self.poll(&mut children, counting)
@@ -68,16 +62,10 @@ impl Lowering<'_> {
 
     /// Calls all of those, and leaves by the worst of their answers.
     fn poll(&mut self, children: &mut RightToLeft, exits: Exits) -> Label {
-        let Exits {
-            success,
-            failure,
-            running,
-            ..
-        } = exits;
         let mut next = self.emit(Op::Gathered {
-            success,
-            failure,
-            running,
+            success: exits.success,
+            failure: exits.failure,
+            running: exits.running,
         });
         for left in (0..self.actions_ahead(*children)).rev() {
             let action = self

@@ -76,6 +76,7 @@ impl<'a> Value<'a> {
     }
 
     /// Accepts `true`, by which the outside says that it has written an opaque entry.
+    #[doc(hidden)]
     pub fn to_written(self) -> Result<(), Fault> {
         match self {
             Self::Bool(true) => Ok(()),

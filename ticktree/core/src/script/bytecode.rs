@@ -1,12 +1,21 @@
 //! The format of a table's scripts, and its validator.
 //!
+//! There is no stack. An instruction names an operation, the addresses of two operands, and what
+//! becomes of the result. Entries, temporary values and constants all have addresses, so nothing
+//! needs to be loaded first. A script such as `charge - 5 < limit` takes two instructions:
+//!
+//! ```text
+//! IntSubtract  a: charge     b: the constant 5   Store at a temporary
+//! IntLess      a: temporary  b: limit            Return
+//! ```
+//!
 //! Bytecode is a list of 32-bit words:
 //!
 //! | Words | Hold |
 //! |---|---|
-//! | 4 | A [`Header`] |
-//! | `Header::constant_words` | Constants |
-//! | 2 for each entry | A [`Slot`] |
+//! | 4 | A [`BytecodeHeader`] |
+//! | `BytecodeHeader::constant_words` | Constants |
+//! | 2 for each entry | A [`EntryLayout`] |
 //! | 1 for each script, and 1 more | The word at which it starts. The last sets starting values |
 //! | 2 for each instruction | An [`Instruction`] |
 //!
@@ -17,7 +26,7 @@
 use core::fmt;
 
 use crate::script::Type;
-use crate::script::ops::{Edit, Op};
+use crate::script::ops::{ScriptOp, TextEdit};
 
 /// The first word: `TS`, and the version of the format.
 const MAGIC: u32 = 0x5453_0001;
@@ -36,7 +45,7 @@ const fn join(low: u16, high: u16) -> u32 {
 
 /// The sizes of the parts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Header {
+pub struct BytecodeHeader {
     /// The words of memory that last from one script to the next. They come first.
     pub state_words: u16,
     /// All words of memory, with those that a script uses while it runs.
@@ -49,7 +58,7 @@ pub struct Header {
     pub constant_words: u16,
 }
 
-impl Header {
+impl BytecodeHeader {
     /// The size of the header.
     pub const WORDS: usize = 4;
 
@@ -99,7 +108,7 @@ impl Header {
 
 /// What is kept of an entry's writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Mark {
+pub enum WriteTracking {
     /// Nothing: the entry reads as if it always had a value.
     None,
     /// Whether it has a value.
@@ -110,7 +119,7 @@ pub enum Mark {
 
 /// Where an entry lies in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slot {
+pub struct EntryLayout {
     /// How its value is stored. An opaque one is not stored at all.
     pub stored: Type,
     /// The size of its value.
@@ -118,12 +127,12 @@ pub struct Slot {
     /// The address of its value.
     pub value_at: u16,
     /// What is kept of its writes.
-    pub mark: Mark,
+    pub mark: WriteTracking,
     /// The address of its mark, if it has one.
     pub mark_at: u16,
 }
 
-impl Slot {
+impl EntryLayout {
     /// The slot as words.
     pub const fn encode(self) -> [u32; 2] {
         [
@@ -143,7 +152,12 @@ impl Slot {
             stored: *TYPES.get(usize::from(stored))?,
             words,
             value_at,
-            mark: *[Mark::None, Mark::Flag, Mark::Count].get(usize::from(mark))?,
+            mark: *[
+                WriteTracking::None,
+                WriteTracking::Flag,
+                WriteTracking::Count,
+            ]
+            .get(usize::from(mark))?,
             mark_at,
         })
     }
@@ -151,7 +165,7 @@ impl Slot {
 
 /// What becomes of the result of an operation on words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sink {
+pub enum ResultUse {
     /// It is stored at `to`.
     Store,
     /// If it is zero, the next `to` instructions are skipped.
@@ -162,7 +176,7 @@ pub enum Sink {
     Require,
 }
 
-impl Sink {
+impl ResultUse {
     #[inline(always)]
     pub(crate) fn from_code(code: u8) -> Option<Self> {
         Some(match code {
@@ -177,21 +191,21 @@ impl Sink {
 
 /// What an instruction does with its fields `to`, `a` and `b`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Code {
+pub enum InstructionKind {
     /// Applies an operation that is [on words](Op::is_on_words) to `a` and `b`. Both are read even
     /// if it has one operand. A plain value is `a | a`.
-    Word(Op, Sink),
+    Word(ScriptOp, ResultUse),
     /// Applies any other operation to `a` and `b`, and stores the result at `to`.
-    Wide(Op),
+    Wide(ScriptOp),
     /// Changes the text `to`, whose cell is `b` words long, by `a`.
-    Edit(Edit),
+    Edit(TextEdit),
 }
 
 /// One step of a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instruction {
     /// What it does.
-    pub code: Code,
+    pub code: InstructionKind,
     /// Mostly the address of the result.
     pub to: u16,
     /// The address of the first operand.
@@ -204,9 +218,9 @@ impl Instruction {
     /// The instruction as words.
     pub const fn encode(self) -> [u32; 2] {
         let code = match self.code {
-            Code::Word(op, sink) => [sink as u8, op as u8],
-            Code::Wide(op) => [4, op as u8],
-            Code::Edit(edit) => [5, edit as u8],
+            InstructionKind::Word(op, sink) => [sink as u8, op as u8],
+            InstructionKind::Wide(op) => [4, op as u8],
+            InstructionKind::Edit(edit) => [5, edit as u8],
         };
         [
             join(u16::from_le_bytes(code), self.to),
@@ -217,9 +231,11 @@ impl Instruction {
     pub(crate) fn decode([first, second]: [u32; 2]) -> Option<Self> {
         let ((code, to), (a, b)) = (halves(first), halves(second));
         let code = match code.to_le_bytes() {
-            [4, op] => Code::Wide(Op::from_code(op)?),
-            [5, edit] => Code::Edit(*Edit::ALL.get(usize::from(edit))?),
-            [sink, op] => Code::Word(Op::from_code(op)?, Sink::from_code(sink)?),
+            [4, op] => InstructionKind::Wide(ScriptOp::from_code(op)?),
+            [5, edit] => InstructionKind::Edit(*TextEdit::ALL.get(usize::from(edit))?),
+            [sink, op] => {
+                InstructionKind::Word(ScriptOp::from_code(op)?, ResultUse::from_code(sink)?)
+            }
         };
         Some(Self { code, to, a, b })
     }
@@ -229,6 +245,7 @@ impl Instruction {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum BytecodeError {
     /// The header is of another format or version, or its sizes are impossible.
     Header,
@@ -273,18 +290,20 @@ impl core::error::Error for BytecodeError {}
 #[derive(Clone, Copy, Debug)]
 pub struct Bytecode<W> {
     words: W,
-    header: Header,
+    header: BytecodeHeader,
 }
 
 impl<W: AsRef<[u32]>> Bytecode<W> {
     /// Checks words from any source, in time proportional to their number.
     pub fn validate(words: W) -> Result<Self, BytecodeError> {
-        let header = Header::decode(words.as_ref())?;
+        let header = BytecodeHeader::decode(words.as_ref())?;
         let bytecode = Self { words, header };
         let code = bytecode.code();
         let last = code.last().copied().and_then(Instruction::decode);
         if bytecode.words.as_ref().len() != header.code_at() + 2 * code.len()
-            || last.is_none_or(|last| !matches!(last.code, Code::Word(_, Sink::Return)))
+            || last.is_none_or(|last| {
+                !matches!(last.code, InstructionKind::Word(_, ResultUse::Return))
+            })
         {
             return Err(BytecodeError::CutShort);
         }
@@ -309,14 +328,14 @@ impl<W: AsRef<[u32]>> Bytecode<W> {
     }
 
     /// The sizes of the parts.
-    pub fn header(&self) -> Header {
+    pub fn header(&self) -> BytecodeHeader {
         self.header
     }
 
-    pub(crate) fn slot(&self, entry: u16) -> Option<Slot> {
+    pub(crate) fn slot(&self, entry: u16) -> Option<EntryLayout> {
         let slots = self.words.as_ref();
         let slots = slots.get(self.header.slots_at()..self.header.starts_at())?;
-        Slot::decode(*slots.as_chunks().0.get(usize::from(entry))?)
+        EntryLayout::decode(*slots.as_chunks().0.get(usize::from(entry))?)
     }
 
     #[inline(always)]
@@ -352,11 +371,11 @@ fn within(address: u16, words: u16, limit: u16) -> bool {
     u32::from(address) + u32::from(words) <= u32::from(limit)
 }
 
-impl Header {
-    fn holds(self, slot: Slot) -> bool {
+impl BytecodeHeader {
+    fn holds(self, slot: EntryLayout) -> bool {
         u16::from(slot.words) >= least_words(slot.stored)
             && within(slot.value_at, slot.words.into(), self.state_words)
-            && (slot.mark == Mark::None || within(slot.mark_at, 1, self.state_words))
+            && (slot.mark == WriteTracking::None || within(slot.mark_at, 1, self.state_words))
     }
 
     fn allows(self, Instruction { code, to, a, b }: Instruction, following: usize) -> bool {
@@ -371,21 +390,21 @@ impl Header {
             })
         };
         match code {
-            Code::Word(op, sink) => {
+            InstructionKind::Word(op, sink) => {
                 let fits = match sink {
-                    Sink::Store => writes(1),
-                    Sink::SkipUnless => usize::from(to) < following,
-                    Sink::Return | Sink::Require => true,
+                    ResultUse::Store => writes(1),
+                    ResultUse::SkipUnless => usize::from(to) < following,
+                    ResultUse::Return | ResultUse::Require => true,
                 };
                 fits && op.is_on_words() && reads(&[Type::Int; 2])
             }
-            Code::Wide(op) => {
+            InstructionKind::Wide(op) => {
                 let signature = op.signature();
                 !op.is_on_words()
                     && reads(signature.operands)
                     && writes(least_words(signature.result))
             }
-            Code::Edit(edit) => reads(edit.signature().operands) && writes(b),
+            InstructionKind::Edit(edit) => reads(edit.signature().operands) && writes(b),
         }
     }
 }

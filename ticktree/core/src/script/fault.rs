@@ -8,6 +8,7 @@ use crate::ScriptId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum Fault {
     /// An entry was read, or assigned with `=`, before it had a value.
     Unset,
@@ -71,6 +72,7 @@ impl Incident {
     }
 
     /// Notes a fault in the place where a blackboard keeps its first.
+    #[doc(hidden)]
     #[inline]
     pub fn record(first: &mut Option<Self>, fault: Fault, script: ScriptId) {
         match first {

@@ -3,9 +3,10 @@
 use core::hash::{Hash, Hasher};
 
 use crate::ScriptId;
-
-use crate::script::bytecode::{CONSTANT, Code, Instruction, Mark, Sink, halves};
-use crate::script::ops::{self, Op, Operands, Outcome};
+use crate::script::bytecode::{
+    CONSTANT, Instruction, InstructionKind, ResultUse, WriteTracking, halves,
+};
+use crate::script::ops::{self, Operands, ScriptNumber, ScriptOp};
 use crate::script::{
     Blackboard, Bytecode, BytecodeError, EntryId, Fault, Incident, Type, Value, text,
 };
@@ -59,7 +60,7 @@ impl<W: AsRef<[u32]>, M: AsRef<[u32]> + AsMut<[u32]>> Interpreter<W, M> {
 
     #[inline(always)]
     fn run_from(&mut self, start: usize, script: ScriptId) -> Option<i32> {
-        let mut machine = Machine {
+        let mut machine = Evaluator {
             words: self.bytecode.words(),
             memory: self.memory.as_mut(),
         };
@@ -94,7 +95,7 @@ impl<W: AsRef<[u32]>, M: AsRef<[u32]>> Hash for Interpreter<W, M> {
 impl<W: AsRef<[u32]>, M: AsRef<[u32]> + AsMut<[u32]>> Blackboard for Interpreter<W, M> {
     fn get(&self, entry: EntryId) -> Option<Value<'_>> {
         let (slot, memory) = (self.bytecode.slot(entry.0)?, self.memory.as_ref());
-        if slot.mark != Mark::None && *memory.get(usize::from(slot.mark_at))? == 0 {
+        if slot.mark != WriteTracking::None && *memory.get(usize::from(slot.mark_at))? == 0 {
             return None;
         }
         let words = memory.get(usize::from(slot.value_at)..)?;
@@ -122,8 +123,8 @@ impl<W: AsRef<[u32]>, M: AsRef<[u32]> + AsMut<[u32]>> Blackboard for Interpreter
             Type::Opaque => value.to_written()?,
         }
         let writes = match (slot.mark, memory.get(usize::from(slot.mark_at))) {
-            (Mark::None, _) => return Ok(()),
-            (Mark::Count, Some(&writes)) => ops::count_write(writes as i32),
+            (WriteTracking::None, _) => return Ok(()),
+            (WriteTracking::Count, Some(&writes)) => ops::count_write(writes as i32),
             _ => 1,
         };
         write(memory, slot.mark_at, writes.into())
@@ -137,12 +138,12 @@ impl<W: AsRef<[u32]>, M: AsRef<[u32]> + AsMut<[u32]>> Blackboard for Interpreter
 /// Not generic, so that an image holds one copy whatever its kinds of storage.
 ///
 /// It checks every bound again. That costs a few cycles a time, and needs no trust in the storage.
-struct Machine<'a> {
+struct Evaluator<'a> {
     words: &'a [u32],
     memory: &'a mut [u32],
 }
 
-impl Machine<'_> {
+impl Evaluator<'_> {
     /// Operations on words are the common case, so this loop knows no others.
     #[inline(never)]
     fn execute(&mut self, start: usize) -> Result<i32, Fault> {
@@ -151,24 +152,24 @@ impl Machine<'_> {
             code = rest;
             let ((head, to), (a, b)) = (halves(*first), halves(*second));
             let [sink, op] = head.to_le_bytes();
-            let Some(sink) = Sink::from_code(sink) else {
+            let Some(sink) = ResultUse::from_code(sink) else {
                 self.wide([*first, *second])?;
                 continue;
             };
-            let operands = Words([self.word(a)?, self.word(b)?]);
-            let op = Op::from_code(op).filter(|op| op.is_on_words());
-            let Outcome::Int(value) = op.ok_or(Fault::BadBytecode)?.apply(&operands)? else {
+            let operands = WordOperands([self.word(a)?, self.word(b)?]);
+            let op = ScriptOp::from_code(op).filter(|op| op.is_on_words());
+            let ScriptNumber::Int(value) = op.ok_or(Fault::BadBytecode)?.apply(&operands)? else {
                 break;
             };
             match sink {
-                Sink::Store => {
+                ResultUse::Store => {
                     let place = self.memory.get_mut(usize::from(to));
                     *place.ok_or(Fault::BadBytecode)? = value as u32;
                 }
-                Sink::Return => return Ok(value),
+                ResultUse::Return => return Ok(value),
                 _ if value != 0 => {}
-                Sink::SkipUnless => code = code.get(2 * usize::from(to)..).unwrap_or_default(),
-                Sink::Require => return Err(Fault::Unset),
+                ResultUse::SkipUnless => code = code.get(2 * usize::from(to)..).unwrap_or_default(),
+                ResultUse::Require => return Err(Fault::Unset),
             }
         }
         Err(Fault::BadBytecode)
@@ -188,18 +189,18 @@ impl Machine<'_> {
         let Instruction { code, to, a, b } =
             Instruction::decode(words).ok_or(Fault::BadBytecode)?;
         match code {
-            Code::Wide(op) if !op.is_on_words() => {
+            InstructionKind::Wide(op) if !op.is_on_words() => {
                 let [a, b] = [a, b].map(|address| find(address, self.words, self.memory));
-                let outcome = op.apply(&Found(a, b))?;
+                let outcome = op.apply(&MemoryOperands(a, b))?;
                 write(self.memory, to, outcome)
             }
-            Code::Edit(edit) => {
+            InstructionKind::Edit(edit) => {
                 let (before, cell, after) = split(self.memory, to, b)?;
                 let operand = match a.checked_sub(to.saturating_add(b)) {
                     Some(beyond) if a & CONSTANT == 0 => find(beyond, self.words, after),
                     _ => find(a, self.words, before),
                 };
-                edit.apply(cell, &Found(operand, &[]))?;
+                edit.apply(cell, &MemoryOperands(operand, &[]))?;
                 clear_tail(cell);
                 Ok(())
             }
@@ -209,9 +210,9 @@ impl Machine<'_> {
 }
 
 /// The operands of an operation on words.
-struct Words([i32; 2]);
+struct WordOperands([i32; 2]);
 
-impl Operands for Words {
+impl Operands for WordOperands {
     #[inline(always)]
     fn int(&self, position: usize) -> Result<i32, Fault> {
         self.0.get(position).copied().ok_or(Fault::BadBytecode)
@@ -237,9 +238,9 @@ fn clear_tail(cell: &mut [u32]) {
 }
 
 /// The memory before a cell, the cell, and the memory after it.
-type Split<'a> = (&'a [u32], &'a mut [u32], &'a [u32]);
+type AroundCell<'a> = (&'a [u32], &'a mut [u32], &'a [u32]);
 
-fn split(memory: &mut [u32], at: u16, words: u16) -> Result<Split<'_>, Fault> {
+fn split(memory: &mut [u32], at: u16, words: u16) -> Result<AroundCell<'_>, Fault> {
     let split = memory.split_at_mut_checked(at.into());
     let (before, rest) = split.ok_or(Fault::BadBytecode)?;
     let split = rest.split_at_mut_checked(words.into());
@@ -271,10 +272,10 @@ fn read_real(words: &[u32]) -> Result<f64, Fault> {
 }
 
 #[inline(always)]
-fn write(memory: &mut [u32], at: u16, outcome: Outcome) -> Result<(), Fault> {
+fn write(memory: &mut [u32], at: u16, outcome: ScriptNumber) -> Result<(), Fault> {
     match (memory.get_mut(at.into()..), outcome) {
-        (Some([word, ..]), Outcome::Int(int)) => *word = int as u32,
-        (Some([low, high, ..]), Outcome::Real(real)) => {
+        (Some([word, ..]), ScriptNumber::Int(int)) => *word = int as u32,
+        (Some([low, high, ..]), ScriptNumber::Real(real)) => {
             (*low, *high) = (real.to_bits() as u32, (real.to_bits() >> 32) as u32);
         }
         _ => return Err(Fault::BadBytecode),
@@ -283,9 +284,9 @@ fn write(memory: &mut [u32], at: u16, outcome: Outcome) -> Result<(), Fault> {
 }
 
 /// The words from each operand's address on.
-struct Found<'a>(&'a [u32], &'a [u32]);
+struct MemoryOperands<'a>(&'a [u32], &'a [u32]);
 
-impl Operands for Found<'_> {
+impl Operands for MemoryOperands<'_> {
     #[inline(always)]
     fn int(&self, position: usize) -> Result<i32, Fault> {
         read_int(self.cell(position)?)

@@ -1,6 +1,6 @@
 //! Every operation of the script language, each stated once.
 //!
-//! Generated Rust calls these functions by name, and the interpreter through [`Op::apply`].
+//! Generated Rust calls these functions by name, and the interpreter through [`ScriptOp::apply`].
 
 use crate::script::{Fault, Type, decimal, text};
 
@@ -17,9 +17,9 @@ pub trait Operands {
     fn cell(&self, position: usize) -> Result<&[u32], Fault>;
 }
 
-/// The result of an [`Op`].
+/// The result of an [`ScriptOp`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Outcome {
+pub enum ScriptNumber {
     /// An `i32`, or a `bool` as 0 or 1.
     Int(i32),
     /// An `f64`.
@@ -27,14 +27,14 @@ pub enum Outcome {
 }
 
 /// A Rust type that operations take.
-trait Argument<'a>: Sized {
+trait OperandType<'a>: Sized {
     const TYPE: Type;
     fn read(operands: &'a impl Operands, position: usize) -> Result<Self, Fault>;
 }
 
 macro_rules! arguments {
     ($($rust:ty: $type:ident, $method:ident, $convert:expr;)*) => {$(
-        impl<'a> Argument<'a> for $rust {
+        impl<'a> OperandType<'a> for $rust {
             const TYPE: Type = Type::$type;
 
             #[inline(always)]
@@ -52,19 +52,19 @@ arguments! {
     &'a [u32]: Text, cell, |cell| cell;
 }
 
-impl From<bool> for Outcome {
+impl From<bool> for ScriptNumber {
     fn from(flag: bool) -> Self {
         Self::Int(flag.into())
     }
 }
 
-impl From<i32> for Outcome {
+impl From<i32> for ScriptNumber {
     fn from(int: i32) -> Self {
         Self::Int(int)
     }
 }
 
-impl From<f64> for Outcome {
+impl From<f64> for ScriptNumber {
     fn from(real: f64) -> Self {
         Self::Real(real)
     }
@@ -72,7 +72,7 @@ impl From<f64> for Outcome {
 
 /// What a compiler must know of an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Signature {
+pub struct OpSignature {
     /// The function's name in this module.
     pub name: &'static str,
     /// The types of its one or two operands.
@@ -83,7 +83,7 @@ pub struct Signature {
     pub can_fault: bool,
 }
 
-impl Signature {
+impl OpSignature {
     const fn is_on_words(self) -> bool {
         use Type::{Bool, Int};
         matches!(self.result, Bool | Int)
@@ -101,9 +101,9 @@ macro_rules! operations {
 
         /// An operation that gives a number. Its position here is its code in bytecode.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Op { $($(#[$doc])* $op,)* $($(#[$pdoc])* $pop,)* }
+        pub enum ScriptOp { $($(#[$doc])* $op,)* $($(#[$pdoc])* $pop,)* }
 
-        impl Op {
+        impl ScriptOp {
             #[inline(always)]
             pub(crate) fn from_code(code: u8) -> Option<Self> {
                 match code {
@@ -123,7 +123,7 @@ macro_rules! operations {
             }
 
             /// The operation's name and types.
-            pub const fn signature(self) -> Signature {
+            pub const fn signature(self) -> OpSignature {
                 match self {
                     $(Self::$op => operations!(@signature $name, false, $to, $at $(, $bt)?),)*
                     $(Self::$pop => operations!(@signature $pname, true, $pto, $pat $(, $pbt)?),)*
@@ -132,7 +132,7 @@ macro_rules! operations {
 
             /// Carries the operation out.
             #[inline(always)]
-            pub fn apply(self, operands: &impl Operands) -> Result<Outcome, Fault> {
+            pub fn apply(self, operands: &impl Operands) -> Result<ScriptNumber, Fault> {
                 Ok(match self {
                     $(Self::$op => $name(<$at>::read(operands, 0)? $(, <$bt>::read(operands, 1)?)?).into(),)*
                     $(Self::$pop => $pname(<$pat>::read(operands, 0)? $(, <$pbt>::read(operands, 1)?)?)?.into(),)*
@@ -141,10 +141,10 @@ macro_rules! operations {
         }
     };
     (@signature $name:ident, $can_fault:literal, $to:ty, $($operand:ty),*) => {
-        Signature {
+        OpSignature {
             name: stringify!($name),
-            operands: &[$(<$operand as Argument>::TYPE),*],
-            result: <$to as Argument>::TYPE,
+            operands: &[$(<$operand as OperandType>::TYPE),*],
+            result: <$to as OperandType>::TYPE,
             can_fault: $can_fault,
         }
     };
@@ -301,18 +301,18 @@ macro_rules! edits {
 
         /// An operation that changes a text. If it faults, the text stays as it was.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Edit { $($(#[$doc])* $edit,)* }
+        pub enum TextEdit { $($(#[$doc])* $edit,)* }
 
-        impl Edit {
+        impl TextEdit {
             /// Every edit, in the order of their codes.
             pub const ALL: &[Self] = &[$(Self::$edit,)*];
 
             /// The edit's name and types, without the cell that it changes.
-            pub const fn signature(self) -> Signature {
+            pub const fn signature(self) -> OpSignature {
                 match self {
-                    $(Self::$edit => Signature {
+                    $(Self::$edit => OpSignature {
                         name: stringify!($name),
-                        operands: &[<$at as Argument>::TYPE],
+                        operands: &[<$at as OperandType>::TYPE],
                         result: Type::Text,
                         can_fault: true,
                     },)*

@@ -133,17 +133,18 @@ impl<const WORDS: usize> Text<WORDS> {
     }
 
     /// The cell, for the functions of [`ops`].
+    #[doc(hidden)]
     #[inline(always)]
     pub const fn cell(&self) -> &[u32] {
         &self.0
     }
 }
 
-/// Gives `Text` a method for each [`Edit`](ops::Edit), under the same name.
+/// Gives `Text` a method for each [`TextEdit`](ops::TextEdit), under the same name.
 macro_rules! edits {
     ($($name:ident$(<$words:ident>)?($value:ident: $type:ty) => $operand:expr;)*) => {
         impl<const WORDS: usize> Text<WORDS> {$(
-            #[doc = concat!("Applies [`ops::", stringify!($name), "`].")]
+            #[doc(hidden)]
             #[inline(always)]
             pub fn $name$(<const $words: usize>)?(&mut self, $value: $type) -> Result<(), Fault> {
                 ops::$name(&mut self.0, $operand)

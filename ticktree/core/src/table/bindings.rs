@@ -1,6 +1,7 @@
 //! What a table's ids stand for.
 
-use super::run::Rest;
+use super::format::{Opcode, Word};
+use super::full_loop::RestOfTick;
 use crate::script::Blackboard;
 use crate::{Answer, Control, ControlId, DescriptionId, LeafId, ScriptId, Status};
 
@@ -16,6 +17,20 @@ pub enum Need {
     Script(ScriptId),
     /// A control node of the user's.
     Control(ControlId),
+}
+
+impl Need {
+    /// What the op in a word calls, if anything.
+    pub(super) const fn of(word: &Word) -> Option<Self> {
+        let id = word.a();
+        Some(match word.opcode() {
+            Some(Opcode::Action | Opcode::Poll | Opcode::Halt) => Self::Action(LeafId(id)),
+            Some(Opcode::Condition) => Self::Condition(LeafId(id)),
+            Some(Opcode::Script) => Self::Script(ScriptId(id)),
+            Some(Opcode::Control | Opcode::HaltControl) => Self::Control(ControlId(id)),
+            _ => return None,
+        })
+    }
 }
 
 /// Supplies a table's leaves, scripts and control nodes.
@@ -65,12 +80,18 @@ pub trait Bindings<C> {
         None
     }
 
+    /// Runs the rest of a tick. Only this crate can name the argument, and so replace the method.
+    ///
+    /// # Safety
+    ///
+    /// `self` must be the bindings of the tree that `rest` was taken from.
     #[doc(hidden)]
     #[inline(always)]
-    fn run_rest(&mut self, rest: Rest<C>) -> Status
+    unsafe fn run_rest(&mut self, rest: RestOfTick<C>) -> Status
     where
         Self: Sized,
     {
-        rest.run(self)
+        // SAFETY: the caller promises it.
+        unsafe { rest.run(self) }
     }
 }

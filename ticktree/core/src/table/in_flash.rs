@@ -1,9 +1,9 @@
 //! A table that is checked when the firmware is compiled.
 
-use super::tree::need_of;
-use super::{Leaf, Leaves, Table, TableTree, Word};
+use super::{Leaf, Leaves, Need, Table, TableTree, Word};
 
 /// A table and its leaves, both in flash. The `table!` macro makes one.
+#[derive(Debug)]
 pub struct StaticTable<C: 'static, const LEAVES: usize, const CELLS: usize> {
     table: Table<'static>,
     leaves: &'static Leaves<C, LEAVES>,
@@ -28,7 +28,7 @@ impl<C, const LEAVES: usize, const CELLS: usize> StaticTable<C, LEAVES, CELLS> {
         assert!(table.cells() <= CELLS, "the table needs more cells");
         let mut ops = table.ops();
         while let [word, rest @ ..] = ops {
-            if let Some(need) = need_of(word) {
+            if let Some(need) = Need::of(word) {
                 assert!(
                     Leaf::any_is(&leaves.by_id, need),
                     "the table calls something that its leaves lack"

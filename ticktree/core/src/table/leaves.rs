@@ -2,12 +2,13 @@
 
 use core::convert::Infallible;
 
-use super::run::Rest;
+use super::full_loop::RestOfTick;
 use super::{Bindings, Need};
 use crate::{Answer, DescriptionId, LeafId, Status};
 
 /// One action or condition. A slice of them, by [`LeafId`], is a [`Bindings`].
 // Every function is valid whatever the kind, so a call needs no test.
+#[derive(Debug)]
 #[repr(C)]
 pub struct Leaf<C> {
     action: fn(&mut C) -> Answer,
@@ -99,6 +100,7 @@ impl<C> Bindings<C> for &[Leaf<C>] {
 
 /// A fixed number of leaves, by [`LeafId`]. A reference to them is the fastest [`Bindings`].
 // With the leaves first, a call needs no offset.
+#[derive(Debug)]
 #[repr(C)]
 pub struct Leaves<C, const N: usize> {
     pub(super) by_id: [Leaf<C>; N],
@@ -152,7 +154,8 @@ impl<C, const N: usize> Bindings<C> for &Leaves<C, N> {
 
     /// As a slice, so that all the tables of one context share one copy of the interpreter.
     #[inline(always)]
-    fn run_rest(&mut self, rest: Rest<C>) -> Status {
-        rest.run(&mut (&self.by_id as &[_]))
+    unsafe fn run_rest(&mut self, rest: RestOfTick<C>) -> Status {
+        // SAFETY: a slice checks each id itself, and so has no `LEAF_COUNT`.
+        unsafe { rest.run(&mut (&self.by_id as &[_])) }
     }
 }

@@ -3,33 +3,32 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use crate::stored;
-use crate::table::format::Opcode;
-
-use super::{Bindings, Cells, Need, Table, Word, interpreter};
-use crate::script::Blackboard;
-use crate::{
-    ControlId, DescriptionId, Inspect, Instant, LeafId, Millis, NodeId, ScriptId, Status, Tree,
-    support,
-};
+use super::{Bindings, Cells, Need, Table};
+use crate::{ControlId, DescriptionId, Inspect, LeafId, Millis, NodeId, ScriptId, Status};
+use crate::{stored, support};
 
 /// A tree in the `table` form.
 ///
 /// Holding one proves that there are enough cells, and that every leaf id is below the bindings'
 /// `LEAF_COUNT`.
 // With the cells first, one register points at both them and the rest.
+#[derive(Debug)]
 #[repr(C)]
 pub struct TableTree<'words, C, B, S> {
     cells: S,
     table: Table<'words>,
     bindings: B,
-    /// `LEAF_COUNT` was checked for this context type alone.
-    context: PhantomData<fn(&mut C)>,
+    /// The checks hold for exactly these types. A subtype can have another `impl Bindings`, with a
+    /// smaller `LEAF_COUNT`, so the tree must not be covariant in any of them.
+    checked_for: Invariant<(C, B, S)>,
 }
+
+type Invariant<T> = PhantomData<fn(T) -> T>;
 
 /// Why a table cannot run with the bindings or cells that it was given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub enum BindError {
     /// The cells are too few.
     TooFewCells {
@@ -73,7 +72,7 @@ impl<'words, C, B: Bindings<C>, S: Cells> TableTree<'words, C, B, S> {
             Need::Action(leaf) | Need::Condition(leaf) if leaf.index() >= B::LEAF_COUNT => true,
             _ => !bindings.supplies(need),
         };
-        if let Some(need) = table.ops().iter().filter_map(need_of).find(is_missing) {
+        if let Some(need) = table.ops().iter().filter_map(Need::of).find(is_missing) {
             return Err(BindError::Missing(need));
         }
         cells.cells_mut().fill(0);
@@ -89,7 +88,7 @@ impl<'words, C, B: Bindings<C>, S: Cells> TableTree<'words, C, B, S> {
             table,
             bindings,
             cells,
-            context: PhantomData,
+            checked_for: PhantomData,
         }
     }
 
@@ -114,6 +113,7 @@ impl<'words, C, B: Bindings<C>, S: Cells> TableTree<'words, C, B, S> {
     }
 
     /// Its bindings, to change: to write the blackboard, say.
+    // Replacing them is safe. The interpreter trusts only `LEAF_COUNT`, which belongs to the type.
     pub const fn bindings_mut(&mut self) -> &mut B {
         &mut self.bindings
     }
@@ -128,27 +128,6 @@ impl<'words, C, B: Bindings<C>, S: Cells> TableTree<'words, C, B, S> {
             .get(usize::from(cell))
             .copied()
             .unwrap_or(stored::IDLE)
-    }
-}
-
-impl<C, B: Bindings<C>, S: Cells> Tree<C> for TableTree<'_, C, B, S> {
-    #[inline]
-    fn tick(&mut self, context: &mut C, now: Instant) -> Status {
-        interpreter::tick(self, context, now)
-    }
-
-    fn halt(&mut self, context: &mut C, now: Instant) {
-        interpreter::halt(self, context, now);
-    }
-
-    fn reset(&mut self, context: &mut C, now: Instant) {
-        self.halt(context, now);
-        self.cells_mut().fill(0);
-        self.bindings.reset();
-    }
-
-    fn blackboard(&mut self) -> Option<&mut dyn Blackboard> {
-        self.bindings.blackboard()
     }
 }
 
@@ -174,7 +153,7 @@ impl<C, B: Bindings<C>, S: Cells> Inspect for TableTree<'_, C, B, S> {
     fn is_running(&self, node: NodeId) -> bool {
         self.table
             .mark(node)
-            .is_some_and(|mark| mark.holds(self.cell(mark.cell)))
+            .is_some_and(|mark| (mark.low..=mark.high).contains(&self.cell(mark.cell)))
     }
 }
 
@@ -185,20 +164,5 @@ impl<C, B: Clone, S: Cells + Clone> Clone for TableTree<'_, C, B, S> {
             cells: self.cells.clone(),
             ..*self
         }
-    }
-}
-
-pub(super) const fn need_of(word: &Word) -> Option<Need> {
-    if let Some(leaf) = word.leaf() {
-        return Some(if word.is_condition() {
-            Need::Condition(leaf)
-        } else {
-            Need::Action(leaf)
-        });
-    }
-    match word.opcode() {
-        Some(Opcode::Script) => Some(Need::Script(ScriptId(word.a()))),
-        Some(Opcode::Control | Opcode::HaltControl) => Some(Need::Control(ControlId(word.a()))),
-        _ => None,
     }
 }

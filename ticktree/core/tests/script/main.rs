@@ -1,5 +1,5 @@
 //! Texts, and numbers as text, against the standard library. The operations and the interpreter are
-//! tested through the compiler, in `ticktree-blackboard`.
+//! tested through the compiler, in `ticktree-xml`.
 
 use fastrand::Rng;
 use ticktree_core::script::{Fault, Text, ops};

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use ticktree::table::{Bindings, Table, TableTree};
 use ticktree::{Answer, Instant, LeafId, ScriptId, Status, Tree};
-use ticktree_xml::blackboard::{Blackboard, Constant, HostInterpreter, Mark, Purpose};
+use ticktree_xml::blackboard::{Blackboard, Constant, HostInterpreter, Purpose, WriteTracking};
 use ticktree_xml::{Definition, Diagnostic, Options};
 
 /// `body` starts on line 2. `rest` holds further trees or a model.
@@ -124,7 +124,7 @@ fn a_switch_case_may_be_an_entry() {
 fn is_checked(before: &str) -> bool {
     let body = format!(r#"{before}<ScriptCondition code="n > 0"/>"#);
     let definition = parse(&body, "", Purpose::Ship).unwrap();
-    definition.blackboard().find("n").unwrap().mark != Mark::None
+    definition.blackboard().find("n").unwrap().mark != WriteTracking::None
 }
 
 #[test]

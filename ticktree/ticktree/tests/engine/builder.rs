@@ -230,3 +230,29 @@ fn children_have_no_cap() {
         );
     }
 }
+
+#[test]
+fn leaves_that_are_swapped_after_the_check_only_fail() {
+    let words = build([(None, ACTION)], 100).unwrap();
+    let table = table::Table::validate(&words).unwrap();
+    let leaves = [Leaf::action(|()| Answer::Success)];
+    let mut tree = TableTree::new(table, &leaves[..], [0; 1]).unwrap();
+    *tree.bindings_mut() = &[];
+    assert_eq!(tree.tick(&mut (), Instant::ZERO), Status::Failure);
+}
+
+#[test]
+fn a_cursor_that_names_no_point_starts_afresh() {
+    let nodes = [(None, Node::Sequence), (Some(0), ACTION), (Some(0), ACTION)];
+    let words = build(nodes, 100).unwrap();
+    let table = table::Table::validate(&words).unwrap();
+    let leaves = Leaves::new([Leaf::action(|calls: &mut u32| {
+        *calls += 1;
+        Answer::Success
+    })]);
+    let mut tree = TableTree::new(table, &leaves, [0; 1]).unwrap();
+    tree.cells_mut().fill(u16::MAX);
+    let mut calls = 0;
+    assert_eq!(tree.tick(&mut calls, Instant::ZERO), Status::Success);
+    assert_eq!(calls, 2);
+}

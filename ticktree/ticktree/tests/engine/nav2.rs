@@ -61,8 +61,7 @@ impl Controls {
             Action(leaf) => (Node::Action(LeafId(*leaf as u16)), &[][..]),
             Ours(node, children) => (*node, &children[..]),
             Custom(control, children) => {
-                let (kind, setting) = control.encode();
-                self.0.push(Nav2::decode(kind, setting).unwrap());
+                self.0.push(*control);
                 (
                     Node::Custom(ControlId(self.0.len() as u16 - 1)),
                     &children[..],
@@ -313,12 +312,4 @@ fn a_waiting_rate_controller_asks_for_a_tick_when_its_period_ends() {
     tree.tick(&mut stage, Instant(0));
     tree.tick(&mut stage, Instant(30));
     assert_eq!(tree.wake_after(), Some(Millis(70)));
-}
-
-#[test]
-fn an_unknown_code_is_refused() {
-    assert_eq!(
-        [Nav2::decode(4, 0), Nav2::decode(2, 2), Nav2::decode(0, 1)],
-        [None; 3]
-    );
 }

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
-use ticktree_core::script::bytecode::{CONSTANT, Code, Header, Instruction, Mark, Sink, Slot};
-use ticktree_core::script::ops::{Edit, Op};
+use ticktree_core::script::bytecode::{
+    BytecodeHeader, CONSTANT, EntryLayout, Instruction, InstructionKind, ResultUse, WriteTracking,
+};
+use ticktree_core::script::ops::{ScriptOp, TextEdit};
 use ticktree_core::script::{EntryId, Type};
 
 use crate::blackboard::step::{Operand, Script, Step, Storage, Test, walk};
@@ -16,12 +18,12 @@ pub(crate) fn assemble(entries: &[Entry], scripts: &[Script]) -> Result<Vec<u32>
     let mut assembler = Assembler::default();
     for entry in entries {
         let storage = entry.storage();
-        let slot = Slot {
+        let slot = EntryLayout {
             stored: storage.stored,
             words: storage.words() as u8,
             value_at: assembler.allocate(storage.words())?,
             mark: entry.mark,
-            mark_at: assembler.allocate((entry.mark != Mark::None).into())?,
+            mark_at: assembler.allocate((entry.mark != WriteTracking::None).into())?,
         };
         assembler.slots.push(slot);
     }
@@ -32,7 +34,7 @@ pub(crate) fn assemble(entries: &[Entry], scripts: &[Script]) -> Result<Vec<u32>
         assembler.next_word = state_words;
         assembler.script(script)?;
     }
-    let header = Header {
+    let header = BytecodeHeader {
         state_words: state_words as u16,
         memory_words: assembler.memory_words as u16,
         entries: entries.len() as u16,
@@ -55,7 +57,7 @@ fn start_script(entries: &[Entry]) -> Script {
         let start = entry.start.clone().map(Operand::Constant);
         steps.extend(start.map(|from| match entry.stored {
             Type::Text => {
-                let edit = Edit::Assign;
+                let edit = TextEdit::Assign;
                 Step::Edit { to, edit, from }
             }
             _ => Step::Copy { to, from },
@@ -80,7 +82,7 @@ const SHORT_CELL_WORDS: u16 = 4;
 
 #[derive(Default)]
 struct Assembler {
-    slots: Vec<Slot>,
+    slots: Vec<EntryLayout>,
     /// The address and size of each temp of the present script.
     temps: Vec<(u16, Storage)>,
     /// How often the present script reads each temp.
@@ -108,9 +110,9 @@ impl Assembler {
         if let Some(&address) = self.constant_addresses.get(&cell) {
             return Ok(address);
         }
-        let address = (Header::WORDS + self.constants.len()) as u16 | CONSTANT;
+        let address = (BytecodeHeader::WORDS + self.constants.len()) as u16 | CONSTANT;
         self.constants.extend(&cell);
-        if Header::WORDS + self.constants.len() > MAX_WORDS {
+        if BytecodeHeader::WORDS + self.constants.len() > MAX_WORDS {
             return Err(too_large("constants"));
         }
         self.constant_addresses.insert(cell, address);
@@ -135,17 +137,17 @@ impl Assembler {
         }
     }
 
-    fn slot(&self, entry: EntryId) -> Slot {
+    fn slot(&self, entry: EntryId) -> EntryLayout {
         self.slots[entry.index()]
     }
 
-    fn push(&mut self, code: Code, to: u16, a: u16, b: u16) {
+    fn push(&mut self, code: InstructionKind, to: u16, a: u16, b: u16) {
         self.code.push(Instruction { code, to, a, b });
     }
 
     /// Pushes an instruction whose result is the word at `from`.
-    fn pass(&mut self, sink: Sink, to: u16, from: u16) {
-        self.push(Code::Word(Op::BitOr, sink), to, from, from);
+    fn pass(&mut self, sink: ResultUse, to: u16, from: u16) {
+        self.push(InstructionKind::Word(ScriptOp::BitOr, sink), to, from, from);
     }
 
     fn script(&mut self, script: &Script) -> Result<(), Error> {
@@ -165,18 +167,23 @@ impl Assembler {
             step.reads().iter().for_each(&mut count)
         });
         self.steps(&script.steps)?;
-        self.sink(Sink::Return, &script.result, script.steps.last())
+        self.sink(ResultUse::Return, &script.result, script.steps.last())
     }
 
     /// Hands a value to a sink. If the step `before` made it for this alone, that step does both.
-    fn sink(&mut self, sink: Sink, value: &Operand, before: Option<&Step>) -> Result<(), Error> {
+    fn sink(
+        &mut self,
+        sink: ResultUse,
+        value: &Operand,
+        before: Option<&Step>,
+    ) -> Result<(), Error> {
         if let (&Operand::Temp(temp), Some(Step::Apply { to, op, .. })) = (value, before)
             && to == value
             && self.temp_reads[temp] == 1
             && op.is_on_words()
             && let Some(last) = self.code.last_mut()
         {
-            (last.code, last.to) = (Code::Word(*op, sink), 0);
+            (last.code, last.to) = (InstructionKind::Word(*op, sink), 0);
         } else {
             let from = self.address(value)?;
             self.pass(sink, 0, from);
@@ -195,19 +202,19 @@ impl Assembler {
                 let (to, a) = (self.address(to)?, self.address(&operands[0])?);
                 let b = operands.get(1).map_or(Ok(a), |b| self.address(b))?;
                 match op.is_on_words() {
-                    true => self.push(Code::Word(*op, Sink::Store), to, a, b),
-                    false => self.push(Code::Wide(*op), to, a, b),
+                    true => self.push(InstructionKind::Word(*op, ResultUse::Store), to, a, b),
+                    false => self.push(InstructionKind::Wide(*op), to, a, b),
                 }
             }
             Step::Copy { to, from } => {
                 let (words, to, from) = (self.words(to), self.address(to)?, self.address(from)?);
                 for word in 0..words {
-                    self.pass(Sink::Store, to + word, from + word);
+                    self.pass(ResultUse::Store, to + word, from + word);
                 }
             }
             Step::Edit {
                 to,
-                edit: Edit::Assign,
+                edit: TextEdit::Assign,
                 from: Operand::Constant(text),
             } if self.words(to) <= SHORT_CELL_WORDS => {
                 let (cell, at) = (text.cell().unwrap_or_default(), self.address(to)?);
@@ -218,31 +225,33 @@ impl Assembler {
             }
             Step::Edit { to, edit, from } => {
                 let (words, to, from) = (self.words(to), self.address(to)?, self.address(from)?);
-                self.push(Code::Edit(*edit), to, from, words);
+                self.push(InstructionKind::Edit(*edit), to, from, words);
             }
             &Step::Wrote(entry) => {
-                let Slot { mark, mark_at, .. } = self.slot(entry);
+                let EntryLayout { mark, mark_at, .. } = self.slot(entry);
                 match mark {
-                    Mark::None => {}
-                    Mark::Flag => self.store_constant(mark_at, 1)?,
-                    Mark::Count => {
-                        let count = Code::Word(Op::CountWrite, Sink::Store);
+                    WriteTracking::None => {}
+                    WriteTracking::Flag => self.store_constant(mark_at, 1)?,
+                    WriteTracking::Count => {
+                        let count = InstructionKind::Word(ScriptOp::CountWrite, ResultUse::Store);
                         self.push(count, mark_at, mark_at, mark_at);
                     }
                 }
             }
-            &Step::Unset(entry) if self.slot(entry).mark == Mark::None => {}
+            &Step::Unset(entry) if self.slot(entry).mark == WriteTracking::None => {}
             &Step::Unset(entry) => self.store_constant(self.slot(entry).mark_at, 0)?,
-            &Step::Require { entry, .. } => self.pass(Sink::Require, 0, self.slot(entry).mark_at),
+            &Step::Require { entry, .. } => {
+                self.pass(ResultUse::Require, 0, self.slot(entry).mark_at)
+            }
             Step::If {
                 test,
                 then,
                 otherwise,
             } => {
                 match *test {
-                    Test::True(ref truth) => self.sink(Sink::SkipUnless, truth, before)?,
+                    Test::True(ref truth) => self.sink(ResultUse::SkipUnless, truth, before)?,
                     Test::IsSet { entry, .. } => {
-                        self.pass(Sink::SkipUnless, 0, self.slot(entry).mark_at);
+                        self.pass(ResultUse::SkipUnless, 0, self.slot(entry).mark_at);
                     }
                 }
                 self.branches(then, otherwise)?;
@@ -253,7 +262,7 @@ impl Assembler {
 
     fn store_constant(&mut self, to: u16, value: i32) -> Result<(), Error> {
         let from = self.constant(&Constant::Int(value))?;
-        self.pass(Sink::Store, to, from);
+        self.pass(ResultUse::Store, to, from);
         Ok(())
     }
 
@@ -263,7 +272,7 @@ impl Assembler {
         self.steps(then)?;
         if !otherwise.is_empty() {
             let never = self.constant(&Constant::Int(0))?;
-            self.pass(Sink::SkipUnless, 0, never);
+            self.pass(ResultUse::SkipUnless, 0, never);
             self.close_skip(skip)?;
             skip = self.code.len() - 1;
             self.steps(otherwise)?;

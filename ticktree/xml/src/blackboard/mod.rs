@@ -41,5 +41,5 @@ pub use parse::{MAX_NESTING, MAX_SCRIPT_BYTES};
 pub use port::{Binding, Direction, Port, PortType};
 pub use program::{Entry, HostInterpreter, Program};
 pub use scope::Scope;
-pub use ticktree_core::script::bytecode::Mark;
+pub use ticktree_core::script::bytecode::WriteTracking;
 pub use ticktree_core::script::{Blackboard, EntryId, Fault, Incident, Type, Value};

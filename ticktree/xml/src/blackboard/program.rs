@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ticktree_core::ScriptId;
-use ticktree_core::script::bytecode::{Header, Mark};
+use ticktree_core::script::bytecode::{BytecodeHeader, WriteTracking};
 use ticktree_core::script::{Bytecode, EntryId, Interpreter, Type, text};
 
 use crate::blackboard::draft::Draft;
@@ -48,7 +48,7 @@ pub struct Entry {
     /// Whether something in the tree can give it a value.
     pub written: bool,
     /// What is kept of its writes.
-    pub mark: Mark,
+    pub mark: WriteTracking,
     /// Whether it has a value before the first tick. An opaque one has no `start` to show that.
     pub starts_set: bool,
     /// Where it is first named. `None` if only the outside names it.
@@ -143,9 +143,9 @@ impl Program {
                     input: input[index],
                     writable: !shape.constant && (entry.root || input[index]),
                     mark: match entry.watched {
-                        true => Mark::Count,
-                        false if checked[index] || observed && may_be_empty => Mark::Flag,
-                        false => Mark::None,
+                        true => WriteTracking::Count,
+                        false if checked[index] || observed && may_be_empty => WriteTracking::Flag,
+                        false => WriteTracking::None,
                     },
                     starts_set: set[index],
                     origin: entry.site.as_ref().map(|site| site.origin),
@@ -237,7 +237,7 @@ impl Program {
 
     /// The words of memory that an interpreter of the bytecode needs.
     pub fn memory_words(&self) -> usize {
-        Header::decode(&self.words).map_or(0, |header| header.memory_words.into())
+        BytecodeHeader::decode(&self.words).map_or(0, |header| header.memory_words.into())
     }
 
     /// An interpreter in its starting state.

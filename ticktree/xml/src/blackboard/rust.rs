@@ -6,7 +6,7 @@ use std::alloc::Layout;
 use std::fmt::Write;
 
 use ticktree_core::ScriptId;
-use ticktree_core::script::bytecode::Mark;
+use ticktree_core::script::bytecode::WriteTracking;
 use ticktree_core::script::{EntryId, Incident, Type, text};
 
 use crate::blackboard::step::{Operand, Script, Step, Storage, Test, walk};
@@ -162,9 +162,9 @@ impl<'a> EntriesType<'a> {
     pub fn note_write(&self, owner: &str, entry: EntryId) -> String {
         let mark = format!("{owner}.m{}", entry.0);
         match self.entry(entry).mark {
-            Mark::None => String::new(),
-            Mark::Flag => format!("{mark} = true;"),
-            Mark::Count => format!("{mark} = {RUNTIME}::ops::count_write({mark});"),
+            WriteTracking::None => String::new(),
+            WriteTracking::Flag => format!("{mark} = true;"),
+            WriteTracking::Count => format!("{mark} = {RUNTIME}::ops::count_write({mark});"),
         }
     }
 
@@ -277,9 +277,9 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
         for entry in &self.program.entries {
             let (name, set) = (format!("m{}", entry.id.0), entry.starts_set);
             match entry.mark {
-                Mark::None => {}
-                Mark::Flag => add(byte, name, "bool", set.to_string()),
-                Mark::Count => add(word, name, "i32", i32::from(set).to_string()),
+                WriteTracking::None => {}
+                WriteTracking::Flag => add(byte, name, "bool", set.to_string()),
+                WriteTracking::Count => add(word, name, "i32", i32::from(set).to_string()),
             }
         }
         if self.can_fault() {
@@ -330,9 +330,9 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
 
     fn is_set(&self, entry: EntryId) -> String {
         match self.entry(entry).mark {
-            Mark::None => "true".into(),
-            Mark::Flag => format!("self.m{}", entry.0),
-            Mark::Count => format!("self.m{} != 0", entry.0),
+            WriteTracking::None => "true".into(),
+            WriteTracking::Flag => format!("self.m{}", entry.0),
+            WriteTracking::Count => format!("self.m{} != 0", entry.0),
         }
     }
 
@@ -395,9 +395,9 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
                 }
                 &Step::Wrote(entry) => self.note_write("self", entry),
                 &Step::Unset(entry) => match self.entry(entry).mark {
-                    Mark::None => continue,
-                    Mark::Flag => format!("self.m{} = false;", entry.0),
-                    Mark::Count => format!("self.m{} = 0;", entry.0),
+                    WriteTracking::None => continue,
+                    WriteTracking::Flag => format!("self.m{} = false;", entry.0),
+                    WriteTracking::Count => format!("self.m{} = 0;", entry.0),
                 },
                 &Step::Require { entry, .. } => {
                     let is_set = self.is_set(entry);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ticktree_core::script::ops::{Edit, Op};
+use ticktree_core::script::ops::{ScriptOp, TextEdit};
 use ticktree_core::script::{EntryId, Type, text};
 
 use crate::blackboard::Constant;
@@ -45,7 +45,7 @@ pub(crate) enum Operand {
 pub(crate) enum Step {
     Apply {
         to: Operand,
-        op: Op,
+        op: ScriptOp,
         operands: Vec<Operand>,
     },
     /// Copies a number or an opaque value to a place of the same type.
@@ -53,7 +53,7 @@ pub(crate) enum Step {
     /// Changes a text. `from` is never `to`.
     Edit {
         to: Operand,
-        edit: Edit,
+        edit: TextEdit,
         from: Operand,
     },
     /// Notes that the entry was written.
@@ -140,7 +140,7 @@ impl Step {
         match self {
             Self::Apply { op, .. } => op.signature().can_fault,
             // A place is always made as large as the texts that are assigned to it.
-            Self::Edit { edit, .. } => *edit != Edit::Assign,
+            Self::Edit { edit, .. } => *edit != TextEdit::Assign,
             Self::Require { .. } => true,
             _ => false,
         }

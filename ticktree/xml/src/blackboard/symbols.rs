@@ -1,7 +1,7 @@
 //! Finds the texts that work as an enum, so that compiled code can keep them in one byte.
 
 use ticktree_core::script::EntryId;
-use ticktree_core::script::ops::{Edit, Op};
+use ticktree_core::script::ops::{ScriptOp, TextEdit};
 
 use crate::blackboard::step::{Operand, Step, walk};
 use crate::blackboard::{Constant, Program};
@@ -42,11 +42,11 @@ pub(crate) fn use_as_symbol(step: &Step) -> Option<(EntryId, &str)> {
     let sides = match step {
         Step::Edit {
             to,
-            edit: Edit::Assign,
+            edit: TextEdit::Assign,
             from,
         } => (to, from),
         Step::Apply {
-            op: Op::TextEqual,
+            op: ScriptOp::TextEqual,
             operands,
             ..
         } => (&operands[0], &operands[1]),

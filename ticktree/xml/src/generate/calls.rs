@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use crate::blackboard::rust::{EntriesType, RUNTIME, literal};
-use crate::blackboard::{Constant, Entry, Error, Mark, Port, Type};
+use crate::blackboard::{Constant, Entry, Error, Port, Type, WriteTracking};
 use ticktree_codegen::LeafCode;
 
 use super::signatures::{Argument, Kind, Parameter, Signatures, given, plain_name};
@@ -185,7 +185,7 @@ impl Writer<'_> {
             self.clone_of(local, entry);
             on_write = format!("{field} = {local}; {on_write}");
             place = local.into();
-        } else if entry.mark == Mark::None {
+        } else if entry.mark == WriteTracking::None {
             return Ok(format!("{RUNTIME}::Output::new(&mut {field})"));
         }
         let written = format!("{local}_written");

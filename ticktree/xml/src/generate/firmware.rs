@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::blackboard::Type;
 use crate::blackboard::rust::{EntriesType, QUIET, RUNTIME, c_struct};
-use ticktree_codegen::Glue;
+use ticktree_codegen::GlueCode;
 use ticktree_core::{LeafId, Node};
 
 use super::controls::Controls;
@@ -100,7 +100,7 @@ fn print(
 
     let source = code(&definition.node(Definition::ROOT).place.short());
     let about = format!("The tree {} of {source}.", code(definition.id()));
-    let mut glue = Glue {
+    let mut glue = GlueCode {
         header: format!("{} pub", doc(&about)),
         name: name.clone(),
         context: "C".into(),
@@ -113,7 +113,7 @@ fn print(
             .collect(),
         description,
         blackboard: (!definition.blackboard().is_empty()).then(|| ENTRIES.into()),
-        ..Glue::default()
+        ..GlueCode::default()
     };
     if entries.bound.is_some() || !controls.trait_items.is_empty() {
         glue.generics = std::mem::take(&mut glue.context_generics);
@@ -275,7 +275,7 @@ fn parameter_type(parameter: &Parameter<'_>, signatures: &Signatures<'_>) -> Str
     }
 }
 
-fn node_actions(definition: &Definition, glue: &Glue) -> String {
+fn node_actions(definition: &Definition, glue: &GlueCode) -> String {
     let action = |node: &Node| match *node {
         Node::Action(leaf) => Some(&definition.leaf(leaf).name),
         _ => None,

@@ -14,7 +14,7 @@ mod table;
 
 pub use crate::blackboard::Type;
 use crate::blackboard::rust::{EntriesType, QUIET, RUNTIME};
-use ticktree_codegen::{Field, Glue};
+use ticktree_codegen::{GlueCode, StructField};
 
 pub use self::build::{Build, build};
 pub use self::firmware::{Forms, Generated, LeafMethod, for_firmware};
@@ -29,14 +29,14 @@ const ENTRIES: &str = "self.entries";
 /// The compiled form: `glue` with the blackboard and the control nodes added.
 fn compiled(
     definition: &Definition,
-    mut glue: Glue,
+    mut glue: GlueCode,
     entries: &EntriesType<'_>,
     controls: &[controls::Instance],
 ) -> String {
     let new_entries = format!("{}::new()", entries.name);
     // The tree's own state then comes first, where a Cortex-M0 reaches it with one load.
     glue.header = format!("#[repr(C)] {}", glue.header);
-    glue.fields.push(Field {
+    glue.fields.push(StructField {
         header: "#[doc = \"The blackboard.\"] pub".into(),
         name: "entries".into(),
         ty: entries.path(),
@@ -46,7 +46,7 @@ fn compiled(
     glue.reset = format!("{ENTRIES} = {new_entries};");
     for (id, control) in controls.iter().enumerate() {
         glue.controls.push(format!("self.control_{id}"));
-        glue.fields.push(Field {
+        glue.fields.push(StructField {
             header: String::new(),
             name: format!("control_{id}"),
             ty: control.ty.clone(),

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::blackboard::rust::{EntriesType, QUIET};
-use ticktree_codegen::Glue;
+use ticktree_codegen::GlueCode;
 
 use super::controls::Instance;
 use super::{ENTRIES, forward_blackboard};
@@ -12,7 +12,7 @@ use crate::{Definition, LeafKind};
 /// `glue` gives the name and the leaves, and `bound` is the trait.
 pub(super) fn print(
     definition: &Definition,
-    glue: &Glue,
+    glue: &GlueCode,
     entries: &EntriesType<'_>,
     controls: &[Instance],
     bound: &str,
@@ -20,9 +20,11 @@ pub(super) fn print(
     let name = &glue.name;
     let (entries_name, entries_path) = (&entries.name, entries.path());
     let graph = definition.graph();
-    let cells = graph.outline.cells;
+    let cells = graph.summary.cells;
     let words = graph.table().into_iter();
-    let words: String = words.map(|word| format!("Word({:?}),\n", word.0)).collect();
+    let words: String = words
+        .map(|word| format!("Word::from_bits({:?}),\n", word.to_bits()))
+        .collect();
 
     let [mut actions, mut halts, mut conditions, mut scripts] = [const { String::new() }; 4];
     for (id, (leaf, code)) in definition.leaves().iter().zip(&glue.leaves).enumerate() {

@@ -7,7 +7,7 @@ use std::ops::Range;
 use crate::trace::Act;
 use ticktree::Millis;
 use ticktree::table::Table;
-use ticktree_codegen::{Graph, Lifetime};
+use ticktree_codegen::{Graph, SlotLifetime};
 
 use super::exposure::Exposure;
 use super::world::World;
@@ -189,7 +189,7 @@ fn scratch_cells(graph: &Graph) -> Vec<usize> {
     let slots = graph
         .slots
         .iter()
-        .filter(|(_, slot)| slot.lifetime == Lifetime::Tick);
+        .filter(|(_, slot)| slot.lifetime == SlotLifetime::Tick);
     slots
         .flat_map(|(&cell, slot)| usize::from(cell)..=usize::from(cell) + usize::from(slot.wide))
         .collect()

@@ -1,18 +1,22 @@
-//! Writes a graph as a table, joining the ops that most ticks end with.
+//! Writes a graph as a table.
+//!
+//! Most ops become one word. There are three exceptions:
+//!
+//! - A table's leaves do not set the point register, so an `At` is put after a leaf if what follows
+//!   reads the point.
+//! - Most ticks end with the same few ops: check for an action that was passed over, store the
+//!   root's cursor, return. They are joined into one `Finish` or `Wait`.
+//! - A distance has 16 bits. A successor that lies further back is reached through a `Jump`.
 
 use super::{FORMAT, NO_CELL, Opcode, TRAILER_WORDS, Table, Trailer, Word};
 use crate::op::PointUse;
 use crate::{
-    BuildError, Builder, Change, Label, Lifetime, Mark, NodeId, Op, Point, Sink, Slot, Value,
+    AssignOperator, BuildError, Builder, GraphSummary, Label, NodeId, Op, OpSink, ResumePoint,
+    RunningRange, SlotLifetime, SlotOperand, StateSlot,
 };
 
 /// How far back a successor may lie. The margin is for the jumps put in before an op.
 const REACH: u32 = u16::MAX as u32 / Word::BYTES as u32 - 3;
-
-const ROOT: Slot = Slot {
-    cell: 0,
-    wide: false,
-};
 
 /// Builds a tree into the start of `words`.
 ///
@@ -21,23 +25,33 @@ pub fn build<'words>(
     builder: &mut Builder,
     words: &'words mut [Word],
 ) -> Result<Table<'words>, BuildError> {
-    let nodes = builder.node_count();
+    encode(builder.node_count(), words, |sink| {
+        crate::lower(builder, sink)
+    })
+}
+
+/// Makes a table of the graph that `feed` hands over, for a tree of so many nodes.
+pub fn encode<'words>(
+    nodes: u16,
+    words: &'words mut [Word],
+    feed: impl FnOnce(&mut dyn OpSink) -> Result<GraphSummary, BuildError>,
+) -> Result<Table<'words>, BuildError> {
     let mut encoder = Encoder {
         words,
         len: u32::from(nodes).div_ceil(2),
     };
-    let outline = crate::lower(builder, &mut encoder)?;
-    if outline.tick.index + 1 != encoder.len {
-        encoder.push(Op::Jump { to: outline.tick });
+    let summary = feed(&mut encoder)?;
+    if summary.tick.index + 1 != encoder.len {
+        encoder.push(Op::Jump { to: summary.tick });
     }
     let trailer = Trailer {
         format: FORMAT,
         nodes,
-        cells: outline.cells,
-        wake: outline.wake.map_or(NO_CELL, |wake| wake.cell),
-        call_depth: outline.call_depth,
+        cells: summary.cells,
+        wake: summary.wake.map_or(NO_CELL, |wake| wake.cell),
+        call_depth: summary.call_depth,
         words: encoder.len + TRAILER_WORDS as u32,
-        halt: outline.halt.index,
+        halt: summary.halt.index,
     };
     for word in trailer.pack() {
         encoder.append(word);
@@ -55,16 +69,12 @@ struct Encoder<'words> {
     len: u32,
 }
 
-impl Sink for Encoder<'_> {
+impl OpSink for Encoder<'_> {
     fn push(&mut self, mut op: Op) -> u32 {
         // A table's leaves leave the point register alone, which frees a register of the chip's.
         if let Op::Action { point, .. } | Op::Condition { point, .. } = op {
-            for next in op
-                .labels_mut()
-                .into_iter()
-                .flatten()
-                .filter(|next| next.point_use != PointUse::None)
-            {
+            let labels = op.labels_mut().into_iter().flatten();
+            for next in labels.filter(|next| next.point_use != PointUse::None) {
                 next.index = self.push(Op::At { point, next: *next });
             }
         }
@@ -84,20 +94,20 @@ impl Sink for Encoder<'_> {
         self.append(word)
     }
 
-    fn close_loop(&mut self, again: Label, to: Label) {
+    fn close_loop(&mut self, again: u32, target: u32) {
         // A child that makes no op starts before its own loop's end.
-        let word = match to.index.checked_sub(again.index) {
+        let word = match target.checked_sub(again) {
             Some(ahead) => long(Opcode::Again, ahead),
-            None => long(Opcode::Jump, again.index - to.index),
+            None => long(Opcode::Jump, again - target),
         };
-        if let Some(place) = self.words.get_mut(again.index as usize) {
+        if let Some(place) = self.words.get_mut(again as usize) {
             *place = word;
         }
     }
 
-    fn slot(&mut self, _: Slot, _: u16, _: Lifetime) {}
+    fn slot(&mut self, _: StateSlot, _: u16, _: SlotLifetime) {}
 
-    fn mark(&mut self, node: NodeId, Mark { cell, low, high }: Mark) {
+    fn mark(&mut self, node: NodeId, RunningRange { cell, low, high }: RunningRange) {
         if let Some(Word(fields)) = self.words.get_mut(node.index() / 2) {
             // The first of a pair also fills the second place, which an odd count leaves over.
             fields.as_chunks_mut().0[node.index() % 2..].fill([cell, low, high]);
@@ -135,17 +145,17 @@ impl Encoder<'_> {
     }
 
     /// One word for an `At` and the ops that follow it, if those end the tick.
-    fn finish_at(&mut self, point: Point, start: u32) -> Option<Word> {
+    fn finish_at(&mut self, point: ResumePoint, start: u32) -> Option<Word> {
         let passed = self
             .earlier(start, Opcode::Passed)
-            .filter(|word| (word.a(), word.b()) == (ROOT.cell, Point::MAX));
+            .filter(|word| (word.a(), word.b()) == (StateSlot::ROOT.cell, ResumePoint::MAX));
         let end = passed.map_or(start, |word| successor(start, word, 1));
         let (opcode, status) = match self.earlier(end, Opcode::Finish) {
             Some(finish) => (Opcode::Finish, finish.b()),
             None => {
                 let store = self
                     .earlier(end, Opcode::StorePoint)
-                    .filter(|word| word.a() == ROOT.cell)?;
+                    .filter(|word| word.a() == StateSlot::ROOT.cell)?;
                 (
                     Opcode::Wait,
                     self.earlier(successor(end, store, 1), Opcode::Return)?.b(),
@@ -153,28 +163,24 @@ impl Encoder<'_> {
             }
         };
         let halt = passed.map(|word| self.within_reach(successor(start, word, 2)));
-        Some(word(
-            opcode,
-            [halt.map_or(0, |halt| self.distance(halt)), 0, point],
-            0,
-            status,
-        ))
+        let halt = halt.map_or(0, |halt| self.distance(halt));
+        Some(word(opcode, [halt, 0, point], 0, status))
     }
 
     /// One word for an `At` and a `StorePoint`, after which nothing reads the point register.
-    fn store_at(&mut self, point: Point, start: u32) -> Option<Word> {
+    fn store_at(&mut self, point: ResumePoint, start: u32) -> Option<Word> {
         let store = self.earlier(start, Opcode::StorePoint)?;
         let next = self.within_reach(successor(start, store, 1));
-        Some(word(
-            Opcode::Store,
-            [self.distance(next), 0, 0],
-            store.a(),
-            point,
-        ))
+        let successors = [self.distance(next), 0, 0];
+        Some(word(Opcode::Store, successors, store.a(), point))
     }
 
     fn encode(&self, op: Op) -> Word {
         let to = |label: Label| self.distance(label.index);
+        let between = |slot: StateSlot, low, high: u16, yes, no| {
+            let fields = [to(no), to(yes), high - low];
+            word(Opcode::Between, fields, slot.cell, low)
+        };
         match op {
             Op::Action {
                 leaf,
@@ -215,7 +221,7 @@ impl Encoder<'_> {
                 change,
                 value,
                 next,
-            } => self.assign(slot, change, value, next, to(next)),
+            } => self.assign(slot, change, value, next),
             Op::Clear { first, count, next } => {
                 word(Opcode::Clear, [to(next), 0, 0], first.cell, count)
             }
@@ -225,13 +231,7 @@ impl Encoder<'_> {
                 yes,
                 no,
             } => match narrow(slot, value) {
-                Some(low) => self.encode(Op::Between {
-                    slot,
-                    low,
-                    high: u16::MAX,
-                    yes,
-                    no,
-                }),
+                Some(low) => between(slot, low, u16::MAX, yes, no),
                 None => on_slot(Opcode::AtLeast, [to(no), to(yes)], slot, value),
             },
             Op::Between {
@@ -240,12 +240,7 @@ impl Encoder<'_> {
                 high,
                 yes,
                 no,
-            } => word(
-                Opcode::Between,
-                [to(no), to(yes), high - low],
-                slot.cell,
-                low,
-            ),
+            } => between(slot, low, high, yes, no),
             Op::Passed {
                 cursor,
                 high,
@@ -292,22 +287,29 @@ impl Encoder<'_> {
         }
     }
 
-    fn assign(&self, slot: Slot, change: Change, value: Value, next: Label, distance: u16) -> Word {
+    fn assign(
+        &self,
+        slot: StateSlot,
+        change: AssignOperator,
+        value: SlotOperand,
+        next: Label,
+    ) -> Word {
+        let distance = self.distance(next.index);
         let only = [distance, 0, 0];
         match (change, narrow(slot, value)) {
-            (Change::Set, Some(value)) => match self.earlier(next.index, Opcode::Return) {
-                Some(end) if slot == ROOT && end.b() == value => {
+            (AssignOperator::Set, Some(value)) => match self.earlier(next.index, Opcode::Return) {
+                Some(end) if slot == StateSlot::ROOT && end.b() == value => {
                     word(Opcode::Finish, [0; 3], 0, value)
                 }
                 _ => word(Opcode::Store, only, slot.cell, value),
             },
-            (Change::Set, None) if value == Value::Point => {
+            (AssignOperator::Set, None) if value == SlotOperand::Point => {
                 word(Opcode::StorePoint, only, slot.cell, 0)
             }
-            (Change::Add, Some(1)) => word(Opcode::Increment, only, slot.cell, 0),
-            (Change::Set, _) => on_slot(Opcode::Set, [distance, 0], slot, value),
-            (Change::Add, _) => on_slot(Opcode::Add, [distance, 0], slot, value),
-            (Change::Subtract, _) => on_slot(Opcode::Subtract, [distance, 0], slot, value),
+            (AssignOperator::Add, Some(1)) => word(Opcode::Increment, only, slot.cell, 0),
+            (AssignOperator::Set, _) => on_slot(Opcode::Set, [distance, 0], slot, value),
+            (AssignOperator::Add, _) => on_slot(Opcode::Add, [distance, 0], slot, value),
+            (AssignOperator::Subtract, _) => on_slot(Opcode::Subtract, [distance, 0], slot, value),
         }
     }
 }
@@ -333,21 +335,21 @@ fn long(opcode: Opcode, value: u32) -> Word {
 }
 
 /// The value, if it is a constant and both it and the slot are narrow.
-fn narrow(slot: Slot, value: Value) -> Option<u16> {
+fn narrow(slot: StateSlot, value: SlotOperand) -> Option<u16> {
     match value {
-        Value::Const(value) if !slot.wide => value.try_into().ok(),
+        SlotOperand::Const(value) if !slot.wide => value.try_into().ok(),
         _ => None,
     }
 }
 
-fn on_slot(opcode: Opcode, [n1, n2]: [u16; 2], slot: Slot, value: Value) -> Word {
+fn on_slot(opcode: Opcode, [n1, n2]: [u16; 2], slot: StateSlot, value: SlotOperand) -> Word {
     let operand = match value {
-        Value::Const(value) => long(opcode, value as u32),
-        Value::Slot(Slot { cell, wide }) => long(opcode, cell.into())
+        SlotOperand::Const(value) => long(opcode, value as u32),
+        SlotOperand::Slot(StateSlot { cell, wide }) => long(opcode, cell.into())
             .flagged(Word::OPERAND_SLOT, true)
             .flagged(Word::OPERAND_WIDE, wide),
-        Value::Now => long(opcode, 0).flagged(Word::OPERAND_NOW, true),
-        Value::Point => unreachable!("the point register is only ever stored in a cursor"),
+        SlotOperand::Now => long(opcode, 0).flagged(Word::OPERAND_NOW, true),
+        SlotOperand::Point => unreachable!("the point register is only ever stored in a cursor"),
     };
     Word([operand.0[0], n1, n2, slot.cell, operand.a(), operand.b()]).flagged(Word::WIDE, slot.wide)
 }

@@ -2,26 +2,38 @@
 //!
 //! | Part | Words | Holds |
 //! |---|---|---|
-//! | Marks | half as many as nodes | Two [`Mark`]s in each |
+//! | Marks | half as many as nodes | Each node's [`RunningRange`], two in a word |
 //! | Ops | any number | One [`Op`](crate::Op) in each. The tick starts at the last |
-//! | Trailer | 2 | What [`Table`]'s methods return |
+//! | Trailer | 2 | The version, the sizes, and where the halt starts |
 //!
-//! An op names its successors by their distance back in bytes, so following one costs a
-//! subtraction, and a routine that is not called again always ends.
+//! Ops lie in the order in which they were made, so a tick runs from the end of the table towards
+//! its start. An op names each successor by its distance back in bytes. Following one then costs a
+//! subtraction, and the table needs no fixing when it is copied elsewhere. Here is an action at
+//! index 9, in words of 12 bytes:
+//!
+//! ```text
+//! opcode  n1   n2   n3   a    b
+//! [ 3,    12,  48,  0,   3,   24 ]   call leaf 3; Success → 8, Failure → 5, Running → 7
+//! ```
+//!
+//! Success, Failure and Running have the values 1, 2 and 5, which are the positions of their fields.
+//! So the interpreter uses the answer as an index, and needs no branch. [`Opcode`] gives the fields
+//! of the other ops.
 
 mod encode;
 mod validate;
 mod word;
 
 use core::marker::PhantomData;
-use core::ops::Range;
+
 use core::ptr::NonNull;
 
-pub use encode::build;
+pub use encode::{build, encode};
 pub use validate::TableError;
-pub use word::{Opcode, Operand, Word};
+pub(super) use word::Opcode;
+pub use word::Word;
 
-use crate::{Mark, NodeId, Slot};
+use crate::{NodeId, RunningRange, StateSlot};
 
 /// The first field of the trailer. It changes whenever the meaning of a word does.
 const FORMAT: u16 = 0x7e01;
@@ -56,9 +68,13 @@ struct Trailer {
     halt: u32,
 }
 
+const fn halves(number: u32) -> (u16, u16) {
+    (number as u16, (number >> 16) as u16)
+}
+
 impl Trailer {
     const fn pack(self) -> [Word; TRAILER_WORDS] {
-        let (words, halt) = (self.words, self.halt);
+        let (words, halt) = (halves(self.words), halves(self.halt));
         [
             Word([
                 self.format,
@@ -68,14 +84,7 @@ impl Trailer {
                 self.call_depth,
                 0,
             ]),
-            Word([
-                words as u16,
-                (words >> 16) as u16,
-                halt as u16,
-                (halt >> 16) as u16,
-                0,
-                0,
-            ]),
+            Word([words.0, words.1, halt.0, halt.1, 0, 0]),
         ]
     }
 
@@ -107,15 +116,10 @@ impl<'words> Table<'words> {
         }
     }
 
-    /// Which of its words hold ops.
-    pub const fn op_range(self) -> Range<usize> {
-        self.trailer().first_op()..self.words().len() - TRAILER_WORDS
-    }
-
-    /// Those words.
-    pub const fn ops(self) -> &'words [Word] {
-        let Range { start, end } = self.op_range();
-        self.words().split_at(end).0.split_at(start).1
+    /// The words that hold ops.
+    pub(super) const fn ops(self) -> &'words [Word] {
+        let body = self.words().split_at(self.words().len() - TRAILER_WORDS).0;
+        body.split_at(self.trailer().first_op()).1
     }
 
     /// How many nodes the tree has.
@@ -134,31 +138,31 @@ impl<'words> Table<'words> {
     }
 
     /// The wide slot in which nodes ask for a tick.
-    pub const fn wake(self) -> Option<Slot> {
+    pub(super) const fn wake(self) -> Option<StateSlot> {
         match self.trailer().wake {
             NO_CELL => None,
-            cell => Some(Slot { cell, wide: true }),
+            cell => Some(StateSlot::wide(cell)),
         }
     }
 
     /// How to tell whether a node is running. The cell is not checked.
-    pub fn mark(self, node: NodeId) -> Option<Mark> {
+    pub(super) fn mark(self, node: NodeId) -> Option<RunningRange> {
         let Word(fields) = self
             .words()
             .get(node.index() / 2)
             .filter(|_| node.0 < self.node_count())?;
         let [cell, low, high] = fields.as_chunks().0[node.index() % 2];
-        Some(Mark { cell, low, high })
+        Some(RunningRange { cell, low, high })
     }
 
     /// The op at which a tick starts. The pointer may be moved to any other word of the table.
     #[inline(always)]
-    pub const fn tick_op(self) -> NonNull<Word> {
+    pub(super) const fn tick_op(self) -> NonNull<Word> {
         self.tick
     }
 
     /// The same for a halt.
-    pub const fn halt_op(self) -> NonNull<Word> {
+    pub(super) const fn halt_op(self) -> NonNull<Word> {
         let Trailer { words, halt, .. } = self.trailer();
         // SAFETY: `validate` checked that `halt` is the index of an op.
         unsafe {

@@ -1,11 +1,26 @@
 //! Accepts only words that the interpreter can follow without a check.
+//!
+//! The words may come from a link or from damaged flash, so nothing is assumed about them. Each op
+//! is checked by itself, whether or not a tick can reach it:
+//!
+//! - its opcode is known, and a status in it is one of the five;
+//! - each successor is the start of an op, and lies before it;
+//! - each slot lies within the cells that the trailer declares;
+//! - a case list holds as many jumps as the op says.
+//!
+//! A tick starts at an op and can only move to another, so it never leaves the table. It also ends:
+//! jumps go one way, but for `Again`, and the interpreter limits how many of those and of calls it
+//! takes. The validator does not check that the ops make sense as a tree.
+//!
+//! Everything is `const`, so that a table in flash is checked when the firmware is compiled. That is
+//! why the loops are `while` loops.
 
 use core::fmt;
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
-use super::{FORMAT, NO_CELL, Opcode, Operand, TRAILER_WORDS, Table, Trailer, Word};
-use crate::{Answer, MAX_DEPTH, Slot, stored};
+use super::{FORMAT, NO_CELL, Opcode, TRAILER_WORDS, Table, Trailer, Word};
+use crate::{Answer, MAX_DEPTH, SlotOperand, StateSlot, stored};
 
 /// No tree calls deeper: a level takes at most a tick routine, a halt and a stop.
 const MAX_CALL_DEPTH: u16 = 3 * MAX_DEPTH;
@@ -14,6 +29,7 @@ const MAX_CALL_DEPTH: u16 = 3 * MAX_DEPTH;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[expect(missing_docs, reason = "each variant's text explains its fields")]
+#[non_exhaustive]
 pub enum TableError {
     /// They do not end as a table does: they are cut short, or from another version.
     NoTrailer,
@@ -45,7 +61,7 @@ impl<'words> Table<'words> {
         if trailer.format != FORMAT {
             return Err(TableError::NoTrailer);
         }
-        let check = Check {
+        let check = Validator {
             body,
             first_op: trailer.first_op(),
             cells: trailer.cells as usize,
@@ -74,13 +90,13 @@ impl<'words> Table<'words> {
     }
 }
 
-struct Check<'words> {
+struct Validator<'words> {
     body: &'words [Word],
     first_op: usize,
     cells: usize,
 }
 
-impl Check<'_> {
+impl Validator<'_> {
     const fn op(&self, index: usize) -> bool {
         let word = &self.body[index];
         let Some(opcode) = word.opcode() else {
@@ -88,14 +104,13 @@ impl Check<'_> {
         };
         let is_cell = self.has_cells(word.a(), 1);
         let is_status = stored::status(word.b()) as u16 == word.b();
+        let distance = word.long() as usize;
+        // How many of `n1`, `n2` and `n3` are successors, and whether all else is in order.
         let (successors, operands_fit) = match opcode {
             Opcode::Finish | Opcode::Wait => ((word.0[1] != 0) as usize, is_status),
             Opcode::Return => (0, is_status),
-            Opcode::Jump => (
-                0,
-                word.long() > 0 && self.is_op(index.wrapping_sub(word.long() as usize)),
-            ),
-            Opcode::Again => (0, self.is_op(index.saturating_add(word.long() as usize))),
+            Opcode::Jump => (0, distance > 0 && self.is_op(index.wrapping_sub(distance))),
+            Opcode::Again => (0, self.is_op(index.saturating_add(distance))),
             Opcode::At | Opcode::Halt | Opcode::HaltControl => (1, true),
             Opcode::Condition | Opcode::Call => (2, true),
             Opcode::Action => (
@@ -185,12 +200,12 @@ impl Check<'_> {
     const fn has_operands(&self, word: &Word) -> bool {
         self.has_slot(word.slot())
             && match word.operand() {
-                Operand::Slot(slot) => self.has_slot(slot),
-                Operand::Const(_) | Operand::Now => true,
+                SlotOperand::Slot(slot) => self.has_slot(slot),
+                _ => true,
             }
     }
 
-    const fn has_slot(&self, slot: Slot) -> bool {
+    const fn has_slot(&self, slot: StateSlot) -> bool {
         self.has_cells(slot.cell, 1 + slot.wide as u16)
     }
 

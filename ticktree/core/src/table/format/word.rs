@@ -1,15 +1,26 @@
 //! The layout of one op in a table.
+//!
+//! A word has six 16-bit fields, called `opcode`, `n1`, `n2`, `n3`, `a` and `b`. The `n` fields name
+//! the ops that come next, and `a` and `b` are operands. An op with fewer than three successors may
+//! use the rest as operands too.
 
-use crate::{LeafId, Slot};
+use crate::builder::LEAF_ID_LIMIT;
+use crate::{SlotOperand, StateSlot};
 
-/// One element of a table: an [`Opcode`], up to three successors, and operands.
+/// One element of a table: twelve bytes that hold one step of the tree.
 ///
-/// The fields are called `opcode`, `n1`, `n2`, `n3`, `a` and `b`. An op with fewer than three
-/// successors may use the rest as operands.
+/// To store or send a table, copy the [bits](Self::to_bits) of its words, or cast them with
+/// `bytemuck`. Any bits make a word. Whether words make a table is for
+/// [`Table::validate`](super::Table::validate) to say.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(transparent)]
-pub struct Word(pub [u16; 6]);
+pub struct Word(pub(in crate::table) [u16; 6]);
+
+// SAFETY: it is a transparent wrapper of an array of integers, and every value is allowed.
+unsafe impl bytemuck::Zeroable for Word {}
+// SAFETY: as above.
+unsafe impl bytemuck::Pod for Word {}
 
 /// What a word does. Most are an [`Op`](crate::Op) of the same name.
 ///
@@ -18,7 +29,7 @@ pub struct Word(pub [u16; 6]);
 /// describes the operands: see [`Word::slot`] and [`Word::operand`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
-pub enum Opcode {
+pub(crate) enum Opcode {
     /// `a` leaf again. An answer's value is the field of its successor: `n1`, `n2` or `b`.
     Action,
     /// Stores the status `b` in the root's cursor, and returns it. But if the op has a successor
@@ -30,7 +41,6 @@ pub enum Opcode {
     Poll,
     /// Successors as for `Action`.
     Gathered,
-
     /// As `Finish`, but stores the point `n3` and returns Running.
     Wait,
     /// Stores the point register in the cursor `a`.
@@ -79,31 +89,30 @@ pub enum Opcode {
     Again,
 }
 
-/// The second operand of an op on slots.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operand {
-    /// A number, in `a` and `b`.
-    Const(i32),
-    /// A slot, in `a`.
-    Slot(Slot),
-    /// The clock.
-    Now,
-}
-
 impl Word {
     /// A word's size in bytes.
-    pub const BYTES: usize = size_of::<Self>();
+    pub(crate) const BYTES: usize = size_of::<Self>();
 
     /// The bit of the opcode field that every op but an action has. Leaf ids lie below it.
-    pub const NO_ACTION: u16 = 1 << 15;
+    pub(crate) const NO_ACTION: u16 = LEAF_ID_LIMIT;
     pub(super) const WIDE: u16 = 1 << 8;
     pub(super) const OPERAND_SLOT: u16 = 1 << 9;
     pub(super) const OPERAND_WIDE: u16 = 1 << 10;
     pub(super) const OPERAND_NOW: u16 = 1 << 11;
 
+    /// The word with these bits.
+    pub const fn from_bits(bits: [u16; 6]) -> Self {
+        Self(bits)
+    }
+
+    /// The bits of the word. What they mean changes with the version of the table's encoding.
+    pub const fn to_bits(self) -> [u16; 6] {
+        self.0
+    }
+
     /// The opcode, if it is a known one.
     #[inline(always)]
-    pub const fn opcode(&self) -> Option<Opcode> {
+    pub(crate) const fn opcode(&self) -> Option<Opcode> {
         if self.0[0] < Self::NO_ACTION {
             return Some(Opcode::Action);
         }
@@ -115,59 +124,34 @@ impl Word {
         Some(unsafe { core::mem::transmute::<u8, Opcode>(byte) })
     }
 
-    /// The leaf that the op calls or halts, if it does.
-    pub const fn leaf(&self) -> Option<LeafId> {
-        match self.opcode() {
-            Some(Opcode::Action | Opcode::Condition | Opcode::Poll | Opcode::Halt) => {
-                Some(LeafId(self.a()))
-            }
-            _ => None,
-        }
-    }
-
-    /// Whether that leaf is a condition.
-    pub const fn is_condition(&self) -> bool {
-        matches!(self.opcode(), Some(Opcode::Condition))
-    }
-
-    /// Gives such an op another leaf. The table has to be validated again.
-    pub const fn set_leaf(&mut self, leaf: LeafId) {
-        if let Some(Opcode::Action) = self.opcode() {
-            self.0[0] = leaf.0;
-        }
-        if self.leaf().is_some() {
-            self.0[4] = leaf.0;
-        }
-    }
-
     /// The field `n3`.
     #[inline(always)]
-    pub const fn n3(&self) -> u16 {
+    pub(crate) const fn n3(&self) -> u16 {
         self.0[3]
     }
 
     /// The field `a`.
     #[inline(always)]
-    pub const fn a(&self) -> u16 {
+    pub(crate) const fn a(&self) -> u16 {
         self.0[4]
     }
 
     /// The field `b`.
     #[inline(always)]
-    pub const fn b(&self) -> u16 {
+    pub(crate) const fn b(&self) -> u16 {
         self.0[5]
     }
 
     /// The fields `a` and `b` as one number.
     #[inline(always)]
-    pub const fn long(&self) -> u32 {
+    pub(crate) const fn long(&self) -> u32 {
         self.a() as u32 | (self.b() as u32) << 16
     }
 
     /// The slot that `Set`, `Add`, `Subtract` or `AtLeast` works on.
     #[inline(always)]
-    pub const fn slot(&self) -> Slot {
-        Slot {
+    pub(crate) const fn slot(&self) -> StateSlot {
+        StateSlot {
             cell: self.n3(),
             wide: self.has(Self::WIDE),
         }
@@ -175,29 +159,25 @@ impl Word {
 
     /// Their other operand.
     #[inline(always)]
-    pub const fn operand(&self) -> Operand {
+    pub(crate) const fn operand(&self) -> SlotOperand {
         if self.has(Self::OPERAND_SLOT) {
-            Operand::Slot(Slot {
+            SlotOperand::Slot(StateSlot {
                 cell: self.a(),
                 wide: self.has(Self::OPERAND_WIDE),
             })
         } else if self.has(Self::OPERAND_NOW) {
-            Operand::Now
+            SlotOperand::Now
         } else {
-            Operand::Const(self.long() as i32)
+            SlotOperand::Const(self.long() as i32)
         }
     }
 
     /// The slot that takes a `Script`'s value.
     #[inline(always)]
-    pub const fn script_slot(&self) -> Option<Slot> {
-        if self.has(Self::WIDE) {
-            Some(Slot {
-                cell: self.b(),
-                wide: true,
-            })
-        } else {
-            None
+    pub(crate) const fn script_slot(&self) -> Option<StateSlot> {
+        match self.has(Self::WIDE) {
+            true => Some(StateSlot::wide(self.b())),
+            false => None,
         }
     }
 

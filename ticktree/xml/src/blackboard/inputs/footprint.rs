@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use ticktree_core::script::EntryId;
-use ticktree_core::script::ops::{Edit, Op};
+use ticktree_core::script::ops::{ScriptOp, TextEdit};
 
 use crate::blackboard::Constant;
 use crate::blackboard::step::{Operand, Script, Step};
@@ -21,9 +21,9 @@ pub struct Footprint {
     /// The steps on its longest path.
     pub steps: usize,
     /// Its operations on reals and texts, which can cost far more than a step.
-    pub wide_ops: Vec<Op>,
+    pub wide_ops: Vec<ScriptOp>,
     /// Its additions to texts, likewise.
-    pub appends: Vec<Edit>,
+    pub appends: Vec<TextEdit>,
     /// Its constants.
     pub constants: Vec<Constant>,
 }
@@ -46,7 +46,7 @@ impl Footprint {
             }
             match step {
                 Step::Apply { op, .. } if !op.is_on_words() => self.wide_ops.push(*op),
-                Step::Edit { to, edit, .. } if *edit != Edit::Assign => {
+                Step::Edit { to, edit, .. } if *edit != TextEdit::Assign => {
                     self.read(to);
                     self.appends.push(*edit);
                 }

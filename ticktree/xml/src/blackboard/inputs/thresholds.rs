@@ -14,7 +14,7 @@
 
 use std::collections::HashMap;
 
-use ticktree_core::script::ops::Op;
+use ticktree_core::script::ops::ScriptOp;
 
 use crate::blackboard::step::{Operand, Step, walk};
 use crate::blackboard::{Constant, Program};
@@ -124,7 +124,7 @@ impl Solver {
                 self.thresholds.add(operand, shared, MOST_COMPUTED);
                 continue;
             }
-            if *op == Op::BitAnd {
+            if *op == ScriptOp::BitAnd {
                 // A mask passes itself, whether or not the result is compared.
                 self.thresholds.add(operand, others.clone(), MOST_COMPUTED);
             }
@@ -133,7 +133,7 @@ impl Solver {
                 // The other operand comes from outside too, and these are among its candidates.
                 others = vec![0.0, 1.0];
             }
-            let is_square = *op == Op::IntMultiply || *op == Op::RealMultiply;
+            let is_square = *op == ScriptOp::IntMultiply || *op == ScriptOp::RealMultiply;
             let is_square = is_square && other == Some(operand);
             let solve = |result: f64, other| match is_square {
                 true => result.sqrt(),
@@ -153,16 +153,16 @@ fn number(constant: &Constant) -> Option<f64> {
     constant.as_value().to_real().ok()
 }
 
-fn is_comparison(op: Op) -> bool {
-    use Op::*;
+fn is_comparison(op: ScriptOp) -> bool {
+    use ScriptOp::*;
     matches!(op, IntEqual | IntDiffers | IntLess | IntAtMost)
         || matches!(op, RealEqual | RealLess | RealAtMost)
         || matches!(op, TextEqual | TextLess | TextSpells | TextMatches)
 }
 
 /// The operand on this side, 0 for the left, that gives `result` with `other` on the other side.
-fn inverse(op: Op, side: usize, result: f64, other: f64) -> f64 {
-    use Op::*;
+fn inverse(op: ScriptOp, side: usize, result: f64, other: f64) -> f64 {
+    use ScriptOp::*;
     match (op, side) {
         (IntAdd | RealAdd, _) => result - other,
         (IntSubtract | RealSubtract, 0) => result + other,

@@ -1,6 +1,6 @@
 //! Conversions between types, comparisons, and stores.
 
-use ticktree_core::script::ops::{Edit, Op};
+use ticktree_core::script::ops::{ScriptOp, TextEdit};
 use ticktree_core::script::{EntryId, Type, text};
 
 use super::emit::{Emitter, Typed, flag, int, literal_text};
@@ -16,7 +16,7 @@ const INT_BYTES: usize = 11;
 const REAL_BYTES: usize = 27;
 
 /// One part of a text: how it is added, its value, and the most bytes that it takes.
-pub(super) type Part = (Edit, Typed, usize);
+pub(super) type Part = (TextEdit, Typed, usize);
 
 impl Emitter<'_> {
     /// Refuses what is not a number.
@@ -33,8 +33,8 @@ impl Emitter<'_> {
     pub fn truth(&mut self, value: Typed) -> Result<Typed, Error> {
         self.expect_number(&value, "a condition")?;
         match value.stored() {
-            Type::Int => self.apply(Op::IntDiffers, &[&value, &int(0)]),
-            Type::Real => self.apply(Op::RealTruth, &[&value]),
+            Type::Int => self.apply(ScriptOp::IntDiffers, &[&value, &int(0)]),
+            Type::Real => self.apply(ScriptOp::RealTruth, &[&value]),
             _ => Ok(Typed {
                 real: true,
                 ..value
@@ -46,11 +46,11 @@ impl Emitter<'_> {
     pub fn convert(&mut self, value: Typed, to: Type) -> Result<Typed, Error> {
         let op = match (value.stored(), to) {
             (from, to) if from == to => return Ok(value),
-            (Type::Bool, _) => Op::BoolToInt,
-            (Type::Int, Type::Real) => Op::IntToReal,
+            (Type::Bool, _) => ScriptOp::BoolToInt,
+            (Type::Int, Type::Real) => ScriptOp::IntToReal,
             (Type::Int, _) => return self.truth(value),
-            (Type::Real, _) => Op::RealToInt,
-            (Type::Text, _) => Op::TextToReal,
+            (Type::Real, _) => ScriptOp::RealToInt,
+            (Type::Text, _) => ScriptOp::TextToReal,
             (Type::Opaque, _) => return self.expect_number(&value, "this").map(|()| value),
         };
         let mut nearer = self.apply(op, &[&value]).map_err(|error| {
@@ -61,7 +61,7 @@ impl Emitter<'_> {
             self.error(message, &[value.from])
         })?;
         nearer.real = value.real;
-        if op == Op::TextToReal {
+        if op == ScriptOp::TextToReal {
             nearer = narrow(nearer);
         }
         self.convert(nearer, to)
@@ -70,12 +70,16 @@ impl Emitter<'_> {
     /// The parts that print a value.
     pub fn print(&mut self, value: Typed) -> Result<Vec<Part>, Error> {
         Ok(match value.stored() {
-            Type::Text => vec![(Edit::PushText, value.clone(), value.storage.bytes)],
-            Type::Real => vec![(Edit::PushReal, value, REAL_BYTES)],
+            Type::Text => vec![(TextEdit::PushText, value.clone(), value.storage.bytes)],
+            Type::Real => vec![(TextEdit::PushReal, value, REAL_BYTES)],
             _ => {
                 let decimals = value.real.then_some(".000000");
-                let decimals = decimals.map(|it| (Edit::PushText, literal_text(it), it.len()));
-                let whole = (Edit::PushInt, self.convert(value, Type::Int)?, INT_BYTES);
+                let decimals = decimals.map(|it| (TextEdit::PushText, literal_text(it), it.len()));
+                let whole = (
+                    TextEdit::PushInt,
+                    self.convert(value, Type::Int)?,
+                    INT_BYTES,
+                );
                 [whole].into_iter().chain(decimals).collect()
             }
         })
@@ -91,7 +95,7 @@ impl Emitter<'_> {
             Comparison::Equal => self.equal(a, b),
             Comparison::Differs => {
                 let equal = self.equal(a, b);
-                equal.and_then(|equal| self.apply(Op::Not, &[&equal]))
+                equal.and_then(|equal| self.apply(ScriptOp::Not, &[&equal]))
             }
         };
         compared.map_err(|error| self.error(error.message, &about))
@@ -118,7 +122,7 @@ impl Emitter<'_> {
         };
         match (a.stored(), b.number()) {
             (Type::Bool, Some(1.0)) => return self.truth(a),
-            (Type::Bool, Some(0.0)) => return self.apply(Op::Not, &[&a]),
+            (Type::Bool, Some(0.0)) => return self.apply(ScriptOp::Not, &[&a]),
             (Type::Bool | Type::Int, Some(real)) if (real - real.round()).abs() > 1e-6 => {
                 return Ok(flag(false));
             }
@@ -126,9 +130,9 @@ impl Emitter<'_> {
         }
         let (common, a, b) = self.align(a, b)?;
         let op = match common {
-            Type::Text => Op::TextEqual,
-            Type::Real => Op::RealEqual,
-            _ => Op::IntEqual,
+            Type::Text => ScriptOp::TextEqual,
+            Type::Real => ScriptOp::RealEqual,
+            _ => ScriptOp::IntEqual,
         };
         self.apply(op, &[&a, &b])
     }
@@ -144,15 +148,15 @@ impl Emitter<'_> {
         };
         let (common, a, b) = self.align(round(&a, &b, !strict), round(&b, &a, strict))?;
         match (common, strict) {
-            (Type::Text, true) => self.apply(Op::TextLess, &[&a, &b]),
+            (Type::Text, true) => self.apply(ScriptOp::TextLess, &[&a, &b]),
             (Type::Text, false) => {
-                let greater = self.apply(Op::TextLess, &[&b, &a])?;
-                self.apply(Op::Not, &[&greater])
+                let greater = self.apply(ScriptOp::TextLess, &[&b, &a])?;
+                self.apply(ScriptOp::Not, &[&greater])
             }
-            (Type::Real, true) => self.apply(Op::RealLess, &[&a, &b]),
-            (Type::Real, false) => self.apply(Op::RealAtMost, &[&a, &b]),
-            (_, true) => self.apply(Op::IntLess, &[&a, &b]),
-            (_, false) => self.apply(Op::IntAtMost, &[&a, &b]),
+            (Type::Real, true) => self.apply(ScriptOp::RealLess, &[&a, &b]),
+            (Type::Real, false) => self.apply(ScriptOp::RealAtMost, &[&a, &b]),
+            (_, true) => self.apply(ScriptOp::IntLess, &[&a, &b]),
+            (_, false) => self.apply(ScriptOp::IntAtMost, &[&a, &b]),
         }
     }
 

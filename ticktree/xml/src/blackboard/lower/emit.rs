@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ticktree_core::script::ops::{Edit, Op, Operands, Outcome};
+use ticktree_core::script::ops::{Operands, ScriptNumber, ScriptOp, TextEdit};
 use ticktree_core::script::{EntryId, Fault, Type, text};
 
 use super::{Shape, too_long};
@@ -146,12 +146,15 @@ impl<'a> Emitter<'a> {
     }
 
     /// Carries out an operation whose operands have its types already.
-    pub fn apply(&mut self, op: Op, operands: &[&Typed]) -> Result<Typed, Error> {
+    pub fn apply(&mut self, op: ScriptOp, operands: &[&Typed]) -> Result<Typed, Error> {
         let result = op.signature().result;
         let constants = self.constants(operands)?;
         let zero_divisor = matches!(
             op,
-            Op::IntDivide | Op::IntRemainder | Op::RealDivide | Op::RealRemainder
+            ScriptOp::IntDivide
+                | ScriptOp::IntRemainder
+                | ScriptOp::RealDivide
+                | ScriptOp::RealRemainder
         ) && operands[1].number() == Some(0.0);
         let folded = match constants {
             _ if zero_divisor => Err(Fault::DivideByZero),
@@ -167,9 +170,9 @@ impl<'a> Emitter<'a> {
             }
         };
         let constant = match folded.map_err(|fault| self.always_faults(fault))? {
-            Outcome::Int(int) if result == Type::Bool => Constant::Bool(int != 0),
-            Outcome::Int(int) => Constant::Int(int),
-            Outcome::Real(real) => Constant::Real(real),
+            ScriptNumber::Int(int) if result == Type::Bool => Constant::Bool(int != 0),
+            ScriptNumber::Int(int) => Constant::Int(int),
+            ScriptNumber::Real(real) => Constant::Real(real),
         };
         Ok(Typed {
             real: true,
@@ -196,7 +199,7 @@ impl<'a> Emitter<'a> {
         Ok((constants.len() == operands.len()).then_some(Constants(constants)))
     }
 
-    pub fn edit(&mut self, to: &Typed, edit: Edit, from: &Typed) -> Result<(), Error> {
+    pub fn edit(&mut self, to: &Typed, edit: TextEdit, from: &Typed) -> Result<(), Error> {
         self.constants(&[from])?;
         self.steps.push(Step::Edit {
             to: to.operand.clone(),
@@ -207,7 +210,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// A new text made of parts, each with the most bytes that it can add.
-    pub fn build_text(&mut self, parts: &[(Edit, Typed, usize)]) -> Result<Typed, Error> {
+    pub fn build_text(&mut self, parts: &[(TextEdit, Typed, usize)]) -> Result<Typed, Error> {
         let mut cell = [0; text::words_for(text::MAX_BYTES)];
         let mut all_constant = true;
         for (edit, part, _) in parts {
@@ -228,10 +231,10 @@ impl<'a> Emitter<'a> {
             bytes: bytes.min(text::MAX_BYTES),
         });
         let (first, rest) = match parts {
-            [(Edit::PushText, first, _), rest @ ..] => (first.clone(), rest),
+            [(TextEdit::PushText, first, _), rest @ ..] => (first.clone(), rest),
             _ => (literal_text(""), parts),
         };
-        self.edit(&built, Edit::Assign, &first)?;
+        self.edit(&built, TextEdit::Assign, &first)?;
         for (edit, part, _) in rest {
             self.edit(&built, *edit, part)?;
         }
@@ -247,7 +250,7 @@ impl<'a> Emitter<'a> {
         if matches!(from.operand, Operand::Temp(_)) && ends_in_write(&self.steps, from, to) {
             redirect(&mut self.steps, &to.operand);
         } else if to.stored() == Type::Text {
-            self.edit(to, Edit::Assign, from)?;
+            self.edit(to, TextEdit::Assign, from)?;
         } else {
             self.steps.push(Step::Copy {
                 to: to.operand.clone(),
@@ -311,7 +314,7 @@ fn ends_in_write(steps: &[Step], temp: &Typed, place: &Typed) -> bool {
     match steps.last() {
         Some(Step::Apply { to, .. } | Step::Copy { to, .. }) => *to == temp.operand,
         Some(Step::Edit { to, edit, from }) => {
-            *to == temp.operand && *edit == Edit::Assign && *from != place.operand
+            *to == temp.operand && *edit == TextEdit::Assign && *from != place.operand
         }
         Some(Step::If {
             then, otherwise, ..

@@ -2,7 +2,7 @@
 
 use std::mem::replace;
 
-use ticktree_core::script::ops::{Edit, Op};
+use ticktree_core::script::ops::{ScriptOp, TextEdit};
 use ticktree_core::script::{EntryId, Type};
 
 use super::convert::narrow;
@@ -77,7 +77,7 @@ impl Emitter<'_> {
     fn unary(&mut self, unary: Unary, operand: &Expr) -> Result<Typed, Error> {
         if unary == Unary::Not {
             let truth = self.condition(operand)?;
-            return self.apply(Op::Not, &[&truth]);
+            return self.apply(ScriptOp::Not, &[&truth]);
         }
         let value = self.expression(operand, Want::Value)?;
         self.expect_number(&value, "this operator")?;
@@ -85,14 +85,14 @@ impl Emitter<'_> {
         match (unary, value.stored()) {
             (Unary::Complement, stored) => {
                 let whole = match stored {
-                    Type::Real => self.apply(Op::RealTruncate, &[&value])?,
+                    Type::Real => self.apply(ScriptOp::RealTruncate, &[&value])?,
                     _ => self.convert(value, Type::Int)?,
                 };
-                self.apply(Op::BitXor, &[&whole, &int(-1)])
+                self.apply(ScriptOp::BitXor, &[&whole, &int(-1)])
             }
             (_, stored) if stored == Type::Real || self.printing && may_be_zero => {
                 let real = self.convert(value, Type::Real)?;
-                self.apply(Op::RealNegate, &[&real])
+                self.apply(ScriptOp::RealNegate, &[&real])
             }
             _ => self.binary(Binary::Subtract, int(0), value, Want::Value),
         }
@@ -122,20 +122,20 @@ impl Emitter<'_> {
             Binary::And | Binary::Or => {
                 let (a, b) = (self.truth(a)?, self.truth(b)?);
                 let op = if binary == Binary::And {
-                    Op::And
+                    ScriptOp::And
                 } else {
-                    Op::Or
+                    ScriptOp::Or
                 };
                 return self.apply(op, &[&a, &b]);
             }
-            Binary::BitAnd => (Op::BitAnd, None),
-            Binary::BitOr => (Op::BitOr, None),
-            Binary::BitXor => (Op::BitXor, None),
-            Binary::Add | Binary::Join => (Op::IntAdd, Some(Op::RealAdd)),
-            Binary::Subtract => (Op::IntSubtract, Some(Op::RealSubtract)),
-            Binary::Multiply => (Op::IntMultiply, Some(Op::RealMultiply)),
-            Binary::Divide => (Op::IntDivide, Some(Op::RealDivide)),
-            Binary::Remainder => (Op::IntRemainder, Some(Op::RealRemainder)),
+            Binary::BitAnd => (ScriptOp::BitAnd, None),
+            Binary::BitOr => (ScriptOp::BitOr, None),
+            Binary::BitXor => (ScriptOp::BitXor, None),
+            Binary::Add | Binary::Join => (ScriptOp::IntAdd, Some(ScriptOp::RealAdd)),
+            Binary::Subtract => (ScriptOp::IntSubtract, Some(ScriptOp::RealSubtract)),
+            Binary::Multiply => (ScriptOp::IntMultiply, Some(ScriptOp::RealMultiply)),
+            Binary::Divide => (ScriptOp::IntDivide, Some(ScriptOp::RealDivide)),
+            Binary::Remainder => (ScriptOp::IntRemainder, Some(ScriptOp::RealRemainder)),
         };
         let positive = |side: &Typed| side.number().is_some_and(|number| number > 0.0);
         let needs_reals = a.stored() == Type::Real
@@ -247,7 +247,7 @@ impl Emitter<'_> {
             let both_texts = old.stored() == Type::Text && change.stored() == Type::Text;
             if binary == Binary::Add && both_texts && old.operand != change.operand {
                 this.make_room(entry, old.storage.bytes + change.storage.bytes);
-                this.edit(&old, Edit::PushText, &change)?;
+                this.edit(&old, TextEdit::PushText, &change)?;
                 this.steps.push(Step::Wrote(entry));
                 return Ok(this.entry(entry));
             }

@@ -1,6 +1,6 @@
 //! The scripts behind the built-in nodes.
 
-use ticktree_core::script::ops::{Edit, Op};
+use ticktree_core::script::ops::{ScriptOp, TextEdit};
 use ticktree_core::script::{EntryId, Type};
 
 use super::emit::{Emitter, Typed, flag, int, literal_text};
@@ -96,7 +96,7 @@ impl Emitter<'_> {
         let seen = self.entry(seen);
         self.result(flag(false), |this, updated| {
             this.with_value(&Binding::Entry(entry), |this, _| {
-                let differs = this.apply(Op::IntDiffers, &[&writes, &seen])?;
+                let differs = this.apply(ScriptOp::IntDiffers, &[&writes, &seen])?;
                 this.copy(updated, &differs)?;
                 this.copy(&seen, &writes)
             })
@@ -152,12 +152,12 @@ impl Emitter<'_> {
         };
         match (other.stored(), spelt) {
             (Type::Text, Some(Constant::Text(_))) => self.equal(other, text),
-            (Type::Text, _) => self.apply(Op::TextMatches, &[&other, &text]),
+            (Type::Text, _) => self.apply(ScriptOp::TextMatches, &[&other, &text]),
             (_, Some(Constant::Text(_))) => Ok(flag(false)),
             (_, Some(number)) => self.equal(other, number.into()),
             (_, None) => {
                 let number = self.convert(other, Type::Real)?;
-                self.apply(Op::TextSpells, &[&text, &number])
+                self.apply(ScriptOp::TextSpells, &[&text, &number])
             }
         }
     }
@@ -225,11 +225,11 @@ impl Emitter<'_> {
             return self.pop_literal(items, item, &rest, value);
         }
         let empty = self.equal(rest.clone(), literal_text(""))?;
-        let popped = self.apply(Op::Not, &[&empty])?;
+        let popped = self.apply(ScriptOp::Not, &[&empty])?;
         self.when(Test::True(popped.operand.clone()), |this| {
             let bytes = rest.storage.bytes;
-            let first = this.build_text(&[(Edit::PushFirst, rest.clone(), bytes)])?;
-            let others = this.build_text(&[(Edit::PushRest, rest.clone(), bytes)])?;
+            let first = this.build_text(&[(TextEdit::PushFirst, rest.clone(), bytes)])?;
+            let others = this.build_text(&[(TextEdit::PushRest, rest.clone(), bytes)])?;
             this.copy(&rest, &others)?;
             if let Some(value) = value {
                 let first = this.convert(first, item)?;
@@ -256,14 +256,14 @@ impl Emitter<'_> {
         });
         let items = items.collect::<Result<Vec<_>, _>>()?;
         let popped = self.temp(Storage::of(Type::Bool));
-        let in_range = self.apply(Op::IntLess, &[position, &int(items.len() as i32)])?;
+        let in_range = self.apply(ScriptOp::IntLess, &[position, &int(items.len() as i32)])?;
         self.copy(&popped, &in_range)?;
         self.when(Test::True(popped.operand.clone()), |this| {
             if let Some(value) = value {
                 this.store_item(&items, 0, position, value)?;
             }
             // The position is below the number of items, so this is a plain increment.
-            let next = this.apply(Op::CountWrite, &[position])?;
+            let next = this.apply(ScriptOp::CountWrite, &[position])?;
             this.copy(position, &next)
         })?;
         Ok(popped)
@@ -283,7 +283,7 @@ impl Emitter<'_> {
             _ => items.split_at(items.len() / 2),
         };
         let middle = first + low.len();
-        let is_low = self.apply(Op::IntLess, &[position, &int(middle as i32)])?;
+        let is_low = self.apply(ScriptOp::IntLess, &[position, &int(middle as i32)])?;
         let mut half = |items, first| {
             self.block(Vec::new(), |this| {
                 this.store_item(items, first, position, value)

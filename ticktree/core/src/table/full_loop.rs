@@ -1,51 +1,53 @@
-//! The whole interpreter: every op, and routines that call each other.
+//! The second of the interpreter's two loops, which knows every op.
+//!
+//! It runs every halt, and what the [fast loop](super::fast_loop) leaves of a tick. A `Call` op is a
+//! real call of [`FullLoop::routine`], so the chip's stack is the interpreter's stack.
+//!
+//! A table that passed the validator may still loop or recurse for ever, if no builder made it. So
+//! the depth of calls is limited to what the table declares, and each call and each `Again` spends
+//! *fuel*, of which there is more than any real tree needs. A routine that runs out of either fails.
 
-use crate::Slot;
-use crate::table::format::{Opcode, Operand};
-
-use super::interpreter::{actions, condition, poll};
-use super::place::{Place, cell, clear};
+use super::format::Opcode;
+use super::leaf_calls::{actions, condition, poll};
+use super::op_pointer::{OpPointer, cell, clear};
 use super::{Bindings, Table, Word};
 use crate::support::{self, ChildRoutine};
-use crate::{Control, ControlId, Instant, MAX_DEPTH, ScriptId, Status};
+use crate::{Control, ControlId, Instant, MAX_DEPTH, ScriptId, SlotOperand, StateSlot, Status};
 
 /// No tree calls or loops this often for each of its words: a level adds at most one round.
 const FUEL_PER_WORD: usize = 2 * MAX_DEPTH as usize;
 
 /// What is left of a tick or a halt. Its parts are those of one [`TableTree`](super::TableTree).
-pub struct Rest<'tree, C> {
+#[derive(Debug)]
+#[expect(unnameable_types, reason = "it seals `Bindings::run_rest`")]
+pub struct RestOfTick<'tree, C> {
     pub(super) table: Table<'tree>,
     pub(super) cells: &'tree mut [u16],
     pub(super) context: &'tree mut C,
     pub(super) now: &'tree Instant,
-    pub(super) place: Place,
+    pub(super) op: OpPointer,
 }
 
-impl<C> Rest<'_, C> {
+impl<C> RestOfTick<'_, C> {
+    /// # Safety
+    ///
     /// The bindings must have the `LEAF_COUNT` that the tree was checked with, or no limit.
     #[inline(always)]
-    pub(super) fn run<B: Bindings<C>>(self, bindings: &mut B) -> Status {
-        let Self {
-            table,
-            cells,
-            context,
-            now,
-            place,
-        } = self;
-        Run {
-            table,
+    pub(super) unsafe fn run<B: Bindings<C>>(self, bindings: &mut B) -> Status {
+        FullLoop {
+            table: self.table,
             bindings,
-            cells,
-            context,
-            now,
+            cells: self.cells,
+            context: self.context,
+            now: self.now,
             spent: 0,
             depth: 0,
         }
-        .routine(place)
+        .routine(self.op)
     }
 }
 
-struct Run<'tree, C, B> {
+struct FullLoop<'tree, C, B> {
     table: Table<'tree>,
     bindings: &'tree mut B,
     cells: &'tree mut [u16],
@@ -57,45 +59,43 @@ struct Run<'tree, C, B> {
     depth: u16,
 }
 
-impl<C, B: Bindings<C>> Run<'_, C, B> {
+impl<C, B: Bindings<C>> FullLoop<'_, C, B> {
     #[inline(never)]
-    fn routine(&mut self, mut place: Place) -> Status {
+    fn routine(&mut self, mut op: OpPointer) -> Status {
         let mut point = 0;
         loop {
-            place = actions(self.bindings, self.context, place);
-            let word = place.word();
-            place = match place.opcode() {
-                Opcode::Condition => condition(self.bindings, self.context, place),
-                Opcode::Poll => poll(self.bindings, self.cells, self.context, place),
-                Opcode::Finish if let Some(status) = place.finish(self.cells) => return status,
-                Opcode::Wait if let Some(status) = place.wait(self.cells) => return status,
-                Opcode::Return => return place.status(),
+            op = actions(self.bindings, self.context, op);
+            let word = op.word();
+            op = match op.opcode() {
+                Opcode::Condition => condition(self.bindings, self.context, op),
+                Opcode::Poll => poll(self.bindings, self.cells, self.context, op),
+                Opcode::Finish if let Some(status) = op.finish(self.cells) => return status,
+                Opcode::Wait if let Some(status) = op.wait(self.cells) => return status,
+                Opcode::Return => return op.status(),
                 Opcode::At | Opcode::Finish | Opcode::Wait => {
                     point = word.n3();
-                    place.next()
+                    op.next()
                 }
                 Opcode::StorePoint => {
                     *self.cell(word.a()) = point;
-                    place.next()
+                    op.next()
                 }
                 Opcode::Store | Opcode::Increment | Opcode::Clear | Opcode::Between => {
-                    bookkeeping(place, self.cells)
+                    bookkeeping(op, self.cells)
                 }
                 Opcode::Passed => {
                     let cursor = *self.cell(word.a());
-                    place.by_truth(point < cursor && cursor <= word.b())
+                    op.by_truth(point < cursor && cursor <= word.b())
                 }
-                Opcode::Dispatch => place.dispatch(self.cells),
-                Opcode::Jump => place.jump(),
+                Opcode::Dispatch => op.dispatch(self.cells),
+                Opcode::Jump => op.jump(),
                 Opcode::Halt => {
-                    self.bindings.halt(place.leaf::<C, B>(), self.context);
-                    place.next()
+                    self.bindings.halt(op.leaf::<C, B>(), self.context);
+                    op.next()
                 }
-                Opcode::Call if self.spend() && self.call(place.follow(2)).is_some() => {
-                    place.next()
-                }
-                Opcode::Again if self.spend() => place.again(),
-                _ => match self.rare(place) {
+                Opcode::Call if self.spend() && self.call(op.follow(2)).is_some() => op.next(),
+                Opcode::Again if self.spend() => op.again(),
+                _ => match self.rare(op) {
                     Some(next) => next,
                     None => return Status::Failure,
                 },
@@ -105,21 +105,18 @@ impl<C, B: Bindings<C>> Run<'_, C, B> {
 
     /// Kept apart, so that `routine`, which recurses, has a small frame.
     #[inline(never)]
-    fn rare(&mut self, place: Place) -> Option<Place> {
-        let word = place.word();
-        let deadline = Slot {
-            cell: word.a(),
-            wide: true,
-        };
-        match place.opcode() {
+    fn rare(&mut self, op: OpPointer) -> Option<OpPointer> {
+        let word = op.word();
+        let deadline = StateSlot::wide(word.a());
+        match op.opcode() {
             Opcode::Script => {
                 let Some(value) = self.bindings.script(ScriptId(word.a()), self.context) else {
-                    return Some(place.follow(3));
+                    return Some(op.follow(3));
                 };
                 if let Some(slot) = word.script_slot() {
                     self.write(slot, value);
                 }
-                return Some(place.by_truth(value != 0));
+                return Some(op.by_truth(value != 0));
             }
             opcode @ (Opcode::Set | Opcode::Add | Opcode::Subtract | Opcode::AtLeast) => {
                 let (old, operand) = (self.read(word.slot()), self.operand(word));
@@ -127,20 +124,19 @@ impl<C, B: Bindings<C>> Run<'_, C, B> {
                     Opcode::Set => operand,
                     Opcode::Add => old.wrapping_add(operand),
                     Opcode::Subtract => old.wrapping_sub(operand),
-                    _ => return Some(place.by_truth(old >= operand)),
+                    _ => return Some(op.by_truth(old >= operand)),
                 };
                 self.write(word.slot(), new);
             }
             Opcode::Due => {
-                return Some(
-                    place.by_truth(support::time_left(self.read(deadline), *self.now) <= 0),
-                );
+                let time_left = support::time_left(self.read(deadline), *self.now);
+                return Some(op.by_truth(time_left <= 0));
             }
             Opcode::WakeAt => {
                 let time = support::wake_time(self.read(deadline), *self.now);
                 self.wake_within(time);
             }
-            Opcode::Control => *self.cell(word.b()) = self.control(place) as u16,
+            Opcode::Control => *self.cell(word.b()) = self.control(op) as u16,
             Opcode::HaltControl => {
                 if let Some(control) = self.bindings.control(ControlId(word.a())) {
                     control.halt();
@@ -148,7 +144,7 @@ impl<C, B: Bindings<C>> Run<'_, C, B> {
             }
             _ => return None,
         }
-        Some(place.next())
+        Some(op.next())
     }
 
     #[inline(always)]
@@ -163,7 +159,7 @@ impl<C, B: Bindings<C>> Run<'_, C, B> {
     }
 
     #[inline(always)]
-    fn call(&mut self, routine: Place) -> Option<Status> {
+    fn call(&mut self, routine: OpPointer) -> Option<Status> {
         if self.depth == self.table.call_depth() {
             return None;
         }
@@ -174,19 +170,17 @@ impl<C, B: Bindings<C>> Run<'_, C, B> {
     }
 
     #[inline(never)]
-    fn control(&mut self, place: Place) -> Status {
-        let (id, children) = (ControlId(place.word().a()), place.word().n3());
+    fn control(&mut self, op: OpPointer) -> Status {
+        let (id, children) = (ControlId(op.word().a()), op.word().n3());
         let Some(mut control) = self.bindings.control(id).cloned() else {
             return Status::Failure;
         };
-        let was_idle = *self.cell(place.word().b()) != 0;
-        let Self {
-            table, now, depth, ..
-        } = *self;
+        let was_idle = *self.cell(op.word().b()) != 0;
+        let (table, now, depth) = (self.table, self.now, self.depth);
         let (bindings, cells) = (&mut *self.bindings, &mut *self.cells);
         // How often a child is ticked is the control's own business, so each time has fresh fuel.
         let mut child = |ChildRoutine(case), context: &mut C| {
-            let mut run = Run {
+            let mut run = FullLoop {
                 table,
                 bindings,
                 cells,
@@ -195,7 +189,7 @@ impl<C, B: Bindings<C>> Run<'_, C, B> {
                 spent: 0,
                 depth,
             };
-            run.call(place.case(case)).unwrap_or(Status::Failure)
+            run.call(op.case(case)).unwrap_or(Status::Failure)
         };
         let (status, wake) = support::tick_control(
             &mut control,
@@ -220,13 +214,14 @@ impl<C, B: Bindings<C>> Run<'_, C, B> {
 
     fn operand(&mut self, word: &Word) -> i32 {
         match word.operand() {
-            Operand::Const(value) => value,
-            Operand::Slot(slot) => self.read(slot),
-            Operand::Now => self.now.0 as i32,
+            SlotOperand::Const(value) => value,
+            SlotOperand::Slot(slot) => self.read(slot),
+            // A word cannot name the point register.
+            SlotOperand::Now | SlotOperand::Point => self.now.0 as i32,
         }
     }
 
-    fn read(&mut self, slot: Slot) -> i32 {
+    fn read(&mut self, slot: StateSlot) -> i32 {
         let high = if slot.wide {
             *self.cell(slot.cell + 1)
         } else {
@@ -235,7 +230,7 @@ impl<C, B: Bindings<C>> Run<'_, C, B> {
         i32::from(*self.cell(slot.cell)) | i32::from(high) << 16
     }
 
-    fn write(&mut self, slot: Slot, value: i32) {
+    fn write(&mut self, slot: StateSlot, value: i32) {
         *self.cell(slot.cell) = value as u16;
         if slot.wide {
             *self.cell(slot.cell + 1) = (value >> 16) as u16;
@@ -245,31 +240,31 @@ impl<C, B: Bindings<C>> Run<'_, C, B> {
 
 /// Runs the ops that only test or change a cell, of which several often come in a row.
 #[inline(always)]
-fn bookkeeping(mut place: Place, cells: &mut [u16]) -> Place {
+fn bookkeeping(mut op: OpPointer, cells: &mut [u16]) -> OpPointer {
     loop {
-        let word = place.word();
-        place = match place.opcode() {
+        let word = op.word();
+        op = match op.opcode() {
             Opcode::Between => {
                 let above = usize::from(*cell(cells, word.a())).wrapping_sub(word.b().into());
-                place.by_truth(above <= word.n3().into())
+                op.by_truth(above <= word.n3().into())
             }
             Opcode::Store => {
                 *cell(cells, word.a()) = word.b();
-                place.next()
+                op.next()
             }
             Opcode::Increment => {
                 let count = cell(cells, word.a());
                 *count = count.wrapping_add(1);
-                place.next()
+                op.next()
             }
             Opcode::Clear => {
                 clear(cells, word.a(), word.b());
-                place.next()
+                op.next()
             }
-            _ => return place,
+            _ => return op,
         };
-        if place.field() < Word::NO_ACTION.into() {
-            return place;
+        if op.field() < Word::NO_ACTION.into() {
+            return op;
         }
     }
 }

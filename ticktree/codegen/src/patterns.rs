@@ -1,6 +1,12 @@
 //! Runs of ops that print better as one statement than one by one.
+//!
+//! Printing each op by itself would be correct. These patterns close the last few cycles to
+//! hand-written code. The ops inside a pattern are not printed, so [`Graph::successors`] and
+//! [`Graph::callees`] describe the graph as it is printed.
 
-use ticktree_core::{Answer, Change, Label, Op, Point, Slot, Status, Value};
+use ticktree_core::{
+    Answer, AssignOperator, Label, Op, ResumePoint, SlotOperand, StateSlot, Status,
+};
 
 use crate::Graph;
 
@@ -10,7 +16,7 @@ const ANSWERS: [Answer; 3] = [Answer::Success, Answer::Failure, Answer::Running]
 #[derive(Clone, Copy)]
 pub(crate) struct AfterAction {
     /// The cursor that takes the answer as it is, whichever it was.
-    pub stores_in: Option<Slot>,
+    pub stores_in: Option<StateSlot>,
     /// Where Success, Failure and Running lead after that. `None` if the answer is returned.
     pub targets: Option<[u32; 3]>,
 }
@@ -19,16 +25,26 @@ pub(crate) struct AfterAction {
 #[derive(Clone, Copy)]
 pub(crate) struct HaltAndFinish {
     pub routine: u32,
-    pub cursor: Value,
+    pub cursor: SlotOperand,
 }
 
 /// Where some actions go when they give either of two answers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Fork {
+pub(crate) struct AnswerFork {
     /// Whether the third answer, which leads on to the next sibling, is Success or else Failure.
     pub passes_on_success: bool,
     pub finished: u32,
     pub running: u32,
+}
+
+impl AnswerFork {
+    pub fn new(passes_on_success: bool, finished: u32, running: u32) -> Self {
+        Self {
+            passes_on_success,
+            finished,
+            running,
+        }
+    }
 }
 
 impl Graph {
@@ -46,8 +62,8 @@ impl Graph {
         let stores = [0, 1, 2].map(|answer| match self.op(targets[answer]) {
             Op::Assign {
                 slot,
-                change: Change::Set,
-                value: Value::Const(value),
+                change: AssignOperator::Set,
+                value: SlotOperand::Const(value),
                 next,
             } => (value == ANSWERS[answer] as i32).then(|| (slot, self.target(next))),
             _ => None,
@@ -58,25 +74,26 @@ impl Graph {
         {
             (stores_in, targets) = (Some(a), [success, failure, running]);
         }
-        let returns = targets.map(|target| self.op(target))
-            == ANSWERS.map(|answer| Op::Return {
-                status: Status::from(answer),
-            });
+        let statuses = ANSWERS.map(Status::from);
+        let returns = targets.map(|at| self.op(at)) == statuses.map(|status| Op::Return { status });
         Some(AfterAction {
             stores_in,
             targets: (!returns).then_some(targets),
         })
     }
 
+    fn action_targets(&self, index: u32) -> Option<[u32; 3]> {
+        self.after_action(index)?.targets
+    }
+
     /// The two forks that an action could share: as a child of a sequence, and of a fallback.
-    pub(crate) fn forks(&self, index: u32) -> impl Iterator<Item = Fork> + use<> {
-        let targets = self.after_action(index).and_then(|after| after.targets);
+    pub(crate) fn forks(&self, index: u32) -> impl Iterator<Item = AnswerFork> + use<> {
+        let targets = self.action_targets(index);
         targets.into_iter().flat_map(|[success, failure, running]| {
-            [(true, failure), (false, success)].map(|(passes_on_success, finished)| Fork {
-                passes_on_success,
-                finished,
-                running,
-            })
+            [
+                AnswerFork::new(true, failure, running),
+                AnswerFork::new(false, success, running),
+            ]
         })
     }
 
@@ -84,8 +101,8 @@ impl Graph {
     /// and with it two pushes and pops in every tick.
     pub(crate) fn halt_and_finish(&self, index: u32) -> Option<HaltAndFinish> {
         let Op::Passed {
-            cursor: Slot { cell: 0, .. },
-            high: Point::MAX,
+            cursor: StateSlot::ROOT,
+            high: ResumePoint::MAX,
             yes,
             ..
         } = self.op(index)
@@ -97,8 +114,8 @@ impl Graph {
             return None;
         };
         let Op::Assign {
-            slot: Slot { cell: 0, .. },
-            change: Change::Set,
+            slot: StateSlot::ROOT,
+            change: AssignOperator::Set,
             value,
             next,
         } = op(next)
@@ -109,5 +126,37 @@ impl Graph {
             routine: self.target(routine),
             cursor: value,
         })
+    }
+
+    /// The ops that may come next within the same routine.
+    pub(crate) fn successors(&self, index: u32) -> Vec<u32> {
+        match self.op(index) {
+            Op::Action { .. } => self.action_targets(index).map_or(Vec::new(), Vec::from),
+            Op::Passed { no, .. } if self.halt_and_finish(index).is_some() => vec![self.target(no)],
+            Op::Dispatch {
+                count,
+                cases,
+                otherwise,
+                ..
+            } => self
+                .cases(cases, count.into())
+                .chain([self.target(otherwise)])
+                .collect(),
+            Op::Call { next, .. } | Op::Control { next, .. } | Op::Again { to: next } => {
+                vec![self.target(next)]
+            }
+            op => op.labels().map(|label| self.target(label)).collect(),
+        }
+    }
+
+    /// The routines that an op calls.
+    pub(crate) fn callees(&self, index: u32) -> Vec<u32> {
+        match self.op(index) {
+            Op::Call { routine, .. } => vec![self.target(routine)],
+            Op::Control {
+                children, cases, ..
+            } => self.cases(cases, 2 * u32::from(children)).collect(),
+            _ => Vec::from_iter(self.halt_and_finish(index).map(|end| end.routine)),
+        }
     }
 }

@@ -1,25 +1,35 @@
 //! Moves through a table, and reaches its cells.
 //!
 //! Nothing here checks a bound: that would double the cost of a tick. Every `unsafe` block rests on
-//! what holding a [`Table`](super::Table) and a [`TableTree`](super::TableTree) proves, and on the
-//! interpreter asking each op only for what its opcode has.
+//! what holding a [`Table`] and a [`TableTree`](super::TableTree) proves, and on the interpreter
+//! asking each op only for what its opcode has. The functions are not marked `unsafe`, so they must
+//! stay private to the interpreter.
 
 use core::ptr::NonNull;
 
+use super::format::Opcode;
+use super::{Bindings, Table, Word};
 use crate::stored::FIRST_POINT;
-use crate::table::format::Opcode;
-
-use super::{Bindings, Word};
 use crate::{Answer, LeafId, Status};
 
 /// An op of the table that is being run.
-#[derive(Clone, Copy)]
-pub(super) struct Place(pub NonNull<Word>);
+#[derive(Clone, Copy, Debug)]
+pub(super) struct OpPointer(NonNull<Word>);
 
-impl Place {
+impl OpPointer {
+    #[inline(always)]
+    pub fn start_of_tick(table: Table) -> Self {
+        Self(table.tick_op())
+    }
+
+    #[inline(always)]
+    pub fn start_of_halt(table: Table) -> Self {
+        Self(table.halt_op())
+    }
+
     #[inline(always)]
     pub fn word<'table>(self) -> &'table Word {
-        // SAFETY: the table outlives the tick, and a `Place` does not.
+        // SAFETY: the table outlives the tick, and a `OpPointer` does not.
         unsafe { self.0.as_ref() }
     }
 
@@ -39,31 +49,19 @@ impl Place {
     /// The same, by a read that the compiler cannot join with an earlier one.
     #[inline(always)]
     pub fn opcode_afresh(self) -> Opcode {
+        let low_byte = usize::from(cfg!(target_endian = "big"));
         // SAFETY: as for `opcode`.
-        unsafe {
-            core::mem::transmute::<u8, Opcode>(
-                self.0
-                    .cast::<u8>()
-                    .add(cfg!(target_endian = "big").into())
-                    .read_volatile(),
-            )
-        }
+        unsafe { self.0.cast::<Opcode>().add(low_byte).read_volatile() }
     }
 
     /// The successor of an `Action` or a `Gathered`.
     #[inline(always)]
     pub fn by_answer(self, answer: Answer) -> Self {
-        // SAFETY: an answer's value is the field of its successor, which is an op of the table.
-        // Volatile keeps the load in the action's own loop, not in a tail shared with other ops.
-        Self(unsafe {
-            self.0.byte_sub(
-                self.0
-                    .cast::<u16>()
-                    .add(answer as usize)
-                    .read_volatile()
-                    .into(),
-            )
-        })
+        // SAFETY: an answer's value is the field of its successor. Volatile keeps the load in the
+        // action's own loop, not in a tail shared with other ops.
+        let distance = unsafe { self.0.cast::<u16>().add(answer as usize).read_volatile() };
+        // SAFETY: every successor is an op of the table.
+        Self(unsafe { self.0.byte_sub(distance.into()) })
     }
 
     /// Where this `Dispatch` leads.
@@ -165,7 +163,7 @@ impl Place {
     #[inline(always)]
     pub fn leaf<C, B: Bindings<C>>(self) -> LeafId {
         let leaf = LeafId(self.word().a());
-        // SAFETY: `TableTree::new` checked every leaf id.
+        // SAFETY: `TableTree::new` checked every leaf id against these bindings' `LEAF_COUNT`.
         unsafe { core::hint::assert_unchecked(leaf.index() < B::LEAF_COUNT) };
         leaf
     }
