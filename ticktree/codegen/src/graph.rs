@@ -14,7 +14,7 @@ pub struct Graph {
     /// By [`Label::index`]. Some may be unreachable.
     pub ops: Vec<Op>,
     /// By [`NodeId`].
-    pub marks: Vec<RunningRange>,
+    pub running_ranges: Vec<RunningRange>,
     /// Where the tick and the halt start, and how many cells a table needs.
     pub summary: GraphSummary,
     /// Each slot, by its first cell.
@@ -43,9 +43,9 @@ impl Graph {
     /// The tree as a table.
     pub fn table(&self) -> Vec<Word> {
         // Each op takes a word, and each of its three successors at most an `At` and a far jump.
-        let mut words = vec![Word::default(); 7 * self.ops.len() + self.marks.len() + 3];
-        let nodes = self.marks.len() as u16;
-        let table = table::encode(nodes, &mut words, |sink| Ok(self.replay(sink)));
+        let nodes = self.running_ranges.len();
+        let mut words = vec![Word::default(); 7 * self.ops.len() + nodes + 3];
+        let table = table::encode(nodes as u16, &mut words, |sink| Ok(self.replay(sink)));
         table.expect("there is room for every op").words().to_vec()
     }
 
@@ -63,8 +63,8 @@ impl Graph {
                 sink.close_loop(again, indices[to.index as usize]);
             }
         }
-        for (node, &mark) in (0..).map(NodeId).zip(&self.marks) {
-            sink.mark(node, mark);
+        for (node, &range) in (0..).map(NodeId).zip(&self.running_ranges) {
+            sink.running_range(node, range);
         }
         let mut summary = self.summary;
         for start in [&mut summary.tick, &mut summary.halt] {
@@ -116,7 +116,7 @@ impl OpSink for Graph {
         self.slots.insert(cell, usage);
     }
 
-    fn mark(&mut self, _: NodeId, mark: RunningRange) {
-        self.marks.push(mark);
+    fn running_range(&mut self, _: NodeId, range: RunningRange) {
+        self.running_ranges.push(range);
     }
 }

@@ -218,14 +218,14 @@ fn reset({parameters}) {{ {halt}; self.state = {state}::IDLE; {controls} {reset}
             None => "::core::option::Option::None".into(),
         };
         let mut arms = String::new();
-        for (node, mark @ RunningRange { cell, low, high }) in self.graph.marks.iter().enumerate() {
-            if *mark != RunningRange::NEVER {
-                let cursor = self.state.place(*cell);
+        for (node, range) in self.graph.running_ranges.iter().enumerate() {
+            if *range != RunningRange::NEVER {
+                let (cursor, low, high) = (self.state.place(range.cell), range.low, range.high);
                 arms += &format!("{node} => ({cursor} as u16, {low}, {high}),\n");
             }
         }
         let description = self.glue.description_method();
-        let (root, node_count) = (self.state.place(0), self.graph.marks.len());
+        let (root, node_count) = (self.state.place(0), self.graph.running_ranges.len());
         format!(
             "{QUIET}
 impl<{generics}> ::ticktree::Inspect for {tree} {{

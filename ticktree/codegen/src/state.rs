@@ -52,7 +52,11 @@ pub(crate) struct CompiledState {
 impl CompiledState {
     pub fn new(graph: &Graph) -> Self {
         let routines = Routine::all(graph);
-        let mut read: BTreeSet<u16> = graph.marks.iter().map(|mark| mark.cell).collect();
+        let mut read: BTreeSet<u16> = graph
+            .running_ranges
+            .iter()
+            .map(|range| range.cell)
+            .collect();
         read.extend(graph.summary.wake.map(|wake| wake.cell));
         // The pieces of a long routine are functions of their own, which share no locals.
         let mut shared = BTreeSet::new();

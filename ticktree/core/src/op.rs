@@ -298,7 +298,7 @@ pub struct RunningRange {
 }
 
 impl RunningRange {
-    /// The mark of a node that cannot run.
+    /// The range of a node that cannot run.
     pub const NEVER: Self = Self {
         cell: 0,
         low: 1,
@@ -332,6 +332,6 @@ pub trait OpSink {
     /// Declares a slot. A narrow one never holds more than `max`.
     fn slot(&mut self, slot: StateSlot, max: u16, lifetime: SlotLifetime);
 
-    /// Takes a node's mark. Called once for each node, in the order of their ids.
-    fn mark(&mut self, node: NodeId, mark: RunningRange);
+    /// Takes a node's range. Called once for each node, in the order of their ids.
+    fn running_range(&mut self, node: NodeId, range: RunningRange);
 }

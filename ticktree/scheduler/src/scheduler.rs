@@ -178,11 +178,11 @@ impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
         let tick = self.last_tick;
         self.timer = self.timer.filter(|&at| !tick.has_reached(at));
         if let Some(period) = self.mode.period {
-            let timer = self.period.get_or_insert(PeriodicTimer { origin: tick });
-            timer.serve(period, tick);
+            let periodic = self.period.get_or_insert(PeriodicTimer { origin: tick });
+            periodic.serve(period, tick);
         }
-        if let (Some(timer), Some(interval)) = (&mut self.helper, self.mode.helper) {
-            timer.serve(interval, tick);
+        if let (Some(periodic), Some(interval)) = (&mut self.helper, self.mode.helper) {
+            periodic.serve(interval, tick);
         }
     }
 
@@ -193,14 +193,17 @@ impl<'a, E: Event, const N: usize> Scheduler<'a, E, N> {
         if let Some(period) = self.mode.period {
             due = earlier(
                 due,
-                Some(self.period.map_or(now, |timer| timer.deadline(period))),
+                Some(
+                    self.period
+                        .map_or(now, |periodic| periodic.deadline(period)),
+                ),
             );
         }
         match self.mode.helper {
             Some(interval) if self.last.running => {
                 let origin = self.last_tick;
-                let timer = self.helper.get_or_insert(PeriodicTimer { origin });
-                due = earlier(due, Some(timer.deadline(interval)));
+                let periodic = self.helper.get_or_insert(PeriodicTimer { origin });
+                due = earlier(due, Some(periodic.deadline(interval)));
             }
             _ => self.helper = None,
         }

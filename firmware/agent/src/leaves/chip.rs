@@ -79,7 +79,8 @@ macro_rules! leaf {
         );
         // A naked function must have the C ABI, and a table of Rust function pointers would then
         // need a wrapper round it. For one pointer in and one byte out the two ABIs are the same.
-        // The reads are in bounds by the contract of `Tape::over`.
+        // The reads are in bounds by the contract of `Tape::over`: the agent loads as many answers as
+        // a rehearsal of the same tree took. Nothing stops a tree that calls far more leaves later.
         unsafe extern "Rust" {
             /// A benchmark leaf.
             #[link_name = $crate::leaf!(@symbol $name)]

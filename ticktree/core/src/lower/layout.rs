@@ -95,7 +95,7 @@ impl Lowering<'_> {
         (low, low + self[node].facts.outer_points() - 1)
     }
 
-    pub(super) fn mark(&self, node: NodeId) -> RunningRange {
+    pub(super) fn running_range(&self, node: NodeId) -> RunningRange {
         let (low, high) = self.points(node);
         match self.cursor(node) {
             Some(StateSlot { cell, .. }) if low <= high => RunningRange { cell, low, high },

@@ -67,8 +67,8 @@ pub fn lower(builder: &mut Builder, sink: &mut dyn OpSink) -> Result<GraphSummar
     let (tick, halt) = lowering.routines();
     let cells = u16::try_from(lowering.cells).map_err(|_| BuildError::TooMuchState)?;
     for node in (0..lowering.entries.len() as u16).map(NodeId) {
-        let mark = lowering.mark(node);
-        lowering.sink.mark(node, mark);
+        let range = lowering.running_range(node);
+        lowering.sink.running_range(node, range);
     }
     Ok(GraphSummary {
         tick,

@@ -152,8 +152,8 @@ impl<C, B: Bindings<C>, S: Cells> Inspect for TableTree<'_, C, B, S> {
 
     fn is_running(&self, node: NodeId) -> bool {
         self.table
-            .mark(node)
-            .is_some_and(|mark| (mark.low..=mark.high).contains(&self.cell(mark.cell)))
+            .running_range(node)
+            .is_some_and(|range| (range.low..=range.high).contains(&self.cell(range.cell)))
     }
 }
 

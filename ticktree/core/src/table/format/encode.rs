@@ -107,7 +107,7 @@ impl OpSink for Encoder<'_> {
 
     fn slot(&mut self, _: StateSlot, _: u16, _: SlotLifetime) {}
 
-    fn mark(&mut self, node: NodeId, RunningRange { cell, low, high }: RunningRange) {
+    fn running_range(&mut self, node: NodeId, RunningRange { cell, low, high }: RunningRange) {
         if let Some(Word(fields)) = self.words.get_mut(node.index() / 2) {
             // The first of a pair also fills the second place, which an odd count leaves over.
             fields.as_chunks_mut().0[node.index() % 2..].fill([cell, low, high]);

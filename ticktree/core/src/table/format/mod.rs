@@ -2,7 +2,7 @@
 //!
 //! | Part | Words | Holds |
 //! |---|---|---|
-//! | Marks | half as many as nodes | Each node's [`RunningRange`], two in a word |
+//! | Ranges | half as many as nodes | Each node's [`RunningRange`], two in a word |
 //! | Ops | any number | One [`Op`](crate::Op) in each. The tick starts at the last |
 //! | Trailer | 2 | The version, the sizes, and where the halt starts |
 //!
@@ -146,7 +146,7 @@ impl<'words> Table<'words> {
     }
 
     /// How to tell whether a node is running. The cell is not checked.
-    pub(super) fn mark(self, node: NodeId) -> Option<RunningRange> {
+    pub(super) fn running_range(self, node: NodeId) -> Option<RunningRange> {
         let Word(fields) = self
             .words()
             .get(node.index() / 2)
