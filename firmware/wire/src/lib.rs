@@ -10,7 +10,6 @@ mod batch;
 pub mod controls;
 #[cfg(feature = "std")]
 mod conversation;
-mod engine_types;
 pub mod frame;
 mod refusal;
 mod reply;

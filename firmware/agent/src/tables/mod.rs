@@ -15,13 +15,12 @@ use tickbench_wire::{Choice, Refusal, Status};
 use ticktree::nav2::Nav2;
 use ticktree::table::{Bindings, Leaf, Leaves, Table, TableTree};
 
-use crate::session::tape_over;
-use crate::store::NO_TAPE;
+use crate::data::{NO_TAPE, tape_over};
 use crate::subject::BuiltTree;
-use crate::{Context, Session, StandIns};
+use crate::{Context, StandIns, SubjectSession};
 use bindings::{StandInLeaves, TableBindings};
 
-pub use upload::ReceivedTable;
+pub use upload::TableUpload;
 
 crate::leaves! {
     condition 0 tape_condition;
@@ -68,9 +67,9 @@ const _: () = {
 /// Validates the table that was sent, joins it with the leaves of this choice, and serves it.
 #[inline]
 pub fn serve(
-    upload: &mut ReceivedTable<'_>,
+    upload: &mut TableUpload<'_>,
     choice: Choice,
-    session: Session<'_, '_>,
+    session: SubjectSession<'_, '_>,
 ) -> Result<(), Refusal> {
     const { assert!(cfg!(target_endian = "little")) };
     let [table, program, controls] = upload.parts()?;
@@ -88,7 +87,7 @@ pub fn serve(
 
 /// Runs a table with the very code that runs one in flash.
 #[inline]
-fn serve_plain(table: Table<'_>, session: Session<'_, '_>) -> Result<(), Refusal> {
+fn serve_plain(table: Table<'_>, session: SubjectSession<'_, '_>) -> Result<(), Refusal> {
     let tree = TableTree::<Tape, _, _>::new(table, &LEAVES, [0; INLINE_CELLS]);
     let tree = &mut tree.map_err(|_| Refusal::BadTable)?;
     let unused = (INLINE_CELLS - table.cells()) * size_of::<u16>();
@@ -109,7 +108,7 @@ fn serve_full<C: Context, L: Bindings<C>>(
     [program, controls]: [&[u8]; 2],
     leaves: L,
     context: C,
-    mut session: Session<'_, '_>,
+    mut session: SubjectSession<'_, '_>,
 ) -> Result<(), Refusal> {
     let cells = session.arena.slice(table.cells(), 0)?;
     let bindings = TableBindings::new(leaves, program, controls, &mut session.arena)?;
