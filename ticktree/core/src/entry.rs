@@ -2,7 +2,7 @@
 //!
 //! Building uses no heap, so every pass writes its results into the caller's array of [`Entry`]s.
 //! The builder links the nodes, [`facts`](crate::facts) fills in each one's [`NodeFacts`], and the
-//! [lowering](mod@crate::lower) its [`NodeLayout`]. `facts` also explains regions, heads and points.
+//! [lowering](mod@crate::lower) its [`GraphLayout`]. `facts` also explains regions, heads and points.
 
 use crate::stored::FIRST_POINT;
 use crate::{Hooks, Label, Node, NodeId, ResumePoint, StateSlot};
@@ -18,7 +18,7 @@ pub struct Entry {
     pub(crate) previous: Option<NodeId>,
     pub(crate) depth: u16,
     pub(crate) facts: NodeFacts,
-    pub(crate) layout: NodeLayout,
+    pub(crate) layout: GraphLayout,
 }
 
 impl Entry {
@@ -31,7 +31,7 @@ impl Entry {
         previous: None,
         depth: 0,
         facts: NodeFacts::UNKNOWN,
-        layout: NodeLayout::UNSET,
+        layout: GraphLayout::UNSET,
     };
 }
 
@@ -147,7 +147,7 @@ impl NodeFacts {
 
 /// Where a node's state and ops are.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct NodeLayout {
+pub(crate) struct GraphLayout {
     /// The head of the region that holds the node's own points: the node itself, if it is one.
     pub head: NodeId,
     /// The first of those points.
@@ -172,7 +172,7 @@ pub(crate) struct NodeLayout {
     pub routine: Label,
 }
 
-impl NodeLayout {
+impl GraphLayout {
     pub const UNSET: Self = Self {
         head: NodeId(0),
         low: FIRST_POINT,

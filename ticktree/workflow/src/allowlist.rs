@@ -24,7 +24,7 @@ pub struct Workflow<C: 'static> {
     pub progress: Option<fn(&C) -> Percent>,
 }
 
-/// Every workflow that can be started, each with its tree. [`allowlist!`](crate::allowlist) implements it.
+/// Every workflow that can be started, each with its tree. [`allowlist!`](crate::allowlist!) implements it.
 pub trait Allowlist {
     /// What the trees' leaves work on.
     type Context: 'static;

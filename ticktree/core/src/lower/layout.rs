@@ -1,7 +1,7 @@
 //! Gives each node its cursor and its points, and tests what they hold.
 
 use super::{CaseList, Lowering};
-use crate::entry::{ChildRole, NodeLayout, ResumeStyle};
+use crate::entry::{ChildRole, GraphLayout, ResumeStyle};
 use crate::stored::{FIRST_POINT, STARTED_THEN_SKIPPED};
 use crate::{
     Hooks, Label, LeafId, Node, NodeId, ResumePoint, RunningRange, SlotLifetime, StateSlot,
@@ -26,10 +26,10 @@ impl Lowering<'_> {
             || node == self.root;
         let max = u32::from(STARTED_THEN_SKIPPED + facts.points);
         let cursor = keeps_state.then(|| self.slot(max, SlotLifetime::Tree));
-        self[node].layout = NodeLayout {
+        self[node].layout = GraphLayout {
             head: node,
             cursor,
-            ..NodeLayout::UNSET
+            ..GraphLayout::UNSET
         };
     }
 
@@ -57,10 +57,10 @@ impl Lowering<'_> {
                 end -= facts.outer_points();
             }
             if !facts.is_head {
-                self[child].layout = NodeLayout {
+                self[child].layout = GraphLayout {
                     head,
                     low: end,
-                    ..NodeLayout::UNSET
+                    ..GraphLayout::UNSET
                 };
             } else {
                 self.give_cursor(child);

@@ -192,7 +192,7 @@ impl ResultUse {
 /// What an instruction does with its fields `to`, `a` and `b`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InstructionKind {
-    /// Applies an operation that is [on words](Op::is_on_words) to `a` and `b`. Both are read even
+    /// Applies an operation that is [on words](ScriptOp::is_on_words) to `a` and `b`. Both are read even
     /// if it has one operand. A plain value is `a | a`.
     Word(ScriptOp, ResultUse),
     /// Applies any other operation to `a` and `b`, and stores the result at `to`.
