@@ -4,7 +4,7 @@
 //! On a Cortex-M a call is five instructions (9 cycles on an M0+) and a halt is four (7 cycles).
 //!
 //! ```
-//! use tickbench_agent::leaves::{Answer, Cell, Tape};
+//! use tickbench_agent::leaves::{Answer, Tape, TapeCell};
 //! use tickbench_agent::leaves;
 //!
 //! leaves! {
@@ -13,7 +13,7 @@
 //!     condition 1 is_clear;
 //! }
 //!
-//! let mut tape = Tape::new(&[Cell::SUCCESS, Cell::new(Answer::Running)]);
+//! let mut tape = Tape::new(&[TapeCell::SUCCESS, TapeCell::new(Answer::Running)]);
 //! assert!(is_clear(&mut tape));
 //! assert_eq!(drive(&mut tape), Answer::Running);
 //! brake(&mut tape);
