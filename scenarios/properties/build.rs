@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use tickbench_model::ModelTree;
 use ticktree::Node;
-use ticktree_codegen::{Field, Glue, LeafCode};
+use ticktree_codegen::{GlueCode, LeafCode, StructField};
 
 fn main() {
     ticktree_xml::generate::Build::new("../format/trees/ports.xml")
@@ -45,12 +45,12 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a whole number"))
 }
 
-fn glue(model_tree: &ModelTree) -> Glue {
-    let mut glue = Glue {
+fn glue(model_tree: &ModelTree) -> GlueCode {
+    let mut glue = GlueCode {
         header: "pub".into(),
         name: "Compiled".into(),
         context: "tickbench_model::random::TrialContext".into(),
-        ..Glue::default()
+        ..GlueCode::default()
     };
     // Ids are given out in pre-order.
     for place in model_tree.nodes() {
@@ -69,11 +69,11 @@ fn glue(model_tree: &ModelTree) -> Glue {
                     "tickbench_model::random::RandomControl",
                 );
                 glue.controls.push(format!("self.{name}"));
-                glue.fields.push(Field {
+                glue.fields.push(StructField {
                     name,
                     ty: ty.into(),
                     initial: format!("{ty}::new(ticktree::{control:?})"),
-                    ..Field::default()
+                    ..StructField::default()
                 });
             }
             _ => {}

@@ -4,8 +4,8 @@
 //! On a Cortex-M a call is five instructions (9 cycles on an M0+) and a halt is four (7 cycles).
 //!
 //! ```
-//! use tickbench_agent::leaves::{Answer, Cell, Tape};
-//! use tickbench_agent::leaves;;
+//! use tickbench_agent::leaves::{Answer, Tape, TapeCell};
+//! use tickbench_agent::leaves;
 //!
 //! leaves! {
 //!     action 0 drive;
@@ -13,11 +13,18 @@
 //!     condition 1 is_clear;
 //! }
 //!
-//! let mut tape = Tape::new(&[Cell::SUCCESS, Cell::new(Answer::Running)]);
+//! let mut tape = Tape::new(&[TapeCell::SUCCESS, TapeCell::new(Answer::Running)]);
 //! assert!(is_clear(&mut tape));
 //! assert_eq!(drive(&mut tape), Answer::Running);
 //! brake(&mut tape);
 //! assert_eq!((tape.calls(), tape.halts()), (2, 1));
+//! ```
+//!
+//! On a chip a leaf has no cycle to spare for checking its place on the tape. So only the agent can
+//! make a tape there, or move one:
+//!
+//! ```compile_fail,E0624
+//! tickbench_agent::leaves::Tape::new(&[]).seek(1_000_000);
 //! ```
 
 #[cfg(target_os = "none")]
@@ -29,20 +36,20 @@ mod ports;
 #[cfg(target_os = "none")]
 pub use chip::Tape;
 #[cfg(not(target_os = "none"))]
-pub use host::{Event, Tape};
-pub use ports::{Argument, Opaque};
+pub use host::{LeafEvent, Tape};
+pub use ports::{Opaque, PortArgument};
 pub use ticktree::Answer;
 
 /// One answer, as an action and as a condition give it, so that neither has to convert it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
-pub struct Cell {
+pub struct TapeCell {
     /// An [`Answer`], which a leaf widens as it loads it.
     answer: u8,
     truth: bool,
 }
 
-impl Cell {
+impl TapeCell {
     /// Success, or true.
     pub const SUCCESS: Self = Self::new(Answer::Success);
 

@@ -98,7 +98,7 @@ fn read(
                 let help = "the path is relative to the scenario";
                 return Err(Error::bad_input(source.problem(file.span(), &cause, help)));
             }
-            Definition::load(path, &options)
+            Definition::load(path, options)
         }
         ScenarioTree::Inline(xml) => {
             // Blank lines in front make the XML's line numbers those of the scenario.
@@ -112,7 +112,7 @@ fn read(
             } else {
                 first_line.saturating_sub(1)
             });
-            Definition::parse_as(&format!("{padding}{xml}"), source.path(), &options)
+            Definition::parse_as(&format!("{padding}{xml}"), source.path(), options)
         }
     };
     definition.map(Some).or_exit(Exit::BadInput)

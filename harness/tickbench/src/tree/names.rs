@@ -8,7 +8,7 @@ use tickbench_scenario::FaultWord;
 use tickbench_wire::{Observe, Reply, Request};
 use ticktree::LeafId;
 use ticktree::script::Incident;
-use ticktree_xml::{Category, Definition, Description, NodeInfo, printable};
+use ticktree_xml::{Definition, Description, NodeCategory, NodeInfo, printable};
 
 use crate::Error;
 use crate::board::{AttemptError, Client};
@@ -60,7 +60,8 @@ impl TreeNames {
         }
         if names.nodes().is_empty() {
             let node = |name: String| NodeInfo {
-                category: (names.leaves_by_name.contains_key(&name)).then_some(Category::Action),
+                category: (names.leaves_by_name.contains_key(&name))
+                    .then_some(NodeCategory::Action),
                 type_name: name.clone(),
                 depth: 0,
                 name,

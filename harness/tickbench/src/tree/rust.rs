@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use ticktree::LeafId;
-use ticktree::table::Table;
+use ticktree::table::Word;
 use ticktree_xml::generate::LeafMethod;
 
 use super::LoadedTree;
@@ -58,28 +57,23 @@ impl LoadedTree {
     /// Its table in flash, with the benchmark leaves: one of each kind, as a table that is sent has.
     pub fn rust_for_table(&self) -> ImageSource {
         let name = self.program_id();
-        let mut table = self.definition().graph().table();
-        let ops = Table::validate(&table)
-            .expect("the builder made it")
-            .op_range();
-        for word in &mut table[ops] {
-            word.set_leaf(LeafId(word.is_condition().into()));
-        }
-        let words: String = table.iter().map(|word| format!("{word:?},\n")).collect();
-        let cells = self.definition().graph().outline.cells;
+        let table = self.upload().on_tape();
+        let spell = |word: &Word| format!("Word::from_bits({:?}),\n", word.to_bits());
+        let words: String = table.iter().map(spell).collect();
+        let cells = self.definition().graph().summary.cells;
         ImageSource {
             items: format!(
                 "mod {name}_table {{
 use ticktree::table::{{Leaf, Leaves, StaticTable, Word}};
-tickbench_agent::leaves! {{ action 0 action; halt 0 halt; condition 1 condition; }}
+tickbench_agent::leaves! {{ condition 0 condition; action 1 action; halt 1 halt; }}
 #[allow(long_running_const_eval)]
 pub static TABLE: StaticTable<tickbench_agent::leaves::Tape, 2, {cells}> = StaticTable::new(
-&[\n{words}], &Leaves::new([Leaf::haltable(action, halt), Leaf::condition(condition)]), &[]);
+&[\n{words}], &Leaves::new([Leaf::condition(condition), Leaf::haltable(action, halt)]), &[]);
 }}\n"
             ),
             subject: format!(
                 "tickbench_agent::tree_on_tape({name:?}, \"table\", || {name}_table::TABLE.start()).table_bytes({})",
-                size_of_val(&table[..])
+                size_of_val(table)
             ),
         }
     }
@@ -99,7 +93,7 @@ pub static TABLE: StaticTable<tickbench_agent::leaves::Tape, 2, {cells}> = Stati
         for method in &generated.methods {
             let arguments = method.arguments.iter();
             let ports: String = arguments
-                .map(|name| format!("tickbench_agent::leaves::Argument::pass({name}); "))
+                .map(|name| format!("tickbench_agent::leaves::PortArgument::pass({name}); "))
                 .collect();
             let (signature, id) = (&method.signature, method.leaf.0);
             let tick = call(verb(method), id);

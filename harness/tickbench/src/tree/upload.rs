@@ -1,15 +1,19 @@
 //! The table form of a tree, as it is sent over the link.
 
 use tickbench_model::ModelTree;
-use tickbench_wire::Batch;
-use ticktree::LeafId;
+use tickbench_wire::{Batch, Choice, controls};
 use ticktree::table::Word;
+use ticktree::{LeafId, Node, NodeId};
 use ticktree_xml::{Definition, Supply};
 
 /// A table, with its scripts and its custom controls.
 #[derive(Clone, Debug)]
 pub struct SentTable {
     table: Vec<Word>,
+    /// The same tree for the benchmark leaves: every condition is leaf 0, and every action is leaf 1.
+    /// A table calls its leaves through pointers, so one function of each kind costs what many
+    /// would. That lets one image count the ticks of any tree.
+    on_tape: Vec<Word>,
     program: Vec<u32>,
     controls: Vec<(u8, u32)>,
 }
@@ -20,12 +24,15 @@ impl SentTable {
             .controls()
             .iter()
             .filter_map(|control| match &control.supply {
-                Supply::Shipped(shipped) => Some(shipped.value().encode()),
+                Supply::Shipped(shipped) => Some(controls::encode(&shipped.value())),
                 Supply::Missing => None,
             });
         let program = definition.blackboard();
         Self {
             table: definition.graph().table(),
+            on_tape: table_with_leaves(definition, |node| {
+                LeafId(matches!(definition.node(node).node, Node::Action(_)).into())
+            }),
             program: if program.is_empty() {
                 Vec::new()
             } else {
@@ -38,14 +45,17 @@ impl SentTable {
     /// The same with one leaf for each node that calls one, and the node of each of those leaves.
     pub fn with_distinct_leaves(definition: &Definition) -> (Self, Vec<usize>) {
         let mut nodes = Vec::new();
-        let distinct = ModelTree::from(definition).with_leaf_ids(|node| {
+        let mut upload = Self::of(definition);
+        upload.table = table_with_leaves(definition, |node| {
             nodes.push(node.index());
             LeafId(nodes.len() as u16 - 1)
         });
-        let graph = distinct.graph().expect("it was lowered when it was loaded");
-        let mut upload = Self::of(definition);
-        upload.table = graph.table();
         (upload, nodes)
+    }
+
+    /// The table for the benchmark leaves.
+    pub fn on_tape(&self) -> &[Word] {
+        &self.on_tape
     }
 
     /// The table, if it calls nothing but leaves.
@@ -53,9 +63,12 @@ impl SentTable {
         (self.program.is_empty() && self.controls.is_empty()).then_some(&self.table)
     }
 
-    /// Sends it. `Select` comes next.
-    pub fn add_to(&self, batch: &mut Batch) {
-        batch.table(&self.table);
+    /// Sends it. `Select` comes next, with this choice.
+    pub fn add_to(&self, batch: &mut Batch, choice: Choice) {
+        batch.table(match choice {
+            Choice::TableOnTape => &self.on_tape,
+            _ => &self.table,
+        });
         if !self.program.is_empty() {
             batch.program(&self.program);
         }
@@ -63,4 +76,10 @@ impl SentTable {
             batch.controls(&self.controls);
         }
     }
+}
+
+/// The table of a tree in which each action and condition calls the leaf that `leaf_of` gives it.
+fn table_with_leaves(definition: &Definition, leaf_of: impl FnMut(NodeId) -> LeafId) -> Vec<Word> {
+    let graph = ModelTree::from(definition).with_leaf_ids(leaf_of).graph();
+    graph.expect("it was lowered when it was loaded").table()
 }

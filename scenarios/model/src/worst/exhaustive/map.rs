@@ -5,7 +5,7 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 
 use ticktree::table::Table;
-use ticktree_codegen::{Graph, Lifetime};
+use ticktree_codegen::{Graph, SlotLifetime};
 
 use super::exposure::EntryAccess;
 use super::state::{EngineState, StateChange};
@@ -168,7 +168,7 @@ fn scratch_cells(graph: &Graph) -> Vec<usize> {
     let slots = graph
         .slots
         .iter()
-        .filter(|(_, slot)| slot.lifetime == Lifetime::Tick);
+        .filter(|(_, slot)| slot.lifetime == SlotLifetime::Tick);
     slots
         .flat_map(|(&cell, slot)| usize::from(cell)..=usize::from(cell) + usize::from(slot.wide))
         .collect()
