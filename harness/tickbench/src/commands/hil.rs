@@ -29,10 +29,10 @@ use crate::{Error, Exit, OrExit, interrupt, output, provenance, verdicts};
 Examples:
   tickbench hil                                  This folder's project, or else the bundled suite
   tickbench hil my_tree.xml                      Measure a tree in both forms
-  tickbench hil scenarios/ --filter dock         SuiteRun some of a folder's scenarios
+  tickbench hil scenarios/ --filter dock         Run some of a folder's scenarios
   tickbench hil --board pico                     The same on a connected Pico
   tickbench hil --random 1000 --seed 7           Compare random trees with the reference model
-  tickbench hil --elf target/firmware.elf        SuiteRun an image that you built
+  tickbench hil --elf target/firmware.elf        Run an image that you built
   tickbench hil --baseline main/results.json     Exit 3 if anything has grown")]
 pub struct Args {
     /// Scenarios (.toml), folders of them, bare trees (.xml), or a project's folder

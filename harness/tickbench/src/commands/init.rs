@@ -74,7 +74,7 @@ pub fn run(Args { dir }: Args) -> Result<Exit, Error> {
   src/by_hand.rs            the same as if-else, to compare with
   src/main.rs               what the harness can run
   scenarios/obstacle.toml   what the tree must do, and may cost
-SuiteRun `tickbench hil` there.
+Run `tickbench hil` there.
 ",
         folder_name(&dir)
     ))?;

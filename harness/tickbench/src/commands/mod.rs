@@ -11,9 +11,9 @@ use crate::{Error, Exit};
 
 const AFTER_HELP: &str = "\
 Examples:
-  tickbench hil                     SuiteRun the suite on an emulated Pico
+  tickbench hil                     Run the suite on an emulated Pico
   tickbench hil my_tree.xml         Measure a BehaviorTree.CPP file
-  tickbench hil --board pico        SuiteRun the suite on a connected Pico
+  tickbench hil --board pico        Run the suite on a connected Pico
   tickbench init my-robot           Start a project of your own
 
 Exit codes:
