@@ -2,9 +2,9 @@
 //!
 //! Behaviour and cost take separate runs, because a leaf that reports its calls is slow.
 //!
-//! - A *traced* run ([`play`]) has leaves that report each call. Scenarios, recorded cases, random
+//! - A *traced* run ([`play()`]) has leaves that report each call. Scenarios, recorded cases, random
 //!   trials and profiles all go through it. What it shows becomes the steps' expectations.
-//! - A *counted* run ([`count`]) has the benchmark leaves, which give the same answers again from a
+//! - A *counted* run ([`count()`]) has the benchmark leaves, which give the same answers again from a
 //!   *tape*: a list in the board's RAM. The board counts the cycles of each tick, and the run fails
 //!   if the calls, halts or statuses are not those that the steps expect.
 

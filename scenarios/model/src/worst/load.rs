@@ -40,7 +40,7 @@ impl StepLoad {
             && self.script_cycles <= limit.script_cycles
     }
 
-    /// Its share of the board's [`SearchBudget`](crate::worst::SearchBudget), in which a call is 1.
+    /// Its share of the board's [`SearchBudget`], in which a call is 1.
     pub fn work(self) -> u64 {
         /// Counting a tick and reporting it takes about as long as this many calls.
         const OVERHEAD: usize = 8;

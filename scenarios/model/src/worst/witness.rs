@@ -13,7 +13,7 @@ pub enum Coverage {
     Exhaustive,
     /// It is the worst that was found, and no bound.
     Found,
-    /// It is a measured tick plus [`LeafCosts`].
+    /// It is a measured tick plus [`LeafCosts`](super::LeafCosts).
     Estimate,
 }
 
