@@ -170,6 +170,7 @@ impl SuiteRun<'_> {
             // Firmware that fails as it starts fails each of its items in turn.
             answer => answer.unwrap_or_default(),
         };
+        refuse_namesakes(&self.plan.suite, &names)?;
         let is_used = |name: &String| {
             items.iter().any(|item| match &item.work {
                 ItemWork::Scenario(scenario) => scenario.firmware_tree() == Some(name),
@@ -260,6 +261,23 @@ impl SuiteRun<'_> {
         };
         self.results.scenarios.push(result);
         Ok(())
+    }
+}
+
+/// Results tell trees apart by name, so a bare tree cannot have that of a tree in the firmware.
+fn refuse_namesakes(suite: &[SuiteItem], registered: &[String]) -> Result<(), Error> {
+    let is_measured = suite
+        .iter()
+        .any(|it| matches!(it.work, ItemWork::Registered));
+    let mut bare = suite
+        .iter()
+        .filter(|it| matches!(it.work, ItemWork::Benchmark(_)));
+    match bare.find(|item| is_measured && registered.contains(&item.name)) {
+        None => Ok(()),
+        Some(SuiteItem { name, .. }) => Err(Error::bad_input(format_args!(
+            "a tree file and a tree in the firmware are both called {name:?}; \
+             rename the file, or list it under [trees] in the project file if they are the same tree"
+        ))),
     }
 }
 

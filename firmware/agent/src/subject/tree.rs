@@ -22,7 +22,11 @@ pub const fn tree<T: Tree<C>, C: Context>(
 }
 
 /// A tree that calls benchmark leaves.
-pub const fn tree_on_tape<T: Tree<Tape>>(
+///
+/// # Safety
+/// On a chip those leaves do not check for the end of the tape. The tree must make the calls for
+/// which the host has loaded answers, or at most 32 more in one step.
+pub const unsafe fn tree_on_tape<T: Tree<Tape>>(
     name: &'static str,
     engine: &'static str,
     build: fn() -> T,

@@ -40,7 +40,8 @@ macro_rules! with_each_tree {
 macro_rules! subjects {
     ($($name:literal $($module:ident)::+),*) => {
         /// Every form of every tree, for an image.
-        pub const SUBJECTS: &[&dyn tickbench_agent::Subject] = &[$(
+        // SAFETY: each makes the calls of its XML file, as a test shows, and the host runs that first.
+        pub const SUBJECTS: &[&dyn tickbench_agent::Subject] = unsafe { &[$(
             &tickbench_agent::tree_on_tape($name, "if-else", IfElse::<$($module)::+::ByHand>::default),
             &tickbench_agent::tree_on_tape($name, "compiled", $($module)::+::Compiled::new),
             &tickbench_agent::tree_on_tape($name, "table", || $($module)::+::TABLE.start())
@@ -48,7 +49,7 @@ macro_rules! subjects {
         )*
             &tickbench_agent::tree_on_tape("ports", "if-else", IfElse::<ports::ByHand>::default)
                 .with_entries(ports::DOCKS.0 + 1),
-        ];
+        ] };
     };
 }
 

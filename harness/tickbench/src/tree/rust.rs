@@ -8,7 +8,8 @@ use ticktree_xml::generate::LeafMethod;
 use super::LoadedTree;
 use crate::Error;
 
-/// Generated code. No text of the user's appears in it but through the generator.
+/// Generated code. A tree on the tape is sound because the host sizes the tape by running that tree.
+/// No text of the user's appears in it but through the generator.
 pub struct ImageSource {
     /// A module that holds the tree's type.
     pub items: String,
@@ -49,7 +50,7 @@ impl LoadedTree {
                 "mod {name}_counted {{\nmod leaves {{ tickbench_agent::leaves! {{\n{leaves}}} }}\n{tree}}}\n"
             ),
             subject: format!(
-                "tickbench_agent::tree_on_tape({name:?}, \"compiled\", {name}_counted::Tree::new)"
+                "unsafe {{ tickbench_agent::tree_on_tape({name:?}, \"compiled\", {name}_counted::Tree::new) }}"
             ),
         })
     }
@@ -72,7 +73,7 @@ pub static TABLE: StaticTable<tickbench_agent::leaves::Tape, 2, {cells}> = Stati
 }}\n"
             ),
             subject: format!(
-                "tickbench_agent::tree_on_tape({name:?}, \"table\", || {name}_table::TABLE.start()).table_bytes({})",
+                "unsafe {{ tickbench_agent::tree_on_tape({name:?}, \"table\", || {name}_table::TABLE.start()).table_bytes({}) }}",
                 size_of_val(table)
             ),
         }

@@ -201,3 +201,24 @@ fn a_new_scenario_breaks_no_gate_and_a_slower_leaf_still_does() {
         "{lines:#?}"
     );
 }
+
+#[test]
+fn a_tree_that_is_measured_from_its_file_too_keeps_two_names() {
+    let project = Project::released();
+    project.edit(
+        "tickbench.toml",
+        r#"["scenarios"]"#,
+        r#"["scenarios", "trees/patrol.xml"]"#,
+    );
+    let results = project.run("hil").exits(0).results();
+    let [own, bare] = ["patrol", "patrol.xml"].map(|it| benchmark(&results, it, Engine::Compiled));
+    assert_ne!(own.tick, bare.tick);
+    project.keep_results("before.json");
+    project.run("hil --baseline before.json").exits(0);
+
+    project.edit("tickbench.toml", "patrol = ", "# patrol = ");
+    project
+        .run("hil")
+        .exits(2)
+        .says(&["both called \"patrol\""]);
+}

@@ -41,6 +41,16 @@ pub fn load(args: &Args) -> Result<(RunPlan, Option<LoadedProject>, Vec<Warning>
             "--random sends its trees as tables, so it cannot go with --engine compiled",
         ));
     }
+    // A tree may be measured both from its file and in the firmware. The two need different names.
+    for item in &mut suite {
+        if let (ItemWork::Benchmark(tree), Some(file)) = (&mut item.work, &item.file)
+            && measures_own_image
+            && tree_files.paths.contains_key(&item.name)
+        {
+            item.name = file.file_name().unwrap_or_default().display().to_string();
+            tree.name.clone_from(&item.name);
+        }
+    }
     suite.extend(random.into_iter().map(SuiteItem::random));
     match &own_image {
         Some(OwnImage::Elf(_)) if args.offsets > 1 => {
