@@ -13,8 +13,9 @@ mod words;
 
 pub use project::Project;
 pub use scenario::{Budget, Engine, Scenario, TreeSource};
-pub use source::{FORMAT, Located, Problem, Source, suggest};
+pub use source::{FORMAT, Located, Source};
 pub use step::{Action, Changes, Expect, MAX_TICKS, Step, Value};
+pub use ticktree_xml::diagnostic::{Diagnostic as Problem, suggest};
 pub use words::{Answers, FaultWord, StatusWord};
 
 /// A scenario file of any kind.

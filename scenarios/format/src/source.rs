@@ -1,112 +1,73 @@
-//! A file's text, places in it, and errors that point at them.
+//! Reads a TOML file, and turns the parser's errors into diagnostics in plain words.
 
 use std::borrow::Cow;
-use std::io::Read;
+
+use std::fmt;
 use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
+use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
+use ticktree_xml::diagnostic::{self, Diagnostic, MAX_FILE_BYTES, clipped, suggest};
 
 /// The newest version of the scenario and project formats.
 pub const FORMAT: u32 = 1;
 
-const MAX_FILE_BYTES: u64 = 16 << 20;
 /// A message quotes the user's text, which can be of any length.
 const MAX_MESSAGE_CHARS: usize = 400;
 
 /// The text of a TOML file.
 #[derive(Clone, Debug)]
-pub struct Source {
-    path: PathBuf,
-    text: String,
-    /// Where each line ends.
-    newlines: Vec<usize>,
-}
-
-/// What is wrong with a file, rendered with its place and a remedy.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem(String);
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Problem {}
+pub struct Source(Arc<diagnostic::Source>);
 
 impl Source {
     /// Text that stands for the file at `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        let (path, text): (_, String) = (path.into(), text.into());
-        let newlines = text.match_indices('\n').map(|found| found.0).collect();
-        Self {
-            path,
-            text,
-            newlines,
-        }
+        Self(diagnostic::Source::new(path, text.into()))
     }
 
     /// Reads a file in UTF-8, or in the encoding that its byte-order mark names.
-    pub fn read(path: &Path) -> Result<Self, Problem> {
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let name = path.display();
-        let mut bytes = Vec::new();
-        fs::File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|error| Problem(format!("cannot read {name}: {error}")))?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            let problem = format!("{name} is larger than 16 MB: split it into several files");
-            return Err(Problem(problem));
-        }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let source = Self::new(path, text);
-        match source.text.find(char::REPLACEMENT_CHARACTER) {
-            Some(at) if malformed => {
-                Err(source.problem(at..at, "this is not UTF-8", "save the file as UTF-8"))
+        let refusal = match diagnostic::read_file(path) {
+            Ok(bytes) if bytes.len() <= MAX_FILE_BYTES => {
+                return diagnostic::decode_utf8(path, &bytes).map(Self);
             }
-            _ => Ok(source),
-        }
+            Ok(_) => format!("{name} is larger than 16 MB: split it into several files"),
+            Err(error) => format!("cannot read {name}: {error}"),
+        };
+        Err(Diagnostic::without_place(refusal))
     }
 
     /// Where the file is.
     pub fn path(&self) -> &Path {
-        &self.path
+        self.0.path()
     }
 
     /// The file's name without its extension.
     pub fn stem(&self) -> String {
-        let stem = self.path.file_stem().unwrap_or_default();
+        let stem = self.path().file_stem().unwrap_or_default();
         stem.to_string_lossy().into_owned()
     }
 
     /// A path that the file gives relative to itself. Either kind of slash divides it.
     pub fn resolve(&self, relative: &str) -> PathBuf {
-        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let folder = self.path().parent().unwrap_or(Path::new(""));
         folder.join(relative.replace('\\', "/"))
     }
 
     /// The line, from 1, on which a span starts.
     pub fn line(&self, span: &Range<usize>) -> usize {
-        1 + self.newlines.partition_point(|&end| end < span.start)
+        self.0.place(span.clone()).line()
     }
 
     /// An error that points at `span`. `help` may be empty.
-    pub fn problem(&self, span: Range<usize>, cause: &str, help: &str) -> Problem {
-        let start = self.text.floor_char_boundary(span.start);
-        let end = self.text.floor_char_boundary(span.end).max(start);
-        let first_line = self.text[start..end].lines().next().unwrap_or_default();
-        let snippet = Snippet::source(&self.text)
-            .path(self.path.to_string_lossy())
-            .annotation(AnnotationKind::Primary.span(start..start + first_line.len()));
-        let mut report = Level::ERROR.primary_title(clip(cause)).element(snippet);
-        if !help.is_empty() {
-            report = report.element(Level::HELP.message(clip(help)));
-        }
-        Problem(Renderer::plain().term_width(120).render(&[report]))
+    pub fn problem(&self, span: Range<usize>, cause: &str, help: &str) -> Diagnostic {
+        let mut error = Diagnostic::error(&self.0.place(span), clipped(cause, MAX_MESSAGE_CHARS));
+        error.help = (!help.is_empty()).then(|| clipped(help, MAX_MESSAGE_CHARS));
+        error
     }
 
     /// An error about a name that is not among the `known` ones, with the nearest of them.
@@ -115,7 +76,7 @@ impl Source {
         name: &Located<String>,
         cause: &str,
         known: impl IntoIterator<Item = &'a str>,
-    ) -> Problem {
+    ) -> Diagnostic {
         self.problem(name.span(), cause, &suggest(name, known))
     }
 
@@ -126,27 +87,27 @@ impl Source {
 
     /// The file as plain TOML, if it is that.
     pub fn table(&self) -> Option<toml::Table> {
-        self.text.parse().ok()
+        self.0.text().parse().ok()
     }
 
     /// Reads the text as a `T`, once its `format` key is known to be one that this release reads.
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Problem> {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Diagnostic> {
         #[derive(Deserialize)]
         struct Versioned {
             format: Option<Located<u32>>,
         }
 
         let explain = |error: toml::de::Error| self.explain(&error);
-        let Versioned { format } = toml::from_str(&self.text).map_err(explain)?;
+        let Versioned { format } = toml::from_str(self.0.text()).map_err(explain)?;
         if let Some(format) = format.filter(|format| **format != FORMAT) {
             let cause = format!("this release reads format {FORMAT}, not {}", *format);
             return Err(self.problem(format.span(), &cause, "update tickbench"));
         }
-        toml::from_str(&self.text).map_err(explain)
+        toml::from_str(self.0.text()).map_err(explain)
     }
 
     /// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a suggestion.
-    fn explain(&self, error: &toml::de::Error) -> Problem {
+    fn explain(&self, error: &toml::de::Error) -> Diagnostic {
         let (span, message) = (error.span().unwrap_or(0..0), error.message());
         match message.rsplit_once(", expected ") {
             Some((cause, expected)) if cause.starts_with("unknown ") => {
@@ -160,7 +121,7 @@ impl Source {
                 self.problem(span, &cause, &suggest(written, known))
             }
             _ => {
-                let help = lookalike(self.text.get(span.clone()).unwrap_or_default());
+                let help = lookalike(self.0.text().get(span.clone()).unwrap_or_default());
                 self.problem(span, &in_plain_words(message), help)
             }
         }
@@ -187,30 +148,6 @@ fn in_plain_words(message: &str) -> String {
         )
         .replace("expected u64", "expected a whole number, 0 or more")
         .replace("expected a sequence", "expected a list in [brackets]")
-}
-
-fn clip(text: &str) -> Cow<'_, str> {
-    match text.char_indices().nth(MAX_MESSAGE_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]).into(),
-        None => text.into(),
-    }
-}
-
-/// Help for a name that is not among the `known` ones: the nearest, or else all of them.
-pub fn suggest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let written = clip(written).to_lowercase();
-    let mut known: Vec<&str> = known.into_iter().collect();
-    known.sort_unstable();
-    known.dedup();
-    let nearest = known
-        .iter()
-        .map(|name| (strsim::jaro_winkler(&written, &name.to_lowercase()), name))
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    match nearest {
-        None => "there are none".to_owned(),
-        Some((likeness, name)) if likeness >= 0.8 => format!("did you mean `{name}`?"),
-        Some(_) => clip(&format!("the choices are `{}`", known.join("`, `"))).into_owned(),
-    }
 }
 
 /// A value and its place in the file. Comparisons ignore the place.

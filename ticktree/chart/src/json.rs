@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde_core::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
-use ticktree_xml::{Diagnostic, Place, Result, Source};
+use ticktree_xml::Result;
+use ticktree_xml::diagnostic::{Diagnostic, Place, Source};
 
 /// A well-formed value, not yet looked into.
 #[derive(Clone, Copy)]

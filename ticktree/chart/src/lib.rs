@@ -14,17 +14,17 @@ mod json;
 mod read;
 mod resolve;
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 pub use ticktree_xml::Diagnostic;
-use ticktree_xml::{Place, Result, Source};
+use ticktree_xml::Result;
+use ticktree_xml::diagnostic::{self, Place, Source, quoted};
 
 /// The most states, and the most events, in one machine.
 pub const MAX_NAMES: usize = 4096;
 /// The most bytes in a file.
-pub const MAX_FILE_BYTES: usize = 16 << 20;
+pub const MAX_FILE_BYTES: usize = diagnostic::MAX_FILE_BYTES;
 
 /// A machine whose names all resolve and whose parents form no cycle.
 #[derive(Clone, Debug)]
@@ -73,21 +73,15 @@ impl Chart {
     /// Reads a file. If `machine` is given, the root key has to be that name.
     pub fn load(path: &Path, machine: Option<&str>) -> Result<Self> {
         let refuse = |cause| Diagnostic::without_place(format!("{}: {cause}", path.display()));
-        let mut bytes = Vec::new();
-        fs::File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        let bytes = diagnostic::read_file(path)
             .map_err(|error| refuse(format!("cannot read it: {error}")))?;
         if bytes.len() > MAX_FILE_BYTES {
             return Err(refuse("it passes the limit of 16 MB".to_owned()));
         }
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        match text.find(char::REPLACEMENT_CHARACTER) {
-            Some(at) if is_malformed => {
-                let place = Source::new(path, text.into_owned()).place(at..at);
-                Err(Diagnostic::error(&place, "this is not UTF-8").help("save the file as UTF-8"))
-            }
-            _ => Self::parse(path, &text, machine),
-        }
+        resolve::resolve(read::read(
+            &diagnostic::decode_utf8(path, &bytes)?,
+            machine,
+        )?)
     }
 
     /// Reads a text that stands for the file at `path`.
@@ -131,7 +125,7 @@ impl Chart {
         let unreached = (self.states.iter().zip(is_reached)).filter(|(_, is_reached)| !is_reached);
         unreached
             .map(|(State { name, .. }, _)| {
-                let quoted = ticktree_xml::quoted(&name.text);
+                let quoted = quoted(&name.text);
                 Diagnostic::warning(&name.place, format!("no transition reaches {quoted}"))
                     .help("make it a `Target`: entering a parent enters none of its children")
             })

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use ticktree_xml::{Diagnostic, Result, Source, listed, nearest, quoted};
+use ticktree_xml::Result;
+use ticktree_xml::diagnostic::{Diagnostic, Source, listed, quoted};
 
 use crate::json::{Json, Text};
 
@@ -103,11 +104,9 @@ fn fields<'a, const N: usize>(
     for (key, value) in members {
         let name = quoted(&key.value);
         let Some(field) = fields.iter_mut().find(|field| field.key == key.value) else {
-            let help = match nearest(&key.value, keys) {
-                Some(known) => format!("did you mean `{known}`?"),
-                None => format!("the keys are {}", listed(keys)),
-            };
-            return Err(Diagnostic::error(&key.place, format!("unknown key {name}")).help(help));
+            return Err(Diagnostic::error(&key.place, format!("unknown key {name}"))
+                .help(format!("the keys are {}", listed(keys)))
+                .did_you_mean(&key.value, keys));
         };
         if let Some(first) = field.value.replace(value) {
             let message = format!("{name} is given twice");

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use heck::ToUpperCamelCase;
-use ticktree_xml::{Diagnostic, Result, listed, nearest, quoted};
+use ticktree_xml::Result;
+use ticktree_xml::diagnostic::{Diagnostic, listed, quoted};
 
 use crate::json::Text;
 use crate::{Chart, MAX_NAMES, Name, State, Transition, read};
@@ -127,15 +128,12 @@ impl Names {
     fn find(&self, text: &Text) -> Result<usize> {
         self.by_text.get(&text.value).copied().ok_or_else(|| {
             let known = || self.names.iter().map(|name| name.text.as_str());
-            let help = match nearest(&text.value, known()) {
-                Some(known) => format!("did you mean {}?", quoted(known)),
-                None => format!(
-                    r#"the states are {}, and a `Parent` of "*" means none"#,
-                    listed(known())
-                ),
-            };
+            let states = listed(known());
+            let help = format!(r#"the states are {states}, and a `Parent` of "*" means none"#);
             let message = format!("unknown {} {}", self.kind, quoted(&text.value));
-            Diagnostic::error(&text.place, message).help(help)
+            Diagnostic::error(&text.place, message)
+                .help(help)
+                .did_you_mean(&text.value, known())
         })
     }
 }

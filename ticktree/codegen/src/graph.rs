@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use ticktree_core::table::{self, Word};
 use ticktree_core::{BuildError, Builder, Label, Lifetime, Mark, NodeId, Op, Outline, Sink, Slot};
 
+use ticktree_core::{Hooks, Node};
+
 use crate::Glue;
 use crate::state::State;
 
@@ -52,6 +54,20 @@ impl Graph {
             slots,
             words,
         })
+    }
+
+    /// Checks and lowers a tree that is given as each node's parent, kind and hooks, the root first.
+    pub fn from_nodes(nodes: &[(Option<NodeId>, Node, Hooks)]) -> Result<Self, BuildError> {
+        let mut storage = vec![ticktree_core::Entry::EMPTY; nodes.len()];
+        let mut builder = Builder::new(&mut storage);
+        for &(parent, node, hooks) in nodes {
+            let id = builder.add(parent, node)?;
+            builder.set_hooks(id, hooks)?;
+        }
+        builder
+            .set_root(NodeId(0))
+            .map_err(|_| BuildError::NoRoot)?;
+        Self::lower(&mut builder)
     }
 
     /// The tree as a table.

@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
 use ticktree_codegen::{Category, Description, Field, Glue, Graph, LeafCode, NodeInfo};
-use ticktree_core::{BuildError, Builder, Entry, NodeId};
+use ticktree_core::Hooks;
 
 use crate::syntax::{Declaration, Leaf};
 
@@ -132,13 +132,9 @@ fn lower(declaration: &Declaration, keyword: &str) -> Result<Graph> {
             format!("expected `{keyword}`"),
         ));
     }
-    let mut storage = vec![Entry::EMPTY; declaration.nodes.len()];
-    let mut builder = Builder::new(&mut storage);
-    let built = (declaration.nodes.iter())
-        .try_for_each(|node| builder.add(node.parent, node.node).map(drop))
-        .and_then(|()| builder.set_root(NodeId(0)).map_err(|_| BuildError::NoRoot))
-        .and_then(|()| Graph::lower(&mut builder));
-    built.map_err(|error| {
+    let nodes = declaration.nodes.iter();
+    let nodes: Vec<_> = nodes.map(|it| (it.parent, it.node, Hooks::NONE)).collect();
+    Graph::from_nodes(&nodes).map_err(|error| {
         let span = error.node().map_or(declaration.name.span(), |node| {
             declaration.nodes[node.index()].span
         });

@@ -2,7 +2,7 @@
 
 mod conditional;
 mod expand;
-mod kinds;
+mod settings;
 mod syntax;
 
 use proc_macro::TokenStream;

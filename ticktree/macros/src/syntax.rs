@@ -9,7 +9,7 @@ use syn::{
 };
 use ticktree_core::{ControlId, LeafId, MAX_DEPTH, Node, NodeId};
 
-use crate::kinds::{self, Setting};
+use crate::settings::{self, Setting};
 
 pub struct Declaration {
     pub attributes: Vec<Attribute>,
@@ -106,7 +106,7 @@ impl Declaration {
                 parenthesized!(list in input);
                 settings.extend(Punctuated::<Setting, Token![,]>::parse_terminated(&list)?);
             }
-            kinds::node(&kind, settings)?
+            settings::node(&kind, settings)?
         };
         self.nodes.push(DeclaredNode {
             parent,

@@ -2,12 +2,15 @@
 
 use std::collections::HashSet;
 
-use crate::builtin::{self, Spec};
-use crate::diagnostic::{Warnings, listed, nearest, quoted};
+use ticktree_core::node_table::NodeKind;
+
+use crate::builtin;
+use crate::declaration::{Category, Declaration};
+use crate::diagnostic::{listed, nearest, quoted};
 use crate::element::Element;
 use crate::item::{HOOKS, Item, Role, is_hook};
-use crate::palette::{Category, Declaration};
 use crate::text::Attribute;
+use crate::warnings::Warnings;
 use crate::{Diagnostic, Result};
 
 /// What Groot, MoveIt Pro and BehaviorTree.CPP's own writer keep for themselves.
@@ -56,8 +59,8 @@ pub(crate) fn sorted(element: &Element, spelt: Option<Category>) -> Result<Item>
 }
 
 /// Removes the attributes that a node of ours lacks, and says what is wrong with each.
-pub(crate) fn drop_unknown(item: &mut Item, specs: &[Spec]) -> Vec<Diagnostic> {
-    let names = || specs.iter().map(|spec| spec.name);
+pub(crate) fn drop_unknown(item: &mut Item, kind: &NodeKind) -> Vec<Diagnostic> {
+    let names = || kind.settings.iter().map(|spec| spec.name);
     let is_unknown = |found: &mut Attribute| !names().any(|name| name == &*found.name);
     let node = &*item.type_name;
     let unknown = item
@@ -67,27 +70,25 @@ pub(crate) fn drop_unknown(item: &mut Item, specs: &[Spec]) -> Vec<Diagnostic> {
             let known = names()
                 .chain(HOOKS.iter().map(|hook| hook.0))
                 .chain(["name"]);
-            let help = match nearest(&name, known) {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None if specs.is_empty() => format!("write `<{node}>`, or `<{node} name=\"…\">`"),
-                None => format!(
+            let help = match kind.settings {
+                [] => format!("write `<{node}>`, or `<{node} name=\"…\">`"),
+                _ => format!(
                     "it takes {}, as in `{}`",
                     listed(names()),
-                    builtin::form(node, specs)
+                    builtin::example(kind)
                 ),
             };
-            Diagnostic::error(
-                &name.place,
-                format!("`{node}` has no attribute {}", quoted(&name)),
-            )
-            .help(help)
+            let message = format!("`{node}` has no attribute {}", quoted(&name));
+            Diagnostic::error(&name.place, message)
+                .help(help)
+                .did_you_mean(&name, known)
         });
     unknown.collect()
 }
 
-/// Leaves exactly one attribute for each of `specs`. Groot saves an unset one as empty.
-pub(crate) fn fill_in(item: &mut Item, specs: &[Spec]) -> Result<()> {
-    for spec in specs {
+/// Leaves exactly one attribute for each setting of `kind`. Groot saves an unset one as empty.
+pub(crate) fn fill_in(item: &mut Item, kind: &NodeKind) -> Result<()> {
+    for spec in kind.settings {
         let node = &item.type_name;
         let mut given = item
             .attributes
@@ -104,7 +105,7 @@ pub(crate) fn fill_in(item: &mut Item, specs: &[Spec]) -> Result<()> {
             (Some(_), None) => {}
             (None, _) if spec.is_required => {
                 let message = format!("`{}` needs the attribute `{}`", &**node, spec.name);
-                let help = format!("write `{}`", builtin::form(node, specs));
+                let help = format!("write `{}`", builtin::example(kind));
                 return Err(Diagnostic::error(&node.place, message).help(help));
             }
             (None, _) => item
@@ -144,12 +145,10 @@ pub(crate) fn warn_of_undeclared_ports(
         }
         let node = quoted(&item.type_name);
         let message = format!("`TreeNodesModel` gives {node} no port {}", quoted(name));
-        let ports = || declaration.ports.iter().map(|port| port.name.as_str());
-        let help = match nearest(name, ports()) {
-            Some(meant) => format!("did you mean {}?", quoted(meant)),
-            None => "declare the port there, or remove it here".to_owned(),
-        };
-        warnings.push(Diagnostic::warning(&name.place, message).help(help));
+        let ports = declaration.ports.iter().map(|port| port.name.as_str());
+        let warning = Diagnostic::warning(&name.place, message)
+            .help("declare the port there, or remove it here");
+        warnings.push(warning.did_you_mean(name, ports));
     }
 }
 

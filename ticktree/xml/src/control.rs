@@ -1,9 +1,9 @@
 //! Control nodes that BehaviorTree.CPP does not define, and those of them that we ship.
 
 use ticktree_core::nav2::{Nav2, PipelineSequence, RateController, RecoveryNode, RoundRobin};
-use ticktree_core::{Arity, Millis, NodeId};
+use ticktree_core::node_table::NodeKind;
+use ticktree_core::{Millis, NodeId};
 
-use crate::builtin::{self, Spec};
 use crate::text::Text;
 use crate::{Diagnostic, Port, Result, setting};
 
@@ -33,9 +33,8 @@ pub enum Supply {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shipped {
     value: Nav2,
-    kind: &'static str,
+    pub(crate) kind: &'static NodeKind,
     arguments: String,
-    arity: Arity,
 }
 
 impl Shipped {
@@ -57,7 +56,7 @@ impl Shipped {
 
     /// Its type, as Rust.
     pub fn rust_type(&self) -> String {
-        format!("::ticktree::nav2::{}", self.kind)
+        format!("::ticktree::nav2::{}", self.kind.name)
     }
 
     /// A `const` expression of that type, as Rust.
@@ -65,82 +64,37 @@ impl Shipped {
         format!("{}::new({})", self.rust_type(), self.arguments)
     }
 
-    /// How many children it takes.
-    pub fn arity(&self) -> Arity {
-        self.arity
-    }
-}
-
-/// A node that we ship. None has more than one setting.
-pub(crate) struct ShippedKind {
-    pub name: &'static str,
-    pub attributes: &'static [Spec],
-    pub arity: Arity,
-    /// Gives the node, and the arguments of its `new` as Rust.
-    read: fn(&Text) -> Result<(Nav2, String)>,
-}
-
-impl ShippedKind {
-    pub fn read(&self, setting: &Text) -> Result<Shipped> {
-        let (value, arguments) = (self.read)(setting)?;
-        Ok(Shipped {
+    /// Reads a node of [`NodeForm::Nav2`](ticktree_core::node_table::NodeForm::Nav2). None has more than one setting.
+    pub(crate) fn read(kind: &'static NodeKind, setting: &Text) -> Result<Self> {
+        let (value, arguments) = match kind.name {
+            "RecoveryNode" => {
+                let retries = setting::whole(setting, 0, u32::MAX)?;
+                (
+                    Nav2::RecoveryNode(RecoveryNode::new(retries)),
+                    retries.to_string(),
+                )
+            }
+            "RoundRobin" => {
+                let wraps = setting::boolean(setting)?;
+                (Nav2::RoundRobin(RoundRobin::new(wraps)), wraps.to_string())
+            }
+            "RateController" => {
+                let period = period(setting)?;
+                let arguments = format!("::ticktree::Millis({})", period.0);
+                (Nav2::RateController(RateController::new(period)), arguments)
+            }
+            _ => (
+                Nav2::PipelineSequence(PipelineSequence::new()),
+                String::new(),
+            ),
+        };
+        Ok(Self {
             value,
-            kind: self.name,
+            kind,
             arguments,
-            arity: self.arity,
         })
     }
 }
-
-const ANY: Arity = Arity {
-    min: 1,
-    max: u16::MAX,
-};
-
-static SHIPPED: [ShippedKind; 4] = [
-    ShippedKind {
-        name: "PipelineSequence",
-        attributes: &[],
-        arity: ANY,
-        read: |_| {
-            Ok((
-                Nav2::PipelineSequence(PipelineSequence::new()),
-                String::new(),
-            ))
-        },
-    },
-    ShippedKind {
-        name: "RecoveryNode",
-        attributes: &[Spec::default("number_of_retries", "1")],
-        arity: Arity { min: 2, max: 2 },
-        read: |retries| {
-            let retries = setting::whole(retries, 0, u32::MAX)?;
-            Ok((
-                Nav2::RecoveryNode(RecoveryNode::new(retries)),
-                retries.to_string(),
-            ))
-        },
-    },
-    ShippedKind {
-        name: "RoundRobin",
-        attributes: &[Spec::default("wrap_around", "false")],
-        arity: ANY,
-        read: |wraps| {
-            let wraps = setting::boolean(wraps)?;
-            Ok((Nav2::RoundRobin(RoundRobin::new(wraps)), wraps.to_string()))
-        },
-    },
-    ShippedKind {
-        name: "RateController",
-        attributes: &[Spec::default("hz", "10.0")],
-        arity: Arity { min: 1, max: 1 },
-        read: |hz| {
-            let period = period(hz)?;
-            let arguments = format!("::ticktree::Millis({})", period.0);
-            Ok((Nav2::RateController(RateController::new(period)), arguments))
-        },
-    },
-];
 
 /// Rounds up, so that the rate is never passed.
 fn period(hz: &Text) -> Result<Millis> {
@@ -150,21 +104,4 @@ fn period(hz: &Text) -> Result<Millis> {
         return Err(Diagnostic::error(&hz.place, message));
     }
     Ok(Millis(period as u32))
-}
-
-pub(crate) fn find_shipped(name: &str) -> Option<&'static ShippedKind> {
-    SHIPPED.iter().find(|kind| kind.name == name)
-}
-
-/// The names of the nodes that are built in or shipped.
-pub(crate) fn names_of_ours<'a>() -> impl Iterator<Item = &'a str> {
-    let builtins = builtin::ALL.iter().map(|builtin| builtin.name);
-    builtins.chain(SHIPPED.iter().map(|kind| kind.name))
-}
-
-/// The attributes of a node that is built in or shipped.
-pub(crate) fn attributes_of_ours(name: &str) -> Option<Vec<&'static str>> {
-    let builtin = builtin::find(name).map(|builtin| builtin.attributes);
-    let specs = builtin.or_else(|| Some(find_shipped(name)?.attributes))?;
-    Some(specs.iter().map(|spec| spec.name).collect())
 }

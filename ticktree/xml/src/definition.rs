@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::blackboard::{Origin, Program};
+use crate::blackboard::{Port, Program};
 use ticktree_codegen::Graph;
 use ticktree_core::{Hooks, LeafId, Node, NodeId};
 
-use crate::diagnostic::Warnings;
-use crate::scripting::Origins;
+use crate::outcomes::Behaviour;
+use crate::warnings::Warnings;
 use crate::{CustomControl, Diagnostic, Place, Supply};
 
 /// A valid tree: every node has the children and settings that its kind needs.
@@ -20,7 +20,8 @@ pub struct Definition {
     pub(crate) controls: Vec<CustomControl>,
     pub(crate) graph: Graph,
     pub(crate) blackboard: Program,
-    pub(crate) origins: Origins,
+    /// By `NodeId`, what each node may do.
+    pub(crate) behaviours: Vec<Behaviour>,
     pub(crate) substituted: Vec<(String, String)>,
     pub(crate) unused_trees: Vec<String>,
     pub(crate) warnings: Warnings,
@@ -71,15 +72,6 @@ pub struct Leaf {
     pub ports: Vec<Port>,
     /// Its first use.
     pub place: Place,
-}
-
-/// A port of one of the user's nodes.
-#[derive(Clone, Debug)]
-pub struct Port {
-    /// Its name, direction and type, and the literal or entry that it is bound to.
-    pub resolved: crate::blackboard::Port,
-    /// Its default, if `TreeNodesModel` gives one.
-    pub default: Option<String>,
 }
 
 impl Definition {
@@ -153,10 +145,13 @@ impl Definition {
         };
         let theirs = crate::printable(&first.name);
         let message = format!("the tree uses control nodes that we do not have: {names}");
-        let hint = crate::nearest(&first.name, crate::builtin::ALL.iter().map(|it| it.name))
-            .map_or(String::new(), |meant| {
-                format!("did you mean `{meant}`? If not, ")
-            });
+        let hint = crate::diagnostic::nearest(
+            &first.name,
+            crate::builtin::names().filter(|name| crate::builtin::find(name).is_some()),
+        )
+        .map_or(String::new(), |meant| {
+            format!("did you mean `{meant}`? If not, ")
+        });
         Err(Diagnostic::error(&node.place, message).help(format!(
             "{hint}implement `ticktree::Control` in your firmware, or name a stand-in: `--as {theirs}={ours}`"
         )))
@@ -170,11 +165,6 @@ impl Definition {
     /// Its entries and scripts, compiled.
     pub fn blackboard(&self) -> &Program {
         &self.blackboard
-    }
-
-    /// Where a port, an entry or a script of [`Definition::blackboard`] is written.
-    pub fn place_of(&self, origin: Origin) -> &Place {
-        &self.origins.text(origin).place
     }
 
     /// The substitutions that were made, as (theirs, ours).
@@ -195,12 +185,5 @@ impl Definition {
     /// What is legal in it but may not be meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         self.warnings.as_slice()
-    }
-}
-
-/// Prints as XML.
-impl std::fmt::Debug for Definition {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.to_xml())
     }
 }

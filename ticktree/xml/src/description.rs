@@ -65,17 +65,20 @@ impl Definition {
             root: entry.root,
             type_name: format!("{:?}", entry.stored).to_lowercase(),
         });
-        let scripts = (0..=u16::MAX).map(ScriptId).map_while(|script| {
-            let written = self.origins.text(program.origin(script)?);
-            let mut entries = program.writes(script);
-            entries.extend(program.reads(script));
-            let words: Vec<&str> = written.split_whitespace().collect();
-            Some(ScriptInfo {
-                place: written.place.short(),
-                text: clipped(&words.join(" "), SHOWN_SCRIPT),
-                entries: entries.iter().map(|entry| entry.0).collect(),
-            })
-        });
+        let scripts =
+            (0..=u16::MAX)
+                .map(ScriptId)
+                .zip(&program.sources)
+                .map(|(script, written)| {
+                    let mut entries = program.writes(script);
+                    entries.extend(program.reads(script));
+                    let words: Vec<&str> = written.split_whitespace().collect();
+                    ScriptInfo {
+                        place: written.place.short(),
+                        text: clipped(&words.join(" "), SHOWN_SCRIPT),
+                        entries: entries.iter().map(|entry| entry.0).collect(),
+                    }
+                });
         Description {
             nodes: nodes.collect(),
             entries: entries.collect(),

@@ -4,23 +4,18 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::diagnostic::{Warnings, nearest, quoted};
+use crate::declaration::{self, Declaration};
+use crate::diagnostic::Source;
+use crate::diagnostic::{nearest, quoted};
 use crate::element::{self, Element, SHAPE_OF_A_FILE};
-use crate::palette::{self, Declaration};
-use crate::source::Source;
 use crate::text::Text;
+use crate::version3::Version;
+use crate::warnings::Warnings;
 use crate::{Diagnostic, Place, Result, version3};
 
 const SECTIONS: [&str; 3] = ["BehaviorTree", "TreeNodesModel", "include"];
 /// What BehaviorTree.CPP calls the first tree that has no ID.
 const UNNAMED_TREE: &str = "BehaviorTree_0";
-
-/// The version of BehaviorTree.CPP that a file was written for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Version {
-    Three,
-    Four,
-}
 
 /// A `<BehaviorTree>`.
 pub(crate) struct TreeElement {
@@ -100,7 +95,7 @@ impl Document {
                 self.trees.push(TreeElement { id, element });
             }
             "TreeNodesModel" => {
-                palette::read(&section, &mut self.declarations, &mut self.warnings)?
+                declaration::read(&section, &mut self.declarations, &mut self.warnings)?
             }
             "include" => {
                 let path = section.get("path").filter(|path| !path.is_empty());
@@ -113,13 +108,13 @@ impl Document {
             }
             _ if self.warnings.is_full() => {}
             tag => {
-                let help = match nearest(tag, SECTIONS) {
-                    Some(meant) => format!("did you mean `{meant}`?"),
-                    None => "`root` holds `BehaviorTree`, `TreeNodesModel` and `include`".into(),
-                };
+                let help = "`root` holds `BehaviorTree`, `TreeNodesModel` and `include`";
                 let message = format!("{} is ignored here", quoted(tag));
-                self.warnings
-                    .push(Diagnostic::warning(&section.tag, message).help(help));
+                self.warnings.push(
+                    Diagnostic::warning(&section.tag, message)
+                        .help(help)
+                        .did_you_mean(tag, SECTIONS),
+                );
             }
         }
         Ok(())

@@ -7,9 +7,9 @@ use quick_xml::errors::{Error as XmlError, IllFormedError};
 use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
 
-use crate::diagnostic::{clipped, quoted};
+use crate::diagnostic::{Source, clipped, quoted};
 use crate::limits::{too_deep, too_many_nodes};
-use crate::source::Source;
+
 use crate::text::{Attribute, Text, value_of};
 use crate::{Diagnostic, Place, Result, limits};
 

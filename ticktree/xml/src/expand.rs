@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
+use ticktree_core::node_table::NodeForm;
 
-use crate::blackboard::{self as blackboard, Builder, Direction, Outline, Outside, Program, Scope};
+use crate::blackboard::{Builder, Outside, Scope};
 use ticktree_core::{ControlId, Hooks, LeafId, Node, NodeId};
 
 use crate::item::{AUTOREMAP, CONDITIONS, HOOKS, Item, Role, SHARED_BLACKBOARD};
 use crate::normalise::UserNode;
-use crate::scripting::{Origins, Settings};
+use crate::scripting::builtin_node;
 use crate::survey::Surveyed;
 use crate::text::value_of;
-use crate::{CustomControl, Leaf, LeafKind, Port, Result, Supply, TreeNode};
+use crate::{CustomControl, Leaf, LeafKind, Port, Result, Shipped, Supply, TreeNode};
 
 /// A tree whose structure has not been checked, and whose scripts have not been compiled.
 #[derive(Default)]
@@ -22,8 +23,7 @@ pub(crate) struct Expanded<'a> {
     pub items: Vec<&'a Item>,
     pub leaves: Vec<Leaf>,
     pub controls: Vec<CustomControl>,
-    pub origins: Origins,
-    builder: Builder,
+    pub scripts: Builder,
 }
 
 pub(crate) fn expand<'a>(
@@ -33,7 +33,7 @@ pub(crate) fn expand<'a>(
 ) -> Result<Expanded<'a>> {
     let mut expander = Expander {
         tree: Expanded {
-            builder: Builder::new(outside),
+            scripts: Builder::new(outside),
             ..Expanded::default()
         },
         user_nodes,
@@ -44,43 +44,11 @@ pub(crate) fn expand<'a>(
     Ok(expander.tree)
 }
 
-impl Expanded<'_> {
-    /// Types the entries and compiles the scripts. The structure must have been checked.
-    pub fn compile_scripts(&mut self) -> Result<Program> {
-        let of_leaves: Vec<_> = self
-            .leaves
-            .iter()
-            .map(|leaf| resolved(&leaf.ports))
-            .collect();
-        let of_controls: Vec<_> = self
-            .controls
-            .iter()
-            .map(|control| resolved(&control.ports))
-            .collect();
-        let outlines = self.nodes.iter().map(|node| Outline {
-            node: node.node,
-            hooks: node.hooks,
-            children: &node.children,
-            ports: match node.node {
-                Node::Action(leaf) | Node::Condition(leaf) => &of_leaves[leaf.index()],
-                Node::Custom(control) => &of_controls[control.index()],
-                _ => &[],
-            },
-        });
-        let program = std::mem::take(&mut self.builder).finish(&outlines.collect::<Vec<_>>());
-        program.map_err(|error| self.origins.diagnostic(error, &self.nodes[0].place))
-    }
-}
-
-fn resolved(ports: &[Port]) -> Vec<blackboard::Port> {
-    ports.iter().map(|port| port.resolved.clone()).collect()
-}
-
 struct Expander<'a> {
     tree: Expanded<'a>,
     user_nodes: &'a HashMap<String, UserNode<'a>>,
     subtrees: std::slice::Iter<'a, Rc<Item>>,
-    leaf_ids: HashMap<(&'a str, Vec<blackboard::Port>), LeafId>,
+    leaf_ids: HashMap<(&'a str, Vec<Port>), LeafId>,
 }
 
 impl<'a> Expander<'a> {
@@ -130,15 +98,6 @@ impl<'a> Expander<'a> {
         self.tree.items.push(item);
     }
 
-    fn settings(&mut self, item: &'a Item, scope: Scope) -> Settings<'_> {
-        Settings {
-            item,
-            scope,
-            builder: &mut self.tree.builder,
-            origins: &mut self.tree.origins,
-        }
-    }
-
     fn hooks(
         &mut self,
         item: &'a Item,
@@ -146,14 +105,13 @@ impl<'a> Expander<'a> {
         which: Range<usize>,
         hooks: &mut Hooks,
     ) -> Result<()> {
-        let mut settings = self.settings(item, scope);
         for position in which {
             let (name, field) = HOOKS[position];
             if let Some(code) = value_of(&item.hooks, name) {
                 let script = if position < CONDITIONS {
-                    settings.test(code)
+                    self.tree.scripts.test(scope, code)
                 } else {
-                    settings.effect(code)
+                    self.tree.scripts.effect(scope, code)
                 };
                 *field(hooks) = Some(script?);
             }
@@ -166,26 +124,29 @@ impl<'a> Expander<'a> {
             return Ok(outer);
         }
         let autoremap = item.flag(AUTOREMAP)?;
-        let values = item.subtree_ports().map(|port| &port.value);
-        self.settings(item, outer)
-            .call(values, |builder, outer, values| {
-                let names = item.subtree_ports().map(|port| port.name.as_str());
-                builder.subtree(outer, autoremap, names.zip(values.iter().copied()))
-            })
+        self.tree
+            .scripts
+            .subtree(outer, autoremap, item.subtree_ports())
     }
 
     fn kind(&mut self, item: &'a Item, id: NodeId, scope: Scope) -> Result<Node> {
         let supply = match item.role {
-            Role::Builtin(builtin) => return (builtin.read)(&mut self.settings(item, scope)),
             Role::SubTree => return Ok(Node::SubTree),
             Role::Leaf => return self.leaf(item, scope),
             Role::Custom => Supply::Missing,
-            Role::Shipped(kind) => {
+            Role::Ours(kind) => {
+                if let Some(node) = builtin_node(kind, item, scope, &mut self.tree.scripts)? {
+                    return Ok(node);
+                }
                 let setting = item
                     .attributes
                     .first()
                     .map_or(&item.type_name, |only| &only.value);
-                Supply::Shipped(kind.read(setting)?)
+                let shipped = Shipped::read(kind, setting)?;
+                if let NodeForm::Nav2(arity) = kind.form {
+                    item.check_child_count(arity)?;
+                }
+                Supply::Shipped(shipped)
             }
         };
         let control = CustomControl {
@@ -204,7 +165,7 @@ impl<'a> Expander<'a> {
         let leaves = &mut self.tree.leaves;
         let id = *self
             .leaf_ids
-            .entry((&item.type_name, resolved(&ports)))
+            .entry((&item.type_name, ports.clone()))
             .or_insert_with(|| {
                 leaves.push(Leaf {
                     name: item.type_name.to_string(),
@@ -225,23 +186,12 @@ impl<'a> Expander<'a> {
             .user_nodes
             .get(&*item.type_name)
             .and_then(|known| known.declaration);
-        let mut settings = self.settings(item, scope);
         let mut ports = Vec::with_capacity(item.attributes.len());
         for attribute in &item.attributes {
             let declared = declaration.and_then(|found| found.port(&attribute.name));
-            let direction = declared.map_or(Direction::Undeclared, |port| port.direction);
-            let type_name = declared.and_then(|port| port.type_name.as_deref());
-            let resolved = settings.call([&attribute.value], |builder, scope, values| {
-                builder.port(scope, &attribute.name, values[0], direction, type_name)
-            })?;
-            ports.push(Port {
-                resolved,
-                default: declared
-                    .and_then(|port| port.default.as_deref())
-                    .map(str::to_owned),
-            });
+            ports.push(self.tree.scripts.port(scope, attribute, declared)?);
         }
-        ports.sort_by(|left, right| left.resolved.name.cmp(&right.resolved.name));
+        ports.sort_by(|left, right| left.name.cmp(&right.name));
         Ok(ports)
     }
 }

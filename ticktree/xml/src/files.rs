@@ -1,14 +1,14 @@
 //! Reads files and follows their includes. Each file is parsed once.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
-use std::io::{self, Read};
+
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::diagnostic::{clipped, quoted};
+use crate::diagnostic::{Source, clipped, quoted, read_file};
 use crate::document::{Document, Include};
-use crate::source::Source;
+
 use crate::{Diagnostic, Options, Result, element, limits};
 
 const MEGABYTE: usize = 1 << 20;
@@ -119,13 +119,7 @@ impl<'a> Files<'a> {
         if include.is_some() && !path.metadata().map_err(unreadable)?.is_file() {
             return Err(unreadable(io::Error::other("it is not a plain file")));
         }
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| {
-                file.take(limits::FILE_BYTES as u64 + 1)
-                    .read_to_end(&mut bytes)
-            })
-            .map_err(unreadable)?;
+        let bytes = read_file(path).map_err(unreadable)?;
         self.count(path, bytes.len())?;
         let source = Source::new(path, element::decode(&bytes));
         drop(bytes);

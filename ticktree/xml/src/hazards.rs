@@ -4,7 +4,7 @@ use ticktree_core::nav2::Nav2;
 use ticktree_core::{Hooks, Node, NodeId, Number};
 
 use crate::diagnostic::quoted;
-use crate::outcomes::{self, FAILURE, Outcomes, RUNNING, SKIPPED, SUCCESS, count, threshold};
+use crate::outcomes::{Behaviour, FAILURE, RUNNING, SKIPPED, SUCCESS, count, threshold};
 use crate::{Definition, Diagnostic, Supply, TreeNode};
 
 /// More rounds than this in one tick are worth a warning. Nav2's own trees make 14.
@@ -14,12 +14,12 @@ const MANY_ROUNDS: u64 = 100;
 struct Subject<'a> {
     tree: &'a Definition,
     node: &'a TreeNode,
-    own: Outcomes,
-    children: Vec<Outcomes>,
+    own: Behaviour,
+    children: Vec<Behaviour>,
 }
 
 fn subjects(tree: &Definition) -> impl Iterator<Item = Subject<'_>> {
-    let all = outcomes::of_tree(tree);
+    let all = &tree.behaviours;
     tree.nodes()
         .iter()
         .enumerate()
@@ -27,7 +27,11 @@ fn subjects(tree: &Definition) -> impl Iterator<Item = Subject<'_>> {
             tree,
             node,
             own: all[index],
-            children: outcomes::of_children(node, &all),
+            children: node
+                .children
+                .iter()
+                .map(|child| all[child.index()])
+                .collect(),
         })
 }
 
@@ -45,7 +49,7 @@ impl Definition {
     ///
     /// Every other loop yields between its rounds, so its count adds nothing to a tick.
     pub fn rounds_per_tick(&self) -> Vec<u64> {
-        let outcomes = outcomes::of_tree(self);
+        let outcomes = &self.behaviours;
         let mut rounds = vec![1u64; self.nodes().len()];
         for (index, node) in self.nodes().iter().enumerate() {
             let own = match (retries(self, node), &node.children[..]) {
@@ -84,74 +88,35 @@ impl Subject<'_> {
         let message = format!("this {} {says}", quoted(&self.node.type_name));
         Diagnostic::warning(&self.node.place, message).help(help)
     }
-
-    fn never_runs(&self, position: usize, cause: &TreeNode, why: &str) -> Diagnostic {
-        let dead = self.child(position);
-        Diagnostic::warning(
-            &dead.place,
-            format!("{} can never run", quoted(&dead.type_name)),
-        )
-        .also(&cause.place, why)
-    }
-
-    /// The first of the leading `children` that never lets its parent move on.
-    fn blocker(&self, children: usize, moves_on: Outcomes) -> Option<Diagnostic> {
-        let blocks = |child: &Outcomes| !child.may(moves_on | SKIPPED);
-        let position = self.children[..children - 1].iter().position(blocks)?;
-        Some(self.never_runs(position + 1, self.child(position), never(moves_on)))
-    }
 }
 
-fn never(outcome: Outcomes) -> &'static str {
-    if outcome == SUCCESS {
-        "this never succeeds"
-    } else {
-        "this never fails"
-    }
-}
-
+/// The engine's rules decide that a child is dead. This only words the reason.
 fn dead_branch(subject: &Subject) -> Option<Diagnostic> {
-    let (node, children) = (subject.node, &subject.children[..]);
-    if let Some(moves_on) = outcomes::moves_on_at(node.node) {
-        return subject.blocker(children.len(), moves_on);
-    }
-    match node.node {
-        Node::IfThenElse | Node::WhileDoElse => {
-            let mut branches = (1..children.len()).zip([SUCCESS, FAILURE]);
-            let (dead, picked_by) = branches.find(|&(_, answer)| !children[0].may(answer))?;
-            Some(subject.never_runs(dead, subject.child(0), never(picked_by)))
+    let (node, dead) = (subject.node, subject.own.dead_child?);
+    let (child, last) = (subject.child(dead), subject.children.len() - 1);
+    let message = format!("{} can never run", quoted(&child.type_name));
+    let blame =
+        |cause: &TreeNode, why| Diagnostic::warning(&child.place, &message).also(&cause.place, why);
+    Some(match node.node {
+        Node::Repeat { .. } | Node::RetryUntilSuccessful { .. } => {
+            blame(node, "this makes no round").help("a count of -1 means for ever")
         }
-        Node::TryCatch { catch_on_halt } => {
-            let catch = children.len() - 1;
-            let is_dead = !catch_on_halt && count(&children[..catch], FAILURE) == 0;
-            let dead_catch = || {
-                is_dead
-                    .then(|| subject.never_runs(catch, node, "nothing before its last child fails"))
-            };
-            subject.blocker(catch, SUCCESS).or_else(dead_catch)
-        }
-        Node::Repeat {
-            num_cycles: Number::Fixed(..=-2 | 0),
-        }
-        | Node::RetryUntilSuccessful {
-            num_attempts: Number::Fixed(..=-2 | 0),
-        } => Some(
-            subject
-                .never_runs(0, node, "this makes no round")
-                .help("a count of -1 means for ever"),
-        ),
-        Node::Parallel { success_count, .. }
-            if children.len() > 1 && threshold(success_count, children.len()) == Some(0) =>
-        {
+        Node::Parallel { success_count, .. } => {
+            threshold(success_count, last + 1).filter(|&needed| needed == 0)?;
             let why = "this needs no success, so it succeeds after its first child";
-            Some(
-                subject
-                    .never_runs(1, node, why)
-                    .help("a count of -1 means all the children"),
-            )
+            blame(node, why).help("a count of -1 means all the children")
         }
-        _ => None,
-    }
+        Node::TryCatch { catch_on_halt } if dead == last => {
+            (!catch_on_halt).then(|| blame(node, "nothing before its last child fails"))?
+        }
+        Node::IfThenElse | Node::WhileDoElse if dead == 2 => {
+            blame(subject.child(0), "this never fails")
+        }
+        Node::Fallback | Node::AsyncFallback | Node::ReactiveFallback => {
+            blame(subject.child(dead - 1), "this never fails")
+        }
+        _ => blame(subject.child(dead.checked_sub(1)?), "this never succeeds"),
+    })
 }
 
 fn stuck_parallel(subject: &Subject) -> Option<Diagnostic> {

@@ -1,9 +1,9 @@
 //! A node as the later stages see it: in one spelling, with its defaults filled in.
 
-use ticktree_core::{Hooks, ScriptId};
+use ticktree_core::node_table::NodeKind;
+use ticktree_core::{Arity, Hooks, ScriptId};
 
-use crate::builtin::Builtin;
-use crate::control::ShippedKind;
+use crate::diagnostic::{Diagnostic, quoted};
 use crate::text::{Attribute, Text, value_of};
 use crate::{Result, setting};
 
@@ -31,6 +31,34 @@ impl Item {
         value.map_or(Ok(false), setting::boolean)
     }
 
+    /// Refuses a number of children that `arity` does not allow.
+    pub fn check_child_count(&self, arity: Arity) -> Result<()> {
+        match (arity.min.into()..=arity.max.into()).contains(&self.children.len()) {
+            true => Ok(()),
+            false => Err(self.wrong_child_count(arity)),
+        }
+    }
+
+    pub fn wrong_child_count(&self, arity: Arity) -> Diagnostic {
+        let takes = match (arity.min, arity.max) {
+            (0, 0) => "no child".to_owned(),
+            (1, 1) => "exactly one child".to_owned(),
+            (min, max) if min == max => format!("exactly {min} children"),
+            (min, max) if min + 1 == max => format!("{min} or {max} children"),
+            _ => arity.to_string(),
+        };
+        let (name, count) = (&*self.type_name, self.children.len());
+        let help = if arity.max == 0 {
+            "end its tag with `/>`, and put it in a `<Sequence>` with the others".to_owned()
+        } else if count < arity.min.into() {
+            format!("put its children between `<{name}>` and `</{name}>`")
+        } else {
+            "put the nodes that belong together in a `<Sequence>`".to_owned()
+        };
+        let message = format!("{} takes {takes}, but has {count}", quoted(name));
+        Diagnostic::error(&self.type_name.place, message).help(help)
+    }
+
     /// A subtree's attributes, without its flags.
     pub fn subtree_ports(&self) -> impl Iterator<Item = &Attribute> {
         self.attributes
@@ -41,8 +69,8 @@ impl Item {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Role {
-    Builtin(&'static Builtin),
-    Shipped(&'static ShippedKind),
+    /// A node of the engine's table.
+    Ours(&'static NodeKind),
     SubTree,
     /// An action or a condition of the user's.
     Leaf,

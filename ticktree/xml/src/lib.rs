@@ -18,9 +18,11 @@ mod attributes;
 pub mod blackboard;
 mod builtin;
 mod control;
+mod dataflow;
+mod declaration;
 mod definition;
 mod description;
-mod diagnostic;
+pub mod diagnostic;
 mod document;
 mod element;
 mod expand;
@@ -38,20 +40,22 @@ mod palette;
 mod scripting;
 mod setting;
 mod sketch;
-mod source;
+mod warnings;
+
 mod survey;
 mod text;
 mod validate;
 mod version3;
 
+pub use blackboard::Port;
 pub use control::{CustomControl, Shipped, Supply};
-pub use definition::{Definition, Leaf, LeafKind, Port, TreeNode};
+pub use definition::{Definition, Leaf, LeafKind, TreeNode};
 pub use description::{Description, TreeSource};
-pub use diagnostic::{Diagnostic, Severity, listed, nearest, printable, quoted};
+pub use diagnostic::{Diagnostic, Place, Severity, printable};
 pub use options::{Options, Substitution};
 pub use palette::tree_nodes_model;
 pub use sketch::Sketch;
-pub use source::{Place, Source};
+
 pub use ticktree_codegen::{Category, NodeInfo};
 
 /// A value, or why a tree does not load.

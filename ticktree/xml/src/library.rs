@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::attributes::EDITOR_ATTRIBUTES;
+use crate::declaration::Declaration;
 use crate::diagnostic::{listed, nearest, quoted};
 use crate::document::{Document, TreeElement};
 use crate::element::{Element, SHAPE_OF_A_FILE};
-use crate::palette::Declaration;
 use crate::text::Text;
 use crate::{Diagnostic, Result, version3};
 

@@ -9,7 +9,7 @@ pub const NODES: usize = 20_000;
 pub const LEVELS: usize = 200;
 
 /// Bytes in one file, and in the attributes of a tree after its subtrees are expanded.
-pub const FILE_BYTES: usize = 16 << 20;
+pub const FILE_BYTES: usize = crate::diagnostic::MAX_FILE_BYTES;
 
 /// Attributes on one element, and ports that `TreeNodesModel` gives one node.
 pub const ATTRIBUTES_PER_ELEMENT: usize = 1_000;

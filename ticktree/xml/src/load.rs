@@ -7,7 +7,9 @@ use crate::diagnostic::{listed, quoted};
 use crate::files::Files;
 use crate::library::{Bundle, Found, Library, View};
 use crate::normalise::Normaliser;
-use crate::{Definition, Diagnostic, Options, Result, expand, hazards, limits, survey, validate};
+use crate::{
+    Definition, Diagnostic, Options, Result, expand, hazards, limits, outcomes, survey, validate,
+};
 
 impl Definition {
     /// Loads the tree of a file or of a Groot2 project.
@@ -116,6 +118,9 @@ fn load(view: &View, options: &Options) -> Result<Definition> {
     for warning in view.bundle.iter().flat_map(|file| file.warnings.as_slice()) {
         definition.warnings.push(warning.clone());
     }
+    let nodes = definition.nodes.iter();
+    definition.behaviours =
+        outcomes::of_tree(nodes.map(|it| (it.node, it.hooks, &it.children[..])));
     for hazard in hazards::find(&definition).collect::<Vec<_>>() {
         definition.warnings.push(hazard);
     }
@@ -136,9 +141,12 @@ fn build<'a>(
         slip.warnings = normaliser.warnings.as_slice().to_vec();
         return Err(slip);
     }
-    let mut expanded = expand::expand(&surveyed, &normaliser.user_nodes, &options.outside)?;
+    let expanded = expand::expand(&surveyed, &normaliser.user_nodes, &options.outside)?;
     let graph = validate::lower(&expanded)?;
-    let blackboard = expanded.compile_scripts()?;
+    let blackboard = expanded
+        .scripts
+        .finish(&graph)
+        .map_err(|error| error.or_at(&expanded.nodes[0].place))?;
     let substituted = normaliser.substituted.iter();
     let definition = Definition {
         id: main.tree.id.to_string(),
@@ -146,7 +154,7 @@ fn build<'a>(
         nodes: expanded.nodes,
         leaves: expanded.leaves,
         controls: expanded.controls,
-        origins: expanded.origins,
+        behaviours: Vec::new(),
         blackboard,
         graph,
         substituted: substituted

@@ -1,22 +1,23 @@
 //! The third stage: each element becomes an [`Item`], whichever way it was spelt.
 
 use std::collections::{BTreeSet, HashMap};
+use ticktree_core::node_table::{NodeForm, NodeKind};
 
 use crate::attributes::{
     add_defaults, drop_underscored, drop_unknown, fill_in, sorted, warn_of_undeclared_ports,
 };
-use crate::builtin::{self, Spec};
-use crate::diagnostic::{Warnings, nearest, quoted};
-use crate::document::{Document, Version, stray_text};
+use crate::builtin;
+use crate::declaration::{Category, Declaration};
+use crate::diagnostic::{nearest, quoted};
+use crate::document::{Document, stray_text};
 use crate::element::Element;
 use crate::item::{AUTOREMAP, Item, Role, SHARED_BLACKBOARD};
 use crate::library::{Found, View};
 use crate::limits::too_many_attributes;
-use crate::palette::{Category, Declaration};
 use crate::text::{Attribute, Text};
-use crate::{
-    Diagnostic, LeafKind, Options, Result, Substitution, control, limits, setting, version3,
-};
+use crate::version3::Version;
+use crate::warnings::Warnings;
+use crate::{Diagnostic, LeafKind, Options, Result, Substitution, limits, setting, version3};
 
 /// What is known of one of the user's nodes, from all its uses.
 #[derive(Default)]
@@ -107,14 +108,14 @@ impl<'a> Normaliser<'a> {
         if spelt == Some(Category::SubTree) {
             self.subtree(item, element, declaration, document)
         } else if version3::is_check(&item) {
-            version3::rewrite_check(item, |test, specs| self.builtin(test, specs, document))
+            version3::rewrite_check(item, |test, kind| self.builtin(test, kind, document))
         } else if let Some(builtin) = builtin
-            && !is_users_own(&item, builtin.attributes, spelt, declaration, document)
+            && !is_users_own(&item, builtin, spelt, declaration, document)
         {
             item.type_name = item.type_name.respelt(builtin.name);
-            item.role = Role::Builtin(builtin);
+
             version3::rename_attributes(builtin.name, &mut item.attributes);
-            self.builtin(item, builtin.attributes, document)
+            self.builtin(item, builtin, document)
         } else if let Some(substitution) = self.substitution(&item.type_name) {
             self.substitute(item, substitution)
         } else if self.is_short_subtree(&item, category, within) {
@@ -156,15 +157,21 @@ impl<'a> Normaliser<'a> {
         }
     }
 
-    fn builtin(&mut self, mut item: Item, specs: &[Spec], document: &Document) -> Result<Item> {
+    fn builtin(
+        &mut self,
+        mut item: Item,
+        kind: &'static NodeKind,
+        document: &Document,
+    ) -> Result<Item> {
+        item.role = Role::Ours(kind);
         if document.version == Version::Three {
             item.attributes.retain(|attribute| &*attribute.name != "ID");
         }
         self.drop_underscored(&mut item, &[]);
-        if let Some(unknown) = drop_unknown(&mut item, specs).into_iter().next() {
+        if let Some(unknown) = drop_unknown(&mut item, kind).into_iter().next() {
             return Err(unknown);
         }
-        fill_in(&mut item, specs)?;
+        fill_in(&mut item, kind)?;
         Ok(item)
     }
 
@@ -174,7 +181,7 @@ impl<'a> Normaliser<'a> {
     }
 
     fn substitute(&mut self, mut item: Item, substitution: &'a Substitution) -> Result<Item> {
-        let (theirs, ours) = (item.type_name.clone(), substitution.ours());
+        let (theirs, ours) = (item.type_name.clone(), substitution.kind.name);
         self.substituted.insert((substitution.theirs(), ours));
         item.type_name = theirs.respelt(ours);
         for (name, value) in &substitution.settings {
@@ -184,30 +191,28 @@ impl<'a> Normaliser<'a> {
                 .push(Attribute::implied(&theirs, name, value));
         }
         item.name.get_or_insert(theirs);
-        let specs;
-        (item.role, specs) = match (builtin::find(ours), control::find_shipped(ours)) {
-            (Some(builtin), _) => (Role::Builtin(builtin), builtin.attributes),
-            (None, Some(kind)) => (Role::Shipped(kind), kind.attributes),
-            (None, None) => unreachable!("a substitution names a node of ours"),
-        };
-        self.lenient_settings(&mut item, specs).map_err(|error| {
-            let example = specs
-                .iter()
-                .map(|spec| format!(",{}={}", spec.name, spec.value));
-            let (theirs, example) = (substitution.theirs(), example.collect::<String>());
-            error.help(format!("give it with `--as {theirs}={ours}{example}`"))
-        })?;
+        self.lenient_settings(&mut item, substitution.kind)
+            .map_err(|error| {
+                let example = substitution
+                    .kind
+                    .settings
+                    .iter()
+                    .map(|spec| format!(",{}={}", spec.name, spec.value));
+                let (theirs, example) = (substitution.theirs(), example.collect::<String>());
+                error.help(format!("give it with `--as {theirs}={ours}{example}`"))
+            })?;
         Ok(item)
     }
 
     /// For a node that is the user's, though ours does its work.
-    fn lenient_settings(&mut self, item: &mut Item, specs: &[Spec]) -> Result<()> {
+    fn lenient_settings(&mut self, item: &mut Item, kind: &'static NodeKind) -> Result<()> {
+        item.role = Role::Ours(kind);
         self.drop_underscored(item, &[]);
-        for mut ignored in drop_unknown(item, specs) {
+        for mut ignored in drop_unknown(item, kind) {
             ignored.message += ", so it is ignored";
             self.warnings.push(ignored);
         }
-        fill_in(item, specs)
+        fill_in(item, kind)
     }
 
     fn subtree(
@@ -257,12 +262,12 @@ impl<'a> Normaliser<'a> {
     ) -> Result<Item> {
         let declaration = declaration.filter(|found| found.category != Category::SubTree);
         let category = spelt.or(declaration.map(|found| found.category));
-        if let Some(kind) = control::find_shipped(&item.type_name)
+        if let Some(kind) = builtin::find_ours(&item.type_name)
+            && matches!(kind.form, NodeForm::Nav2(_))
             && !matches!(category, Some(Category::Leaf(_)))
             && self.has_fixed_settings(&item)
         {
-            item.role = Role::Shipped(kind);
-            self.lenient_settings(&mut item, kind.attributes)?;
+            self.lenient_settings(&mut item, kind)?;
             return Ok(item);
         }
         check_children(&item, category)?;
@@ -333,7 +338,7 @@ impl<'a> Normaliser<'a> {
         let name = &item.type_name;
         let meant = nearest(
             name,
-            control::names_of_ours().chain(["SubTree", "Action", "Condition"]),
+            builtin::names().chain(["SubTree", "Action", "Condition"]),
         );
         if let Some(meant) = meant.filter(|&meant| meant != name.as_str()) {
             let message = format!("{} is not built in, so it is taken as yours", quoted(name));
@@ -348,12 +353,13 @@ impl<'a> Normaliser<'a> {
 /// had one. It is, if it has ports that ours lacks and the file says what it is.
 fn is_users_own(
     item: &Item,
-    specs: &[Spec],
+    kind: &NodeKind,
     spelt: Option<Category>,
     declaration: Option<&Declaration>,
     document: &Document,
 ) -> bool {
-    let is_ours = |name: &str| name.starts_with('_') || specs.iter().any(|spec| spec.name == name);
+    let is_ours =
+        |name: &str| name.starts_with('_') || kind.settings.iter().any(|spec| spec.name == name);
     let mut names = item
         .attributes
         .iter()

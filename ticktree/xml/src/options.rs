@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
+use ticktree_core::node_table::NodeKind;
 
 use crate::blackboard::Outside;
 
+use crate::builtin;
 use crate::diagnostic::{nearest, quoted};
-use crate::{builtin, control};
 
 /// How to load a tree.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,7 +41,7 @@ impl Options {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Substitution {
     theirs: String,
-    ours: String,
+    pub(crate) kind: &'static NodeKind,
     pub(crate) settings: Vec<(String, String)>,
 }
 
@@ -52,7 +53,7 @@ impl Substitution {
 
     /// The node that stands in for it.
     pub fn ours(&self) -> &str {
-        &self.ours
+        self.kind.name
     }
 }
 
@@ -75,8 +76,8 @@ impl FromStr for Substitution {
                 quoted(&theirs)
             ));
         }
-        let Some(known) = control::attributes_of_ours(&ours) else {
-            let hint = nearest(&ours, control::names_of_ours());
+        let Some(kind) = builtin::find_ours(&ours) else {
+            let hint = nearest(&ours, builtin::names());
             let hint = hint.map(|name| format!("; did you mean `{name}`?"));
             return Err(format!(
                 "we have no node {}{}",
@@ -86,13 +87,13 @@ impl FromStr for Substitution {
         };
         if let Some((name, _)) = settings
             .iter()
-            .find(|(name, _)| !known.contains(&name.as_str()))
+            .find(|(name, _)| kind.settings.iter().all(|known| known.name != name))
         {
             return Err(format!("`{ours}` has no attribute {}", quoted(name)));
         }
         Ok(Self {
             theirs,
-            ours,
+            kind,
             settings,
         })
     }
@@ -101,7 +102,7 @@ impl FromStr for Substitution {
 /// As it is parsed.
 impl fmt::Display for Substitution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}={}", self.theirs, self.ours)?;
+        write!(f, "{}={}", self.theirs, self.kind.name)?;
         let mut settings = self.settings.iter();
         settings.try_for_each(|(name, value)| write!(f, ",{name}={value}"))
     }

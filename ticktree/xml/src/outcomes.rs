@@ -1,89 +1,184 @@
-//! What each node of a tree may answer. The sets may be too large, but are never too small, short
-//! of a script's fault.
+//! What each node of a tree may answer, and which of its children it never ticks.
+//!
+//! Both come from the node's own rule. Each node is lowered by itself, over stand-in actions that may
+//! answer what its real children may, and [`crate::dataflow`] finds the paths through that small
+//! graph. A node is thus judged apart from its parents, and gets its warnings even in a dead branch.
+//!
+//! A set of answers may be too large. It is never too small, unless a script faults.
 
-use std::ops::BitOr;
+use std::collections::HashMap;
 
-use ticktree_core::{Node, Number, Status};
+use ticktree_codegen::Graph;
+use ticktree_core::{Hooks, LeafId, Node, NodeId, Number, Op, ScriptId, Status, stored};
 
-use crate::{Definition, TreeNode};
+use crate::dataflow::{self, EntrySet};
 
-/// A set of statuses.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Outcomes(u8);
+/// A set of statuses, one bit each.
+pub(crate) type Outcomes = u8;
 
-const NONE: Outcomes = Outcomes(0);
-pub(crate) const SUCCESS: Outcomes = Outcomes::of(Status::Success);
-pub(crate) const FAILURE: Outcomes = Outcomes::of(Status::Failure);
-pub(crate) const RUNNING: Outcomes = Outcomes::of(Status::Running);
-pub(crate) const SKIPPED: Outcomes = Outcomes::of(Status::Skipped);
-const ANY: Outcomes = Outcomes(SUCCESS.0 | FAILURE.0 | RUNNING.0 | SKIPPED.0);
+pub(crate) const SUCCESS: Outcomes = 1 << Status::Success as u8;
+pub(crate) const FAILURE: Outcomes = 1 << Status::Failure as u8;
+pub(crate) const RUNNING: Outcomes = 1 << Status::Running as u8;
+pub(crate) const SKIPPED: Outcomes = 1 << Status::Skipped as u8;
 
-impl Outcomes {
-    const fn of(status: Status) -> Self {
-        Self(1 << status as u8)
-    }
+/// Every script may be true or false, so it does not matter which one a small graph runs.
+const ANY_SCRIPT: ScriptId = ScriptId(0);
 
-    /// Whether it holds any of these.
-    pub fn may(self, these: Self) -> bool {
-        self.0 & these.0 != 0
-    }
+/// What one node may do.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Behaviour {
+    answers: Outcomes,
+    /// The position of the first child that it never ticks.
+    pub dead_child: Option<usize>,
+}
 
-    fn only(self, these: Self) -> Self {
-        Self(self.0 & these.0)
-    }
-
-    fn without(self, these: Self) -> Self {
-        Self(self.0 & !these.0)
-    }
-
-    fn when(self, holds: bool) -> Self {
-        if holds { self } else { NONE }
-    }
-
-    fn replace(self, from: Self, to: Self) -> Self {
-        self.without(from) | to.when(self.may(from))
+impl Behaviour {
+    /// Whether it may give any of these answers.
+    pub fn may(self, these: Outcomes) -> bool {
+        self.answers & these != 0
     }
 }
 
-impl BitOr for Outcomes {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-/// The outcomes of every node, indexed by its id.
-pub(crate) fn of_tree(tree: &Definition) -> Vec<Outcomes> {
-    let mut all = vec![NONE; tree.nodes().len()];
-    for (index, node) in tree.nodes().iter().enumerate().rev() {
-        let hooks = node.hooks;
-        all[index] = of_kind(node.node, &of_children(node, &all))
-            | FAILURE.when(hooks.failure_if.is_some())
-            | SUCCESS.when(hooks.success_if.is_some())
-            | SKIPPED.when(hooks.skip_if.or(hooks.run_while).is_some());
+/// Takes each node with its hooks and children, parents first, and says what each may do.
+pub(crate) fn of_tree<'a>(
+    nodes: impl DoubleEndedIterator<Item = (Node, Hooks, &'a [NodeId])> + ExactSizeIterator,
+) -> Vec<Behaviour> {
+    // Large trees repeat a few shapes.
+    let mut cache = HashMap::new();
+    let mut of = |node, hooks, children: &[Behaviour]| {
+        let answers: Vec<_> = children.iter().map(|child| child.answers).collect();
+        *cache
+            .entry((node, hooks, answers))
+            .or_insert_with(|| of_node(node, hooks, children))
+    };
+    let mut all = vec![Behaviour::default(); nodes.len()];
+    for (index, (node, hooks, children)) in nodes.enumerate().rev() {
+        let children: Vec<_> = children.iter().map(|child| all[child.index()]).collect();
+        let mut own = of(without_id(node), Hooks::NONE, &children);
+        own.answers &= allowed_by_counts(node, &children).unwrap_or(Outcomes::MAX);
+        if hooks != Hooks::NONE {
+            own.answers = of(Node::SubTree, preconditions(hooks), &[own]).answers;
+        }
+        all[index] = own;
     }
     all
 }
 
-pub(crate) fn of_children(node: &TreeNode, all: &[Outcomes]) -> Vec<Outcomes> {
-    node.children
-        .iter()
-        .map(|child| all[child.index()])
-        .collect()
-}
-
-/// For a sequence or a fallback, the answer on which it goes to its next child.
-pub(crate) fn moves_on_at(node: Node) -> Option<Outcomes> {
-    use Node::*;
+/// The commonest nodes with ids, made equal for the cache.
+fn without_id(node: Node) -> Node {
     match node {
-        Sequence | AsyncSequence | SequenceWithMemory | ReactiveSequence => Some(SUCCESS),
-        Fallback | AsyncFallback | ReactiveFallback => Some(FAILURE),
-        _ => None,
+        Node::Action(_) => Node::Action(LeafId(0)),
+        Node::Condition(_) => Node::Condition(LeafId(0)),
+        Node::Script(_) => Node::Script(ANY_SCRIPT),
+        Node::ScriptCondition(_) => Node::ScriptCondition(ANY_SCRIPT),
+        _ => node,
     }
 }
 
-pub(crate) fn count(children: &[Outcomes], these: Outcomes) -> usize {
+/// The hooks that can change an answer, made equal in the same way.
+fn preconditions(hooks: Hooks) -> Hooks {
+    Hooks {
+        failure_if: hooks.failure_if.and(Some(ANY_SCRIPT)),
+        success_if: hooks.success_if.and(Some(ANY_SCRIPT)),
+        skip_if: hooks.skip_if.or(hooks.run_while).and(Some(ANY_SCRIPT)),
+        ..Hooks::NONE
+    }
+}
+
+fn of_node(node: Node, hooks: Hooks, children: &[Behaviour]) -> Behaviour {
+    let stand_ins = children.iter().zip(0..).map(|(child, id)| {
+        let run_while = child.may(SKIPPED).then_some(ANY_SCRIPT);
+        (
+            Some(NodeId(0)),
+            Node::Action(LeafId(id)),
+            Hooks {
+                run_while,
+                ..Hooks::NONE
+            },
+        )
+    });
+    let nodes: Vec<_> = [(None, node, hooks)].into_iter().chain(stand_ins).collect();
+    let Ok(graph) = Graph::from_nodes(&nodes) else {
+        // The stand-ins can need more state than the real children do.
+        return Behaviour {
+            answers: SUCCESS | FAILURE | RUNNING | SKIPPED,
+            dead_child: None,
+        };
+    };
+
+    let flow = dataflow::analyse(&graph, &EntrySet::default(), |op, known| {
+        let is_taken = match op {
+            Op::Action { leaf, .. } if let Some(child) = children.get(leaf.index()) => {
+                [SUCCESS, FAILURE, RUNNING].map(|answer| child.may(answer))
+            }
+            Op::Script { .. } => [true, true, false],
+            _ => [true; 3],
+        };
+        is_taken.map(|is_taken| is_taken.then(|| known.clone()))
+    });
+
+    let mut is_ticked = vec![false; children.len().max(1)];
+    for (op, known) in graph.ops.iter().zip(&flow.at_op) {
+        if let Op::Action { leaf, .. } | Op::Poll { leaf, .. } = op {
+            is_ticked[leaf.index()] |= known.is_some();
+        }
+    }
+    // The root stores each of its answers in its cursor, which is cell 0.
+    let stores = flow.at_store.keys().filter(|(cell, _)| *cell == 0);
+    Behaviour {
+        answers: stores.fold(0, |all, &(_, value)| all | 1 << stored::status(value) as u8),
+        dead_child: (0..children.len()).find(|&child| !is_ticked[child]),
+    }
+}
+
+/// The answers that a parallel node's thresholds leave possible. The graph analysis cannot count,
+/// and this only sharpens what it found.
+fn allowed_by_counts(node: Node, children: &[Behaviour]) -> Option<Outcomes> {
+    let (all, some) = (children.len(), |these| count(children, these));
+    let (succeeds, fails, runs) = match node {
+        Node::ReactiveParallel { threshold } => {
+            let needed = usize::from(threshold);
+            (
+                some(SUCCESS | SKIPPED) >= needed,
+                some(FAILURE) > all - needed,
+                some(RUNNING) > 0,
+            )
+        }
+        Node::Parallel {
+            success_count,
+            failure_count,
+        } => {
+            let needed = threshold(success_count, all)?;
+            let fatal = threshold(failure_count, all)?.min(all + 1 - needed);
+            let skips_count = matches!(success_count, Number::Fixed(..0));
+            let successes = some(if skips_count {
+                SUCCESS | SKIPPED
+            } else {
+                SUCCESS
+            });
+            (
+                successes >= needed,
+                some(FAILURE) >= fatal,
+                some(RUNNING | SKIPPED) > 0,
+            )
+        }
+        Node::ParallelAll { .. } => {
+            let all_end = some(!RUNNING) == all;
+            (all_end, all_end, some(RUNNING) > 0)
+        }
+        _ => return None,
+    };
+    let when = |holds: bool, answer: Outcomes| if holds { answer } else { 0 };
+    Some(
+        when(succeeds, SUCCESS)
+            | when(fails, FAILURE)
+            | when(runs, RUNNING)
+            | when(some(SKIPPED) == all, SKIPPED),
+    )
+}
+
+/// How many of the children may give one of these answers.
+pub(crate) fn count(children: &[Behaviour], these: Outcomes) -> usize {
     children.iter().filter(|child| child.may(these)).count()
 }
 
@@ -93,99 +188,5 @@ pub(crate) fn threshold(number: Number, children: usize) -> Option<usize> {
         Number::Fixed(count @ 0..) => Some(count as usize),
         Number::Fixed(count) => Some((children + 1).saturating_sub(count.unsigned_abs() as usize)),
         Number::Script(_) => None,
-    }
-}
-
-fn of_kind(node: Node, children: &[Outcomes]) -> Outcomes {
-    use Node::*;
-    let first = children.first().copied().unwrap_or(NONE);
-    let any_child = children.iter().fold(NONE, |all, &child| all | child);
-    if let Some(moves_on) = moves_on_at(node) {
-        let yields = matches!(node, AsyncSequence | AsyncFallback | SequenceWithMemory);
-        return in_turn(children, moves_on) | RUNNING.when(yields);
-    }
-    match node {
-        Action(_) => SUCCESS | FAILURE | RUNNING,
-        Condition(_) | ScriptCondition(_) => SUCCESS | FAILURE,
-        AlwaysSuccess | Script(_) => SUCCESS,
-        AlwaysFailure => FAILURE,
-        Sleep { .. } => SUCCESS | RUNNING,
-        ReactiveParallel { threshold } => {
-            let spare = children.len() - usize::from(threshold);
-            SUCCESS.when(count(children, SUCCESS | SKIPPED) >= threshold.into())
-                | FAILURE.when(count(children, FAILURE) > spare)
-                | any_child.only(RUNNING | SKIPPED)
-        }
-        Parallel {
-            success_count,
-            failure_count,
-        } => {
-            let [successes, failures] =
-                [success_count, failure_count].map(|it| threshold(it, children.len()));
-            let (Some(successes), Some(failures)) = (successes, failures) else {
-                return ANY;
-            };
-            let skips = SKIPPED.when(matches!(success_count, Number::Fixed(..0)));
-            let fatal = failures.min(children.len() + 1 - successes);
-            SUCCESS.when(count(children, SUCCESS | skips) >= successes)
-                | FAILURE.when(count(children, FAILURE) >= fatal)
-                | RUNNING.when(any_child.may(RUNNING | SKIPPED))
-                | SKIPPED.when(count(children, SKIPPED) == children.len())
-        }
-        ParallelAll { .. } => {
-            let all_end = count(children, ANY.without(RUNNING)) == children.len();
-            (SUCCESS | FAILURE).when(all_end) | any_child.only(RUNNING | SKIPPED)
-        }
-        IfThenElse | WhileDoElse => {
-            let otherwise = children.get(2).copied().unwrap_or(FAILURE);
-            first.only(RUNNING | SKIPPED)
-                | children[1].when(first.may(SUCCESS))
-                | otherwise.when(first.may(FAILURE))
-        }
-        TryCatch { .. } => {
-            in_turn(&children[..children.len() - 1], SUCCESS) | any_child.only(RUNNING)
-        }
-        Inverter => {
-            first.only(RUNNING | SKIPPED)
-                | SUCCESS.when(first.may(FAILURE))
-                | FAILURE.when(first.may(SUCCESS))
-        }
-        ForceSuccess => first.replace(FAILURE, SUCCESS),
-        ForceFailure => first.replace(SUCCESS, FAILURE),
-        SubTree | Switch { .. } => any_child,
-        KeepRunningUntilFailure => first.replace(SUCCESS | SKIPPED, RUNNING),
-        Repeat { num_cycles } => looping(first, SUCCESS, num_cycles),
-        RetryUntilSuccessful { num_attempts } => looping(first, FAILURE, num_attempts),
-        RepeatPerTick { count: 0 } => first.replace(SUCCESS, RUNNING),
-        RepeatPerTick { .. } | Delay { .. } => first | RUNNING,
-        RunOnce { then_skip } => first | SKIPPED.when(then_skip),
-        Timeout { .. } => first | FAILURE.when(first.may(RUNNING)),
-        Precondition { otherwise, .. } | WhenUpdated { otherwise, .. } => {
-            first | Outcomes::of(otherwise)
-        }
-        _ => ANY,
-    }
-}
-
-fn in_turn(children: &[Outcomes], moves_on: Outcomes) -> Outcomes {
-    let passes = moves_on | SKIPPED;
-    let mut outcomes = NONE;
-    for child in children {
-        outcomes = outcomes | child.without(passes);
-        if !child.may(passes) {
-            return outcomes;
-        }
-    }
-    outcomes
-        | moves_on.when(count(children, moves_on) > 0)
-        | SKIPPED.when(count(children, SKIPPED) == children.len())
-}
-
-fn looping(child: Outcomes, goes_round: Outcomes, rounds: Number) -> Outcomes {
-    match rounds {
-        Number::Fixed(-1) => child.replace(goes_round, RUNNING),
-        Number::Fixed(..=0) => goes_round,
-        Number::Fixed(_) => child | RUNNING,
-        Number::Script(_) => child | RUNNING | goes_round,
     }
 }

@@ -1,169 +1,99 @@
-//! Hands attributes to the blackboard's builder, and takes its errors back to the user's text.
+//! Makes the [`Node`] for an element that the engine's table of nodes names.
+//!
+//! Most nodes only need their settings read. The others use the blackboard, and the engine sees
+//! them as scripts: `<SetBlackboard>`, for example, is a `Script` node whose script writes one entry.
 
-use crate::blackboard::{self, Builder, Origin, Scope, Type};
-use ticktree_core::{Node, Number, ScriptId, Status};
+use ticktree_core::node_table::{NodeForm, NodeKind, NodeSetting, SettingReader, read_node};
+use ticktree_core::{Arity, Node, Number};
 
+use crate::blackboard::{Builder, Scope};
 use crate::item::Item;
 use crate::text::{Text, value_of};
-use crate::validate::wrong_child_count;
-use crate::{Diagnostic, Place, Result, setting};
+use crate::{Diagnostic, Result, setting};
 
-/// The attribute that each [`Origin`] stands for.
-#[derive(Clone, Default)]
-pub(crate) struct Origins(Vec<Text>);
-
-impl Origins {
-    pub fn add<'a>(&mut self, text: &'a Text) -> blackboard::Attribute<'a> {
-        let origin = Origin(self.0.len() as u32);
-        self.0.push(text.clone());
-        blackboard::Attribute { text, origin }
-    }
-
-    pub fn text(&self, origin: Origin) -> &Text {
-        &self.0[origin.0 as usize]
-    }
-
-    /// An error with no place of its own is blamed on `otherwise`.
-    pub fn diagnostic(&self, error: blackboard::Error, otherwise: &Place) -> Diagnostic {
-        let mut diagnostic = Diagnostic::without_place(error.message);
-        diagnostic.help = error.help;
-        for label in error.labels {
-            let text = &self.0[label.origin.0 as usize];
-            let place = label
-                .range
-                .map_or(text.place.clone(), |range| text.place_of(range));
-            diagnostic.places.push((place, label.text));
+/// Gives `None` for a node of Nav2, which is a custom control node to the engine.
+pub(crate) fn builtin_node(
+    kind: &NodeKind,
+    item: &Item,
+    scope: Scope,
+    scripts: &mut Builder,
+) -> Result<Option<Node>> {
+    // In the order of the table.
+    let values: Vec<_> = kind.settings.iter().map(|it| value(item, it)).collect();
+    Ok(Some(match kind.form {
+        NodeForm::Plain | NodeForm::Nav2(_) => {
+            return read_node(
+                kind.name,
+                &mut AttributeReader {
+                    item,
+                    scope,
+                    scripts,
+                },
+            );
         }
-        if diagnostic.places.is_empty() {
-            return diagnostic.also(otherwise, "");
+        NodeForm::Script => Node::Script(scripts.effect(scope, values[0])?),
+        NodeForm::ScriptCondition => Node::ScriptCondition(scripts.test(scope, values[0])?),
+        NodeForm::Precondition => Node::Precondition {
+            test: scripts.test(scope, values[0])?,
+            otherwise: setting::status(values[1])?,
+        },
+        NodeForm::SetEntry => scripts.set_blackboard(scope, values[0], values[1])?,
+        NodeForm::UnsetEntry => scripts.unset_blackboard(scope, values[0])?,
+        NodeForm::WasUpdated => Node::ScriptCondition(scripts.updated(scope, values[0])?),
+        NodeForm::WhenUpdated(otherwise) => Node::WhenUpdated {
+            updated: scripts.updated(scope, values[0])?,
+            otherwise,
+        },
+        NodeForm::Switch => {
+            let (min, max) = (values.len() as u16, values.len() as u16);
+            let help = "give it one child for each case, and a last for any other value";
+            item.check_child_count(Arity { min, max })
+                .map_err(|error| error.help(help))?;
+            let select = scripts.switch(scope, values[0], &values[1..])?;
+            Node::Switch { select }
         }
-        diagnostic
-    }
+        NodeForm::Loop(items) => {
+            let (start, pop) = scripts.queue(scope, items, values[0], values[1])?;
+            let if_empty = setting::status(values[2])?;
+            Node::Loop {
+                start,
+                pop,
+                if_empty,
+            }
+        }
+        NodeForm::Equal(stored) => {
+            Node::ScriptCondition(scripts.check_equal(scope, stored, values[0], values[1])?)
+        }
+    }))
 }
 
-/// One node's view of the blackboard. A built-in node has every attribute that it takes.
-pub(crate) struct Settings<'a> {
-    pub item: &'a Item,
-    pub scope: Scope,
-    pub builder: &'a mut Builder,
-    pub origins: &'a mut Origins,
+fn value<'a>(item: &'a Item, setting: &NodeSetting) -> &'a Text {
+    value_of(&item.attributes, setting.name).expect("normalising fills in every attribute")
 }
 
-impl<'a> Settings<'a> {
-    pub fn get(&self, name: &str) -> &'a Text {
-        value_of(&self.item.attributes, name).expect("normalising fills in every attribute")
-    }
+struct AttributeReader<'a> {
+    item: &'a Item,
+    scope: Scope,
+    scripts: &'a mut Builder,
+}
 
-    pub fn status(&self, name: &str) -> Result<Status> {
-        setting::status(self.get(name))
-    }
+impl SettingReader for AttributeReader<'_> {
+    type Error = Diagnostic;
 
-    /// Calls the builder with some values.
-    pub fn call<'t, T>(
-        &mut self,
-        values: impl IntoIterator<Item = &'t Text>,
-        call: impl FnOnce(
-            &mut Builder,
-            Scope,
-            &[blackboard::Attribute<'t>],
-        ) -> Result<T, blackboard::Error>,
-    ) -> Result<T> {
-        let values: Vec<_> = values
-            .into_iter()
-            .map(|value| self.origins.add(value))
-            .collect();
-        call(self.builder, self.scope, &values)
-            .map_err(|error| self.origins.diagnostic(error, &self.item.type_name.place))
-    }
-
-    pub fn test(&mut self, code: &Text) -> Result<ScriptId> {
-        self.call([code], |builder, scope, values| {
-            builder.test(scope, values[0])
-        })
-    }
-
-    pub fn effect(&mut self, code: &Text) -> Result<ScriptId> {
-        self.call([code], |builder, scope, values| {
-            builder.effect(scope, values[0])
-        })
-    }
-
-    pub fn number(&mut self, name: &str) -> Result<Number> {
-        let value = self.get(name);
+    fn number(&mut self, setting: NodeSetting) -> Result<Number> {
+        let (name, value) = (setting.name, value(self.item, &setting));
         if setting::real(value).is_err() {
-            return self.call([value], |builder, scope, values| {
-                builder.number(scope, name, values[0])
-            });
+            return self.scripts.number(self.scope, name, value);
         }
         let least = if name.ends_with("msec") { 0 } else { i32::MIN };
         setting::whole(value, least, i32::MAX).map(Number::Fixed)
     }
 
-    pub fn precondition(&mut self) -> Result<Node> {
-        let (test, otherwise) = (self.test(self.get("if"))?, self.status("else")?);
-        Ok(Node::Precondition { test, otherwise })
+    fn boolean(&mut self, setting: NodeSetting) -> Result<bool> {
+        setting::boolean(value(self.item, &setting))
     }
 
-    pub fn set_blackboard(&mut self) -> Result<Node> {
-        let values = [self.get("output_key"), self.get("value")];
-        self.call(values, |builder, scope, values| {
-            builder.set_blackboard(scope, values[0], values[1])
-        })
-    }
-
-    pub fn unset_blackboard(&mut self) -> Result<Node> {
-        self.call([self.get("key")], |builder, scope, values| {
-            builder.unset_blackboard(scope, values[0])
-        })
-    }
-
-    pub fn updated(&mut self) -> Result<ScriptId> {
-        self.call([self.get("entry")], |builder, scope, values| {
-            builder.updated(scope, values[0])
-        })
-    }
-
-    pub fn when_updated(&mut self, otherwise: Status) -> Result<Node> {
-        let updated = self.updated()?;
-        Ok(Node::WhenUpdated { updated, otherwise })
-    }
-
-    /// Takes one child for each case, and one for when none matches.
-    pub fn switch(&mut self) -> Result<Node> {
-        let (item, cases) = (self.item, self.item.attributes.len() - 1);
-        if item.children.len() != cases + 1 {
-            let (min, max) = (cases as u16 + 1, cases as u16 + 1);
-            let error = wrong_child_count(item, ticktree_core::Arity { min, max });
-            return Err(
-                error.help("give it one child for each case, and a last for any other value")
-            );
-        }
-        let cases = (1..=cases).map(|case| self.get(&format!("case_{case}")));
-        let values: Vec<_> = std::iter::once(self.get("variable")).chain(cases).collect();
-        let select = self.call(values, |builder, scope, values| {
-            builder.switch(scope, values[0], &values[1..])
-        })?;
-        Ok(Node::Switch { select })
-    }
-
-    pub fn loop_over(&mut self, items: Type) -> Result<Node> {
-        let (start, pop) = self.call(
-            [self.get("queue"), self.get("value")],
-            |builder, scope, values| builder.queue(scope, items, values[0], Some(values[1])),
-        )?;
-        let if_empty = self.status("if_empty")?;
-        Ok(Node::Loop {
-            start,
-            pop,
-            if_empty,
-        })
-    }
-
-    pub fn check_equal(&mut self, stored: Type) -> Result<Node> {
-        let test = self.call(
-            [self.get("value_A"), self.get("value_B")],
-            |builder, scope, values| builder.check_equal(scope, stored, values[0], values[1]),
-        );
-        test.map(Node::ScriptCondition)
+    fn unsigned<N: Into<i64> + TryFrom<i64>>(&mut self, setting: NodeSetting, max: N) -> Result<N> {
+        setting::whole(value(self.item, &setting), 0, max)
     }
 }

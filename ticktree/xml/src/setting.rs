@@ -38,7 +38,7 @@ pub(crate) fn real(value: &Text) -> Result<f64> {
 }
 
 /// A whole number from `least` to `most`. Editors save some as `1000.000000`.
-pub(crate) fn whole<N: Into<i64> + TryFrom<i64>>(value: &Text, least: N, most: N) -> Result<N> {
+pub(crate) fn whole<N: Into<i64> + TryFrom<i64>>(value: &Text, least: i32, most: N) -> Result<N> {
     let (least, most) = (least.into(), most.into());
     let number = real(value).ok().filter(|number| number.fract() == 0.0);
     let number = number.ok_or_else(|| expected(value, "a whole number"))? as i64;

@@ -1,12 +1,13 @@
 //! Trees built in code, and trees written back as XML.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
+use std::fmt::{self, Display, Write};
 
+use ticktree_core::node_table::write_node;
 use ticktree_core::{Node, NodeId};
 
-use crate::{Definition, Options, Result, builtin, palette};
+use crate::text::start_tag;
+use crate::{Definition, Options, Result, palette};
 
 /// The ID of the tree to run in the XML that we write.
 const MAIN: &str = "Main";
@@ -59,16 +60,23 @@ impl Sketch {
     /// If the node holds a `ScriptId` or a `ControlId`, which mean nothing outside their own tree.
     /// Write those by [`Sketch::element`].
     pub fn node(node: Node, children: impl IntoIterator<Item = Self>) -> Self {
-        let (tag, attributes) = match node {
-            Node::Action(leaf) => ("Action", vec![("ID", format!("A{}", leaf.0))]),
-            Node::Condition(leaf) => ("Condition", vec![("ID", format!("C{}", leaf.0))]),
-            Node::SubTree => ("SubTree", Vec::new()),
-            _ => builtin::spell(node).expect("the node holds a script or a control"),
+        let mut sketch = Self::element("", children);
+        let mut set = |name: &str, value: &dyn Display| {
+            sketch.attributes.push((name.into(), value.to_string()))
         };
-        let with = |sketch: Self, (name, value)| sketch.with(name, value);
-        attributes
-            .into_iter()
-            .fold(Self::element(tag, children), with)
+        let tag = match node {
+            Node::Action(leaf) => {
+                set("ID", &format!("A{}", leaf.0));
+                "Action"
+            }
+            Node::Condition(leaf) => {
+                set("ID", &format!("C{}", leaf.0));
+                "Condition"
+            }
+            _ => write_node(&node, set).expect("the node holds a script or a control"),
+        };
+        sketch.tag = tag.into();
+        sketch
     }
 
     /// Sets an attribute: a setting, a port, a script such as `_skipIf`, or `name`.
@@ -101,14 +109,9 @@ impl Sketch {
 }
 
 impl Definition {
-    /// The tree as a value that can be changed and loaded again.
-    pub fn to_sketch(&self) -> Sketch {
-        self.sketch_of(Self::ROOT)
-    }
-
     /// One version 4 file that loads as the same tree, with no include and no option.
     pub fn to_xml(&self) -> String {
-        self.to_sketch()
+        self.sketch_of(Self::ROOT)
             .to_xml_with(&palette::of_declared_ports(self))
     }
 
@@ -131,6 +134,13 @@ impl Definition {
         }
         sketch.attributes.extend_from_slice(&node.attributes);
         sketch
+    }
+}
+
+/// Prints as XML.
+impl fmt::Debug for Definition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.to_xml())
     }
 }
 
@@ -193,33 +203,4 @@ impl Writer {
 fn tree(id: &str, body: &str) -> String {
     let start = start_tag("BehaviorTree", [("ID", id)]);
     format!("  {start}>\n{body}  </BehaviorTree>\n")
-}
-
-/// A start tag without its closing `>` or `/>`.
-pub(crate) fn start_tag<'a>(
-    tag: &str,
-    attributes: impl IntoIterator<Item = (&'a str, &'a str)>,
-) -> String {
-    let mut xml = format!("<{tag}");
-    for (name, value) in attributes {
-        let _ = write!(xml, " {name}=\"{}\"", escaped(value));
-    }
-    xml
-}
-
-/// Leaves `'` alone, so that scripts stay readable, and keeps line breaks from becoming spaces.
-fn escaped(value: &str) -> Cow<'_, str> {
-    const OTHERS: [(char, &str); 4] = [
-        ('"', "&quot;"),
-        ('\n', "&#10;"),
-        ('\r', "&#13;"),
-        ('\t', "&#9;"),
-    ];
-    let mut text = quick_xml::escape::partial_escape(value);
-    for (sign, reference) in OTHERS {
-        if text.contains(sign) {
-            text = text.replace(sign, reference).into();
-        }
-    }
-    text
 }

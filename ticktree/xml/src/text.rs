@@ -1,6 +1,9 @@
 //! Names and values that remember where they stand in the file.
 
+use std::borrow::Cow;
+use std::fmt::Write;
 use std::ops::Deref;
+use std::sync::Arc;
 
 use quick_xml::escape;
 
@@ -14,7 +17,7 @@ const LONGEST_REFERENCE: usize = 10;
 pub(crate) struct Text {
     pub place: Place,
     /// The text, if it is not what stands at the place.
-    replaced: Option<Box<str>>,
+    replaced: Option<Arc<str>>,
 }
 
 impl Text {
@@ -25,7 +28,7 @@ impl Text {
     }
 
     /// Other text that is blamed on the same place.
-    pub fn respelt(&self, text: impl Into<Box<str>>) -> Self {
+    pub fn respelt(&self, text: impl Into<Arc<str>>) -> Self {
         Self {
             place: self.place.clone(),
             replaced: Some(text.into()),
@@ -72,6 +75,32 @@ impl Deref for Text {
     }
 }
 
+/// A value, or a part of one such as one name in a script.
+///
+/// To find a part in the file takes a pass over the value's `&…;` references, so that is put off
+/// until an error needs it.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    pub text: Text,
+    pub range: Option<std::ops::Range<usize>>,
+}
+
+impl Site {
+    pub fn place(&self) -> Place {
+        match self.range.clone() {
+            Some(range) => self.text.place_of(range),
+            None => self.text.place.clone(),
+        }
+    }
+}
+
+impl From<&Text> for Site {
+    fn from(text: &Text) -> Self {
+        let text = text.clone();
+        Self { text, range: None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Attribute {
     pub name: Text,
@@ -95,9 +124,9 @@ pub(crate) fn value_of<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'
 }
 
 /// An attribute's value, if it is not what stands in the file.
-fn unescaped(raw: &str) -> Option<Box<str>> {
+fn unescaped(raw: &str) -> Option<Arc<str>> {
     let may_differ = raw.bytes().any(|byte| byte == b'&' || byte == b'\r');
-    may_differ.then(|| characters(raw).map(|(_, character)| character).collect())
+    may_differ.then(|| String::from_iter(characters(raw).map(|(_, character)| character)).into())
 }
 
 /// The characters of a value, each with its offset in the file. An `&` that starts no reference
@@ -127,4 +156,33 @@ fn reference(text: &str) -> Option<(char, usize)> {
         escape::unescape(&text[..length]).ok()?.chars().next()?,
         length,
     ))
+}
+
+/// A start tag without its closing `>` or `/>`.
+pub(crate) fn start_tag<'a>(
+    tag: &str,
+    attributes: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> String {
+    let mut xml = format!("<{tag}");
+    for (name, value) in attributes {
+        let _ = write!(xml, " {name}=\"{}\"", escaped(value));
+    }
+    xml
+}
+
+/// Leaves `'` alone, so that scripts stay readable, and keeps line breaks from becoming spaces.
+fn escaped(value: &str) -> Cow<'_, str> {
+    const OTHERS: [(char, &str); 4] = [
+        ('"', "&quot;"),
+        ('\n', "&#10;"),
+        ('\r', "&#13;"),
+        ('\t', "&#9;"),
+    ];
+    let mut text = escape::partial_escape(value);
+    for (sign, reference) in OTHERS {
+        if text.contains(sign) {
+            text = text.replace(sign, reference).into();
+        }
+    }
+    text
 }

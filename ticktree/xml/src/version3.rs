@@ -1,14 +1,22 @@
 //! The spellings of BehaviorTree.CPP 3, and what each is in version 4.
 
+use ticktree_core::node_table::NodeKind;
 use ticktree_core::{Node, Status};
 
-use crate::builtin::Spec;
-use crate::diagnostic::{Warnings, quoted};
-use crate::document::Version;
+use crate::diagnostic::quoted;
+use crate::warnings::Warnings;
+
 use crate::element::Element;
 use crate::item::{AUTOREMAP, Item, Role, is_hook};
 use crate::text::{Attribute, value_of};
 use crate::{Diagnostic, Result, builtin, setting};
+
+/// The version of BehaviorTree.CPP that a file was written for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Version {
+    Three,
+    Four,
+}
 
 /// Nodes that mark a file as version 4.
 const NEW_NODES: [&str; 5] = [
@@ -129,18 +137,13 @@ pub(crate) fn is_check(item: &Item) -> bool {
 /// comparison does. `verify` holds the comparison to its attributes.
 pub(crate) fn rewrite_check(
     mut check: Item,
-    verify: impl FnOnce(Item, &[Spec]) -> Result<Item>,
+    verify: impl FnOnce(Item, &'static NodeKind) -> Result<Item>,
 ) -> Result<Item> {
     let name = &check.type_name.clone();
-    if check.children.len() != 1 {
-        return Err(crate::validate::wrong_child_count(
-            &check,
-            Node::Inverter.arity(),
-        ));
-    }
+    check.check_child_count(Node::Inverter.arity())?;
     let find = |node: &str| builtin::find(node).expect("the node is built in");
     let implied = |node: &str, attributes, children| Item {
-        role: Role::Builtin(find(node)),
+        role: Role::Ours(find(node)),
         type_name: name.respelt(node),
         name: None,
         attributes,
@@ -151,7 +154,7 @@ pub(crate) fn rewrite_check(
     let mismatch = check.attributes.extract_if(.., is_answer).next();
     let mut children = vec![verify(
         implied(name, check.attributes, Vec::new()),
-        find(name).attributes,
+        find(name),
     )?];
     children.append(&mut check.children);
     if let Some(Attribute { value, .. }) = mismatch.filter(|answer| !answer.value.is_empty()) {

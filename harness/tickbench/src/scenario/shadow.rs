@@ -162,11 +162,11 @@ impl Follower<'_> {
             return;
         };
         for port in self.definition.leaf(leaf).ports.iter() {
-            let Binding::Entry(entry) = port.resolved.binding else {
+            let Binding::Entry(entry) = port.binding else {
                 continue;
             };
             let value = board.seen.entries.iter().find(|it| it.0 == entry.0);
-            if let (true, Some((_, value))) = (port.resolved.direction != Direction::Input, value) {
+            if let (true, Some((_, value))) = (port.direction != Direction::Input, value) {
                 let is_read = self.definition.blackboard().entries()[entry.index()].input;
                 board.is_guess |= !board.written.insert(entry) && is_read;
                 write(&mut self.host, entry, value);

@@ -1,7 +1,8 @@
 //! Random scripts that are well typed, for the build script and the tests alike.
 
 use fastrand::Rng;
-use ticktree_xml::blackboard::{Attribute, Builder, Origin, Outside, Program, Scope, Type};
+use ticktree_xml::blackboard::{Program, Type};
+use ticktree_xml::{Definition, Options, Sketch};
 
 /// The entries that are set from outside, with their types.
 pub const GIVEN: [(&str, Type); 6] = [
@@ -121,29 +122,34 @@ impl Grower {
     }
 }
 
-fn add(builder: &mut Builder, statements: &[Script]) {
-    let statements: Vec<_> = statements.iter().map(Script::to_string).collect();
-    let (text, origin) = (&statements.join("; "), Origin(0));
-    let script = builder.test(Scope::ROOT, Attribute { text, origin });
-    script.expect("a random script parses");
+/// Under a control node of the user's, any script may run without the others.
+fn compile(scripts: &[Vec<Script>]) -> ticktree_xml::Result<Program> {
+    let mut options = Options::default();
+    for (name, stored) in GIVEN {
+        options.outside.declare(name, stored);
+    }
+    let node = |statements: &Vec<Script>| {
+        let statements: Vec<_> = statements.iter().map(Script::to_string).collect();
+        Sketch::element("ScriptCondition", []).with("code", statements.join("; "))
+    };
+    let xml = Sketch::element("AnyOrder", scripts.iter().map(node)).to_xml();
+    Ok(Definition::parse(&xml, &options)?.blackboard().clone())
 }
 
 /// So many scripts, and the program that holds them. Those that always fault are left out.
 pub fn batch(seed: u64, count: u64) -> (Vec<Vec<Script>>, Program) {
-    let mut outside = Outside::default();
-    for (name, stored) in GIVEN {
-        outside.declare(name, stored);
-    }
-    let (mut grower, mut builder) = (Grower(Rng::with_seed(seed)), Builder::new(&outside));
+    let mut grower = Grower(Rng::with_seed(seed));
     let mut scripts = Vec::new();
     while scripts.len() < count as usize {
-        let (statements, mut alone) = (grower.statements(scripts.len()), Builder::new(&outside));
-        add(&mut alone, &statements);
-        if alone.finish(&[]).is_ok() {
-            add(&mut builder, &statements);
-            scripts.push(statements);
+        let alone = [grower.statements(scripts.len())];
+        match compile(&alone) {
+            Ok(_) => scripts.extend(alone),
+            Err(error) => assert!(
+                !error.message.contains("script"),
+                "a random script parses: {error}"
+            ),
         }
     }
-    let program = builder.finish(&[]).expect("each script compiles alone");
+    let program = compile(&scripts).expect("each script compiles alone");
     (scripts, program)
 }

@@ -1,20 +1,22 @@
 //! What a loader calls while it expands a tree.
 
 use std::collections::BTreeMap;
+use ticktree_codegen::Graph;
 
 use ticktree_core::script::{EntryId, Type};
 use ticktree_core::{Node, Number, ScriptId};
 
+use crate::Result;
 use crate::blackboard::constant::describe;
 use crate::blackboard::draft::{Draft, DraftEntry, Job, Queue};
-use crate::blackboard::error::{Site, quoted};
 use crate::blackboard::parse::parse;
 use crate::blackboard::scope::{Meaning, Scopes, entry_name};
 use crate::blackboard::syntax::Term;
 use crate::blackboard::{
-    Attribute, Binding, Constant, Direction, Error, Origin, Outline, Outside, Port, PortType,
-    Program, Purpose, Scope,
+    Binding, Constant, DeclaredPort, Direction, Outside, Port, PortType, Program, Purpose, Scope,
 };
+use crate::diagnostic::{Diagnostic, quoted};
+use crate::text::{Attribute, Site, Text};
 
 /// The most script text in one tree, counted once for each use of a subtree.
 const MAX_TOTAL_BYTES: usize = 1 << 20;
@@ -22,8 +24,8 @@ const MAX_TOTAL_BYTES: usize = 1 << 20;
 /// Collects the entries and scripts of one tree.
 ///
 /// Call it in tree order, since an entry takes the type of its first write.
-#[derive(Clone, Debug)]
-pub struct Builder {
+#[derive(Default)]
+pub(crate) struct Builder {
     purpose: Purpose,
     constants: BTreeMap<String, i32>,
     scopes: Scopes,
@@ -31,16 +33,10 @@ pub struct Builder {
     script_bytes: usize,
 }
 
-impl Default for Builder {
-    fn default() -> Self {
-        Self::new(&Outside::default())
-    }
-}
-
 impl Builder {
     /// A blackboard that holds the entries given from outside.
     pub fn new(outside: &Outside) -> Self {
-        let mut scopes = Scopes::new();
+        let mut scopes = Scopes::default();
         let mut draft = Draft::default();
         for ((name, given), id) in outside.entries.iter().zip(0..u16::MAX) {
             scopes.define(Scope::ROOT, name, Meaning::Own(EntryId(id)));
@@ -65,15 +61,15 @@ impl Builder {
         &mut self,
         outer: Scope,
         autoremap: bool,
-        ports: impl IntoIterator<Item = (&'a str, Attribute<'a>)>,
-    ) -> Result<Scope, Error> {
+        ports: impl Iterator<Item = &'a Attribute>,
+    ) -> Result<Scope> {
         let scope = self.scopes.open(outer, autoremap);
-        for (name, value) in ports {
-            let meaning = match entry_name(name, value.text) {
+        for Attribute { name, value } in ports {
+            let meaning = match entry_name(name, value) {
                 Some(outer_name) => Meaning::Outer(outer_name.into()),
                 None => {
-                    let entry = self.add_entry(name, value.origin.into())?;
-                    self.entry_mut(entry).literal = Some(value.text.into());
+                    let entry = self.add_entry(name, value.into())?;
+                    self.entry_mut(entry).literal = Some(value.to_string());
                     Meaning::Own(entry)
                 }
             };
@@ -82,15 +78,15 @@ impl Builder {
         Ok(scope)
     }
 
-    /// Connects a port of the user's own node. `declared` is its type in a `TreeNodesModel`.
+    /// Connects a port of the user's own node.
     pub fn port(
         &mut self,
         scope: Scope,
-        name: &str,
-        value: Attribute<'_>,
-        direction: Direction,
-        declared: Option<&str>,
-    ) -> Result<Port, Error> {
+        attribute: &Attribute,
+        declared: Option<&DeclaredPort>,
+    ) -> Result<Port> {
+        let (name, value) = (attribute.name.as_str(), &attribute.value);
+        let direction = declared.map_or(Direction::Undeclared, |port| port.direction);
         let binding = match (self.bind(scope, name, value)?, direction) {
             // BehaviorTree.CPP 3 takes an output's bare value for the entry's name.
             (Binding::Literal(key), Direction::Output) if !key.trim().is_empty() => {
@@ -101,9 +97,10 @@ impl Builder {
         let port = Port {
             name: name.into(),
             direction,
-            declared: declared.and_then(PortType::parse),
+            declared: declared.and_then(|port| PortType::parse(port.type_name.as_ref()?)),
             binding,
-            origin: value.origin,
+            default: declared.and_then(|port| Some(port.default.as_ref()?.to_string())),
+            place: value.place.clone(),
         };
         if let Binding::Entry(entry) = port.binding {
             self.connect(entry, &port)?;
@@ -111,7 +108,7 @@ impl Builder {
         Ok(port)
     }
 
-    fn connect(&mut self, entry: EntryId, port: &Port) -> Result<(), Error> {
+    fn connect(&mut self, entry: EntryId, port: &Port) -> Result<()> {
         let entry = self.entry_mut(entry);
         entry.on_port = true;
         entry.leaf_writes |= match port.direction {
@@ -122,7 +119,9 @@ impl Builder {
         let Some(here) = &port.declared else {
             return Ok(());
         };
-        let (first, first_origin) = entry.declared.get_or_insert((here.clone(), port.origin));
+        let (first, first_place) = entry
+            .declared
+            .get_or_insert((here.clone(), port.place.clone()));
         // Any input can be read from a text, as it can from a literal.
         if first.agrees_with(here)
             || first.stored == Type::Text && port.direction == Direction::Input
@@ -130,27 +129,27 @@ impl Builder {
             return Ok(());
         }
         let message = format!("the entry {} has two types", quoted(&entry.name));
-        Err(Error::new(message)
-            .at(port.origin, format!("{} here", quoted(&here.name)))
-            .at(*first_origin, format!("{} here", quoted(&first.name)))
+        Err(Diagnostic::without_place(message)
+            .also(&port.place, format!("{} here", quoted(&here.name)))
+            .also(first_place, format!("{} here", quoted(&first.name)))
             .help("give the ports one type in the `TreeNodesModel`, or use two entries"))
     }
 
     /// A script whose truth counts: a pre-condition, a `ScriptCondition` or a `Precondition`.
-    pub fn test(&mut self, scope: Scope, code: Attribute<'_>) -> Result<ScriptId, Error> {
+    pub fn test(&mut self, scope: Scope, code: &Text) -> Result<ScriptId> {
         self.code(scope, code, true)
     }
 
     /// A script that runs for its assignments: a `Script` or a post-condition. It may be empty.
-    pub fn effect(&mut self, scope: Scope, code: Attribute<'_>) -> Result<ScriptId, Error> {
-        if code.text.trim().is_empty() {
+    pub fn effect(&mut self, scope: Scope, code: &Text) -> Result<ScriptId> {
+        if code.trim().is_empty() {
             let (statements, test) = (Vec::new(), false);
-            return self.add_job(Job::Code { statements, test }, code.origin);
+            return self.add_job(Job::Code { statements, test }, code);
         }
         self.code(scope, code, false)
     }
 
-    fn code(&mut self, scope: Scope, code: Attribute<'_>, test: bool) -> Result<ScriptId, Error> {
+    fn code(&mut self, scope: Scope, code: &Text, test: bool) -> Result<ScriptId> {
         self.spend(code)?;
         let statements = parse(code, &mut |name, site| match self.constants.get(name) {
             Some(&value) => Ok(Term::Literal(Constant::Int(value))),
@@ -163,40 +162,28 @@ impl Builder {
                 }
             });
         }
-        self.add_job(Job::Code { statements, test }, code.origin)
+        self.add_job(Job::Code { statements, test }, code)
     }
 
     /// A count, a threshold or a time: a whole number, or `{entry}`.
-    pub fn number(
-        &mut self,
-        scope: Scope,
-        name: &str,
-        value: Attribute<'_>,
-    ) -> Result<Number, Error> {
+    pub fn number(&mut self, scope: Scope, name: &str, value: &Text) -> Result<Number> {
         if let Binding::Entry(entry) = self.bind(scope, name, value)? {
-            self.need(entry, Type::Int, value.origin);
-            return self
-                .add_job(Job::Count(entry), value.origin)
-                .map(Number::Script);
+            self.need(entry, Type::Int, value);
+            return self.add_job(Job::Count(entry), value).map(Number::Script);
         }
-        let number = value.text.trim();
+        let number = value.trim();
         let constant = self.constants.get(number).copied();
         let fixed = number.parse().ok().or(constant).map(Number::Fixed);
         fixed.ok_or_else(|| {
             let message = format!("`{name}` must be a whole number, not {}", quoted(number));
-            Error::new(message).at(value.origin, "").help(format!(
+            Diagnostic::error(&value.place, message).help(format!(
                 "write `{name}=\"3\"`, up to 2147483647, or `{name}=\"{{entry}}\"`"
             ))
         })
     }
 
     /// The node for `SetBlackboard`.
-    pub fn set_blackboard(
-        &mut self,
-        scope: Scope,
-        key: Attribute<'_>,
-        value: Attribute<'_>,
-    ) -> Result<Node, Error> {
+    pub fn set_blackboard(&mut self, scope: Scope, key: &Text, value: &Text) -> Result<Node> {
         let to = self.key(scope, "output_key", key)?;
         self.entry_mut(to).tree_writes = true;
         let from = self.bind(scope, "value", value)?;
@@ -204,46 +191,39 @@ impl Builder {
             Binding::Literal(_) => Node::Script,
             Binding::Entry(_) => Node::ScriptCondition,
         };
-        self.add_job(Job::Set { to, from }, value.origin).map(node)
+        self.add_job(Job::Set { to, from }, value).map(node)
     }
 
     /// The node for `UnsetBlackboard`, which follows no remapping.
-    pub fn unset_blackboard(&mut self, scope: Scope, key: Attribute<'_>) -> Result<Node, Error> {
+    pub fn unset_blackboard(&mut self, scope: Scope, key: &Text) -> Result<Node> {
         let name = key_name("key", key)?;
         let (owner, own_name, _) = self.scopes.find(scope, name);
         let entry = (owner == scope && own_name == name)
-            .then(|| self.resolve(scope, name, key.origin.into()))
+            .then(|| self.resolve(scope, name, key.into()))
             .transpose()?;
         if let Some(entry) = entry {
             self.entry_mut(entry).can_be_unset = true;
         }
-        self.add_job(Job::Unset(entry), key.origin)
-            .map(Node::Script)
+        self.add_job(Job::Unset(entry), key).map(Node::Script)
     }
 
     /// The test of `WasEntryUpdated`, `SkipUnlessUpdated` and `WaitValueUpdate`.
-    pub fn updated(&mut self, scope: Scope, entry: Attribute<'_>) -> Result<ScriptId, Error> {
-        let origin = entry.origin;
-        let entry = self.key(scope, "entry", entry)?;
+    pub fn updated(&mut self, scope: Scope, origin: &Text) -> Result<ScriptId> {
+        let entry = self.key(scope, "entry", origin)?;
         self.entry_mut(entry).watched = true;
         let seen = self.add_memory(Type::Int, origin)?;
         self.add_job(Job::Updated { entry, seen }, origin)
     }
 
     /// The choice of a `Switch`: the position of the first matching case, or else of the last child.
-    pub fn switch(
-        &mut self,
-        scope: Scope,
-        variable: Attribute<'_>,
-        cases: &[Attribute<'_>],
-    ) -> Result<ScriptId, Error> {
+    pub fn switch(&mut self, scope: Scope, variable: &Text, cases: &[&Text]) -> Result<ScriptId> {
         let job = Job::Switch {
             variable: self.bind(scope, "variable", variable)?,
             cases: (cases.iter().zip(1..))
                 .map(|(&case, number)| self.bind(scope, &format!("case_{number}"), case))
                 .collect::<Result<_, _>>()?,
         };
-        self.add_job(job, variable.origin)
+        self.add_job(job, variable)
     }
 
     /// The test of version 3's `BlackboardCheckInt` and its kin.
@@ -251,14 +231,14 @@ impl Builder {
         &mut self,
         scope: Scope,
         stored: Type,
-        a: Attribute<'_>,
-        b: Attribute<'_>,
-    ) -> Result<ScriptId, Error> {
+        a: &Text,
+        b: &Text,
+    ) -> Result<ScriptId> {
         let sides = [
             self.bind(scope, "value_A", a)?,
             self.bind(scope, "value_B", b)?,
         ];
-        self.add_job(Job::Check { sides, stored }, a.origin)
+        self.add_job(Job::Check { sides, stored }, a)
     }
 
     /// The `start` and `pop` scripts of a loop over items of the given type.
@@ -266,10 +246,10 @@ impl Builder {
         &mut self,
         scope: Scope,
         item: Type,
-        queue: Attribute<'_>,
-        value: Option<Attribute<'_>>,
-    ) -> Result<(ScriptId, ScriptId), Error> {
-        let origin = queue.origin;
+        queue: &Text,
+        value: &Text,
+    ) -> Result<(ScriptId, ScriptId)> {
+        let origin = queue;
         self.spend(queue)?;
         let items = self.bind(scope, "queue", queue)?;
         let rest = match items {
@@ -279,7 +259,7 @@ impl Builder {
                 self.add_memory(Type::Text, origin)?
             }
         };
-        let value = value.filter(|value| !value.text.trim().is_empty());
+        let value = Some(value).filter(|value| !value.trim().is_empty());
         let value = value.map(|key| self.key(scope, "value", key)).transpose()?;
         if let Some(value) = value {
             self.entry_mut(value).tree_writes = true;
@@ -290,34 +270,36 @@ impl Builder {
         Ok((start, pop))
     }
 
-    /// Types and compiles everything. `tree` holds the nodes by `NodeId`, with the root first.
-    pub fn finish(self, tree: &[Outline<'_>]) -> Result<Program, Error> {
+    /// Types and compiles everything. `graph` says when each script runs.
+    pub fn finish(self, graph: &Graph) -> Result<Program> {
         for entry in &self.draft.entries {
             if let Some(given) = &entry.given
                 && let Some(clash) = given.clash
             {
                 let (one, other) = (describe(given.stored), describe(clash));
                 let name = quoted(&entry.name);
-                let error = Error::new(format!("the entry {name} is given {one} and {other}"));
+                let error = Diagnostic::without_place(format!(
+                    "the entry {name} is given {one} and {other}"
+                ));
                 return Err(error.help("an entry keeps one type: use two entries"));
             }
         }
-        Program::compile(&self.draft, self.purpose, tree)
+        Program::compile(&self.draft, self.purpose, graph)
     }
 
-    fn bind(&mut self, scope: Scope, port: &str, value: Attribute<'_>) -> Result<Binding, Error> {
-        Ok(match entry_name(port, value.text) {
-            Some(name) => Binding::Entry(self.resolve(scope, name, value.origin.into())?),
-            None => Binding::Literal(value.text.into()),
+    fn bind(&mut self, scope: Scope, port: &str, value: &Text) -> Result<Binding> {
+        Ok(match entry_name(port, value) {
+            Some(name) => Binding::Entry(self.resolve(scope, name, value.into())?),
+            None => Binding::Literal(value.to_string()),
         })
     }
 
     /// The entry that a port names, with or without braces.
-    fn key(&mut self, scope: Scope, port: &str, key: Attribute<'_>) -> Result<EntryId, Error> {
-        self.resolve(scope, key_name(port, key)?, key.origin.into())
+    fn key(&mut self, scope: Scope, port: &str, key: &Text) -> Result<EntryId> {
+        self.resolve(scope, key_name(port, key)?, key.into())
     }
 
-    fn resolve(&mut self, scope: Scope, name: &str, site: Site) -> Result<EntryId, Error> {
+    fn resolve(&mut self, scope: Scope, name: &str, site: Site) -> Result<EntryId> {
         let (owner, name, found) = self.scopes.find(scope, name);
         if let Some(entry) = found {
             self.entry_mut(entry).site.get_or_insert(site);
@@ -334,11 +316,13 @@ impl Builder {
         &mut self.draft.entries[entry.index()]
     }
 
-    fn need(&mut self, entry: EntryId, stored: Type, origin: Origin) {
-        self.entry_mut(entry).needed.get_or_insert((stored, origin));
+    fn need(&mut self, entry: EntryId, stored: Type, origin: &Text) {
+        self.entry_mut(entry)
+            .needed
+            .get_or_insert((stored, origin.place.clone()));
     }
 
-    fn add_entry(&mut self, name: &str, site: Site) -> Result<EntryId, Error> {
+    fn add_entry(&mut self, name: &str, site: Site) -> Result<EntryId> {
         let id = next_id(self.draft.entries.len(), "entries", &site)?;
         self.draft.entries.push(DraftEntry {
             name: name.into(),
@@ -349,44 +333,45 @@ impl Builder {
     }
 
     /// A nameless entry in which a node keeps something between ticks.
-    fn add_memory(&mut self, stored: Type, origin: Origin) -> Result<EntryId, Error> {
+    fn add_memory(&mut self, stored: Type, origin: &Text) -> Result<EntryId> {
         let entry = self.add_entry("", origin.into())?;
         self.need(entry, stored, origin);
         Ok(entry)
     }
 
-    fn add_job(&mut self, job: Job, origin: Origin) -> Result<ScriptId, Error> {
+    fn add_job(&mut self, job: Job, origin: &Text) -> Result<ScriptId> {
         let id = next_id(self.draft.jobs.len(), "scripts", &origin.into())?;
-        self.draft.jobs.push((job, origin));
+        self.draft.jobs.push((job, origin.clone()));
         Ok(ScriptId(id))
     }
 
-    fn spend(&mut self, text: Attribute<'_>) -> Result<(), Error> {
+    fn spend(&mut self, text: &Text) -> Result<()> {
         // A script that is too long by itself gets the parser's more exact message.
-        self.script_bytes += text.text.len().min(MAX_TOTAL_BYTES / 2);
+        self.script_bytes += text.len().min(MAX_TOTAL_BYTES / 2);
         if self.script_bytes > MAX_TOTAL_BYTES {
             let message = format!("the tree has more than {MAX_TOTAL_BYTES} bytes of scripts");
-            let error = Error::new(message).at_site(&Site::within(text.origin, &(0..0)), "");
+            let error = Diagnostic::error(&text.place_of(0..0), message);
             return Err(error.help("each use of a subtree counts: move some work into leaves"));
         }
         Ok(())
     }
 }
 
-fn key_name<'a>(port: &'a str, key: Attribute<'a>) -> Result<&'a str, Error> {
-    match entry_name(port, key.text).unwrap_or(key.text.trim()) {
-        "" | "{}" => Err(Error::new(format!("`{port}` names no entry"))
-            .at(key.origin, "")
-            .help(format!("write `{port}=\"speed\"`"))),
+fn key_name<'a>(port: &'a str, key: &'a Text) -> Result<&'a str> {
+    match entry_name(port, key).unwrap_or(key.trim()) {
+        "" | "{}" => Err(
+            Diagnostic::error(&key.place, format!("`{port}` names no entry"))
+                .help(format!("write `{port}=\"speed\"`")),
+        ),
         name => Ok(name),
     }
 }
 
-fn next_id(count: usize, what: &str, site: &Site) -> Result<u16, Error> {
+fn next_id(count: usize, what: &str, site: &Site) -> Result<u16> {
     let id = u16::try_from(count).ok().filter(|&id| id < u16::MAX);
     id.ok_or_else(|| {
-        Error::new(format!("the tree has more than {} {what}", u16::MAX))
-            .at_site(site, "")
+        let message = format!("the tree has more than {} {what}", u16::MAX);
+        Diagnostic::error(&site.place(), message)
             .help("each use of a subtree counts: split the tree")
     })
 }

@@ -1,4 +1,4 @@
-//! The back end for tables: steps as the bytecode of `ticktree_script`.
+//! The back end for tables: steps as the bytecode that `ticktree::script` interprets.
 
 use std::collections::HashMap;
 
@@ -6,13 +6,15 @@ use ticktree_core::script::bytecode::{CONSTANT, Code, Header, Instruction, Mark,
 use ticktree_core::script::ops::{Edit, Op};
 use ticktree_core::script::{EntryId, Type};
 
+use crate::Result;
 use crate::blackboard::step::{Operand, Script, Step, Storage, Test, walk};
-use crate::blackboard::{Constant, Entry, Error};
+use crate::blackboard::{Constant, Entry};
+use crate::diagnostic::Diagnostic;
 
 /// The most words of memory, and of constants, that an address reaches.
 const MAX_WORDS: usize = CONSTANT as usize;
 
-pub(crate) fn assemble(entries: &[Entry], scripts: &[Script]) -> Result<Vec<u32>, Error> {
+pub(crate) fn assemble(entries: &[Entry], scripts: &[Script]) -> Result<Vec<u32>> {
     let mut assembler = Assembler::default();
     for entry in entries {
         let storage = entry.storage();
@@ -69,9 +71,9 @@ fn start_script(entries: &[Entry]) -> Script {
     }
 }
 
-fn too_large(what: &str) -> Error {
+fn too_large(what: &str) -> Diagnostic {
     let limit = MAX_WORDS * 4 / 1024;
-    Error::new(format!("the tree's {what} take more than {limit} KB"))
+    Diagnostic::without_place(format!("the tree's {what} take more than {limit} KB"))
         .help("each use of a subtree has entries and scripts of its own: split the tree")
 }
 
@@ -93,7 +95,7 @@ struct Assembler {
 }
 
 impl Assembler {
-    fn allocate(&mut self, words: usize) -> Result<u16, Error> {
+    fn allocate(&mut self, words: usize) -> Result<u16> {
         let address = self.next_word as u16;
         self.next_word += words;
         self.memory_words = self.memory_words.max(self.next_word);
@@ -103,7 +105,7 @@ impl Assembler {
         Ok(address)
     }
 
-    fn constant(&mut self, constant: &Constant) -> Result<u16, Error> {
+    fn constant(&mut self, constant: &Constant) -> Result<u16> {
         let cell = constant.cell().ok_or_else(|| too_large("texts"))?;
         if let Some(&address) = self.constant_addresses.get(&cell) {
             return Ok(address);
@@ -117,7 +119,7 @@ impl Assembler {
         Ok(address)
     }
 
-    fn address(&mut self, operand: &Operand) -> Result<u16, Error> {
+    fn address(&mut self, operand: &Operand) -> Result<u16> {
         Ok(match *operand {
             Operand::Constant(ref constant) => self.constant(constant)?,
             Operand::Entry(entry) => self.slot(entry).value_at,
@@ -148,7 +150,7 @@ impl Assembler {
         self.push(Code::Word(Op::BitOr, sink), to, from, from);
     }
 
-    fn script(&mut self, script: &Script) -> Result<(), Error> {
+    fn script(&mut self, script: &Script) -> Result<()> {
         self.temps.clear();
         for (&storage, used) in script.temps.iter().zip(script.used_temps()) {
             let address = self.allocate(if used { storage.words() } else { 0 })?;
@@ -169,7 +171,7 @@ impl Assembler {
     }
 
     /// Hands a value to a sink. If the step `before` made it for this alone, that step does both.
-    fn sink(&mut self, sink: Sink, value: &Operand, before: Option<&Step>) -> Result<(), Error> {
+    fn sink(&mut self, sink: Sink, value: &Operand, before: Option<&Step>) -> Result<()> {
         if let (&Operand::Temp(temp), Some(Step::Apply { to, op, .. })) = (value, before)
             && to == value
             && self.temp_reads[temp] == 1
@@ -184,12 +186,12 @@ impl Assembler {
         Ok(())
     }
 
-    fn steps(&mut self, steps: &[Step]) -> Result<(), Error> {
+    fn steps(&mut self, steps: &[Step]) -> Result<()> {
         let before = [None].into_iter().chain(steps.iter().map(Some));
         (steps.iter().zip(before)).try_for_each(|(step, before)| self.step(step, before))
     }
 
-    fn step(&mut self, step: &Step, before: Option<&Step>) -> Result<(), Error> {
+    fn step(&mut self, step: &Step, before: Option<&Step>) -> Result<()> {
         match step {
             Step::Apply { to, op, operands } => {
                 let (to, a) = (self.address(to)?, self.address(&operands[0])?);
@@ -233,7 +235,7 @@ impl Assembler {
             }
             &Step::Unset(entry) if self.slot(entry).mark == Mark::None => {}
             &Step::Unset(entry) => self.store_constant(self.slot(entry).mark_at, 0)?,
-            &Step::Require { entry, .. } => self.pass(Sink::Require, 0, self.slot(entry).mark_at),
+            &Step::Require(entry) => self.pass(Sink::Require, 0, self.slot(entry).mark_at),
             Step::If {
                 test,
                 then,
@@ -241,7 +243,7 @@ impl Assembler {
             } => {
                 match *test {
                     Test::True(ref truth) => self.sink(Sink::SkipUnless, truth, before)?,
-                    Test::IsSet { entry, .. } => {
+                    Test::IsSet(entry) => {
                         self.pass(Sink::SkipUnless, 0, self.slot(entry).mark_at);
                     }
                 }
@@ -251,14 +253,14 @@ impl Assembler {
         Ok(())
     }
 
-    fn store_constant(&mut self, to: u16, value: i32) -> Result<(), Error> {
+    fn store_constant(&mut self, to: u16, value: i32) -> Result<()> {
         let from = self.constant(&Constant::Int(value))?;
         self.pass(Sink::Store, to, from);
         Ok(())
     }
 
     /// The last instruction is the skip that tests the condition.
-    fn branches(&mut self, then: &[Step], otherwise: &[Step]) -> Result<(), Error> {
+    fn branches(&mut self, then: &[Step], otherwise: &[Step]) -> Result<()> {
         let mut skip = self.code.len() - 1;
         self.steps(then)?;
         if !otherwise.is_empty() {
@@ -272,7 +274,7 @@ impl Assembler {
     }
 
     /// Makes a skip land on the next instruction to be pushed.
-    fn close_skip(&mut self, skip: usize) -> Result<(), Error> {
+    fn close_skip(&mut self, skip: usize) -> Result<()> {
         let distance = u16::try_from(self.code.len() - skip - 1);
         self.code[skip].to = distance.map_err(|_| too_large("longest script's steps"))?;
         Ok(())

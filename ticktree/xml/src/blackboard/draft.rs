@@ -2,10 +2,11 @@
 
 use ticktree_core::script::{EntryId, Type};
 
-use crate::blackboard::error::Site;
+use crate::Place;
 use crate::blackboard::outside::Given;
 use crate::blackboard::syntax::Expr;
-use crate::blackboard::{Binding, Origin, PortType};
+use crate::blackboard::{Binding, PortType};
+use crate::text::{Site, Text};
 
 /// What the builder has learnt of one entry.
 #[derive(Clone, Debug, Default)]
@@ -19,9 +20,9 @@ pub(crate) struct DraftEntry {
     /// The literal subtree port that it starts with.
     pub literal: Option<String>,
     /// The type that a port declares for it.
-    pub declared: Option<(PortType, Origin)>,
+    pub declared: Option<(PortType, Place)>,
     /// The type that a built-in node needs it to have.
-    pub needed: Option<(Type, Origin)>,
+    pub needed: Option<(Type, Place)>,
     pub on_port: bool,
     pub leaf_writes: bool,
     pub tree_writes: bool,
@@ -71,5 +72,5 @@ pub(crate) struct Queue {
 pub(crate) struct Draft {
     pub entries: Vec<DraftEntry>,
     /// In tree order, by `ScriptId`.
-    pub jobs: Vec<(Job, Origin)>,
+    pub jobs: Vec<(Job, Text)>,
 }

@@ -10,9 +10,9 @@ use std::collections::BinaryHeap;
 use ticktree_core::script::{EntryId, Type};
 
 use crate::blackboard::draft::{Draft, DraftEntry, Job};
-use crate::blackboard::error::Site;
 use crate::blackboard::syntax::{Assignment, Binary, Expr, Term, Unary};
-use crate::blackboard::{Binding, Constant, Origin};
+use crate::blackboard::{Binding, Constant};
+use crate::text::{Site, Text};
 
 /// A kind of value, as BehaviorTree.CPP would see it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,7 +91,7 @@ struct Clue<'a> {
     entry: EntryId,
     rank: Rank,
     source: Source<'a>,
-    site: Site,
+    site: Option<Site>,
 }
 
 pub(crate) fn infer(draft: &Draft) -> Vec<Inferred> {
@@ -99,10 +99,10 @@ pub(crate) fn infer(draft: &Draft) -> Vec<Inferred> {
         list: Vec::new(),
         written: vec![false; draft.entries.len()],
         numeric: vec![false; draft.entries.len()],
-        origin: Origin::default(),
+        origin: None,
     };
     for (job, origin) in &draft.jobs {
-        clues.origin = *origin;
+        clues.origin = Some(origin);
         clues.job(job);
     }
     let known = draft.entries.iter().zip(&clues.numeric);
@@ -122,7 +122,7 @@ pub(crate) fn infer(draft: &Draft) -> Vec<Inferred> {
 /// The sort that an entry has whatever the scripts write.
 fn fixed(entry: &DraftEntry, numeric: bool) -> Option<Inferred> {
     let declared = entry.declared.as_ref();
-    let declared = declared.map(|(declared, origin)| (declared.stored, *origin));
+    let declared = declared.map(|(declared, origin)| (declared.stored, origin.clone()));
     // A literal that a port cannot take is an error only once there is a leaf to take it.
     let suits = |stored| {
         (entry.literal.as_ref())
@@ -134,8 +134,8 @@ fn fixed(entry: &DraftEntry, numeric: bool) -> Option<Inferred> {
         let widest = declared.map_or(given.stored, |(stored, _)| stored.max(given.stored));
         let stored = Some(widest).filter(|&widest| widest <= Type::Real);
         (stored.unwrap_or(given.stored).into(), None)
-    } else if let Some((stored, origin)) = declared.or(entry.needed) {
-        (stored.into(), Some(origin.into()))
+    } else if let Some((stored, origin)) = declared.or(entry.needed.clone()) {
+        (stored.into(), Some((&Text::from(origin)).into()))
     } else {
         let literal = entry.literal.as_ref()?;
         let sort = match Constant::from_literal(literal).stored() {
@@ -161,7 +161,8 @@ struct Clues<'a> {
     written: Vec<bool>,
     /// The entries that are used as no text can be.
     numeric: Vec<bool>,
-    origin: Origin,
+    /// The script that is being read.
+    origin: Option<&'a Text>,
 }
 
 impl<'a> Clues<'a> {
@@ -170,10 +171,10 @@ impl<'a> Clues<'a> {
             entry,
             rank,
             source,
-            site: Site {
-                origin: self.origin,
+            site: self.origin.map(|text| Site {
                 range: at.map(|expr| expr.range.clone()),
-            },
+                ..text.into()
+            }),
         });
     }
 
@@ -376,7 +377,7 @@ impl Solver<'_> {
         while let Some((_, _, Reverse(index), sort)) = ready.pop() {
             let clue = &self.clues.list[index];
             if self.sort(clue.entry).is_none() {
-                let site = Some(clue.site.clone());
+                let site = clue.site.clone();
                 self.known[clue.entry.index()] = Some(Inferred { sort, site });
                 let woken = std::mem::take(&mut waiting[clue.entry.index()]);
                 ready.extend(woken.into_iter().filter_map(|index| self.weigh(index)));

@@ -9,9 +9,10 @@ use winnow::stream::{LocatingSlice, Location};
 use winnow::token::{one_of, take_till, take_while};
 use winnow::{Parser, Result};
 
-use crate::blackboard::error::{Site, quoted};
+use crate::blackboard::Constant;
 use crate::blackboard::syntax::{Assignment, Binary, Comparison, Expr, Term, Unary};
-use crate::blackboard::{Attribute, Constant, Error, Origin};
+use crate::diagnostic::{Diagnostic, quoted};
+use crate::text::{Site, Text};
 
 /// The longest script.
 pub const MAX_SCRIPT_BYTES: usize = 16 * 1024;
@@ -83,8 +84,8 @@ fn symbol<'a>(input: &mut Input<'a>) -> Result<Token<'a>, EmptyError> {
     Ok(Token::Symbol(symbol))
 }
 
-fn tokens(code: Attribute<'_>) -> Result<Vec<(Token<'_>, Range<usize>)>, Error> {
-    let mut input = Input::new(code.text);
+fn tokens(code: &Text) -> Result<Vec<(Token<'_>, Range<usize>)>, Diagnostic> {
+    let mut input = Input::new(code.as_str());
     let mut tokens = Vec::new();
     loop {
         let _: Result<_, EmptyError> = multispace0(&mut input);
@@ -95,12 +96,12 @@ fn tokens(code: Attribute<'_>) -> Result<Vec<(Token<'_>, Range<usize>)>, Error> 
         };
         match token.with_span().parse_next(&mut input) {
             Ok(token) => tokens.push(token),
-            Err(EmptyError) => return Err(not_a_token(code.origin, start, first)),
+            Err(EmptyError) => return Err(not_a_token(code, start, first)),
         }
     }
 }
 
-fn not_a_token(origin: Origin, start: usize, first: char) -> Error {
+fn not_a_token(code: &Text, start: usize, first: char) -> Diagnostic {
     let (message, help): (String, _) = match first {
         '\'' | '"' => ("a text is not closed".into(), "end it with the same quote"),
         '0'..='9' => (
@@ -120,8 +121,7 @@ fn not_a_token(origin: Origin, start: usize, first: char) -> Error {
             "a script looks like `count += 1; state := 'idle'`",
         ),
     };
-    let site = Site::within(origin, &(start..start + first.len_utf8()));
-    Error::new(message).at_site(&site, "").help(help)
+    Diagnostic::error(&code.place_of(start..start + first.len_utf8()), message).help(help)
 }
 
 /// How an operator between two operands groups.
@@ -171,21 +171,21 @@ fn infix(token: &Token<'_>) -> Option<(u8, Infix)> {
 const PREFIX_POWER: u8 = 10;
 
 /// Turns a name into an entry or a constant.
-type Resolve<'r> = dyn FnMut(&str, Site) -> Result<Term, Error> + 'r;
+type Resolve<'r> = dyn FnMut(&str, Site) -> Result<Term, Diagnostic> + 'r;
 
 /// The statements of a script: at least one.
-pub(crate) fn parse(code: Attribute<'_>, resolve: &mut Resolve<'_>) -> Result<Vec<Expr>, Error> {
-    if code.text.len() > MAX_SCRIPT_BYTES {
-        let bytes = code.text.len();
+pub(crate) fn parse(code: &Text, resolve: &mut Resolve<'_>) -> Result<Vec<Expr>, Diagnostic> {
+    if code.len() > MAX_SCRIPT_BYTES {
+        let bytes = code.len();
         let message = format!("the script has {bytes} bytes, and the limit is {MAX_SCRIPT_BYTES}");
-        let error = Error::new(message).at_site(&Site::within(code.origin, &(0..0)), "");
+        let error = Diagnostic::error(&code.place_of(0..0), message);
         return Err(error.help("split it over several `Script` nodes"));
     }
     let mut grouper = Grouper {
         tokens: tokens(code)?,
         next: 0,
         depth: 0,
-        origin: code.origin,
+        code,
         resolve,
     };
     let mut statements = Vec::new();
@@ -202,7 +202,7 @@ struct Grouper<'a, 'r> {
     tokens: Vec<(Token<'a>, Range<usize>)>,
     next: usize,
     depth: usize,
-    origin: Origin,
+    code: &'a Text,
     resolve: &'r mut Resolve<'r>,
 }
 
@@ -211,11 +211,11 @@ impl<'a> Grouper<'a, '_> {
         &self.tokens[self.next].0
     }
 
-    fn error(&self, range: &Range<usize>, message: impl Into<String>) -> Error {
-        Error::new(message).at_site(&Site::within(self.origin, range), "")
+    fn error(&self, range: &Range<usize>, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(&self.code.place_of(range.clone()), message)
     }
 
-    fn unexpected(&self, wanted: &str) -> Error {
+    fn unexpected(&self, wanted: &str) -> Diagnostic {
         let (token, range) = &self.tokens[self.next];
         let message = match token {
             Token::End => format!("the script ends where {wanted} should be"),
@@ -225,7 +225,7 @@ impl<'a> Grouper<'a, '_> {
             .help("a script looks like `count += 1; ready ? speed > 2.5 : state == 'idle'`")
     }
 
-    fn expect(&mut self, symbol: &'static str) -> Result<(), Error> {
+    fn expect(&mut self, symbol: &'static str) -> Result<(), Diagnostic> {
         if *self.peek() != Token::Symbol(symbol) {
             return Err(self.unexpected(&format!("`{symbol}`")));
         }
@@ -233,14 +233,14 @@ impl<'a> Grouper<'a, '_> {
         Ok(())
     }
 
-    fn too_deep(&self) -> Error {
+    fn too_deep(&self) -> Diagnostic {
         let message = format!("the script nests more than {MAX_NESTING} operators or brackets");
         self.error(&self.tokens[self.next].1, message)
             .help("keep a part of it in an entry of its own")
     }
 
     /// The term that ends with the last token taken.
-    fn close(&self, term: Term, start: usize) -> Result<Expr, Error> {
+    fn close(&self, term: Term, start: usize) -> Result<Expr, Diagnostic> {
         let expr = Expr::new(term, start..self.tokens[self.next - 1].1.end);
         if expr.height > MAX_NESTING + 1 {
             return Err(self.too_deep());
@@ -249,7 +249,7 @@ impl<'a> Grouper<'a, '_> {
     }
 
     /// An expression whose operators all bind at least as tightly as `least`.
-    fn expression(&mut self, least: u8) -> Result<Expr, Error> {
+    fn expression(&mut self, least: u8) -> Result<Expr, Diagnostic> {
         if self.depth > MAX_NESTING {
             return Err(self.too_deep());
         }
@@ -264,7 +264,7 @@ impl<'a> Grouper<'a, '_> {
         Ok(left)
     }
 
-    fn apply(&mut self, left: Expr, power: u8, operator: Infix) -> Result<Term, Error> {
+    fn apply(&mut self, left: Expr, power: u8, operator: Infix) -> Result<Term, Diagnostic> {
         self.next += 1;
         Ok(match operator {
             Infix::Binary(binary) => {
@@ -299,7 +299,7 @@ impl<'a> Grouper<'a, '_> {
         })
     }
 
-    fn operand(&mut self) -> Result<Expr, Error> {
+    fn operand(&mut self) -> Result<Expr, Diagnostic> {
         let (token, range) = self.tokens[self.next].clone();
         let unary = match token {
             Token::Literal(constant) => {
@@ -324,7 +324,7 @@ impl<'a> Grouper<'a, '_> {
 
     /// Since `;` is optional, `f(x)` and `a and b` would pass as several statements, of which only
     /// the last counts. Nobody means that.
-    fn name(&mut self, name: &str, range: Range<usize>) -> Result<Expr, Error> {
+    fn name(&mut self, name: &str, range: Range<usize>) -> Result<Expr, Diagnostic> {
         self.next += 1;
         let (after, after_range) = &self.tokens[self.next];
         if *after == Token::Symbol("(") && after_range.start == range.end {
@@ -342,7 +342,11 @@ impl<'a> Grouper<'a, '_> {
             let error = self.error(&range, format!("`{name}` is not an operator"));
             return Err(error.help("write `&&`, `||` or `!`"));
         }
-        let term = (self.resolve)(name, Site::within(self.origin, &range))?;
+        let site = Site {
+            range: Some(range.clone()),
+            ..self.code.into()
+        };
+        let term = (self.resolve)(name, site)?;
         self.close(term, range.start)
     }
 }

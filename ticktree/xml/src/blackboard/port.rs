@@ -4,7 +4,8 @@ use std::hash::{Hash, Hasher};
 
 use ticktree_core::script::{EntryId, Type};
 
-use crate::blackboard::Origin;
+use crate::Place;
+use crate::text::Text;
 
 /// Which way a port's value goes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -91,7 +92,15 @@ fn is_sized_integer(name: &str) -> bool {
     matches!(bits, Some("8" | "16" | "32" | "64"))
 }
 
-/// One port of one node, after all remapping. Ports that differ only in `origin` are equal.
+/// A port as a `TreeNodesModel` declares it.
+pub(crate) struct DeclaredPort {
+    pub name: Text,
+    pub direction: Direction,
+    pub type_name: Option<Text>,
+    pub default: Option<Text>,
+}
+
+/// One port of one node, after all remapping. Ports that differ only in their places are equal.
 #[derive(Clone, Debug, Eq)]
 pub struct Port {
     /// Its name.
@@ -102,8 +111,10 @@ pub struct Port {
     pub declared: Option<PortType>,
     /// What it is connected to.
     pub binding: Binding,
+    /// Its default, if a model gives one.
+    pub default: Option<String>,
     /// Where its value stands.
-    pub origin: Origin,
+    pub place: Place,
 }
 
 impl Port {

@@ -399,7 +399,7 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
                     Mark::Flag => format!("self.m{} = false;", entry.0),
                     Mark::Count => format!("self.m{} = 0;", entry.0),
                 },
-                &Step::Require { entry, .. } => {
+                &Step::Require(entry) => {
                     let is_set = self.is_set(entry);
                     format!("if !({is_set}) {{ return Err({RUNTIME}::Fault::Unset); }}")
                 }
@@ -410,7 +410,7 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
                 } => {
                     let test = match *test {
                         Test::True(ref truth) => operand(truth),
-                        Test::IsSet { entry, .. } => self.is_set(entry),
+                        Test::IsSet(entry) => self.is_set(entry),
                     };
                     let _ = writeln!(out, "if {test} {{");
                     self.steps(then, out);

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use ticktree_core::script::EntryId;
 
 /// The names of the main tree, or of one use of a subtree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Scope(usize);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Scope(usize);
 
 impl Scope {
     /// The main tree's scope.
@@ -21,7 +21,7 @@ pub(crate) enum Meaning {
     Outer(String),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 struct Names {
     outer: Scope,
     autoremap: bool,
@@ -31,13 +31,14 @@ struct Names {
 #[derive(Clone, Debug)]
 pub(crate) struct Scopes(Vec<Names>);
 
-impl Scopes {
-    pub fn new() -> Self {
-        let mut scopes = Self(Vec::new());
-        scopes.open(Scope::ROOT, false);
-        scopes
+/// Only the main tree's scope.
+impl Default for Scopes {
+    fn default() -> Self {
+        Self(vec![Names::default()])
     }
+}
 
+impl Scopes {
     pub fn open(&mut self, outer: Scope, autoremap: bool) -> Scope {
         self.0.push(Names {
             outer,

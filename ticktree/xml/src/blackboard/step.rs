@@ -60,8 +60,8 @@ pub(crate) enum Step {
     Wrote(EntryId),
     /// Notes that the entry has no value.
     Unset(EntryId),
-    /// Faults if the entry has no value. `flow` removes it unless it finds it `needed`.
-    Require { entry: EntryId, needed: bool },
+    /// Faults if the entry has no value. `flow` removes it where the entry is sure to have one.
+    Require(EntryId),
     If {
         test: Test,
         then: Vec<Step>,
@@ -72,11 +72,8 @@ pub(crate) enum Step {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Test {
     True(Operand),
-    /// Whether the entry has a value. `flow` takes it for true unless it finds it `needed`.
-    IsSet {
-        entry: EntryId,
-        needed: bool,
-    },
+    /// Whether the entry has a value. `flow` takes it for true where it is sure to be.
+    IsSet(EntryId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -127,9 +124,9 @@ impl Step {
     /// The entry whose mark this step itself tests.
     pub fn checks(&self) -> Option<EntryId> {
         match *self {
-            Self::Require { entry, .. }
+            Self::Require(entry)
             | Self::If {
-                test: Test::IsSet { entry, .. },
+                test: Test::IsSet(entry),
                 ..
             } => Some(entry),
             _ => None,
@@ -141,7 +138,7 @@ impl Step {
             Self::Apply { op, .. } => op.signature().can_fault,
             // A place is always made as large as the texts that are assigned to it.
             Self::Edit { edit, .. } => *edit != Edit::Assign,
-            Self::Require { .. } => true,
+            Self::Require(_) => true,
             _ => false,
         }
     }

@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use crate::blackboard::Type;
 use crate::blackboard::rust::{EntriesType, QUIET, RUNTIME};
-use ticktree_core::ScriptId;
 
 use super::names::{Names, code, doc};
 use super::signatures::{Kind, Signatures};
@@ -64,10 +63,7 @@ pub(super) fn print(
 
     let entry_names = program.entries().iter();
     let entry_names: Vec<_> = entry_names.map(|it| it.root.then_some(&it.name)).collect();
-    let origins = (0..)
-        .map(ScriptId)
-        .map_while(|script| program.origin(script));
-    let places: Vec<_> = origins.map(|it| definition.place_of(it).short()).collect();
+    let places: Vec<_> = program.sources.iter().map(|it| it.place.short()).collect();
     format!(
         "{QUIET}
 impl<{}> {} {{

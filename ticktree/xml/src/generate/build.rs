@@ -1,5 +1,6 @@
 //! The call in a firmware's `build.rs`.
 
+use crate::diagnostic::quoted;
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
@@ -93,14 +94,12 @@ impl Build {
     pub fn generate(&self) -> Result<(Definition, Generated)> {
         let definition = Definition::load(&self.path, &self.options)?;
         let entries = definition.blackboard().entries();
-        if let Some(unknown) = entries.iter().find(|entry| entry.origin.is_none()) {
-            let message = format!("the tree has no entry {}", crate::quoted(&unknown.name));
-            let used = entries.iter().filter(|it| it.root && it.origin.is_some());
-            let help = match crate::nearest(&unknown.name, used.map(|it| it.name.as_str())) {
-                Some(name) => format!("did you mean {}?", crate::quoted(name)),
-                None => "remove its `start` or `declare` from the build script".into(),
-            };
-            return Err(Diagnostic::without_place(message).help(help));
+        if let Some(unknown) = entries.iter().find(|entry| entry.place.is_none()) {
+            let message = format!("the tree has no entry {}", quoted(&unknown.name));
+            let used = entries.iter().filter(|it| it.root && it.place.is_some());
+            let help = "remove its `start` or `declare` from the build script";
+            let error = Diagnostic::without_place(message).help(help);
+            return Err(error.did_you_mean(&unknown.name, used.map(|it| it.name.as_str())));
         }
         let generated = for_firmware(&definition, &self.name, self.forms, Some(&self.options))?;
         Ok((definition, generated))

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use crate::blackboard::rust::{EntriesType, RUNTIME, literal};
-use crate::blackboard::{Constant, Entry, Error, Mark, Port, Type};
+use crate::blackboard::{Constant, Entry, Mark, Port, Type};
 use ticktree_codegen::LeafCode;
 
+use super::ENTRIES;
 use super::signatures::{Argument, Kind, Parameter, Signatures, given, plain_name};
-use super::{ENTRIES, Result};
-use crate::{Definition, Leaf, quoted};
+use crate::diagnostic::{Diagnostic, quoted};
+use crate::{Definition, Leaf, Result};
 
 /// A port's literal as a Rust value of a number's type, or as a `&str`.
 pub(super) fn typed_literal(text: &str, stored: Type, port: &Port) -> Result<String> {
@@ -19,9 +20,7 @@ pub(super) fn typed_literal(text: &str, stored: Type, port: &Port) -> Result<Str
             "the port {name} takes `{ty}`, and {} is not one",
             quoted(text)
         );
-        Error::new(message)
-            .at(port.origin, "")
-            .help("change the value, or the port's type")
+        Diagnostic::error(&port.place, message).help("change the value, or the port's type")
     })?;
     Ok(literal(&value))
 }
@@ -202,9 +201,7 @@ impl Writer<'_> {
         match (stored, self.signatures.text_bytes) {
             (Type::Text, room) if text.len() > room => {
                 let message = format!("a text that a leaf may write holds {room} bytes");
-                Err(Error::new(message)
-                    .at(port.origin, "")
-                    .help("declare the port as an input"))
+                Err(Diagnostic::error(&port.place, message).help("declare the port as an input"))
             }
             (Type::Text, _) => Ok(format!("const {{ {RUNTIME}::Text::new({value}) }}")),
             _ => Ok(value),

@@ -6,11 +6,11 @@ use std::fmt::Write;
 
 use crate::blackboard::{Port, Type};
 
-use super::Result;
 use super::calls::typed_literal;
 use super::names::{Names, code, doc};
 use super::signatures::{Argument, plain_name, type_of_literals};
-use crate::{CustomControl, Definition, Diagnostic, Supply, quoted};
+use crate::diagnostic::quoted;
+use crate::{CustomControl, Definition, Diagnostic, Result, Supply};
 
 /// One use of a control node.
 #[derive(Clone)]
@@ -88,14 +88,14 @@ impl Controls {
         control: &'a CustomControl,
     ) -> Settings<'a> {
         let mut settings = Settings::new();
-        for port in control.ports.iter().map(|port| &port.resolved) {
+        for port in &control.ports {
             match Argument::of(port, definition.blackboard()) {
                 Some(Argument::Literal(text)) => drop(settings.insert(&port.name, (port, text))),
                 Some(Argument::Entry(_)) => {
                     let name = quoted(&port.name);
                     let message =
                         format!("a control node gets no entries, so {name} is not passed");
-                    let warning = Diagnostic::warning(definition.place_of(port.origin), message);
+                    let warning = Diagnostic::warning(&port.place, message);
                     self.warnings
                         .push(warning.help("keep the value in the context, or give a literal"));
                 }

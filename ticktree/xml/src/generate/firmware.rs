@@ -11,7 +11,8 @@ use super::controls::Controls;
 use super::names::{Names, code, doc};
 use super::signatures::{Argument, Kind, Parameter, Signature, Signatures, given, plain_name};
 use super::{ENTRIES, accessors, calls, compiled, table};
-use crate::{Definition, Diagnostic, LeafKind, Options, Result, quoted};
+use crate::diagnostic::quoted;
+use crate::{Definition, Diagnostic, LeafKind, Options, Result};
 
 /// Which forms of a tree to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,17 +66,6 @@ pub fn for_firmware(
     forms: Forms,
     loaded_with: Option<&Options>,
 ) -> Result<Generated> {
-    let root = &definition.node(Definition::ROOT).place;
-    print(definition, name, forms, loaded_with)
-        .map_err(|error| definition.origins.diagnostic(error, root))
-}
-
-fn print(
-    definition: &Definition,
-    name: &str,
-    forms: Forms,
-    loaded_with: Option<&Options>,
-) -> super::Result<Generated> {
     // Generated code names its generic parameter and these variants without a path.
     let name = Names::without(&["C", "Ok", "Err", "Some", "None"]).camel(name);
     let bound = format!("{name}Leaves");
@@ -151,7 +141,7 @@ fn unreachable_inputs(definition: &Definition) -> impl Iterator<Item = Diagnosti
     unreachable.filter_map(|entry| {
         let name = quoted(&entry.name);
         let message = format!("nothing can give the subtree's entry {name} a value");
-        let warning = Diagnostic::warning(definition.place_of(entry.origin?), message);
+        let warning = Diagnostic::warning(entry.place.as_ref()?, message);
         Some(warning.help("remap it on the `SubTree`, or write `@` before its name"))
     })
 }

@@ -20,9 +20,6 @@ pub use self::build::{Build, build};
 pub use self::firmware::{Forms, Generated, LeafMethod, for_firmware};
 use crate::Definition;
 
-/// The parts of the generator point at attributes, as the blackboard does.
-type Result<T> = std::result::Result<T, crate::blackboard::Error>;
-
 /// Where the code of leaves and scripts finds the entries, in both forms.
 const ENTRIES: &str = "self.entries";
 

@@ -7,16 +7,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::blackboard::rust::type_of;
 use crate::blackboard::{
-    Binding, Constant, Direction, Entry, Error, Origin, Port, PortType, Program, Type,
+    Binding, Constant, Direction, Entry, OPEN_TEXT_BYTES, Port, PortType, Program, Type,
 };
 use ticktree_core::LeafId;
 
-use super::Result;
 use super::names::Names;
-use crate::{Definition, Leaf, LeafKind, quoted};
-
-/// The room of a text that only leaves write.
-const TEXT_BYTES: usize = 63;
+use crate::diagnostic::{Diagnostic, quoted};
+use crate::{Definition, Leaf, LeafKind, Place, Result};
 
 /// The type of a port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,10 +102,8 @@ pub(super) fn given<'a>(
     port: &str,
     program: &'a Program,
 ) -> Option<(&'a Port, Argument<'a>)> {
-    let found = leaf
-        .ports
-        .binary_search_by(|it| it.resolved.name.as_str().cmp(port));
-    let port = &leaf.ports[found.ok()?].resolved;
+    let found = leaf.ports.binary_search_by(|it| it.name.as_str().cmp(port));
+    let port = &leaf.ports[found.ok()?];
     Some((port, Argument::of(port, program)?))
 }
 
@@ -199,7 +194,7 @@ impl<'a> Signatures<'a> {
             of_leaf,
             own_types: Vec::new(),
             entries: Vec::new(),
-            text_bytes: TEXT_BYTES,
+            text_bytes: OPEN_TEXT_BYTES,
         };
         for leaf in &mut signatures.leaves {
             let is_action = leaf.first.kind == LeafKind::Action;
@@ -252,7 +247,7 @@ impl<'a> Signatures<'a> {
                 let (one, other) = (plain_name(stored), plain_name(entry.stored));
                 let (name, entry) = (quoted(uses.name), quoted(&entry.name));
                 let message = format!("the port {name} writes `{one}`, and {entry} is `{other}`");
-                return Err(Error::new(message).at(port.origin, "").help(TYPE_REMEDY));
+                return Err(Diagnostic::error(&port.place, message).help(TYPE_REMEDY));
             }
         }
         if let Kind::Own(own) = kind {
@@ -337,11 +332,7 @@ fn ports_of<'a>(
     program: &'a Program,
 ) -> impl Iterator<Item = Uses<'a>> + use<'a> {
     let mut ports = BTreeMap::new();
-    for port in leaves
-        .iter()
-        .flat_map(|leaf| &leaf.ports)
-        .map(|port| &port.resolved)
-    {
+    for port in leaves.iter().flat_map(|leaf| &leaf.ports) {
         if let Some(argument) = Argument::of(port, program) {
             let uses = ports.entry(&port.name).or_insert(Uses {
                 name: &port.name,
@@ -381,27 +372,29 @@ fn plain_types(
     ports: &[(usize, Uses<'_>)],
     first_port: usize,
     classes: &mut Classes,
-) -> Result<HashMap<usize, (Type, Origin)>> {
+) -> Result<HashMap<usize, (Type, Place)>> {
     let mut plain = HashMap::new();
     for (member, (_, uses)) in (first_port..).zip(ports) {
         let declared = uses
             .first
             .declared
             .as_ref()
-            .map(|declared| (declared.stored, uses.first.origin));
+            .map(|declared| (declared.stored, &uses.first.place));
         let typed = uses
             .entries()
-            .map(|(port, entry)| (entry.stored, port.origin));
+            .map(|(port, entry)| (entry.stored, &port.place));
         for (stored, place) in declared.into_iter().chain(typed) {
             if stored == Type::Opaque {
                 continue;
             }
-            let known = plain.entry(classes.root(member)).or_insert((stored, place));
+            let known = plain
+                .entry(classes.root(member))
+                .or_insert((stored, place.clone()));
             if (known.0 == Type::Text) != (stored == Type::Text) {
                 let message = format!("the port {} has two types", quoted(uses.name));
-                return Err(Error::new(message)
-                    .at(place, format!("`{}` here", plain_name(stored)))
-                    .at(known.1, format!("`{}` here", plain_name(known.0)))
+                return Err(Diagnostic::without_place(message)
+                    .also(place, format!("`{}` here", plain_name(stored)))
+                    .also(&known.1, format!("`{}` here", plain_name(known.0)))
                     .help(TYPE_REMEDY));
             }
             known.0 = known.0.max(stored);

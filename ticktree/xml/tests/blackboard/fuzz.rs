@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use ticktree::ScriptId;
 use ticktree::script::{Bytecode, BytecodeError, Interpreter};
+use ticktree_xml::Sketch;
 use ticktree_xml::blackboard::{Blackboard, EntryId, Fault, Purpose, Type, Value};
 
 use crate::compile;
@@ -54,8 +55,10 @@ fn any_text_is_refused_or_runs() {
                 compiled += 1;
             }
             Err(error) => {
-                let mut ranges = error.labels.into_iter().filter_map(|label| label.range);
-                assert!(ranges.all(|range| code.get(range).is_some()), "{code}");
+                let xml = Sketch::element("Script", []).with("code", &code).to_xml();
+                let written = xml.split('"').nth(7).unwrap();
+                let mut places = error.places.iter().map(|(place, _)| place.text());
+                assert!(places.all(|text| written.contains(text)), "{code}");
             }
         }
     }

@@ -27,8 +27,8 @@ fn gives(code: &str, expected: impl Into<Constant>) {
 fn refused(code: &str, message: &str, places: &[&str]) {
     let error = compile(code, Purpose::Test).unwrap_err();
     assert!(error.message.contains(message), "{error:?}");
-    let labels = error.labels.iter();
-    let actual: Vec<_> = labels.map(|it| &code[it.range.clone().unwrap()]).collect();
+    let labels = error.places.iter();
+    let actual: Vec<_> = labels.map(|(place, _)| place.text()).collect();
     assert_eq!(actual, places);
 }
 

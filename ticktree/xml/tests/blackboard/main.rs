@@ -1,17 +1,16 @@
-//! Scripts, from text to values. Tests of whole trees are in `ticktree-generated`.
+//! Scripts, from text to values. Tests of whole trees are in `ticktree-tests`.
 
 mod fuzz;
 mod language;
 mod types;
 
-use ticktree_xml::blackboard::{
-    Attribute, Builder, Error, Origin, Outside, Program, Purpose, Scope,
-};
+use ticktree_xml::blackboard::{Program, Purpose};
+use ticktree_xml::{Definition, Diagnostic, Options, Sketch};
 
 /// A program of one `Script`, whose entries come from nowhere else.
-fn compile(text: &str, purpose: Purpose) -> Result<Program, Error> {
-    let mut builder = Builder::new(&Outside::new(purpose));
-    let origin = Origin(0);
-    builder.effect(Scope::ROOT, Attribute { text, origin })?;
-    builder.finish(&[])
+fn compile(text: &str, purpose: Purpose) -> Result<Program, Diagnostic> {
+    let mut options = Options::default();
+    options.outside.purpose = purpose;
+    let xml = Sketch::element("Script", []).with("code", text).to_xml();
+    Ok(Definition::parse(&xml, &options)?.blackboard().clone())
 }

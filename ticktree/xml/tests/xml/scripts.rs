@@ -9,7 +9,7 @@ use crate::support::*;
 /// The entry behind each use of a leaf's only port. A root entry has `@` in front.
 fn bound(tree: &Definition) -> Vec<String> {
     let uses = tree.nodes().iter().filter_map(|node| match node.node {
-        Node::Action(leaf) => Some(&tree.leaf(leaf).ports[0].resolved.binding),
+        Node::Action(leaf) => Some(&tree.leaf(leaf).ports[0].binding),
         _ => None,
     });
     let name = |binding: &Binding| {
@@ -98,8 +98,8 @@ fn every_hook_reaches_its_field() {
         hooks.on_halted,
     ];
     for (name, script) in names.iter().zip(scripts) {
-        let origin = tree.blackboard().origin(script.unwrap()).unwrap();
-        assert_eq!(tree.place_of(origin).text(), format!("x{name} := 1"));
+        let place = tree.blackboard().place(script.unwrap()).unwrap();
+        assert_eq!(place.text(), format!("x{name} := 1"));
     }
 }
 

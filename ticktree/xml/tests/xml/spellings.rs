@@ -180,7 +180,7 @@ fn ports_take_their_defaults_and_directions() {
     ))
     .unwrap();
     let ports = |leaf: usize| -> Vec<_> {
-        let ports = tree.leaves()[leaf].ports.iter().map(|port| &port.resolved);
+        let ports = tree.leaves()[leaf].ports.iter();
         ports
             .map(|port| (&*port.name, port.binding.clone(), port.direction))
             .collect()

@@ -41,7 +41,7 @@ impl Exposure {
         let program = subject.definition.blackboard();
         let entries = program.entries();
         let outputs = subject.definition.leaves().iter().map(|leaf| {
-            let ports = leaf.ports.iter().map(|port| &port.resolved);
+            let ports = leaf.ports.iter();
             let written = ports.filter_map(|port| match port.binding {
                 Binding::Entry(entry) if port.direction != Direction::Input => Some(entry),
                 _ => None,

@@ -1,5 +1,6 @@
 //! The entries that steer a tree from outside, and the values most likely to steer it differently.
 
+use ticktree_core::ScriptId;
 mod footprint;
 mod thresholds;
 
@@ -25,26 +26,60 @@ pub struct Writable {
     pub takes_others: bool,
 }
 
-pub(crate) fn list(program: &Program) -> Vec<Writable> {
-    let footprints = program.footprints().into_iter();
-    let read: BTreeSet<_> = footprints.flat_map(|it| it.reads_first).collect();
-    let (thresholds, symbols) = (thresholds::find(program), symbols::find(program));
-    let entries = read.iter().map(|id| &program.entries[id.index()]);
-    let entries = entries.filter(|entry| entry.writable);
-    let writable = |entry: &Entry| {
-        let symbols = &symbols[entry.id.index()];
-        Writable {
-            entry: entry.id,
-            name: entry.name.clone(),
-            takes_others: !matches!(entry.stored, Type::Bool | Type::Opaque) && symbols.is_none(),
-            candidates: match symbols {
-                Some(texts) => texts.iter().map(|&text| text.into()).collect(),
-                None if entry.stored == Type::Opaque => vec![entry.default_input()],
-                None => candidates(entry, &thresholds[entry.id.index()]),
-            },
+impl Program {
+    /// What each script reads, writes and computes, by [`ScriptId`].
+    pub fn footprints(&self) -> Vec<Footprint> {
+        self.scripts.iter().map(Footprint::of).collect()
+    }
+
+    /// The entries through which the application or a leaf can steer scripts, in the order of
+    /// their ids.
+    pub fn writable(&self) -> Vec<Writable> {
+        let footprints = self.footprints().into_iter();
+        let read: BTreeSet<_> = footprints.flat_map(|it| it.reads_first).collect();
+        let (thresholds, symbols) = (thresholds::find(self), symbols::find(self));
+        let entries = read.iter().map(|id| &self.entries[id.index()]);
+        let entries = entries.filter(|entry| entry.writable);
+        let writable = |entry: &Entry| {
+            let symbols = &symbols[entry.id.index()];
+            Writable {
+                entry: entry.id,
+                name: entry.name.clone(),
+                takes_others: !matches!(entry.stored, Type::Bool | Type::Opaque)
+                    && symbols.is_none(),
+                candidates: match symbols {
+                    Some(texts) => texts.iter().map(|&text| text.into()).collect(),
+                    None if entry.stored == Type::Opaque => vec![entry.default_input()],
+                    None => candidates(entry, &thresholds[entry.id.index()]),
+                },
+            }
+        };
+        entries.map(writable).collect()
+    }
+
+    /// The entries that a script may write.
+    pub fn writes(&self, script: ScriptId) -> BTreeSet<EntryId> {
+        Footprint::of(&self.scripts[script.index()]).writes
+    }
+
+    /// Whether the application can write this value to an entry, in both forms, and lose nothing.
+    /// A real is for a Real alone, even if it is whole.
+    pub fn accepts(&self, entry: &Entry, value: &Constant) -> bool {
+        match (entry.stored, value) {
+            (Type::Text, Constant::Text(text)) if entry.closed => {
+                match &symbols::find(self)[entry.id.index()] {
+                    Some(known) => known.contains(&text.as_str()),
+                    None => text.len() <= entry.capacity,
+                }
+            }
+            (Type::Text, Constant::Text(text)) => text.len() <= entry.capacity,
+            (Type::Bool | Type::Int, Constant::Real(_)) => false,
+            (Type::Bool, _) => value.as_value().to_bool().is_ok(),
+            (Type::Int, _) => value.as_value().to_int().is_ok(),
+            (Type::Real, _) => value.as_value().to_real().is_ok(),
+            (Type::Text | Type::Opaque, _) => false,
         }
-    };
-    entries.map(writable).collect()
+    }
 }
 
 fn candidates(entry: &Entry, thresholds: &[Constant]) -> Vec<Constant> {

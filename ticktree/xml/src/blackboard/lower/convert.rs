@@ -4,11 +4,12 @@ use ticktree_core::script::ops::{Edit, Op};
 use ticktree_core::script::{EntryId, Type, text};
 
 use super::emit::{Emitter, Typed, flag, int, literal_text};
+use crate::Result;
+use crate::blackboard::Constant;
 use crate::blackboard::constant::describe;
-use crate::blackboard::error::quoted;
 use crate::blackboard::step::Step;
 use crate::blackboard::syntax::Comparison;
-use crate::blackboard::{Constant, Error};
+use crate::diagnostic::{Diagnostic, quoted};
 
 /// `-2147483648`
 const INT_BYTES: usize = 11;
@@ -20,7 +21,7 @@ pub(super) type Part = (Edit, Typed, usize);
 
 impl Emitter<'_> {
     /// Refuses what is not a number.
-    pub fn expect_number(&self, value: &Typed, what: &str) -> Result<(), Error> {
+    pub fn expect_number(&self, value: &Typed, what: &str) -> Result<()> {
         if value.stored() <= Type::Real {
             return Ok(());
         }
@@ -30,7 +31,7 @@ impl Emitter<'_> {
     }
 
     /// Whether a number is not zero.
-    pub fn truth(&mut self, value: Typed) -> Result<Typed, Error> {
+    pub fn truth(&mut self, value: Typed) -> Result<Typed> {
         self.expect_number(&value, "a condition")?;
         match value.stored() {
             Type::Int => self.apply(Op::IntDiffers, &[&value, &int(0)]),
@@ -43,7 +44,7 @@ impl Emitter<'_> {
     }
 
     /// The same number in another type. A text is read as a number.
-    pub fn convert(&mut self, value: Typed, to: Type) -> Result<Typed, Error> {
+    pub fn convert(&mut self, value: Typed, to: Type) -> Result<Typed> {
         let op = match (value.stored(), to) {
             (from, to) if from == to => return Ok(value),
             (Type::Bool, _) => Op::BoolToInt,
@@ -68,7 +69,7 @@ impl Emitter<'_> {
     }
 
     /// The parts that print a value.
-    pub fn print(&mut self, value: Typed) -> Result<Vec<Part>, Error> {
+    pub fn print(&mut self, value: Typed) -> Result<Vec<Part>> {
         Ok(match value.stored() {
             Type::Text => vec![(Edit::PushText, value.clone(), value.storage.bytes)],
             Type::Real => vec![(Edit::PushReal, value, REAL_BYTES)],
@@ -81,7 +82,7 @@ impl Emitter<'_> {
         })
     }
 
-    pub fn compare(&mut self, how: Comparison, a: Typed, b: Typed) -> Result<Typed, Error> {
+    pub fn compare(&mut self, how: Comparison, a: Typed, b: Typed) -> Result<Typed> {
         let about = [a.from, b.from];
         let compared = match how {
             Comparison::Greater => self.order(true, b, a),
@@ -98,7 +99,7 @@ impl Emitter<'_> {
     }
 
     /// Brings both sides to one type: a text, an `i32` or an `f64`.
-    fn align(&mut self, a: Typed, b: Typed) -> Result<(Type, Typed, Typed), Error> {
+    fn align(&mut self, a: Typed, b: Typed) -> Result<(Type, Typed, Typed)> {
         let common = match (a.stored(), b.stored()) {
             (Type::Text, Type::Text) => Type::Text,
             (a, b) => a.max(b).clamp(Type::Int, Type::Real),
@@ -106,7 +107,7 @@ impl Emitter<'_> {
         Ok((common, self.convert(a, common)?, self.convert(b, common)?))
     }
 
-    pub fn equal(&mut self, a: Typed, b: Typed) -> Result<Typed, Error> {
+    pub fn equal(&mut self, a: Typed, b: Typed) -> Result<Typed> {
         // A constant on the right tells `text::equal` how many words to look at.
         let (a, b) = match a.constant() {
             Some(_) => (b, a),
@@ -134,7 +135,7 @@ impl Emitter<'_> {
     }
 
     /// `a < b` if `strict`, or else `a <= b`.
-    fn order(&mut self, strict: bool, a: Typed, b: Typed) -> Result<Typed, Error> {
+    fn order(&mut self, strict: bool, a: Typed, b: Typed) -> Result<Typed> {
         // Against a whole number, a constant can be rounded: `n < 2.5` is `n < 3`.
         let round = |constant: &Typed, other: &Typed, up: bool| match constant.number() {
             Some(real) if other.stored() <= Type::Int => {
@@ -157,7 +158,7 @@ impl Emitter<'_> {
     }
 
     /// Writes an entry, widening it if need be, and gives the stored value.
-    pub fn store(&mut self, entry: EntryId, value: Typed) -> Result<Typed, Error> {
+    pub fn store(&mut self, entry: EntryId, value: Typed) -> Result<Typed> {
         let from = value.from;
         let fitted = self.fit(entry, value).map_err(|error| {
             let name = quoted(&self.draft.entries[entry.index()].name);
@@ -171,12 +172,15 @@ impl Emitter<'_> {
         Ok(place)
     }
 
-    fn fit(&mut self, entry: EntryId, value: Typed) -> Result<Typed, Error> {
+    fn fit(&mut self, entry: EntryId, value: Typed) -> Result<Typed> {
         let shape = &self.shapes[entry.index()];
         let (stored, real) = (shape.storage.stored, shape.sort.is_real());
         if stored > Type::Real || value.stored() == Type::Opaque {
             if stored != value.stored() {
-                return Err(Error::new(format!("it is {}", describe(value.stored()))));
+                return Err(Diagnostic::without_place(format!(
+                    "it is {}",
+                    describe(value.stored())
+                )));
             }
             self.make_room(entry, value.storage.bytes);
             return Ok(value);

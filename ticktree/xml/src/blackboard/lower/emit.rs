@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use ticktree_core::script::ops::{Edit, Op, Operands, Outcome};
 use ticktree_core::script::{EntryId, Fault, Type, text};
 
-use super::{Shape, too_long};
+use super::layout::{Shape, too_long};
+use crate::Result;
+use crate::blackboard::Constant;
 use crate::blackboard::draft::Draft;
-use crate::blackboard::error::Site;
 use crate::blackboard::step::{Operand, Script, Step, Storage, Test};
-use crate::blackboard::{Constant, Error, Origin};
+use crate::diagnostic::Diagnostic;
+use crate::text::{Site, Text};
 
 /// A value that earlier steps have made ready.
 #[derive(Clone, Debug)]
@@ -82,7 +84,7 @@ pub(super) struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(draft: &'a Draft, shapes: &'a mut [Shape], origin: Origin) -> Self {
+    pub fn new(draft: &'a Draft, shapes: &'a mut [Shape], origin: &Text) -> Self {
         Self {
             draft,
             shapes,
@@ -104,8 +106,8 @@ impl<'a> Emitter<'a> {
     }
 
     /// An error here, which also shows why each of the entries has its type.
-    pub fn error(&self, message: impl Into<String>, about: &[Option<EntryId>]) -> Error {
-        let error = Error::new(message).at_site(&self.site, "");
+    pub fn error(&self, message: impl Into<String>, about: &[Option<EntryId>]) -> Diagnostic {
+        let error = Diagnostic::error(&self.site.place(), message);
         about.iter().flatten().fold(error, |error, entry| {
             self.shapes[entry.index()].explain(&self.draft.entries[entry.index()], error)
         })
@@ -140,13 +142,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub fn require(&mut self, entry: EntryId) {
-        let needed = false;
-        self.steps.push(Step::Require { entry, needed });
-    }
-
     /// Carries out an operation whose operands have its types already.
-    pub fn apply(&mut self, op: Op, operands: &[&Typed]) -> Result<Typed, Error> {
+    pub fn apply(&mut self, op: Op, operands: &[&Typed]) -> Result<Typed> {
         let result = op.signature().result;
         let constants = self.constants(operands)?;
         let zero_divisor = matches!(
@@ -177,7 +174,7 @@ impl<'a> Emitter<'a> {
         })
     }
 
-    fn always_faults(&self, fault: Fault) -> Error {
+    fn always_faults(&self, fault: Fault) -> Diagnostic {
         let error = self.error(format!("this always fails: {fault}"), &[]);
         match fault {
             Fault::Overflow => error.help("whole numbers have 32 bits: write `2.0` for a real"),
@@ -186,7 +183,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// The operands, if all are constants. A constant text that fits no cell is an error.
-    fn constants(&self, operands: &[&Typed]) -> Result<Option<Constants>, Error> {
+    fn constants(&self, operands: &[&Typed]) -> Result<Option<Constants>> {
         let mut constants = Vec::new();
         for constant in operands.iter().filter_map(|operand| operand.constant()) {
             let cell = constant.cell();
@@ -196,7 +193,7 @@ impl<'a> Emitter<'a> {
         Ok((constants.len() == operands.len()).then_some(Constants(constants)))
     }
 
-    pub fn edit(&mut self, to: &Typed, edit: Edit, from: &Typed) -> Result<(), Error> {
+    pub fn edit(&mut self, to: &Typed, edit: Edit, from: &Typed) -> Result<()> {
         self.constants(&[from])?;
         self.steps.push(Step::Edit {
             to: to.operand.clone(),
@@ -207,7 +204,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// A new text made of parts, each with the most bytes that it can add.
-    pub fn build_text(&mut self, parts: &[(Edit, Typed, usize)]) -> Result<Typed, Error> {
+    pub fn build_text(&mut self, parts: &[(Edit, Typed, usize)]) -> Result<Typed> {
         let mut cell = [0; text::words_for(text::MAX_BYTES)];
         let mut all_constant = true;
         for (edit, part, _) in parts {
@@ -239,7 +236,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Copies a value to a place of its type.
-    pub fn copy(&mut self, to: &Typed, from: &Typed) -> Result<(), Error> {
+    pub fn copy(&mut self, to: &Typed, from: &Typed) -> Result<()> {
         if to.operand == from.operand {
             return Ok(());
         }
@@ -258,7 +255,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Keeps an entry's present value, for use after something that may write the entry.
-    pub fn pin(&mut self, value: Typed) -> Result<Typed, Error> {
+    pub fn pin(&mut self, value: Typed) -> Result<Typed> {
         if !matches!(value.operand, Operand::Entry(_)) || value.stored() == Type::Opaque {
             return Ok(value);
         }
@@ -274,8 +271,8 @@ impl<'a> Emitter<'a> {
     pub fn block<T>(
         &mut self,
         steps: Vec<Step>,
-        emit: impl FnOnce(&mut Self) -> Result<T, Error>,
-    ) -> Result<(Vec<Step>, T), Error> {
+        emit: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(Vec<Step>, T)> {
         let outer = std::mem::replace(&mut self.steps, steps);
         let value = emit(self)?;
         Ok((std::mem::replace(&mut self.steps, outer), value))
@@ -295,11 +292,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Emits steps that run only if `test` holds.
-    pub fn when(
-        &mut self,
-        test: Test,
-        emit: impl FnOnce(&mut Self) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    pub fn when(&mut self, test: Test, emit: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let (then, ()) = self.block(Vec::new(), emit)?;
         self.branch(test, then, Vec::new());
         Ok(())

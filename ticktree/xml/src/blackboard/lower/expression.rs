@@ -7,7 +7,7 @@ use ticktree_core::script::{EntryId, Type};
 
 use super::convert::narrow;
 use super::emit::{Emitter, Typed, flag, int};
-use crate::blackboard::Error;
+use crate::Result;
 use crate::blackboard::constant::describe;
 use crate::blackboard::infer::Sort;
 use crate::blackboard::step::{Step, Storage, Test};
@@ -25,12 +25,12 @@ pub(super) enum Want {
 }
 
 impl Emitter<'_> {
-    pub fn expression(&mut self, expr: &Expr, want: Want) -> Result<Typed, Error> {
+    pub fn expression(&mut self, expr: &Expr, want: Want) -> Result<Typed> {
         let outer = self.site.range.replace(expr.range.clone());
         let value = match &expr.term {
             Term::Literal(constant) => Ok(constant.clone().into()),
             &Term::Entry(entry) => {
-                self.require(entry);
+                self.steps.push(Step::Require(entry));
                 Ok(self.entry(entry))
             }
             Term::Unary(unary, operand) => self.unary(*unary, operand),
@@ -50,7 +50,7 @@ impl Emitter<'_> {
         value
     }
 
-    pub fn condition(&mut self, expr: &Expr) -> Result<Typed, Error> {
+    pub fn condition(&mut self, expr: &Expr) -> Result<Typed> {
         let value = self.with_printing(false, |this| this.expression(expr, Want::Value))?;
         let outer = self.site.range.replace(expr.range.clone());
         let truth = self.truth(value);
@@ -66,7 +66,7 @@ impl Emitter<'_> {
     }
 
     /// Both operands, left first. The left keeps its value if the right assigns to it.
-    fn pair(&mut self, [a, b]: &[Expr; 2], want: Want) -> Result<(Typed, Typed), Error> {
+    fn pair(&mut self, [a, b]: &[Expr; 2], want: Want) -> Result<(Typed, Typed)> {
         let mut left = self.expression(a, want)?;
         if b.writes {
             left = self.pin(left)?;
@@ -74,7 +74,7 @@ impl Emitter<'_> {
         Ok((left, self.expression(b, want)?))
     }
 
-    fn unary(&mut self, unary: Unary, operand: &Expr) -> Result<Typed, Error> {
+    fn unary(&mut self, unary: Unary, operand: &Expr) -> Result<Typed> {
         if unary == Unary::Not {
             let truth = self.condition(operand)?;
             return self.apply(Op::Not, &[&truth]);
@@ -98,7 +98,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn join(&mut self, operands: &[Expr; 2]) -> Result<Typed, Error> {
+    fn join(&mut self, operands: &[Expr; 2]) -> Result<Typed> {
         let (a, b) = self.with_printing(true, |this| this.pair(operands, Want::Printed))?;
         if a.stored() != Type::Text && b.stored() != Type::Text {
             let error = self.error("`..` needs a text on one side", &[a.from, b.from]);
@@ -107,12 +107,12 @@ impl Emitter<'_> {
         self.concatenate(a, b)
     }
 
-    fn concatenate(&mut self, a: Typed, b: Typed) -> Result<Typed, Error> {
+    fn concatenate(&mut self, a: Typed, b: Typed) -> Result<Typed> {
         let parts = [self.print(a)?, self.print(b)?].concat();
         self.build_text(&parts)
     }
 
-    fn binary(&mut self, binary: Binary, a: Typed, b: Typed, want: Want) -> Result<Typed, Error> {
+    fn binary(&mut self, binary: Binary, a: Typed, b: Typed, want: Want) -> Result<Typed> {
         if binary == Binary::Add && a.stored() == Type::Text && b.stored() == Type::Text {
             return self.concatenate(a, b);
         }
@@ -160,7 +160,7 @@ impl Emitter<'_> {
         mut left: Typed,
         comparisons: &[Comparison],
         operands: &[Expr],
-    ) -> Result<Typed, Error> {
+    ) -> Result<Typed> {
         if operands[0].writes {
             left = self.pin(left)?;
         }
@@ -181,7 +181,7 @@ impl Emitter<'_> {
         Ok(all)
     }
 
-    fn choose(&mut self, operands: &[Expr; 3], want: Want) -> Result<Typed, Error> {
+    fn choose(&mut self, operands: &[Expr; 3], want: Want) -> Result<Typed> {
         let [test, then, otherwise] = operands;
         let test = Test::True(self.condition(test)?.operand);
         let (then, a) = self.block(Vec::new(), |this| this.expression(then, want))?;
@@ -225,7 +225,7 @@ impl Emitter<'_> {
         Ok(chosen)
     }
 
-    fn assign(&mut self, entry: EntryId, how: Assignment, value: &Expr) -> Result<Typed, Error> {
+    fn assign(&mut self, entry: EntryId, how: Assignment, value: &Expr) -> Result<Typed> {
         // If the assignment's own value is printed, this marks the entry as printed.
         self.entry(entry);
         let shape = &self.shapes[entry.index()];
@@ -237,12 +237,12 @@ impl Emitter<'_> {
             let Assignment::Update(binary) = how else {
                 let value = this.expression(value, want)?;
                 if how == Assignment::Replace {
-                    this.require(entry);
+                    this.steps.push(Step::Require(entry));
                 }
                 return this.store(entry, value);
             };
             let change = this.expression(value, Want::Value)?;
-            this.require(entry);
+            this.steps.push(Step::Require(entry));
             let old = this.entry(entry);
             let both_texts = old.stored() == Type::Text && change.stored() == Type::Text;
             if binary == Binary::Add && both_texts && old.operand != change.operand {

@@ -5,15 +5,16 @@ use ticktree_core::script::{EntryId, Type};
 
 use super::emit::{Emitter, Typed, flag, int, literal_text};
 use super::expression::Want;
+use crate::Result;
 use crate::blackboard::constant::describe;
 use crate::blackboard::draft::{Job, Queue};
-use crate::blackboard::error::quoted;
 use crate::blackboard::step::{Operand, Step, Storage, Test};
-use crate::blackboard::{Binding, Constant, Error};
+use crate::blackboard::{Binding, Constant};
+use crate::diagnostic::quoted;
 
 impl Emitter<'_> {
     /// Emits a job's steps, and gives its result: a `bool` or an `i32`.
-    pub fn job(&mut self, job: &Job) -> Result<Typed, Error> {
+    pub fn job(&mut self, job: &Job) -> Result<Typed> {
         match job {
             Job::Code { statements, test } => {
                 let (effects, last) = statements.split_at(statements.len() - usize::from(*test));
@@ -24,7 +25,7 @@ impl Emitter<'_> {
                     .map_or(Ok(flag(true)), |last| self.condition(last))
             }
             &Job::Count(entry) => {
-                self.require(entry);
+                self.steps.push(Step::Require(entry));
                 let count = self.entry(entry);
                 self.convert(count, Type::Int)
             }
@@ -51,8 +52,8 @@ impl Emitter<'_> {
     fn result(
         &mut self,
         otherwise: Typed,
-        emit: impl FnOnce(&mut Self, &Typed) -> Result<(), Error>,
-    ) -> Result<Typed, Error> {
+        emit: impl FnOnce(&mut Self, &Typed) -> Result<()>,
+    ) -> Result<Typed> {
         let result = self.temp(otherwise.storage);
         self.copy(&result, &otherwise)?;
         emit(self, &result)?;
@@ -63,18 +64,18 @@ impl Emitter<'_> {
     fn with_value(
         &mut self,
         port: &Binding,
-        emit: impl FnOnce(&mut Self, Typed) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+        emit: impl FnOnce(&mut Self, Typed) -> Result<()>,
+    ) -> Result<()> {
         match *port {
             Binding::Literal(ref text) => emit(self, literal_text(text)),
             Binding::Entry(entry) => {
-                let (value, needed) = (self.entry(entry), false);
-                self.when(Test::IsSet { entry, needed }, |this| emit(this, value))
+                let value = self.entry(entry);
+                self.when(Test::IsSet(entry), |this| emit(this, value))
             }
         }
     }
 
-    fn set(&mut self, to: EntryId, from: &Binding) -> Result<Typed, Error> {
+    fn set(&mut self, to: EntryId, from: &Binding) -> Result<Typed> {
         let stored = self.entry(to).stored();
         if let Binding::Literal(text) = from {
             let value = Constant::parse(text, stored).unwrap_or(Constant::Text(text.clone()));
@@ -88,7 +89,7 @@ impl Emitter<'_> {
         })
     }
 
-    fn updated(&mut self, entry: EntryId, seen: EntryId) -> Result<Typed, Error> {
+    fn updated(&mut self, entry: EntryId, seen: EntryId) -> Result<Typed> {
         let writes = Typed {
             operand: Operand::Writes(entry),
             ..int(0)
@@ -103,7 +104,7 @@ impl Emitter<'_> {
         })
     }
 
-    fn switch(&mut self, variable: &Binding, cases: &[Binding]) -> Result<Typed, Error> {
+    fn switch(&mut self, variable: &Binding, cases: &[Binding]) -> Result<Typed> {
         self.result(int(cases.len() as i32), |this, chosen| {
             this.with_value(variable, |this, value| this.cases(&value, cases, 0, chosen))
         })
@@ -116,7 +117,7 @@ impl Emitter<'_> {
         cases: &[Binding],
         position: usize,
         chosen: &Typed,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let Some(case) = cases.get(position) else {
             return Ok(());
         };
@@ -135,7 +136,7 @@ impl Emitter<'_> {
     }
 
     /// Whether two values are equal as texts or as numbers. It never faults.
-    fn matches(&mut self, a: Typed, b: Typed) -> Result<Typed, Error> {
+    fn matches(&mut self, a: Typed, b: Typed) -> Result<Typed> {
         let (other, text) = match (a.stored(), b.stored()) {
             (Type::Text, Type::Text) if a.constant().is_some() => (b, a),
             (_, Type::Text) => (a, b),
@@ -162,7 +163,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn check(&mut self, [a, b]: &[Binding; 2], stored: Type) -> Result<Typed, Error> {
+    fn check(&mut self, [a, b]: &[Binding; 2], stored: Type) -> Result<Typed> {
         self.result(flag(false), |this, equal| {
             this.with_value(a, |this, a| {
                 this.with_value(b, |this, b| {
@@ -196,7 +197,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn start_queue(&mut self, queue: &Queue) -> Result<(), Error> {
+    fn start_queue(&mut self, queue: &Queue) -> Result<()> {
         if self.consumed(queue) != queue.rest {
             return Ok(());
         }
@@ -213,12 +214,7 @@ impl Emitter<'_> {
         })
     }
 
-    fn pop_queue(
-        &mut self,
-        queue: &Queue,
-        item: Type,
-        value: Option<EntryId>,
-    ) -> Result<Typed, Error> {
+    fn pop_queue(&mut self, queue: &Queue, item: Type, value: Option<EntryId>) -> Result<Typed> {
         let rest = self.consumed(queue);
         let rest = self.entry(rest);
         if let Binding::Literal(items) = &queue.items {
@@ -246,7 +242,7 @@ impl Emitter<'_> {
         item: Type,
         position: &Typed,
         value: Option<EntryId>,
-    ) -> Result<Typed, Error> {
+    ) -> Result<Typed> {
         let items = list.split_terminator(';').map(|text| {
             Constant::parse(text, item).ok_or_else(|| {
                 let message = format!("the item {} is not {}", quoted(text), describe(item));
@@ -276,7 +272,7 @@ impl Emitter<'_> {
         first: usize,
         position: &Typed,
         value: EntryId,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let (low, high) = match items {
             [] => return Ok(()),
             [item] => return self.store(value, item.clone().into()).map(drop),

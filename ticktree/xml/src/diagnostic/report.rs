@@ -1,19 +1,15 @@
 //! Errors and warnings that point at the user's text.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::{Place, limits};
+use super::names::{clipped, nearest, quoted};
+use super::source::Place;
 
 /// Characters of a line that are shown before a place, and from it onwards.
 const SHOWN_BEFORE: usize = 200;
 const SHOWN_ONWARDS: usize = 70;
-/// Characters of a name that are repeated in a message.
-const SHOWN_NAME: usize = 80;
-/// Names that are listed in a message.
-const SHOWN_NAMES: usize = 30;
-
 /// Whether a [`Diagnostic`] stops the tree from loading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -30,6 +26,7 @@ pub enum Severity {
 /// It prints as the cause, an excerpt of each place, and the remedy. It has no `error:` or
 /// `warning:` in front, and is short however long the user's line is.
 #[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Diagnostic {
     /// How much it matters.
     pub severity: Severity,
@@ -83,6 +80,23 @@ impl Diagnostic {
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
+    }
+
+    /// Sets the remedy to "did you mean …?" if `name` looks like a slip for a `known` name. If it
+    /// does not, the remedy stays as it was.
+    pub fn did_you_mean<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        match nearest(name, known) {
+            Some(meant) => self.help(format!("did you mean {}?", quoted(meant))),
+            None => self,
+        }
+    }
+
+    /// Gives it this place if it has none.
+    pub(crate) fn or_at(self, place: &Place) -> Self {
+        match self.places.is_empty() {
+            true => self.also(place, ""),
+            false => self,
+        }
     }
 
     pub(crate) fn into_warning(mut self) -> Self {
@@ -151,87 +165,4 @@ fn with_excerpt<'a>(group: Group<'a>, place: &'a Place, remark: &'a str) -> Grou
             .line_start(place.line())
             .annotation(mark),
     )
-}
-
-/// The first `most` characters of a text.
-pub(crate) fn clipped(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((at, _)) => format!("{}…", &text[..at]),
-        None => text.to_owned(),
-    }
-}
-
-/// A name from a file, made fit for one line of a terminal.
-pub fn printable(name: &str) -> String {
-    let mut shown = String::new();
-    for character in clipped(name, SHOWN_NAME).chars() {
-        if character.is_control() {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
-}
-
-/// A name as it stands in a message.
-pub fn quoted(name: &str) -> String {
-    format!("`{}`", printable(name))
-}
-
-/// Names as they stand in a message.
-pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
-    let mut names = names.into_iter();
-    let shown = names.by_ref().take(SHOWN_NAMES);
-    let shown: Vec<_> = shown.map(|name| quoted(name.as_ref())).collect();
-    let mut list = shown.join(", ");
-    if let more @ 1.. = names.count() {
-        let _ = write!(list, " and {more} more");
-    }
-    list
-}
-
-/// The known name that `name` is most likely a slip for.
-pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    if name.len() > SHOWN_NAME {
-        return None;
-    }
-    let slips = if name.len() < 8 { 1 } else { 2 };
-    let name = name.to_lowercase();
-    known
-        .into_iter()
-        .filter(|known| known.len().abs_diff(name.len()) <= slips)
-        .map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known))
-        .filter(|&(distance, _)| distance <= slips)
-        .min()
-        .map(|(_, known)| known)
-}
-
-/// The warnings about one tree, each once.
-#[derive(Clone, Default)]
-pub(crate) struct Warnings {
-    kept: Vec<Diagnostic>,
-    more: bool,
-}
-
-impl Warnings {
-    pub(crate) fn push(&mut self, warning: Diagnostic) {
-        if self.more || self.kept.contains(&warning) {
-            return;
-        }
-        self.more = self.kept.len() == limits::WARNINGS;
-        self.kept.push(match self.more {
-            false => warning.into_warning(),
-            true => Diagnostic::without_place("further warnings are not shown").into_warning(),
-        });
-    }
-
-    /// Whether further warnings would be dropped, so that looking for them is wasted.
-    pub(crate) fn is_full(&self) -> bool {
-        self.more
-    }
-
-    pub(crate) fn as_slice(&self) -> &[Diagnostic] {
-        &self.kept
-    }
 }

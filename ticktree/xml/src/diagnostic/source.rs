@@ -1,4 +1,4 @@
-//! The text of a tree file, and places in it.
+//! The text of a file, and places in it.
 
 use std::fmt;
 use std::ops::Range;
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 /// One file, decoded.
+#[derive(Debug)]
 pub struct Source {
     path: PathBuf,
     text: String,
@@ -20,6 +21,11 @@ impl Source {
             text,
             line_starts: OnceLock::new(),
         })
+    }
+
+    /// The file, as the user named it.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// The whole text.
