@@ -20,12 +20,12 @@ const MAX_MESSAGE_CHARS: usize = 400;
 
 /// The text of a TOML file.
 #[derive(Clone, Debug)]
-pub struct Source(Arc<diagnostic::Source>);
+pub struct Source(Arc<diagnostic::SourceFile>);
 
 impl Source {
     /// Text that stands for the file at `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
-        Self(diagnostic::Source::new(path, text.into()))
+        Self(diagnostic::SourceFile::new(path, text.into()))
     }
 
     /// Reads a file in UTF-8, or in the encoding that its byte-order mark names.
@@ -38,7 +38,7 @@ impl Source {
             Ok(_) => format!("{name} is larger than 16 MB: split it into several files"),
             Err(error) => format!("cannot read {name}: {error}"),
         };
-        Err(Diagnostic::without_place(refusal))
+        Err(Diagnostic::without_span(refusal))
     }
 
     /// Where the file is.
@@ -60,12 +60,12 @@ impl Source {
 
     /// The line, from 1, on which a span starts.
     pub fn line(&self, span: &Range<usize>) -> usize {
-        self.0.place(span.clone()).line()
+        self.0.span(span.clone()).line()
     }
 
     /// An error that points at `span`. `help` may be empty.
     pub fn problem(&self, span: Range<usize>, cause: &str, help: &str) -> Diagnostic {
-        let mut error = Diagnostic::error(&self.0.place(span), clipped(cause, MAX_MESSAGE_CHARS));
+        let mut error = Diagnostic::error(&self.0.span(span), clipped(cause, MAX_MESSAGE_CHARS));
         error.help = (!help.is_empty()).then(|| clipped(help, MAX_MESSAGE_CHARS));
         error
     }

@@ -6,31 +6,31 @@ use std::sync::Arc;
 use serde_core::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use ticktree_xml::Result;
-use ticktree_xml::diagnostic::{Diagnostic, Place, Source};
+use ticktree_xml::diagnostic::{Diagnostic, SourceFile, Span};
 
 /// A well-formed value, not yet looked into.
 #[derive(Clone, Copy)]
 pub(crate) struct Json<'a> {
-    source: &'a Arc<Source>,
+    source: &'a Arc<SourceFile>,
     text: &'a str,
 }
 
 /// A string and its place.
-pub(crate) struct Text {
+pub(crate) struct JsonString {
     pub value: String,
-    pub place: Place,
+    pub span: Span,
 }
 
 impl<'a> Json<'a> {
-    pub fn parse(source: &'a Arc<Source>) -> Result<Self> {
+    pub fn parse(source: &'a Arc<SourceFile>) -> Result<Self> {
         let raw: &RawValue =
             serde_json::from_str(source.text()).map_err(|error| syntax_error(source, &error))?;
         let text = raw.get();
         Ok(Self { source, text })
     }
 
-    pub fn place(self) -> Place {
-        self.source.place_of(self.text)
+    pub fn span(self) -> Span {
+        self.source.span_of(self.text)
     }
 
     pub fn is_null(self) -> bool {
@@ -38,11 +38,11 @@ impl<'a> Json<'a> {
     }
 
     /// A string, without the spaces around it.
-    pub fn string(self) -> Option<Text> {
+    pub fn string(self) -> Option<JsonString> {
         let value: String = serde_json::from_str(self.text).ok()?;
-        Some(Text {
+        Some(JsonString {
             value: value.trim().to_owned(),
-            place: self.place(),
+            span: self.span(),
         })
     }
 
@@ -58,9 +58,9 @@ impl<'a> Json<'a> {
     }
 
     /// An object's members in their order, with any that are repeated.
-    pub fn members(self) -> Option<Vec<(Text, Self)>> {
+    pub fn members(self) -> Option<Vec<(JsonString, Self)>> {
         let mut parser = serde_json::Deserializer::from_str(self.text);
-        let members = parser.deserialize_map(Members).ok()?.into_iter();
+        let members = parser.deserialize_map(MembersVisitor).ok()?.into_iter();
         members
             .map(|(key, value)| Some((self.part(key).string()?, self.part(value))))
             .collect()
@@ -72,9 +72,9 @@ impl<'a> Json<'a> {
     }
 }
 
-struct Members;
+struct MembersVisitor;
 
-impl<'de> Visitor<'de> for Members {
+impl<'de> Visitor<'de> for MembersVisitor {
     type Value = Vec<(&'de RawValue, &'de RawValue)>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -86,14 +86,14 @@ impl<'de> Visitor<'de> for Members {
     }
 }
 
-fn syntax_error(source: &Arc<Source>, error: &serde_json::Error) -> Diagnostic {
+fn syntax_error(source: &Arc<SourceFile>, error: &serde_json::Error) -> Diagnostic {
     let lines = source.text().split_inclusive('\n');
     let line_start: usize = lines.take(error.line() - 1).map(str::len).sum();
     let at = line_start + error.column().saturating_sub(1);
     let message = error.to_string();
     let cause = message.split(" at line ").next().unwrap_or_default();
     Diagnostic::error(
-        &source.place(at..at + 1),
+        &source.span(at..at + 1),
         format!("this is not JSON: {cause}"),
     )
     .help("JSON has straight double quotes, no comments, and no comma before `]` or `}`")

@@ -6,8 +6,13 @@
 //! # Ok::<(), ticktree_chart::Diagnostic>(())
 //! ```
 //!
-//! The stages are `json` (values with their places), `read` (the file's shape), `resolve` (its
-//! names) and `generate`. `docs/state-machine.md` describes the format.
+//! The file lists states, each with its parent and its transitions; `docs/state-machine.md` describes
+//! the format. The generated Rust has an enum of the states, an enum of the events, and a `match` that
+//! gives each transition's target and priority. What a state *does* is left to the firmware.
+//!
+//! There are four stages. `json` parses values that remember where they stand, so that every error
+//! can show its line. `read` checks the keys and the types of their values. `resolve` turns names into
+//! positions, and refuses unknown names and cycles. `generate` prints the Rust.
 
 mod generate;
 mod json;
@@ -19,7 +24,7 @@ use std::{env, fs};
 
 pub use ticktree_xml::Diagnostic;
 use ticktree_xml::Result;
-use ticktree_xml::diagnostic::{self, Place, Source, quoted};
+use ticktree_xml::diagnostic::{self, SourceFile, Span, quoted};
 
 /// The most states, and the most events, in one machine.
 pub const MAX_NAMES: usize = 4096;
@@ -29,36 +34,36 @@ pub const MAX_FILE_BYTES: usize = diagnostic::MAX_FILE_BYTES;
 /// A machine whose names all resolve and whose parents form no cycle.
 #[derive(Clone, Debug)]
 pub struct Chart {
-    name: Name,
-    states: Vec<State>,
-    events: Vec<Name>,
+    name: ChartName,
+    states: Vec<ChartState>,
+    events: Vec<ChartName>,
 }
 
 /// A name from the file.
 #[derive(Clone, Debug)]
-pub struct Name {
+pub struct ChartName {
     /// As it was written.
     pub text: String,
     /// As it is spelt in Rust.
     pub identifier: String,
     /// Where it first stands.
-    pub place: Place,
+    pub span: Span,
 }
 
 /// A state. Other states and events are given by their positions in the [`Chart`].
 #[derive(Clone, Debug)]
-pub struct State {
+pub struct ChartState {
     /// Its name.
-    pub name: Name,
+    pub name: ChartName,
     /// The state that holds it.
     pub parent: Option<usize>,
     /// At most one for each event.
-    pub transitions: Vec<Transition>,
+    pub transitions: Vec<ChartTransition>,
 }
 
 /// A way out of a state.
 #[derive(Clone, Debug)]
-pub struct Transition {
+pub struct ChartTransition {
     /// What causes it.
     pub event: usize,
     /// The larger number goes first.
@@ -72,7 +77,7 @@ pub struct Transition {
 impl Chart {
     /// Reads a file. If `machine` is given, the root key has to be that name.
     pub fn load(path: &Path, machine: Option<&str>) -> Result<Self> {
-        let refuse = |cause| Diagnostic::without_place(format!("{}: {cause}", path.display()));
+        let refuse = |cause| Diagnostic::without_span(format!("{}: {cause}", path.display()));
         let bytes = diagnostic::read_file(path)
             .map_err(|error| refuse(format!("cannot read it: {error}")))?;
         if bytes.len() > MAX_FILE_BYTES {
@@ -86,22 +91,22 @@ impl Chart {
 
     /// Reads a text that stands for the file at `path`.
     pub fn parse(path: impl Into<PathBuf>, text: &str, machine: Option<&str>) -> Result<Self> {
-        let source = Source::new(path, text.to_owned());
+        let source = SourceFile::new(path, text.to_owned());
         resolve::resolve(read::read(&source, machine)?)
     }
 
     /// The root key.
-    pub fn name(&self) -> &Name {
+    pub fn name(&self) -> &ChartName {
         &self.name
     }
 
     /// The states, the initial one first.
-    pub fn states(&self) -> &[State] {
+    pub fn states(&self) -> &[ChartState] {
         &self.states
     }
 
     /// The events, in the order in which they first appear.
-    pub fn events(&self) -> &[Name] {
+    pub fn events(&self) -> &[ChartName] {
         &self.events
     }
 
@@ -124,9 +129,9 @@ impl Chart {
         }
         let unreached = (self.states.iter().zip(is_reached)).filter(|(_, is_reached)| !is_reached);
         unreached
-            .map(|(State { name, .. }, _)| {
+            .map(|(ChartState { name, .. }, _)| {
                 let quoted = quoted(&name.text);
-                Diagnostic::warning(&name.place, format!("no transition reaches {quoted}"))
+                Diagnostic::warning(&name.span, format!("no transition reaches {quoted}"))
                     .help("make it a `Target`: entering a parent enters none of its children")
             })
             .collect()
@@ -139,9 +144,9 @@ pub fn compile(path: impl AsRef<Path>, machine: &str) -> Result<()> {
     println!("cargo::rerun-if-changed={}", path.display());
     let rust = Chart::load(path, Some(machine))?.to_rust();
     let folder = env::var_os("OUT_DIR")
-        .ok_or_else(|| Diagnostic::without_place("OUT_DIR is not set: call this from build.rs"))?;
+        .ok_or_else(|| Diagnostic::without_span("OUT_DIR is not set: call this from build.rs"))?;
     let output = Path::new(&folder).join(path.with_extension("rs").file_name().unwrap_or_default());
     fs::write(&output, rust).map_err(|error| {
-        Diagnostic::without_place(format!("cannot write {}: {error}", output.display()))
+        Diagnostic::without_span(format!("cannot write {}: {error}", output.display()))
     })
 }

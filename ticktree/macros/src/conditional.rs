@@ -8,7 +8,7 @@ use quote::quote;
 
 /// The two calls, if any node has a condition.
 pub fn split(input: &TokenStream, this_macro: &TokenStream) -> Option<TokenStream> {
-    let Variants {
+    let CfgVariants {
         condition,
         with,
         without,
@@ -19,14 +19,14 @@ pub fn split(input: &TokenStream, this_macro: &TokenStream) -> Option<TokenStrea
     })
 }
 
-struct Variants {
+struct CfgVariants {
     /// With its parentheses.
     condition: Group,
     with: TokenStream,
     without: TokenStream,
 }
 
-fn within_braces(tokens: &[TokenTree]) -> Option<Variants> {
+fn within_braces(tokens: &[TokenTree]) -> Option<CfgVariants> {
     tokens.iter().enumerate().find_map(|(position, token)| {
         let TokenTree::Group(braces) = token else {
             return None;
@@ -39,7 +39,7 @@ fn within_braces(tokens: &[TokenTree]) -> Option<Variants> {
         let (before, after) = (&tokens[..position], &tokens[position + 1..]);
         let [with, without] = [inner.with, inner.without]
             .map(|children| quote!(#(#before)* { #children } #(#after)*));
-        Some(Variants {
+        Some(CfgVariants {
             condition: inner.condition,
             with,
             without,
@@ -47,7 +47,7 @@ fn within_braces(tokens: &[TokenTree]) -> Option<Variants> {
     })
 }
 
-fn among(nodes: &[TokenTree]) -> Option<Variants> {
+fn among(nodes: &[TokenTree]) -> Option<CfgVariants> {
     let (start, condition) = nodes
         .windows(2)
         .enumerate()
@@ -57,7 +57,7 @@ fn among(nodes: &[TokenTree]) -> Option<Variants> {
         .iter()
         .skip_while(|token| !is_punct(token, ','))
         .skip(1);
-    Some(Variants {
+    Some(CfgVariants {
         condition,
         with: quote!(#(#before)* #(#rest)*),
         without: quote!(#(#before)* #(#after)*),

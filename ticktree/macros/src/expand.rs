@@ -4,21 +4,20 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
-use ticktree_codegen::{Category, Description, Field, Glue, Graph, LeafCode, NodeInfo};
-use ticktree_core::Hooks;
+use ticktree_codegen::{Field, Glue, Graph, LeafCode};
 
-use crate::syntax::{Declaration, Leaf};
+use crate::syntax::{LeafCall, TreeDeclaration};
 
-pub fn compiled(declaration: Declaration) -> Result<TokenStream> {
+pub fn compiled(declaration: TreeDeclaration) -> Result<TokenStream> {
     let graph = lower(&declaration, "struct")?;
-    let Declaration {
+    let TreeDeclaration {
         attributes,
         visibility,
         name,
         context,
         ..
     } = &declaration;
-    let mut pasted = Pasted::default();
+    let mut pasted = UserTokens::default();
 
     // Each leaf gets a function of its own, so that the user's names never meet generated ones.
     let mut functions = TokenStream::new();
@@ -37,11 +36,11 @@ pub fn compiled(declaration: Declaration) -> Result<TokenStream> {
         .iter()
         .enumerate()
         .map(|(id, leaf)| match leaf {
-            Leaf::Condition(call) => LeafCode {
+            LeafCall::Condition(call) => LeafCode {
                 call: function("condition", id, call, quote!(bool)),
                 halt: None,
             },
-            Leaf::Action { call, halt } => LeafCode {
+            LeafCall::Action { call, halt } => LeafCode {
                 call: function("action", id, call, quote!(::ticktree::Answer)),
                 halt: halt
                     .as_ref()
@@ -72,20 +71,20 @@ pub fn compiled(declaration: Declaration) -> Result<TokenStream> {
         fields,
         leaves,
         node_names: node_names(&declaration),
-        description: Some(describe(&declaration)),
+        description: Some(declaration.description.to_rust()),
         ..Glue::default()
     };
     let tree = pasted.put_back(graph.print(&glue).parse()?);
     Ok(quote! { #tree #[allow(dead_code, clippy::unused_unit)] impl #name { #functions } })
 }
 
-pub fn table(declaration: Declaration) -> Result<TokenStream> {
+pub fn table(declaration: TreeDeclaration) -> Result<TokenStream> {
     let graph = lower(&declaration, "static")?;
     if let Some(control) = declaration.controls.first() {
         let remedy = "a table gets its control nodes from `Bindings`: build it with `Builder`, or use `tree!`";
         return Err(Error::new(control.ty.span(), remedy));
     }
-    let Declaration {
+    let TreeDeclaration {
         attributes,
         visibility,
         name,
@@ -104,14 +103,14 @@ pub fn table(declaration: Declaration) -> Result<TokenStream> {
         .map(|word| word.0)
         .map(|fields| quote!(::ticktree::table::Word([#(#fields),*])));
     let leaves = leaves.iter().map(|leaf| match leaf {
-        Leaf::Condition(call) => quote!(condition(#call)),
-        Leaf::Action { call, halt: None } => quote!(action(#call)),
-        Leaf::Action {
+        LeafCall::Condition(call) => quote!(condition(#call)),
+        LeafCall::Action { call, halt: None } => quote!(action(#call)),
+        LeafCall::Action {
             call,
             halt: Some(halt),
         } => quote!(haltable(#call, #halt)),
     });
-    let description: TokenStream = describe(&declaration).parse()?;
+    let description: TokenStream = declaration.description.to_rust().parse()?;
     Ok(quote! {
         #(#attributes)*
         #[allow(long_running_const_eval)]
@@ -125,50 +124,31 @@ pub fn table(declaration: Declaration) -> Result<TokenStream> {
     })
 }
 
-fn lower(declaration: &Declaration, keyword: &str) -> Result<Graph> {
+fn lower(declaration: &TreeDeclaration, keyword: &str) -> Result<Graph> {
     if declaration.keyword != keyword {
         return Err(Error::new(
             declaration.keyword.span(),
             format!("expected `{keyword}`"),
         ));
     }
-    let nodes = declaration.nodes.iter();
-    let nodes: Vec<_> = nodes.map(|it| (it.parent, it.node, Hooks::NONE)).collect();
-    Graph::from_nodes(&nodes).map_err(|error| {
+    Graph::from_nodes(&declaration.nodes).map_err(|error| {
         let span = error.node().map_or(declaration.name.span(), |node| {
-            declaration.nodes[node.index()].span
+            declaration.spans[node.index()]
         });
         Error::new(span, error)
     })
 }
 
-fn node_names(declaration: &Declaration) -> Vec<String> {
-    declaration
-        .nodes
-        .iter()
-        .map(|node| node.name.clone())
-        .collect()
-}
-
-fn describe(declaration: &Declaration) -> String {
-    let mut description = Description::<()>::default();
-    for node in &declaration.nodes {
-        let parent = node.parent.map(|id| &description.nodes[id.index()]);
-        description.nodes.push(NodeInfo {
-            name: node.name.clone(),
-            type_name: node.name.clone(),
-            category: Category::of(node.node),
-            depth: parent.map_or(0, |parent| parent.depth + 1),
-        });
-    }
-    description.to_rust()
+fn node_names(declaration: &TreeDeclaration) -> Vec<String> {
+    let nodes = declaration.description.nodes.iter();
+    nodes.map(|node| node.name.clone()).collect()
 }
 
 /// The user's tokens, which pass through the printer as placeholders so that they keep their spans.
 #[derive(Default)]
-struct Pasted(Vec<TokenStream>);
+struct UserTokens(Vec<TokenStream>);
 
-impl Pasted {
+impl UserTokens {
     const PREFIX: &str = "__pasted_";
 
     fn keep(&mut self, tokens: impl ToTokens) -> String {

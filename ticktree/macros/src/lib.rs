@@ -1,4 +1,10 @@
 //! The `tree!` and `table!` macros. Use them through the `ticktree` crate, which has examples.
+//!
+//! Both do their work while the firmware is compiled. `syntax` parses the input into a list of nodes,
+//! and `settings` reads the built-in ones by the engine's table of nodes. `expand` has the engine lower
+//! that list to a graph of ops, exactly as for a tree file. It then prints the graph as Rust for
+//! `tree!`, or as the words of a table for `table!`. Before all that, `conditional` deals with any
+//! `#[cfg(…)]` on a node.
 
 mod conditional;
 mod expand;
@@ -43,7 +49,7 @@ pub fn table(input: TokenStream) -> TokenStream {
 fn run(
     input: TokenStream,
     this_macro: proc_macro2::TokenStream,
-    expand: fn(syntax::Declaration) -> syn::Result<proc_macro2::TokenStream>,
+    expand: fn(syntax::TreeDeclaration) -> syn::Result<proc_macro2::TokenStream>,
 ) -> TokenStream {
     let input = input.into();
     conditional::split(&input, &this_macro)

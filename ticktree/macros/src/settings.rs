@@ -8,12 +8,12 @@ use ticktree_core::node_table::{NodeSetting, SettingReader, read_node};
 use ticktree_core::{Node, Number};
 
 /// `name = literal`
-pub struct Setting {
+pub struct WrittenSetting {
     name: Ident,
     value: Lit,
 }
 
-impl Parse for Setting {
+impl Parse for WrittenSetting {
     fn parse(input: ParseStream) -> Result<Self> {
         let name = input.parse()?;
         input.parse::<Token![=]>()?;
@@ -27,8 +27,8 @@ impl Parse for Setting {
     }
 }
 
-pub fn node(kind: &Ident, settings: Vec<Setting>) -> Result<Node> {
-    let mut settings = Settings {
+pub fn node(kind: &Ident, settings: Vec<WrittenSetting>) -> Result<Node> {
+    let mut settings = LiteralReader {
         kind,
         unused: settings,
         known: Vec::new(),
@@ -43,13 +43,13 @@ pub fn node(kind: &Ident, settings: Vec<Setting>) -> Result<Node> {
     Ok(node)
 }
 
-struct Settings<'a> {
+struct LiteralReader<'a> {
     kind: &'a Ident,
-    unused: Vec<Setting>,
+    unused: Vec<WrittenSetting>,
     known: Vec<&'static str>,
 }
 
-impl SettingReader for Settings<'_> {
+impl SettingReader for LiteralReader<'_> {
     type Error = Error;
 
     fn number(&mut self, setting: NodeSetting) -> Result<Number> {
@@ -65,7 +65,7 @@ impl SettingReader for Settings<'_> {
     }
 }
 
-impl Settings<'_> {
+impl LiteralReader<'_> {
     fn get<T: FromStr>(&mut self, setting: NodeSetting) -> Result<T> {
         let (kind, name) = (self.kind, setting.name);
         self.known.push(name);

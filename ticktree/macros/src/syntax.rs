@@ -7,66 +7,58 @@ use syn::punctuated::Punctuated;
 use syn::{
     Attribute, Error, Expr, Ident, Result, Token, Type, Visibility, braced, parenthesized, token,
 };
-use ticktree_core::{ControlId, LeafId, MAX_DEPTH, Node, NodeId};
+use ticktree_codegen::{Category, Description, NodeInfo};
+use ticktree_core::{ControlId, Hooks, LeafId, MAX_DEPTH, Node, NodeId};
 
-use crate::settings::{self, Setting};
+use crate::settings::{self, WrittenSetting};
 
-pub struct Declaration {
+pub struct TreeDeclaration {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
     /// `struct` or `static`.
     pub keyword: Ident,
     pub name: Ident,
     pub context: Type,
-    pub nodes: Vec<DeclaredNode>,
-    pub leaves: Vec<Leaf>,
-    pub controls: Vec<Control>,
+    /// Parents first, as [`Graph::from_nodes`](ticktree_codegen::Graph::from_nodes) takes them.
+    pub nodes: Vec<(Option<NodeId>, Node, Hooks)>,
+    /// By `NodeId`, where each is written.
+    pub spans: Vec<Span>,
+    /// Their names, for tools that read the firmware's file.
+    pub description: Description<()>,
+    pub leaves: Vec<LeafCall>,
+    pub controls: Vec<ControlField>,
 }
 
-pub struct DeclaredNode {
-    pub parent: Option<NodeId>,
-    pub node: Node,
-    pub name: String,
-    pub span: Span,
-}
-
-pub enum Leaf {
+pub enum LeafCall {
     Action { call: Expr, halt: Option<Box<Expr>> },
     Condition(Expr),
 }
 
-pub struct Control {
+pub struct ControlField {
     pub ty: Type,
     pub initial: Expr,
 }
 
-impl Parse for Declaration {
+impl Parse for TreeDeclaration {
     fn parse(input: ParseStream) -> Result<Self> {
-        let attributes = input.call(Attribute::parse_outer)?;
-        let (visibility, keyword, name) = (
-            input.parse()?,
-            input.call(Ident::parse_any)?,
-            input.parse()?,
-        );
-        input.parse::<Token![for]>()?;
-        let context = input.parse()?;
-        let (nodes, leaves, controls) = Default::default();
         let mut declaration = Self {
-            attributes,
-            visibility,
-            keyword,
-            name,
-            context,
-            nodes,
-            leaves,
-            controls,
+            attributes: input.call(Attribute::parse_outer)?,
+            visibility: input.parse()?,
+            keyword: input.call(Ident::parse_any)?,
+            name: input.parse()?,
+            context: input.parse::<Token![for]>().and_then(|_| input.parse())?,
+            nodes: Vec::new(),
+            spans: Vec::new(),
+            description: Description::default(),
+            leaves: Vec::new(),
+            controls: Vec::new(),
         };
         declaration.children(input, None, 1)?;
         Ok(declaration)
     }
 }
 
-impl Declaration {
+impl TreeDeclaration {
     fn children(&mut self, input: ParseStream, parent: Option<NodeId>, depth: u16) -> Result<()> {
         if depth > MAX_DEPTH {
             return Err(input.error(format!("the tree has more than {MAX_DEPTH} levels")));
@@ -74,7 +66,7 @@ impl Declaration {
         let children;
         braced!(children in input);
         while !children.is_empty() {
-            let id = self.node(&children, parent)?;
+            let id = self.node(&children, parent, depth)?;
             if children.peek(token::Brace) {
                 self.children(&children, Some(id), depth + 1)?;
             }
@@ -85,7 +77,7 @@ impl Declaration {
         Ok(())
     }
 
-    fn node(&mut self, input: ParseStream, parent: Option<NodeId>) -> Result<NodeId> {
+    fn node(&mut self, input: ParseStream, parent: Option<NodeId>, depth: u16) -> Result<NodeId> {
         let kind: Ident = input.parse()?;
         let mut name = kind.to_string();
         let node = if ["action", "condition", "control"].contains(&name.as_str()) {
@@ -104,15 +96,19 @@ impl Declaration {
             if input.peek(token::Paren) {
                 let list;
                 parenthesized!(list in input);
-                settings.extend(Punctuated::<Setting, Token![,]>::parse_terminated(&list)?);
+                settings.extend(Punctuated::<WrittenSetting, Token![,]>::parse_terminated(
+                    &list,
+                )?);
             }
             settings::node(&kind, settings)?
         };
-        self.nodes.push(DeclaredNode {
-            parent,
-            node,
+        self.nodes.push((parent, node, Hooks::NONE));
+        self.spans.push(kind.span());
+        self.description.nodes.push(NodeInfo {
+            type_name: name.clone(),
             name,
-            span: kind.span(),
+            category: Category::of(node),
+            depth: usize::from(depth) - 1,
         });
         Ok(NodeId(self.nodes.len() as u16 - 1))
     }
@@ -125,7 +121,7 @@ impl Declaration {
             _ => kind.to_string(),
         };
         if kind == "condition" {
-            self.leaves.push(Leaf::Condition(call));
+            self.leaves.push(LeafCall::Condition(call));
             return Ok((Node::Condition(id), name));
         }
         let mut halt = None;
@@ -137,7 +133,7 @@ impl Declaration {
             arguments.parse::<Token![=]>()?;
             halt = Some(arguments.parse()?);
         }
-        self.leaves.push(Leaf::Action { call, halt });
+        self.leaves.push(LeafCall::Action { call, halt });
         Ok((Node::Action(id), name))
     }
 
@@ -149,7 +145,7 @@ impl Declaration {
             Type::Path(ty) => last_name(&ty.path),
             _ => "control".into(),
         };
-        self.controls.push(Control {
+        self.controls.push(ControlField {
             ty,
             initial: arguments.parse()?,
         });

@@ -4,7 +4,7 @@ use ticktree_core::nav2::{Nav2, PipelineSequence, RateController, RecoveryNode, 
 use ticktree_core::node_table::NodeKind;
 use ticktree_core::{Millis, NodeId};
 
-use crate::text::Text;
+use crate::text::SpannedText;
 use crate::{Diagnostic, Port, Result, setting};
 
 /// One use of a control node or decorator that is not built in.
@@ -55,7 +55,7 @@ impl Shipped {
     }
 
     /// Its type, as Rust.
-    pub fn rust_type(&self) -> String {
+    pub(crate) fn rust_type(&self) -> String {
         format!("::ticktree::nav2::{}", self.kind.name)
     }
 
@@ -65,7 +65,7 @@ impl Shipped {
     }
 
     /// Reads a node of [`NodeForm::Nav2`](ticktree_core::node_table::NodeForm::Nav2). None has more than one setting.
-    pub(crate) fn read(kind: &'static NodeKind, setting: &Text) -> Result<Self> {
+    pub(crate) fn read(kind: &'static NodeKind, setting: &SpannedText) -> Result<Self> {
         let (value, arguments) = match kind.name {
             "RecoveryNode" => {
                 let retries = setting::whole(setting, 0, u32::MAX)?;
@@ -97,11 +97,11 @@ impl Shipped {
 }
 
 /// Rounds up, so that the rate is never passed.
-fn period(hz: &Text) -> Result<Millis> {
+fn period(hz: &SpannedText) -> Result<Millis> {
     let period = (1000.0 / setting::real(hz)?).ceil();
     if !(1.0..=f64::from(i32::MAX)).contains(&period) {
         let message = "a rate must be above zero, and at least once in 24 days";
-        return Err(Diagnostic::error(&hz.place, message));
+        return Err(Diagnostic::error(&hz.span, message));
     }
     Ok(Millis(period as u32))
 }

@@ -5,20 +5,20 @@ use std::collections::HashMap;
 use crate::blackboard::{DeclaredPort, Direction};
 use crate::diagnostic::quoted;
 use crate::element::{Element, is_name};
-use crate::text::Text;
+use crate::text::SpannedText;
 use crate::warnings::Warnings;
 use crate::{Diagnostic, LeafKind, Result, limits};
 
 /// The five kinds of node that BehaviorTree.CPP tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Category {
+pub(crate) enum ModelCategory {
     Leaf(LeafKind),
     Control,
     Decorator,
     SubTree,
 }
 
-impl Category {
+impl ModelCategory {
     pub const ALL: [(&str, Self); 5] = [
         ("Action", Self::Leaf(LeafKind::Action)),
         ("Condition", Self::Leaf(LeafKind::Condition)),
@@ -47,14 +47,14 @@ pub(crate) const PORT_TAGS: [(&str, Direction); 4] = [
 ];
 
 /// What a file says of one of the user's nodes.
-pub(crate) struct Declaration {
-    pub id: Text,
-    pub category: Category,
+pub(crate) struct NodeDeclaration {
+    pub id: SpannedText,
+    pub category: ModelCategory,
     /// Sorted by name, each once.
     pub ports: Box<[DeclaredPort]>,
 }
 
-impl Declaration {
+impl NodeDeclaration {
     pub fn port(&self, name: &str) -> Option<&DeclaredPort> {
         let found = self.ports.binary_search_by_key(&name, |port| &port.name);
         found.ok().map(|position| &self.ports[position])
@@ -64,14 +64,14 @@ impl Declaration {
 /// Adds the declarations of one `<TreeNodesModel>`.
 pub(crate) fn read(
     model: &Element,
-    declarations: &mut HashMap<String, Declaration>,
+    declarations: &mut HashMap<String, NodeDeclaration>,
     warnings: &mut Warnings,
 ) -> Result<()> {
     for element in &model.children {
-        let category = Category::of_tag(crate::version3::tag(element.tag()));
+        let category = ModelCategory::of_tag(crate::version3::tag(element.tag()));
         if let (Some(category), Some(id)) = (category, element.get("ID")) {
             let ports = ports(element, warnings)?;
-            let declaration = Declaration {
+            let declaration = NodeDeclaration {
                 id: id.clone(),
                 category,
                 ports,
@@ -93,7 +93,7 @@ fn ports(node: &Element, warnings: &mut Warnings) -> Result<Box<[DeclaredPort]>>
             "this node passes the limit of {} ports",
             limits::ATTRIBUTES_PER_ELEMENT
         );
-        return Err(Diagnostic::error(&excess.name.place, message));
+        return Err(Diagnostic::error(&excess.name.span, message));
     }
     // Groot lists a subtree's flags among its ports.
     ports.retain(|port| !port.name.starts_with('_'));
@@ -104,7 +104,7 @@ fn ports(node: &Element, warnings: &mut Warnings) -> Result<Box<[DeclaredPort]>>
             "no port can be named {}, so this one is ignored",
             quoted(&name)
         );
-        warnings.push(Diagnostic::warning(&name.place, message));
+        warnings.push(Diagnostic::warning(&name.span, message));
     }
     ports.sort_by(|left, right| left.name.cmp(&right.name));
     ports.dedup_by(|left, right| *left.name == *right.name);

@@ -6,9 +6,9 @@ use crate::blackboard::{Port, Program};
 use ticktree_codegen::Graph;
 use ticktree_core::{Hooks, LeafId, Node, NodeId};
 
-use crate::outcomes::Behaviour;
+use crate::outcomes::NodeBehaviour;
 use crate::warnings::Warnings;
-use crate::{CustomControl, Diagnostic, Place, Supply};
+use crate::{CustomControl, Diagnostic, Span, Supply};
 
 /// A valid tree: every node has the children and settings that its kind needs.
 #[derive(Clone)]
@@ -21,7 +21,7 @@ pub struct Definition {
     pub(crate) graph: Graph,
     pub(crate) blackboard: Program,
     /// By `NodeId`, what each node may do.
-    pub(crate) behaviours: Vec<Behaviour>,
+    pub(crate) behaviours: Vec<NodeBehaviour>,
     pub(crate) substituted: Vec<(String, String)>,
     pub(crate) unused_trees: Vec<String>,
     pub(crate) warnings: Warnings,
@@ -47,7 +47,7 @@ pub struct TreeNode {
     /// Its level. The root's is 1.
     pub level: usize,
     /// Where it is written. The uses of a subtree share their places.
-    pub place: Place,
+    pub span: Span,
 }
 
 /// Whether a leaf may answer Running.
@@ -71,7 +71,7 @@ pub struct Leaf {
     /// Those that are given or have a default, by name.
     pub ports: Vec<Port>,
     /// Its first use.
-    pub place: Place,
+    pub span: Span,
 }
 
 impl Definition {
@@ -152,7 +152,7 @@ impl Definition {
         .map_or(String::new(), |meant| {
             format!("did you mean `{meant}`? If not, ")
         });
-        Err(Diagnostic::error(&node.place, message).help(format!(
+        Err(Diagnostic::error(&node.span, message).help(format!(
             "{hint}implement `ticktree::Control` in your firmware, or name a stand-in: `--as {theirs}={ours}`"
         )))
     }

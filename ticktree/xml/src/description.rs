@@ -74,7 +74,7 @@ impl Definition {
                     entries.extend(program.reads(script));
                     let words: Vec<&str> = written.split_whitespace().collect();
                     ScriptInfo {
-                        place: written.place.short(),
+                        place: written.span.short(),
                         text: clipped(&words.join(" "), SHOWN_SCRIPT),
                         entries: entries.iter().map(|entry| entry.0).collect(),
                     }

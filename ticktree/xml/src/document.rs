@@ -1,17 +1,17 @@
-//! The second stage: one file's elements are sorted into trees, includes and declarations.
+//! One file's elements are sorted into trees, includes and declarations.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::declaration::{self, Declaration};
-use crate::diagnostic::Source;
+use crate::declaration::{self, NodeDeclaration};
+use crate::diagnostic::SourceFile;
 use crate::diagnostic::{nearest, quoted};
 use crate::element::{self, Element, SHAPE_OF_A_FILE};
-use crate::text::Text;
-use crate::version3::Version;
+use crate::text::SpannedText;
+use crate::version3::FormatVersion;
 use crate::warnings::Warnings;
-use crate::{Diagnostic, Place, Result, version3};
+use crate::{Diagnostic, Result, Span, version3};
 
 const SECTIONS: [&str; 3] = ["BehaviorTree", "TreeNodesModel", "include"];
 /// What BehaviorTree.CPP calls the first tree that has no ID.
@@ -19,27 +19,27 @@ const UNNAMED_TREE: &str = "BehaviorTree_0";
 
 /// A `<BehaviorTree>`.
 pub(crate) struct TreeElement {
-    pub id: Text,
+    pub id: SpannedText,
     pub element: Element,
 }
 
 pub(crate) struct Include {
-    pub path: Text,
-    pub package: Option<Text>,
+    pub path: SpannedText,
+    pub package: Option<SpannedText>,
 }
 
 pub(crate) struct Document {
-    pub root: Place,
-    pub version: Version,
-    pub main: Option<Text>,
+    pub root: Span,
+    pub version: FormatVersion,
+    pub main: Option<SpannedText>,
     pub trees: Vec<TreeElement>,
     pub includes: Vec<Include>,
-    pub declarations: HashMap<String, Declaration>,
+    pub declarations: HashMap<String, NodeDeclaration>,
     pub warnings: Warnings,
 }
 
 impl Document {
-    pub fn parse(source: &Arc<Source>, parts: &mut usize) -> Result<Self> {
+    pub fn parse(source: &Arc<SourceFile>, parts: &mut usize) -> Result<Self> {
         let root = element::parse(source, parts)?;
         if root.tag() != "root" {
             let message = format!("the top element is {}, not `root`", quoted(root.tag()));
@@ -76,7 +76,7 @@ impl Document {
             let meant = nearest(name, ["BTCPP_format", "main_tree_to_execute"]);
             if let Some(meant) = meant.filter(|&meant| meant != name.as_str()) {
                 let message = format!("the attribute {} is ignored", quoted(name));
-                let warning = Diagnostic::warning(&name.place, message);
+                let warning = Diagnostic::warning(&name.span, message);
                 self.warnings
                     .push(warning.help(format!("did you mean `{meant}`?")));
             }
@@ -89,7 +89,7 @@ impl Document {
     fn add(&mut self, section: Element) -> Result<()> {
         match section.tag() {
             "BehaviorTree" => {
-                let unnamed = || Text::from(section.tag.clone()).respelt(UNNAMED_TREE);
+                let unnamed = || SpannedText::from(section.tag.clone()).respelt(UNNAMED_TREE);
                 let id = section.get("ID").cloned().unwrap_or_else(unnamed);
                 let element = section;
                 self.trees.push(TreeElement { id, element });
@@ -121,21 +121,21 @@ impl Document {
     }
 }
 
-pub(crate) fn stray_text(text: &Place) -> Diagnostic {
+pub(crate) fn stray_text(text: &Span) -> Diagnostic {
     Diagnostic::warning(text, "this text is not a node, and is ignored")
         .help("a node is written `<Name/>`, and a comment `<!-- … -->`")
 }
 
-fn version(root: &Element) -> Result<Version> {
+fn version(root: &Element) -> Result<FormatVersion> {
     let Some(format) = root.get("BTCPP_format") else {
         return Ok(version3::guess(root));
     };
     match format.trim().split('.').next() {
-        Some("3") => Ok(Version::Three),
-        Some("4") => Ok(Version::Four),
+        Some("3") => Ok(FormatVersion::Three),
+        Some("4") => Ok(FormatVersion::Four),
         _ => {
             let message = format!("format {} is not one that we read", quoted(format));
-            Err(Diagnostic::error(&format.place, message).help("`BTCPP_format` is 3 or 4"))
+            Err(Diagnostic::error(&format.span, message).help("`BTCPP_format` is 3 or 4"))
         }
     }
 }

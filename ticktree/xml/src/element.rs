@@ -1,4 +1,4 @@
-//! The first stage: bytes become XML elements that remember their places.
+//! Bytes become XML elements that remember their places.
 
 use std::sync::Arc;
 
@@ -7,22 +7,22 @@ use quick_xml::errors::{Error as XmlError, IllFormedError};
 use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
 
-use crate::diagnostic::{Source, clipped, quoted};
+use crate::diagnostic::{SourceFile, clipped, quoted};
 use crate::limits::{too_deep, too_many_nodes};
 
-use crate::text::{Attribute, Text, value_of};
-use crate::{Diagnostic, Place, Result, limits};
+use crate::text::{Attribute, SpannedText, value_of};
+use crate::{Diagnostic, Result, Span, limits};
 
 /// `<root>` and `<BehaviorTree>` stand above a tree's top node.
 const LEVELS_ABOVE_A_TREE: usize = 2;
 
 #[derive(Debug)]
 pub(crate) struct Element {
-    pub tag: Place,
+    pub tag: Span,
     pub attributes: Box<[Attribute]>,
     pub children: Vec<Element>,
     /// The first text inside it that is not white space.
-    pub text: Option<Place>,
+    pub text: Option<Span>,
 }
 
 impl Element {
@@ -30,7 +30,7 @@ impl Element {
         self.tag.text()
     }
 
-    pub fn get(&self, name: &str) -> Option<&Text> {
+    pub fn get(&self, name: &str) -> Option<&SpannedText> {
         value_of(&self.attributes, name)
     }
 }
@@ -48,10 +48,10 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
 }
 
 /// Gives the top element of a file. `parts` counts the elements and attributes of all files.
-pub(crate) fn parse(source: &Arc<Source>, parts: &mut usize) -> Result<Element> {
+pub(crate) fn parse(source: &Arc<SourceFile>, parts: &mut usize) -> Result<Element> {
     let mut reader = Reader::from_str(source.text());
     reader.config_mut().allow_dangling_amp = true;
-    let mut parser = Parser {
+    let mut parser = ElementParser {
         source,
         parts,
         open: Vec::new(),
@@ -79,18 +79,18 @@ pub(crate) fn parse(source: &Arc<Source>, parts: &mut usize) -> Result<Element> 
     }
 }
 
-struct Parser<'a> {
-    source: &'a Arc<Source>,
+struct ElementParser<'a> {
+    source: &'a Arc<SourceFile>,
     parts: &'a mut usize,
     open: Vec<Element>,
     top: Option<Element>,
     nodes_in_tree: usize,
 }
 
-impl Parser<'_> {
+impl ElementParser<'_> {
     fn open(&mut self, start: &BytesStart) -> Result<()> {
         self.check_encoding(start)?;
-        let tag = self.source.place_of(start.name().0);
+        let tag = self.source.span_of(start.name().0);
         check_name(&tag)?;
         if let Some(top) = &self.top {
             return Err(Diagnostic::error(&tag, "a file holds one top element")
@@ -114,7 +114,7 @@ impl Parser<'_> {
         };
         let message = "this character is not in the file's encoding";
         Err(
-            Diagnostic::error(&self.source.place_of(undecoded), message).help(concat!(
+            Diagnostic::error(&self.source.span_of(undecoded), message).help(concat!(
                 "save the file as UTF-8, or name its encoding in the first line: ",
                 r#"`<?xml version="1.0" encoding="ISO-8859-1"?>`"#
             )),
@@ -122,7 +122,7 @@ impl Parser<'_> {
     }
 
     /// Stops at a limit, before the rest of the file costs time and memory.
-    fn count(&mut self, tag: &Place, attributes: usize) -> Result<()> {
+    fn count(&mut self, tag: &Span, attributes: usize) -> Result<()> {
         if self.open.len() >= LEVELS_ABOVE_A_TREE + limits::LEVELS {
             return Err(too_deep(tag));
         }
@@ -142,18 +142,18 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn attributes(&self, start: &BytesStart, tag: &Place) -> Result<Box<[Attribute]>> {
+    fn attributes(&self, start: &BytesStart, tag: &Span) -> Result<Box<[Attribute]>> {
         let mut attributes = Vec::new();
         for attribute in start.attributes() {
             let attribute = attribute.map_err(|error| self.bad_attribute(error, start))?;
-            let name = self.source.place_of(attribute.key.0);
+            let name = self.source.span_of(attribute.key.0);
             check_name(&name)?;
             if attributes.len() == limits::ATTRIBUTES_PER_ELEMENT {
                 let (tag, limit) = (quoted(tag.text()), limits::ATTRIBUTES_PER_ELEMENT);
                 let message = format!("{tag} passes the limit of {limit} attributes");
                 return Err(Diagnostic::error(&name, message));
             }
-            let value = Text::of_value(self.source.place_of(&attribute.value));
+            let value = SpannedText::of_value(self.source.span_of(&attribute.value));
             let name = name.into();
             attributes.push(Attribute { name, value });
         }
@@ -171,10 +171,10 @@ impl Parser<'_> {
                 let name = start.get(at..).unwrap_or_default().split('=').next();
                 let name = name.unwrap_or_default().trim_end();
                 let message = format!("the attribute {} is given twice", quoted(name));
-                return Diagnostic::error(&self.source.place_of(name), message).help("remove one");
+                return Diagnostic::error(&self.source.span_of(name), message).help("remove one");
             }
         };
-        Diagnostic::error(&self.source.place_of(start).part(at..at + 1), message)
+        Diagnostic::error(&self.source.span_of(start).part(at..at + 1), message)
             .help(r#"write `<Node name="value"/>`, with `&quot;` for a quote inside the value"#)
     }
 
@@ -194,12 +194,12 @@ impl Parser<'_> {
         if text.is_empty() {
             return Ok(());
         }
-        let place = self.source.place_of(text);
+        let span = self.source.span_of(text);
         let Some(element) = self.open.last_mut() else {
             let message = "this is not XML: there is text outside the `<root>` element";
-            return Err(Diagnostic::error(&place, message).help(SHAPE_OF_A_FILE));
+            return Err(Diagnostic::error(&span, message).help(SHAPE_OF_A_FILE));
         };
-        element.text.get_or_insert(place);
+        element.text.get_or_insert(span);
         Ok(())
     }
 
@@ -212,20 +212,20 @@ impl Parser<'_> {
             )));
         }
         self.top.ok_or_else(|| {
-            let start = self.source.place(0..0);
+            let start = self.source.span(0..0);
             Diagnostic::error(&start, "the file is empty: it holds no element")
                 .help(SHAPE_OF_A_FILE)
         })
     }
 
     fn malformed(&self, error: XmlError, at: usize) -> Diagnostic {
-        let place = self.source.place(at..at + 1);
+        let span = self.source.span(at..at + 1);
         if let XmlError::IllFormed(IllFormedError::MismatchedEndTag { found, .. }) = &error
             && let Some(open) = self.open.last()
         {
             let (found, tag) = (clipped(found, 80), clipped(open.tag(), 80));
             let message = format!("`</{found}>` does not close `<{tag}>`");
-            return Diagnostic::error(&place, message)
+            return Diagnostic::error(&span, message)
                 .also(&open.tag, "this is still open")
                 .help(format!(
                     "close it with `</{tag}>`, or end its tag with `/>`"
@@ -233,7 +233,7 @@ impl Parser<'_> {
         }
         let cause = std::error::Error::source(&error).unwrap_or(&error);
         let cause = clipped(&cause.to_string(), 200);
-        Diagnostic::error(&place, format!("the XML is malformed: {cause}"))
+        Diagnostic::error(&span, format!("the XML is malformed: {cause}"))
     }
 }
 
@@ -249,7 +249,7 @@ pub(crate) fn is_name(text: &str) -> bool {
 }
 
 /// quick-xml takes anything for a name, so a forgotten `>` would swallow the next tag.
-fn check_name(name: &Place) -> Result<()> {
+fn check_name(name: &Span) -> Result<()> {
     let text = name.text();
     if is_name(text) {
         return Ok(());

@@ -1,113 +1,119 @@
-//! The fifth stage: each use of a subtree gets nodes and a blackboard scope of its own.
+//! Each use of a subtree gets nodes and a blackboard scope of its own.
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 use ticktree_core::node_table::NodeForm;
 
-use crate::blackboard::{Builder, Outside, Scope};
+use crate::blackboard::{Outside, ProgramBuilder, ScopeId};
 use ticktree_core::{ControlId, Hooks, LeafId, Node, NodeId};
 
-use crate::item::{AUTOREMAP, CONDITIONS, HOOKS, Item, Role, SHARED_BLACKBOARD};
 use crate::normalise::UserNode;
+use crate::parsed::{AUTOREMAP, CONDITIONS, HOOKS, NodeRole, ParsedNode, SHARED_BLACKBOARD};
 use crate::scripting::builtin_node;
-use crate::survey::Surveyed;
+use crate::subtrees::ResolvedTree;
 use crate::text::value_of;
 use crate::{CustomControl, Leaf, LeafKind, Port, Result, Shipped, Supply, TreeNode};
 
 /// A tree whose structure has not been checked, and whose scripts have not been compiled.
 #[derive(Default)]
-pub(crate) struct Expanded<'a> {
+pub(crate) struct ExpandedTree<'a> {
     pub nodes: Vec<TreeNode>,
     /// What each node was made from.
-    pub items: Vec<&'a Item>,
+    pub parsed: Vec<&'a ParsedNode>,
     pub leaves: Vec<Leaf>,
     pub controls: Vec<CustomControl>,
-    pub scripts: Builder,
+    pub scripts: ProgramBuilder,
 }
 
 pub(crate) fn expand<'a>(
-    surveyed: &'a Surveyed,
+    resolved: &'a ResolvedTree,
     user_nodes: &'a HashMap<String, UserNode>,
     outside: &Outside,
-) -> Result<Expanded<'a>> {
+) -> Result<ExpandedTree<'a>> {
     let mut expander = Expander {
-        tree: Expanded {
-            scripts: Builder::new(outside),
-            ..Expanded::default()
+        tree: ExpandedTree {
+            scripts: ProgramBuilder::new(outside),
+            ..ExpandedTree::default()
         },
         user_nodes,
-        subtrees: surveyed.subtrees.iter(),
+        subtrees: resolved.tops[1..].iter(),
         leaf_ids: HashMap::new(),
     };
-    expander.node(&surveyed.top, None, Scope::ROOT)?;
+    expander.node(&resolved.tops[0], None, ScopeId::ROOT)?;
     Ok(expander.tree)
 }
 
 struct Expander<'a> {
-    tree: Expanded<'a>,
+    tree: ExpandedTree<'a>,
     user_nodes: &'a HashMap<String, UserNode<'a>>,
-    subtrees: std::slice::Iter<'a, Rc<Item>>,
+    subtrees: std::slice::Iter<'a, Rc<ParsedNode>>,
     leaf_ids: HashMap<(&'a str, Vec<Port>), LeafId>,
 }
 
 impl<'a> Expander<'a> {
     /// Meets scripts in the order in which they run, as an entry's first write gives its type.
-    fn node(&mut self, item: &'a Item, parent: Option<NodeId>, scope: Scope) -> Result<()> {
+    fn node(
+        &mut self,
+        parsed: &'a ParsedNode,
+        parent: Option<NodeId>,
+        scope: ScopeId,
+    ) -> Result<()> {
         let id = NodeId(self.tree.nodes.len() as u16);
         let mut hooks = Hooks::NONE;
-        self.hooks(item, scope, 0..CONDITIONS, &mut hooks)?;
-        let node = self.kind(item, id, scope)?;
-        self.add(item, node, parent);
-        if let Role::SubTree = item.role {
-            let top = self
-                .subtrees
-                .next()
-                .expect("the survey found every subtree");
-            let inner = self.scope_of_subtree(item, scope)?;
+        self.hooks(parsed, scope, 0..CONDITIONS, &mut hooks)?;
+        let node = self.kind(parsed, id, scope)?;
+        self.add(parsed, node, parent);
+        if let NodeRole::SubTree = parsed.role {
+            let top = self.subtrees.next().expect("every subtree was resolved");
+            let inner = self.scope_of_subtree(parsed, scope)?;
             self.node(top, Some(id), inner)?;
         }
-        for child in &item.children {
+        for child in &parsed.children {
             self.node(child, Some(id), scope)?;
         }
-        self.hooks(item, scope, CONDITIONS..HOOKS.len(), &mut hooks)?;
+        self.hooks(parsed, scope, CONDITIONS..HOOKS.len(), &mut hooks)?;
         self.tree.nodes[id.index()].hooks = hooks;
         Ok(())
     }
 
-    fn add(&mut self, item: &'a Item, node: Node, parent: Option<NodeId>) {
-        let attributes = item.attributes.iter().chain(&item.hooks);
+    fn add(&mut self, parsed: &'a ParsedNode, node: Node, parent: Option<NodeId>) {
+        let attributes = parsed.attributes.iter().chain(&parsed.hooks);
         let nodes = &mut self.tree.nodes;
         let id = NodeId(nodes.len() as u16);
         nodes.push(TreeNode {
             node,
             hooks: Hooks::NONE,
-            name: item.name.as_ref().unwrap_or(&item.type_name).to_string(),
-            type_name: item.type_name.to_string(),
+            name: parsed
+                .name
+                .as_ref()
+                .unwrap_or(&parsed.type_name)
+                .to_string(),
+            type_name: parsed.type_name.to_string(),
             attributes: attributes
                 .map(|given| (given.name.to_string(), given.value.to_string()))
                 .collect(),
             parent,
-            children: Vec::with_capacity(item.children.len()),
+            children: Vec::with_capacity(parsed.children.len()),
             level: parent.map_or(1, |parent| nodes[parent.index()].level + 1),
-            place: item.type_name.place.clone(),
+            span: parsed.type_name.span.clone(),
         });
         if let Some(parent) = parent {
             nodes[parent.index()].children.push(id);
         }
-        self.tree.items.push(item);
+        self.tree.parsed.push(parsed);
     }
 
     fn hooks(
         &mut self,
-        item: &'a Item,
-        scope: Scope,
+        parsed: &'a ParsedNode,
+        scope: ScopeId,
         which: Range<usize>,
         hooks: &mut Hooks,
     ) -> Result<()> {
         for position in which {
             let (name, field) = HOOKS[position];
-            if let Some(code) = value_of(&item.hooks, name) {
+            if let Some(code) = value_of(&parsed.hooks, name) {
                 let script = if position < CONDITIONS {
                     self.tree.scripts.test(scope, code)
                 } else {
@@ -119,59 +125,59 @@ impl<'a> Expander<'a> {
         Ok(())
     }
 
-    fn scope_of_subtree(&mut self, item: &'a Item, outer: Scope) -> Result<Scope> {
-        if item.flag(SHARED_BLACKBOARD)? {
+    fn scope_of_subtree(&mut self, parsed: &'a ParsedNode, outer: ScopeId) -> Result<ScopeId> {
+        if parsed.flag(SHARED_BLACKBOARD)? {
             return Ok(outer);
         }
-        let autoremap = item.flag(AUTOREMAP)?;
+        let autoremap = parsed.flag(AUTOREMAP)?;
         self.tree
             .scripts
-            .subtree(outer, autoremap, item.subtree_ports())
+            .subtree(outer, autoremap, parsed.subtree_ports())
     }
 
-    fn kind(&mut self, item: &'a Item, id: NodeId, scope: Scope) -> Result<Node> {
-        let supply = match item.role {
-            Role::SubTree => return Ok(Node::SubTree),
-            Role::Leaf => return self.leaf(item, scope),
-            Role::Custom => Supply::Missing,
-            Role::Ours(kind) => {
-                if let Some(node) = builtin_node(kind, item, scope, &mut self.tree.scripts)? {
+    fn kind(&mut self, parsed: &'a ParsedNode, id: NodeId, scope: ScopeId) -> Result<Node> {
+        let supply = match parsed.role {
+            NodeRole::SubTree => return Ok(Node::SubTree),
+            NodeRole::Leaf => return self.leaf(parsed, scope),
+            NodeRole::Custom => Supply::Missing,
+            NodeRole::Ours(kind) => {
+                if let Some(node) = builtin_node(kind, parsed, scope, &mut self.tree.scripts)? {
                     return Ok(node);
                 }
-                let setting = item
+                let setting = parsed
                     .attributes
                     .first()
-                    .map_or(&item.type_name, |only| &only.value);
+                    .map_or(&parsed.type_name, |only| &only.value);
                 let shipped = Shipped::read(kind, setting)?;
                 if let NodeForm::Nav2(arity) = kind.form {
-                    item.check_child_count(arity)?;
+                    parsed.check_child_count(arity)?;
                 }
                 Supply::Shipped(shipped)
             }
         };
         let control = CustomControl {
-            name: item.type_name.to_string(),
+            name: parsed.type_name.to_string(),
             node: id,
-            ports: self.ports(item, scope)?,
+            ports: self.ports(parsed, scope)?,
             supply,
         };
         self.tree.controls.push(control);
         Ok(Node::Custom(ControlId(self.tree.controls.len() as u16 - 1)))
     }
 
-    fn leaf(&mut self, item: &'a Item, scope: Scope) -> Result<Node> {
-        let kind = self.user_nodes[&*item.type_name].leaf_kind();
-        let ports = self.ports(item, scope)?;
+    fn leaf(&mut self, parsed: &'a ParsedNode, scope: ScopeId) -> Result<Node> {
+        let kind = self.user_nodes[&*parsed.type_name].leaf_kind();
+        let ports = self.ports(parsed, scope)?;
         let leaves = &mut self.tree.leaves;
         let id = *self
             .leaf_ids
-            .entry((&item.type_name, ports.clone()))
+            .entry((&parsed.type_name, ports.clone()))
             .or_insert_with(|| {
                 leaves.push(Leaf {
-                    name: item.type_name.to_string(),
+                    name: parsed.type_name.to_string(),
                     kind,
                     ports,
-                    place: item.type_name.place.clone(),
+                    span: parsed.type_name.span.clone(),
                 });
                 LeafId(leaves.len() as u16 - 1)
             });
@@ -181,13 +187,13 @@ impl<'a> Expander<'a> {
         })
     }
 
-    fn ports(&mut self, item: &'a Item, scope: Scope) -> Result<Vec<Port>> {
+    fn ports(&mut self, parsed: &'a ParsedNode, scope: ScopeId) -> Result<Vec<Port>> {
         let declaration = self
             .user_nodes
-            .get(&*item.type_name)
+            .get(&*parsed.type_name)
             .and_then(|known| known.declaration);
-        let mut ports = Vec::with_capacity(item.attributes.len());
-        for attribute in &item.attributes {
+        let mut ports = Vec::with_capacity(parsed.attributes.len());
+        for attribute in &parsed.attributes {
             let declared = declaration.and_then(|found| found.port(&attribute.name));
             ports.push(self.tree.scripts.port(scope, attribute, declared)?);
         }

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::diagnostic::{Source, clipped, quoted, read_file};
+use crate::diagnostic::{SourceFile, clipped, quoted, read_file};
 use crate::document::{Document, Include};
 
 use crate::{Diagnostic, Options, Result, element, limits};
@@ -14,14 +14,14 @@ use crate::{Diagnostic, Options, Result, element, limits};
 const MEGABYTE: usize = 1 << 20;
 
 /// The files of one load.
-pub(crate) struct Files<'a> {
+pub(crate) struct FileReader<'a> {
     options: &'a Options,
     parsed: HashMap<PathBuf, Rc<Document>>,
     bytes: usize,
     parts: usize,
 }
 
-impl<'a> Files<'a> {
+impl<'a> FileReader<'a> {
     pub fn new(options: &'a Options) -> Self {
         Self {
             options,
@@ -40,7 +40,7 @@ impl<'a> Files<'a> {
     /// The same for a text that stands for the file at `path`.
     pub fn open_text(&mut self, path: &Path, text: &str) -> Result<Vec<Rc<Document>>> {
         self.count(path, text.len())?;
-        let source = Source::new(path, text.trim_start_matches('\u{feff}').to_owned());
+        let source = SourceFile::new(path, text.trim_start_matches('\u{feff}').to_owned());
         let document = Document::parse(&source, &mut self.parts)?;
         self.with_includes(Rc::new(document))
     }
@@ -68,7 +68,7 @@ impl<'a> Files<'a> {
                     .chain([&included]);
                 let cycle = cycle.map(|document| document.path().to_string_lossy());
                 let message = format!("a file includes itself: {}", cycle_text(cycle));
-                return Err(Diagnostic::error(&include.path.place, message)
+                return Err(Diagnostic::error(&include.path.span, message)
                     .help("remove one of these includes"));
             }
             if seen.insert(Rc::as_ptr(&included)) {
@@ -89,7 +89,7 @@ impl<'a> Files<'a> {
                     let (file, name) = (quoted(&include.path), quoted(package));
                     let message = format!("{file} is missing: it is in the ROS package {name}");
                     let option = format!("--ros-pkg {}=FOLDER", clipped(package, 80));
-                    Diagnostic::error(&package.place, message)
+                    Diagnostic::error(&package.span, message)
                         .help(format!("say where the package is, with `{option}`"))
                 })?
             }
@@ -102,10 +102,10 @@ impl<'a> Files<'a> {
         let unreadable = |error: io::Error| {
             let path = clipped(&path.to_string_lossy(), 300);
             match include {
-                None => Diagnostic::without_place(format!("cannot read {path}: {error}")),
+                None => Diagnostic::without_span(format!("cannot read {path}: {error}")),
                 Some(include) => {
                     let message = format!("cannot read the included file {path}: {error}");
-                    Diagnostic::error(&include.path.place, message)
+                    Diagnostic::error(&include.path.span, message)
                         .help("a relative path starts at the folder of the file that includes it")
                 }
             }
@@ -121,7 +121,7 @@ impl<'a> Files<'a> {
         }
         let bytes = read_file(path).map_err(unreadable)?;
         self.count(path, bytes.len())?;
-        let source = Source::new(path, element::decode(&bytes));
+        let source = SourceFile::new(path, element::decode(&bytes));
         drop(bytes);
         let document = Rc::new(Document::parse(&source, &mut self.parts)?);
         self.parsed.insert(identity, Rc::clone(&document));
@@ -140,7 +140,7 @@ impl<'a> Files<'a> {
             return Ok(());
         };
         let message = format!("{} passes the limit of {limit}", path.display());
-        Err(Diagnostic::without_place(message).help("leave out the trees not in use"))
+        Err(Diagnostic::without_span(message).help("leave out the trees not in use"))
     }
 }
 

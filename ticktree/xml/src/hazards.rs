@@ -1,29 +1,29 @@
-//! The last stage: what is legal in a tree but rarely meant.
+//! What is legal in a tree but rarely meant.
 
 use ticktree_core::nav2::Nav2;
 use ticktree_core::{Hooks, Node, NodeId, Number};
 
 use crate::diagnostic::quoted;
-use crate::outcomes::{Behaviour, FAILURE, RUNNING, SKIPPED, SUCCESS, count, threshold};
+use crate::outcomes::{FAILURE, NodeBehaviour, RUNNING, SKIPPED, SUCCESS, count, threshold};
 use crate::{Definition, Diagnostic, Supply, TreeNode};
 
 /// More rounds than this in one tick are worth a warning. Nav2's own trees make 14.
 const MANY_ROUNDS: u64 = 100;
 
 /// A node, with what it and its children may answer.
-struct Subject<'a> {
+struct LintedNode<'a> {
     tree: &'a Definition,
     node: &'a TreeNode,
-    own: Behaviour,
-    children: Vec<Behaviour>,
+    own: NodeBehaviour,
+    children: Vec<NodeBehaviour>,
 }
 
-fn subjects(tree: &Definition) -> impl Iterator<Item = Subject<'_>> {
+fn linted_nodes(tree: &Definition) -> impl Iterator<Item = LintedNode<'_>> {
     let all = &tree.behaviours;
     tree.nodes()
         .iter()
         .enumerate()
-        .map(move |(index, node)| Subject {
+        .map(move |(index, node)| LintedNode {
             tree,
             node,
             own: all[index],
@@ -37,8 +37,8 @@ fn subjects(tree: &Definition) -> impl Iterator<Item = Subject<'_>> {
 
 pub(crate) fn find(tree: &Definition) -> impl Iterator<Item = Diagnostic> {
     let checks = [dead_branch, stuck_parallel, stale_action, idle_timeout];
-    subjects(tree)
-        .flat_map(move |subject| checks.map(|check| check(&subject)))
+    linted_nodes(tree)
+        .flat_map(move |linted| checks.map(|check| check(&linted)))
         .flatten()
         .chain(long_loops(tree))
 }
@@ -74,29 +74,29 @@ impl Definition {
     pub fn notes(&self) -> Vec<Diagnostic> {
         let notes = [late_halt, kept_position].into_iter();
         notes
-            .filter_map(|note| subjects(self).find_map(|subject| note(&subject)))
+            .filter_map(|note| linted_nodes(self).find_map(|linted| note(&linted)))
             .collect()
     }
 }
 
-impl Subject<'_> {
+impl LintedNode<'_> {
     fn child(&self, position: usize) -> &TreeNode {
         self.tree.node(self.node.children[position])
     }
 
     fn warning(&self, says: &str, help: &str) -> Diagnostic {
         let message = format!("this {} {says}", quoted(&self.node.type_name));
-        Diagnostic::warning(&self.node.place, message).help(help)
+        Diagnostic::warning(&self.node.span, message).help(help)
     }
 }
 
 /// The engine's rules decide that a child is dead. This only words the reason.
-fn dead_branch(subject: &Subject) -> Option<Diagnostic> {
-    let (node, dead) = (subject.node, subject.own.dead_child?);
-    let (child, last) = (subject.child(dead), subject.children.len() - 1);
+fn dead_branch(linted: &LintedNode) -> Option<Diagnostic> {
+    let (node, dead) = (linted.node, linted.own.dead_child?);
+    let (child, last) = (linted.child(dead), linted.children.len() - 1);
     let message = format!("{} can never run", quoted(&child.type_name));
     let blame =
-        |cause: &TreeNode, why| Diagnostic::warning(&child.place, &message).also(&cause.place, why);
+        |cause: &TreeNode, why| Diagnostic::warning(&child.span, &message).also(&cause.span, why);
     Some(match node.node {
         Node::Repeat { .. } | Node::RetryUntilSuccessful { .. } => {
             blame(node, "this makes no round").help("a count of -1 means for ever")
@@ -110,36 +110,36 @@ fn dead_branch(subject: &Subject) -> Option<Diagnostic> {
             (!catch_on_halt).then(|| blame(node, "nothing before its last child fails"))?
         }
         Node::IfThenElse | Node::WhileDoElse if dead == 2 => {
-            blame(subject.child(0), "this never fails")
+            blame(linted.child(0), "this never fails")
         }
         Node::Fallback | Node::AsyncFallback | Node::ReactiveFallback => {
-            blame(subject.child(dead - 1), "this never fails")
+            blame(linted.child(dead - 1), "this never fails")
         }
-        _ => blame(subject.child(dead.checked_sub(1)?), "this never succeeds"),
+        _ => blame(linted.child(dead.checked_sub(1)?), "this never succeeds"),
     })
 }
 
-fn stuck_parallel(subject: &Subject) -> Option<Diagnostic> {
-    let children = subject.children.len();
+fn stuck_parallel(linted: &LintedNode) -> Option<Diagnostic> {
+    let children = linted.children.len();
     let never_ends = || {
         let help = "too few of its children can succeed, and too few can fail";
-        (!subject.own.may(SUCCESS | FAILURE)).then(|| subject.warning("can never finish", help))
+        (!linted.own.may(SUCCESS | FAILURE)).then(|| linted.warning("can never finish", help))
     };
     let help = "a count of -1 means all the children";
-    match subject.node.node {
+    match linted.node.node {
         Node::Parallel { failure_count, .. } if threshold(failure_count, children) == Some(0) => {
-            Some(subject.warning("allows 0 failures, so it may fail when no child has", help))
+            Some(linted.warning("allows 0 failures, so it may fail when no child has", help))
         }
         Node::ParallelAll { max_failures } if threshold(max_failures, children) == Some(0) => {
             let help = "it fails when the failures reach `max_failures`; 1 allows none";
-            Some(subject.warning("always fails", help))
+            Some(linted.warning("always fails", help))
         }
         Node::Parallel {
             success_count: Number::Fixed(needed @ 1..),
             failure_count,
         } => {
             let failures = threshold(failure_count, children)?;
-            never_ends().or_else(|| skips_stall(subject, needed as usize, failures))
+            never_ends().or_else(|| skips_stall(linted, needed as usize, failures))
         }
         Node::Parallel { .. } | Node::ParallelAll { .. } | Node::ReactiveParallel { .. } => {
             never_ends()
@@ -149,40 +149,40 @@ fn stuck_parallel(subject: &Subject) -> Option<Diagnostic> {
 }
 
 /// With a `success_count` above zero, a skipped child counts neither way.
-fn skips_stall(subject: &Subject, needed: usize, failure_count: usize) -> Option<Diagnostic> {
-    let children = subject.children.len();
-    let skipped = count(&subject.children, SKIPPED).min(children - 1);
+fn skips_stall(linted: &LintedNode, needed: usize, failure_count: usize) -> Option<Diagnostic> {
+    let children = linted.children.len();
+    let skipped = count(&linted.children, SKIPPED).min(children - 1);
     let harmless = (failure_count - 1)
         .min(children - needed)
-        .min(count(&subject.children, FAILURE));
+        .min(count(&linted.children, FAILURE));
     (skipped > 0 && children - skipped < needed + harmless).then(|| {
         let help = "a skipped child counts as a success only if `success_count` is negative";
-        subject.warning("may never finish while a child is skipped", help)
+        linted.warning("may never finish while a child is skipped", help)
     })
 }
 
 /// A finished action repeats its result, uncalled, until its parent resets it.
-fn stale_action(subject: &Subject) -> Option<Diagnostic> {
-    let effect = match subject.node.node {
+fn stale_action(linted: &LintedNode) -> Option<Diagnostic> {
+    let effect = match linted.node.node {
         Node::WhileDoElse => "is not called again while a branch of `WhileDoElse` runs",
-        Node::IfThenElse if subject.children.len() == 2 => {
+        Node::IfThenElse if linted.children.len() == 2 => {
             "is not called again once it fails, as this `IfThenElse` has no third child"
         }
         _ => return None,
     };
-    let test = subject.child(0);
+    let test = linted.child(0);
     matches!(test.node, Node::Action(_)).then(|| {
         let message = format!("the action {} {effect}", quoted(&test.type_name));
         let help =
             r#"if it is a condition, write `<Condition ID="…"/>`; else put it in a `<Sequence>`"#;
-        Diagnostic::warning(&test.place, message).help(help)
+        Diagnostic::warning(&test.span, message).help(help)
     })
 }
 
-fn idle_timeout(subject: &Subject) -> Option<Diagnostic> {
+fn idle_timeout(linted: &LintedNode) -> Option<Diagnostic> {
     let is_idle =
-        matches!(subject.node.node, Node::Timeout { .. }) && !subject.children[0].may(RUNNING);
-    is_idle.then(|| subject.warning("can never expire", "its child never answers Running"))
+        matches!(linted.node.node, Node::Timeout { .. }) && !linted.children[0].may(RUNNING);
+    is_idle.then(|| linted.warning("can never expire", "its child never answers Running"))
 }
 
 fn retries(tree: &Definition, node: &TreeNode) -> Option<u32> {
@@ -232,7 +232,7 @@ fn long_loops(tree: &Definition) -> Vec<Diagnostic> {
             };
             let message =
                 format!("this {name} can go round {bound}{total} times in one tick{nested}");
-            Diagnostic::warning(&node.place, message).help(
+            Diagnostic::warning(&node.span, message).help(
                 "rounds in which no child answers Running all happen at once; lower \
                  `number_of_retries`, or put a `Sleep` in the recovery",
             )
@@ -241,22 +241,22 @@ fn long_loops(tree: &Definition) -> Vec<Diagnostic> {
     nodes.iter().enumerate().filter_map(warning).collect()
 }
 
-fn late_halt(subject: &Subject) -> Option<Diagnostic> {
+fn late_halt(linted: &LintedNode) -> Option<Diagnostic> {
     let is_reactive = matches!(
-        subject.node.node,
+        linted.node.node,
         Node::ReactiveSequence | Node::ReactiveFallback
     );
-    (is_reactive && count(&subject.children, RUNNING) > 1).then(|| {
+    (is_reactive && count(&linted.children, RUNNING) > 1).then(|| {
         let message =
             "a child that takes over here is called before the one that it interrupts is halted";
-        Diagnostic::note(&subject.node.place, message)
+        Diagnostic::note(&linted.node.span, message)
     })
 }
 
-fn kept_position(subject: &Subject) -> Option<Diagnostic> {
-    (subject.node.node == Node::SequenceWithMemory).then(|| {
+fn kept_position(linted: &LintedNode) -> Option<Diagnostic> {
+    (linted.node.node == Node::SequenceWithMemory).then(|| {
         let message =
             "a `SequenceWithMemory` keeps its position through a halt; only a reset rewinds it";
-        Diagnostic::note(&subject.node.place, message)
+        Diagnostic::note(&linted.node.span, message)
     })
 }

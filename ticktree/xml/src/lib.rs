@@ -11,8 +11,28 @@
 //! # Ok::<(), ticktree_xml::Diagnostic>(())
 //! ```
 //!
-//! `load.rs` runs the stages: `element`, `document`, `normalise`, `survey`, `expand`, `validate`
-//! and `hazards`. This crate is a build dependency of firmware, so it knows nothing of the harness.
+//! A build script needs only [`generate::Build`], which loads a file and writes its Rust. This crate
+//! is a build dependency of firmware, so it knows nothing of the harness.
+//!
+//! # From a file to a tree
+//!
+//! `load.rs` runs these stages in order. Each refuses bad input with a [`Diagnostic`].
+//!
+//! | Module | What it does |
+//! |---|---|
+//! | `files`, `element` | Reads a file and its includes, as XML elements that remember where they stand |
+//! | `document`, `declaration` | Sorts a file into trees, includes and the declarations of the user's nodes |
+//! | `library` | Decides which tree an ID means, when several files are given |
+//! | `normalise` | Gives each node one spelling and fills in its defaults. `version3` knows the old spellings |
+//! | `subtrees` | Finds every subtree, and checks the limits before anything large is built |
+//! | `expand`, `scripting` | Copies each subtree to where it is used, and makes the engine's nodes |
+//! | `validate` | Has the engine check the tree and lower it to a graph of ops |
+//! | [`blackboard`] | Gives the entries their types, and compiles the scripts |
+//! | `outcomes`, `hazards` | Warns of what is legal but rarely meant, such as a branch that can never run |
+//!
+//! The result is a [`Definition`]. [`generate`] turns it into Rust, and `sketch` back into XML.
+//!
+//! The names and settings of the built-in nodes are not here but in `ticktree_core::node_table`.
 
 mod attributes;
 pub mod blackboard;
@@ -29,7 +49,6 @@ mod expand;
 mod files;
 pub mod generate;
 mod hazards;
-mod item;
 mod library;
 pub mod limits;
 mod load;
@@ -37,12 +56,13 @@ mod normalise;
 mod options;
 mod outcomes;
 mod palette;
+mod parsed;
 mod scripting;
 mod setting;
 mod sketch;
 mod warnings;
 
-mod survey;
+mod subtrees;
 mod text;
 mod validate;
 mod version3;
@@ -51,7 +71,7 @@ pub use blackboard::Port;
 pub use control::{CustomControl, Shipped, Supply};
 pub use definition::{Definition, Leaf, LeafKind, TreeNode};
 pub use description::{Description, TreeSource};
-pub use diagnostic::{Diagnostic, Place, Severity, printable};
+pub use diagnostic::{Diagnostic, Severity, Span, printable};
 pub use options::{Options, Substitution};
 pub use palette::tree_nodes_model;
 pub use sketch::Sketch;

@@ -1,47 +1,52 @@
-//! Files that are given together: which trees they ask for, and where a name is defined.
+//! Decides which tree to run, and which tree an ID means, when several files are given together.
+//!
+//! Projects keep subtrees in files of their own, often with no `<include>`. So a file may take a subtree
+//! from any other file that the user named. Unrelated files often reuse an ID such as `Main`, so a
+//! file's own trees and its includes' come first. [`TreeLibrary`] holds all the files, and a
+//! [`FileScope`] is what one of them sees.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::attributes::EDITOR_ATTRIBUTES;
-use crate::declaration::Declaration;
+use crate::declaration::NodeDeclaration;
 use crate::diagnostic::{listed, nearest, quoted};
 use crate::document::{Document, TreeElement};
 use crate::element::{Element, SHAPE_OF_A_FILE};
-use crate::text::Text;
+use crate::text::SpannedText;
 use crate::{Diagnostic, Result, version3};
 
 /// A file that the user named, and then every file that it includes.
-pub(crate) type Bundle = Vec<Rc<Document>>;
+pub(crate) type FileGroup = Vec<Rc<Document>>;
 
 /// A tree and the file that holds it.
 #[derive(Clone, Copy)]
-pub(crate) struct Found<'a> {
+pub(crate) struct TreeInFile<'a> {
     pub document: &'a Document,
     pub tree: &'a TreeElement,
 }
 
-pub(crate) struct Library<'a> {
-    trees: HashMap<&'a str, Vec<Found<'a>>>,
+pub(crate) struct TreeLibrary<'a> {
+    trees: HashMap<&'a str, Vec<TreeInFile<'a>>>,
     /// The trees that some file uses as a subtree without holding them itself.
     borrowed: HashSet<&'a str>,
     /// The files that hold no tree. What they declare holds for all.
     palettes: Vec<&'a Document>,
 }
 
-impl<'a> Library<'a> {
-    pub fn new(bundles: impl IntoIterator<Item = &'a Bundle>) -> Self {
+impl<'a> TreeLibrary<'a> {
+    pub fn new(groups: impl IntoIterator<Item = &'a FileGroup>) -> Self {
         let mut library = Self {
             trees: HashMap::new(),
             borrowed: HashSet::new(),
             palettes: Vec::new(),
         };
         let mut seen = HashSet::new();
-        for bundle in bundles {
-            if bundle[0].trees.is_empty() {
-                library.palettes.push(&bundle[0]);
+        for group in groups {
+            if group[0].trees.is_empty() {
+                library.palettes.push(&group[0]);
             }
-            for document in bundle
+            for document in group
                 .iter()
                 .filter(|document| seen.insert(Rc::as_ptr(document)))
             {
@@ -61,7 +66,7 @@ impl<'a> Library<'a> {
             self.trees
                 .entry(&tree.id)
                 .or_default()
-                .push(Found { document, tree });
+                .push(TreeInFile { document, tree });
         }
         self.borrowed.extend(used);
     }
@@ -76,18 +81,18 @@ impl<'a> Library<'a> {
     }
 
     /// The names as one of the user's files sees them.
-    pub fn view(&'a self, bundle: &'a Bundle) -> View<'a> {
-        let documents = bundle.iter().map(|document| &**document);
+    pub fn scope(&'a self, group: &'a FileGroup) -> FileScope<'a> {
+        let documents = group.iter().map(|document| &**document);
         let mut declarations = HashMap::new();
         for document in documents.chain(self.palettes.iter().copied()) {
             for (id, declaration) in &document.declarations {
                 declarations.entry(id.as_str()).or_insert(declaration);
             }
         }
-        View {
+        FileScope {
             library: self,
-            bundle,
-            members: bundle.iter().map(Rc::as_ptr).collect(),
+            group,
+            members: group.iter().map(Rc::as_ptr).collect(),
             declarations,
         }
     }
@@ -95,7 +100,7 @@ impl<'a> Library<'a> {
 
 fn collect_subtrees<'a>(element: &'a Element, used: &mut HashSet<&'a str>) {
     if version3::tag(element.tag()) == "SubTree" {
-        used.extend(element.get("ID").map(Text::as_str));
+        used.extend(element.get("ID").map(SpannedText::as_str));
     }
     for child in &element.children {
         collect_subtrees(child, used);
@@ -103,15 +108,15 @@ fn collect_subtrees<'a>(element: &'a Element, used: &mut HashSet<&'a str>) {
 }
 
 /// A file's own names and its includes' come first, so that unrelated files never clash.
-pub(crate) struct View<'a> {
-    library: &'a Library<'a>,
-    pub bundle: &'a Bundle,
+pub(crate) struct FileScope<'a> {
+    library: &'a TreeLibrary<'a>,
+    pub group: &'a FileGroup,
     members: HashSet<*const Document>,
-    declarations: HashMap<&'a str, &'a Declaration>,
+    declarations: HashMap<&'a str, &'a NodeDeclaration>,
 }
 
-impl<'a> View<'a> {
-    pub fn declaration(&self, id: &str, user: &'a Document) -> Option<&'a Declaration> {
+impl<'a> FileScope<'a> {
+    pub fn declaration(&self, id: &str, user: &'a Document) -> Option<&'a NodeDeclaration> {
         user.declarations
             .get(id)
             .or_else(|| self.declarations.get(id).copied())
@@ -128,9 +133,9 @@ impl<'a> View<'a> {
     }
 
     /// The tree that `user` means by this ID.
-    pub fn tree(&self, id: &str, user: &Document) -> Result<Option<Found<'a>>> {
+    pub fn tree(&self, id: &str, user: &Document) -> Result<Option<TreeInFile<'a>>> {
         let all = self.library.trees.get(id).map_or(&[][..], Vec::as_slice);
-        let distance = |found: &Found| match self.holds(found.document) {
+        let distance = |found: &TreeInFile| match self.holds(found.document) {
             true => 0,
             false if std::ptr::eq(found.document, user) => 1,
             false => 2,
@@ -138,14 +143,14 @@ impl<'a> View<'a> {
         let least = all.iter().map(distance).min();
         let mut nearest = all.iter().filter(|found| Some(distance(found)) == least);
         let first = nearest.next();
-        let differs = |other: &&Found| {
+        let differs = |other: &&TreeInFile| {
             first.is_some_and(|first| !is_copy(&first.tree.element, &other.tree.element))
         };
         match (first, nearest.find(differs)) {
             (Some(first), Some(second)) => {
                 let message = format!("the tree {} is defined twice", quoted(id));
-                Err(Diagnostic::error(&second.tree.id.place, message)
-                    .also(&first.tree.id.place, "this is the first")
+                Err(Diagnostic::error(&second.tree.id.span, message)
+                    .also(&first.tree.id.span, "this is the first")
                     .help("give each `BehaviorTree` an ID of its own"))
             }
             (first, _) => Ok(first.copied()),
@@ -158,29 +163,29 @@ impl<'a> View<'a> {
 
     /// The IDs of the trees in the file and its includes, in their order.
     pub fn tree_ids(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let trees = self.bundle.iter().flat_map(|document| &document.trees);
+        let trees = self.group.iter().flat_map(|document| &document.trees);
         trees.map(|tree| tree.id.as_str())
     }
 
     /// The tree to run: the one asked for, or else the one that the file names or holds alone.
-    pub fn main(&self, asked: Option<&str>) -> Result<Found<'a>> {
-        let file = &*self.bundle[0];
+    pub fn main(&self, asked: Option<&str>) -> Result<TreeInFile<'a>> {
+        let file = &*self.group[0];
         let Some(id) = asked.or_else(|| self.default_main()) else {
             return Err(self.no_main());
         };
         self.tree(id, file)?.ok_or_else(|| {
             let named = file.main.as_ref().filter(|_| asked.is_none());
-            let place = named.map_or(&file.root, |main| &main.place);
+            let span = named.map_or(&file.root, |main| &main.span);
             let help = match self.tree_ids().next() {
                 Some(_) => format!("the trees here are {}", listed(self.tree_ids())),
                 None => SHAPE_OF_A_FILE.to_owned(),
             };
-            Diagnostic::error(place, format!("the tree {} is missing", quoted(id))).help(help)
+            Diagnostic::error(span, format!("the tree {} is missing", quoted(id))).help(help)
         })
     }
 
     pub fn default_main(&self) -> Option<&'a str> {
-        let file = &*self.bundle[0];
+        let file = &*self.group[0];
         match (&file.main, &file.trees[..]) {
             (Some(main), _) => Some(main),
             (None, []) => self.main_of_project(),
@@ -193,14 +198,14 @@ impl<'a> View<'a> {
     fn main_of_project(&self) -> Option<&'a str> {
         let is_top = |id: &&str| !self.library.is_borrowed(id);
         let named = self
-            .bundle
+            .group
             .iter()
             .filter_map(|document| document.main.as_deref());
         only(named.filter(is_top)).or_else(|| only(self.tree_ids().filter(is_top)))
     }
 
     fn no_main(&self) -> Diagnostic {
-        let root = &self.bundle[0].root;
+        let root = &self.group[0].root;
         if self.tree_ids().next().is_none() {
             return Diagnostic::error(root, "the file holds no `BehaviorTree`")
                 .help(SHAPE_OF_A_FILE);

@@ -1,6 +1,6 @@
 //! How large a tree may be. Past a limit, loading stops at once.
 
-use crate::{Diagnostic, Place};
+use crate::{Diagnostic, Span};
 
 /// Nodes in a tree, after its subtrees are expanded.
 pub const NODES: usize = 20_000;
@@ -29,18 +29,18 @@ pub const TOTAL_PARTS: usize = 600_000;
 /// Warnings that are kept for one tree. A last one says that there are more.
 pub const WARNINGS: usize = 100;
 
-pub(crate) fn too_deep(place: &Place) -> Diagnostic {
+pub(crate) fn too_deep(span: &Span) -> Diagnostic {
     let message = format!("the tree is deeper than the limit of {} levels", LEVELS);
-    Diagnostic::error(place, message).help("a subtree's levels count where it is used")
+    Diagnostic::error(span, message).help("a subtree's levels count where it is used")
 }
 
-pub(crate) fn too_many_nodes(place: &Place) -> Diagnostic {
+pub(crate) fn too_many_nodes(span: &Span) -> Diagnostic {
     let message = format!("the tree is larger than the limit of {} nodes", NODES);
-    Diagnostic::error(place, message).help("a subtree's nodes count once for each use")
+    Diagnostic::error(span, message).help("a subtree's nodes count once for each use")
 }
 
-pub(crate) fn too_many_attributes(place: &Place) -> Diagnostic {
+pub(crate) fn too_many_attributes(span: &Span) -> Diagnostic {
     let (count, size) = (ATTRIBUTES, FILE_BYTES >> 20);
     let message = format!("the tree passes the limit of {count} attributes or {size} MB");
-    Diagnostic::error(place, message).help("a subtree counts once for each use")
+    Diagnostic::error(span, message).help("a subtree counts once for each use")
 }

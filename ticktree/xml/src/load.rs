@@ -4,17 +4,17 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{listed, quoted};
-use crate::files::Files;
-use crate::library::{Bundle, Found, Library, View};
+use crate::files::FileReader;
+use crate::library::{FileGroup, FileScope, TreeInFile, TreeLibrary};
 use crate::normalise::Normaliser;
 use crate::{
-    Definition, Diagnostic, Options, Result, expand, hazards, limits, outcomes, survey, validate,
+    Definition, Diagnostic, Options, Result, expand, hazards, limits, outcomes, subtrees, validate,
 };
 
 impl Definition {
     /// Loads the tree of a file or of a Groot2 project.
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        load_alone(&Files::new(options).open(path.as_ref())?, options)
+        load_alone(&FileReader::new(options).open(path.as_ref())?, options)
     }
 
     /// Loads the tree of a text. Its includes are relative to the current folder.
@@ -24,7 +24,10 @@ impl Definition {
 
     /// Loads the tree of a text as if it were the file at `path`, for messages and includes.
     pub fn parse_as(xml: &str, path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        load_alone(&Files::new(options).open_text(path.as_ref(), xml)?, options)
+        load_alone(
+            &FileReader::new(options).open_text(path.as_ref(), xml)?,
+            options,
+        )
     }
 
     /// Loads the tree of each file, in order. The result is empty only if `paths` is.
@@ -44,18 +47,18 @@ impl Definition {
         options: &Options,
         mut visit: impl FnMut(Result<Self>),
     ) {
-        let mut files = Files::new(options);
+        let mut files = FileReader::new(options);
         let opened: Vec<_> = paths.iter().map(|path| files.open(path.as_ref())).collect();
-        let library = Library::new(opened.iter().flatten());
+        let library = TreeLibrary::new(opened.iter().flatten());
         let wanted = wanted(&opened, &library, options);
 
-        for (bundle, _) in opened
+        for (group, _) in opened
             .iter()
             .zip(wanted)
             .filter(|(_, is_wanted)| *is_wanted)
         {
-            let bundle = bundle.as_ref().map_err(Clone::clone);
-            visit(bundle.and_then(|bundle| load(&library.view(bundle), options)));
+            let group = group.as_ref().map_err(Clone::clone);
+            visit(group.and_then(|group| load(&library.scope(group), options)));
         }
     }
 
@@ -68,34 +71,34 @@ impl Definition {
         if let [first, _, ..] = &tops[..] {
             let ids = listed(tops.iter().map(Self::id));
             let message = format!("there are several trees and no main one: {ids}");
-            return Err(Diagnostic::error(&first.nodes[0].place, message)
+            return Err(Diagnostic::error(&first.nodes[0].span, message)
                 .help("pick one with `--tree ID`, or name only its files"));
         }
         tops.pop()
-            .ok_or_else(|| Diagnostic::without_place("no tree file was named"))
+            .ok_or_else(|| Diagnostic::without_span("no tree file was named"))
     }
 
     /// Leaves out the trees of [`Definition::load_each`] that are subtrees of the others.
-    pub fn without_subtrees(mut trees: Vec<Self>) -> Vec<Self> {
+    fn without_subtrees(mut trees: Vec<Self>) -> Vec<Self> {
         let nodes = trees.iter().flat_map(|tree| &tree.nodes[1..]);
-        let inner: HashSet<_> = nodes.map(|node| node.place.key()).collect();
-        trees.retain(|tree| !inner.contains(&tree.nodes[0].place.key()));
+        let inner: HashSet<_> = nodes.map(|node| node.span.key()).collect();
+        trees.retain(|tree| !inner.contains(&tree.nodes[0].span.key()));
         trees
     }
 }
 
 /// Which files give a tree or an error. If none would, the first gives the reason.
-fn wanted(opened: &[Result<Bundle>], library: &Library, options: &Options) -> Vec<bool> {
-    let is_included = |bundle: &Bundle| {
+fn wanted(opened: &[Result<FileGroup>], library: &TreeLibrary, options: &Options) -> Vec<bool> {
+    let is_included = |group: &FileGroup| {
         let mut includes = opened.iter().flatten().flat_map(|other| &other[1..]);
-        includes.any(|included| std::rc::Rc::ptr_eq(included, &bundle[0]))
+        includes.any(|included| std::rc::Rc::ptr_eq(included, &group[0]))
     };
-    let is_wanted = |bundle: &Bundle| {
-        let (view, file) = (library.view(bundle), &bundle[0]);
+    let is_wanted = |group: &FileGroup| {
+        let (scope, file) = (library.scope(group), &group[0]);
         match &options.tree {
-            Some(id) => view.has_tree(id) && !is_included(bundle),
-            None if view.default_main().is_some() => true,
-            None => view.tree_ids().next().is_some() && !library.is_borrowed_from(file),
+            Some(id) => scope.has_tree(id) && !is_included(group),
+            None if scope.default_main().is_some() => true,
+            None => scope.tree_ids().next().is_some() && !library.is_borrowed_from(file),
         }
     };
     let mut wanted: Vec<_> = opened
@@ -108,14 +111,14 @@ fn wanted(opened: &[Result<Bundle>], library: &Library, options: &Options) -> Ve
     wanted
 }
 
-fn load_alone(bundle: &Bundle, options: &Options) -> Result<Definition> {
-    load(&Library::new([bundle]).view(bundle), options)
+fn load_alone(group: &FileGroup, options: &Options) -> Result<Definition> {
+    load(&TreeLibrary::new([group]).scope(group), options)
 }
 
-fn load(view: &View, options: &Options) -> Result<Definition> {
-    let main = view.main(options.tree.as_deref())?;
-    let (mut definition, used) = build(main, view, options)?;
-    for warning in view.bundle.iter().flat_map(|file| file.warnings.as_slice()) {
+fn load(scope: &FileScope, options: &Options) -> Result<Definition> {
+    let main = scope.main(options.tree.as_deref())?;
+    let (mut definition, used) = build(main, scope, options)?;
+    for warning in scope.group.iter().flat_map(|file| file.warnings.as_slice()) {
         definition.warnings.push(warning.clone());
     }
     let nodes = definition.nodes.iter();
@@ -124,29 +127,29 @@ fn load(view: &View, options: &Options) -> Result<Definition> {
     for hazard in hazards::find(&definition).collect::<Vec<_>>() {
         definition.warnings.push(hazard);
     }
-    definition.files = files(view, &used);
-    note_unused_trees(&mut definition, view, &used, options);
+    definition.files = files(scope, &used);
+    note_unused_trees(&mut definition, scope, &used, options);
     Ok(definition)
 }
 
 /// Gives a tree, and the trees that it is made of.
 fn build<'a>(
-    main: Found<'a>,
-    view: &'a View,
+    main: TreeInFile<'a>,
+    scope: &'a FileScope,
     options: &'a Options,
-) -> Result<(Definition, Vec<Found<'a>>)> {
-    let mut normaliser = Normaliser::new(view, options);
-    let surveyed = survey::survey(main, &mut normaliser)?;
+) -> Result<(Definition, Vec<TreeInFile<'a>>)> {
+    let mut normaliser = Normaliser::new(scope, options);
+    let resolved = subtrees::resolve(main, &mut normaliser)?;
     if let Some(mut slip) = normaliser.slip.take() {
         slip.warnings = normaliser.warnings.as_slice().to_vec();
         return Err(slip);
     }
-    let expanded = expand::expand(&surveyed, &normaliser.user_nodes, &options.outside)?;
+    let expanded = expand::expand(&resolved, &normaliser.user_nodes, &options.outside)?;
     let graph = validate::lower(&expanded)?;
     let blackboard = expanded
         .scripts
         .finish(&graph)
-        .map_err(|error| error.or_at(&expanded.nodes[0].place))?;
+        .map_err(|error| error.or_at(&expanded.nodes[0].span))?;
     let substituted = normaliser.substituted.iter();
     let definition = Definition {
         id: main.tree.id.to_string(),
@@ -163,11 +166,11 @@ fn build<'a>(
         unused_trees: Vec::new(),
         warnings: normaliser.warnings,
     };
-    Ok((definition, surveyed.used))
+    Ok((definition, resolved.used))
 }
 
-fn files(view: &View, used: &[Found]) -> Vec<PathBuf> {
-    let own = view.bundle.iter().map(|document| document.path());
+fn files(scope: &FileScope, used: &[TreeInFile]) -> Vec<PathBuf> {
+    let own = scope.group.iter().map(|document| document.path());
     let paths = own.chain(used.iter().map(|found| found.document.path()));
     let mut seen = HashSet::new();
     paths
@@ -178,9 +181,14 @@ fn files(view: &View, used: &[Found]) -> Vec<PathBuf> {
 
 /// A fault in a tree that is not run stops nothing, but BehaviorTree.CPP might refuse the file.
 /// The search for one ends early, so that a large library costs no more than one more tree.
-fn note_unused_trees(definition: &mut Definition, view: &View, used: &[Found], options: &Options) {
+fn note_unused_trees(
+    definition: &mut Definition,
+    scope: &FileScope,
+    used: &[TreeInFile],
+    options: &Options,
+) {
     const MOST_TRIED: usize = 100;
-    let document = &*view.bundle[0];
+    let document = &*scope.group[0];
     let used: HashSet<_> = used.iter().map(|found| found.tree.id.as_str()).collect();
     let unused = || {
         document
@@ -191,7 +199,7 @@ fn note_unused_trees(definition: &mut Definition, view: &View, used: &[Found], o
     definition.unused_trees = unused().map(|tree| tree.id.to_string()).collect();
     let mut nodes = 0;
     for tree in unused().take(MOST_TRIED) {
-        match build(Found { document, tree }, view, options) {
+        match build(TreeInFile { document, tree }, scope, options) {
             Ok((other, _)) => nodes += other.nodes.len(),
             Err(mut fault) => {
                 fault.message =

@@ -50,11 +50,6 @@ impl Substitution {
     pub fn theirs(&self) -> &str {
         &self.theirs
     }
-
-    /// The node that stands in for it.
-    pub fn ours(&self) -> &str {
-        self.kind.name
-    }
 }
 
 impl FromStr for Substitution {

@@ -26,13 +26,13 @@ const ANY_SCRIPT: ScriptId = ScriptId(0);
 
 /// What one node may do.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Behaviour {
+pub(crate) struct NodeBehaviour {
     answers: Outcomes,
     /// The position of the first child that it never ticks.
     pub dead_child: Option<usize>,
 }
 
-impl Behaviour {
+impl NodeBehaviour {
     /// Whether it may give any of these answers.
     pub fn may(self, these: Outcomes) -> bool {
         self.answers & these != 0
@@ -42,16 +42,16 @@ impl Behaviour {
 /// Takes each node with its hooks and children, parents first, and says what each may do.
 pub(crate) fn of_tree<'a>(
     nodes: impl DoubleEndedIterator<Item = (Node, Hooks, &'a [NodeId])> + ExactSizeIterator,
-) -> Vec<Behaviour> {
+) -> Vec<NodeBehaviour> {
     // Large trees repeat a few shapes.
     let mut cache = HashMap::new();
-    let mut of = |node, hooks, children: &[Behaviour]| {
+    let mut of = |node, hooks, children: &[NodeBehaviour]| {
         let answers: Vec<_> = children.iter().map(|child| child.answers).collect();
         *cache
             .entry((node, hooks, answers))
             .or_insert_with(|| of_node(node, hooks, children))
     };
-    let mut all = vec![Behaviour::default(); nodes.len()];
+    let mut all = vec![NodeBehaviour::default(); nodes.len()];
     for (index, (node, hooks, children)) in nodes.enumerate().rev() {
         let children: Vec<_> = children.iter().map(|child| all[child.index()]).collect();
         let mut own = of(without_id(node), Hooks::NONE, &children);
@@ -85,7 +85,7 @@ fn preconditions(hooks: Hooks) -> Hooks {
     }
 }
 
-fn of_node(node: Node, hooks: Hooks, children: &[Behaviour]) -> Behaviour {
+fn of_node(node: Node, hooks: Hooks, children: &[NodeBehaviour]) -> NodeBehaviour {
     let stand_ins = children.iter().zip(0..).map(|(child, id)| {
         let run_while = child.may(SKIPPED).then_some(ANY_SCRIPT);
         (
@@ -100,7 +100,7 @@ fn of_node(node: Node, hooks: Hooks, children: &[Behaviour]) -> Behaviour {
     let nodes: Vec<_> = [(None, node, hooks)].into_iter().chain(stand_ins).collect();
     let Ok(graph) = Graph::from_nodes(&nodes) else {
         // The stand-ins can need more state than the real children do.
-        return Behaviour {
+        return NodeBehaviour {
             answers: SUCCESS | FAILURE | RUNNING | SKIPPED,
             dead_child: None,
         };
@@ -125,7 +125,7 @@ fn of_node(node: Node, hooks: Hooks, children: &[Behaviour]) -> Behaviour {
     }
     // The root stores each of its answers in its cursor, which is cell 0.
     let stores = flow.at_store.keys().filter(|(cell, _)| *cell == 0);
-    Behaviour {
+    NodeBehaviour {
         answers: stores.fold(0, |all, &(_, value)| all | 1 << stored::status(value) as u8),
         dead_child: (0..children.len()).find(|&child| !is_ticked[child]),
     }
@@ -133,7 +133,7 @@ fn of_node(node: Node, hooks: Hooks, children: &[Behaviour]) -> Behaviour {
 
 /// The answers that a parallel node's thresholds leave possible. The graph analysis cannot count,
 /// and this only sharpens what it found.
-fn allowed_by_counts(node: Node, children: &[Behaviour]) -> Option<Outcomes> {
+fn allowed_by_counts(node: Node, children: &[NodeBehaviour]) -> Option<Outcomes> {
     let (all, some) = (children.len(), |these| count(children, these));
     let (succeeds, fails, runs) = match node {
         Node::ReactiveParallel { threshold } => {
@@ -178,7 +178,7 @@ fn allowed_by_counts(node: Node, children: &[Behaviour]) -> Option<Outcomes> {
 }
 
 /// How many of the children may give one of these answers.
-pub(crate) fn count(children: &[Behaviour], these: Outcomes) -> usize {
+pub(crate) fn count(children: &[NodeBehaviour], these: Outcomes) -> usize {
     children.iter().filter(|child| child.may(these)).count()
 }
 

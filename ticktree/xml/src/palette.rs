@@ -7,7 +7,7 @@ use std::fmt::Write;
 use ticktree_core::node_table::NodeForm;
 
 use crate::blackboard::{Binding, Direction};
-use crate::declaration::{Category, PORT_TAGS};
+use crate::declaration::{ModelCategory, PORT_TAGS};
 use crate::text::start_tag;
 use crate::{Definition, Port, Supply};
 
@@ -20,7 +20,7 @@ impl Definition {
 
 /// A file that declares the user's leaves and control nodes in all of these trees.
 pub fn tree_nodes_model<'a>(trees: impl IntoIterator<Item = &'a Definition>) -> String {
-    let mut nodes = Nodes::new();
+    let mut nodes = NodesByName::new();
     for tree in trees {
         collect(tree, &mut nodes);
     }
@@ -29,7 +29,7 @@ pub fn tree_nodes_model<'a>(trees: impl IntoIterator<Item = &'a Definition>) -> 
 
 /// The declarations that a tree needs in order to load again with the same ports.
 pub(crate) fn of_declared_ports(tree: &Definition) -> String {
-    let mut nodes = Nodes::new();
+    let mut nodes = NodesByName::new();
     collect(tree, &mut nodes);
     nodes.retain(|_, (_, ports)| {
         ports.retain(|_, port| port.direction != Direction::Undeclared);
@@ -42,12 +42,12 @@ pub(crate) fn of_declared_ports(tree: &Definition) -> String {
     }
 }
 
-type Nodes<'a> = BTreeMap<&'a str, (Category, BTreeMap<&'a str, &'a Port>)>;
+type NodesByName<'a> = BTreeMap<&'a str, (ModelCategory, BTreeMap<&'a str, &'a Port>)>;
 
-fn collect<'a>(tree: &'a Definition, nodes: &mut Nodes<'a>) {
+fn collect<'a>(tree: &'a Definition, nodes: &mut NodesByName<'a>) {
     let mut add = |name: &'a str, category, ports: &'a [Port]| {
         let known = nodes.entry(name).or_insert((category, BTreeMap::new()));
-        if category == Category::Control {
+        if category == ModelCategory::Control {
             known.0 = category;
         }
         for port in ports {
@@ -59,7 +59,7 @@ fn collect<'a>(tree: &'a Definition, nodes: &mut Nodes<'a>) {
         }
     };
     for leaf in tree.leaves() {
-        add(&leaf.name, Category::Leaf(leaf.kind), &leaf.ports);
+        add(&leaf.name, ModelCategory::Leaf(leaf.kind), &leaf.ports);
     }
     for control in tree.controls() {
         let is_decorator = match &control.supply {
@@ -69,15 +69,15 @@ fn collect<'a>(tree: &'a Definition, nodes: &mut Nodes<'a>) {
             Supply::Missing => tree.node(control.node).children.len() == 1,
         };
         let category = if is_decorator {
-            Category::Decorator
+            ModelCategory::Decorator
         } else {
-            Category::Control
+            ModelCategory::Control
         };
         add(&control.name, category, &control.ports);
     }
 }
 
-fn write(nodes: &Nodes) -> String {
+fn write(nodes: &NodesByName) -> String {
     let mut xml = String::from("  <TreeNodesModel>\n");
     for (name, (category, ports)) in nodes {
         let start = start_tag(category.tag(), [("ID", *name)]);

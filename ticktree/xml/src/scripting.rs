@@ -6,26 +6,26 @@
 use ticktree_core::node_table::{NodeForm, NodeKind, NodeSetting, SettingReader, read_node};
 use ticktree_core::{Arity, Node, Number};
 
-use crate::blackboard::{Builder, Scope};
-use crate::item::Item;
-use crate::text::{Text, value_of};
+use crate::blackboard::{ProgramBuilder, ScopeId};
+use crate::parsed::ParsedNode;
+use crate::text::{SpannedText, value_of};
 use crate::{Diagnostic, Result, setting};
 
 /// Gives `None` for a node of Nav2, which is a custom control node to the engine.
 pub(crate) fn builtin_node(
     kind: &NodeKind,
-    item: &Item,
-    scope: Scope,
-    scripts: &mut Builder,
+    parsed: &ParsedNode,
+    scope: ScopeId,
+    scripts: &mut ProgramBuilder,
 ) -> Result<Option<Node>> {
     // In the order of the table.
-    let values: Vec<_> = kind.settings.iter().map(|it| value(item, it)).collect();
+    let values: Vec<_> = kind.settings.iter().map(|it| value(parsed, it)).collect();
     Ok(Some(match kind.form {
         NodeForm::Plain | NodeForm::Nav2(_) => {
             return read_node(
                 kind.name,
                 &mut AttributeReader {
-                    item,
+                    parsed,
                     scope,
                     scripts,
                 },
@@ -47,7 +47,8 @@ pub(crate) fn builtin_node(
         NodeForm::Switch => {
             let (min, max) = (values.len() as u16, values.len() as u16);
             let help = "give it one child for each case, and a last for any other value";
-            item.check_child_count(Arity { min, max })
+            parsed
+                .check_child_count(Arity { min, max })
                 .map_err(|error| error.help(help))?;
             let select = scripts.switch(scope, values[0], &values[1..])?;
             Node::Switch { select }
@@ -67,21 +68,21 @@ pub(crate) fn builtin_node(
     }))
 }
 
-fn value<'a>(item: &'a Item, setting: &NodeSetting) -> &'a Text {
-    value_of(&item.attributes, setting.name).expect("normalising fills in every attribute")
+fn value<'a>(parsed: &'a ParsedNode, setting: &NodeSetting) -> &'a SpannedText {
+    value_of(&parsed.attributes, setting.name).expect("normalising fills in every attribute")
 }
 
 struct AttributeReader<'a> {
-    item: &'a Item,
-    scope: Scope,
-    scripts: &'a mut Builder,
+    parsed: &'a ParsedNode,
+    scope: ScopeId,
+    scripts: &'a mut ProgramBuilder,
 }
 
 impl SettingReader for AttributeReader<'_> {
     type Error = Diagnostic;
 
     fn number(&mut self, setting: NodeSetting) -> Result<Number> {
-        let (name, value) = (setting.name, value(self.item, &setting));
+        let (name, value) = (setting.name, value(self.parsed, &setting));
         if setting::real(value).is_err() {
             return self.scripts.number(self.scope, name, value);
         }
@@ -90,10 +91,10 @@ impl SettingReader for AttributeReader<'_> {
     }
 
     fn boolean(&mut self, setting: NodeSetting) -> Result<bool> {
-        setting::boolean(value(self.item, &setting))
+        setting::boolean(value(self.parsed, &setting))
     }
 
     fn unsigned<N: Into<i64> + TryFrom<i64>>(&mut self, setting: NodeSetting, max: N) -> Result<N> {
-        setting::whole(value(self.item, &setting), 0, max)
+        setting::whole(value(self.parsed, &setting), 0, max)
     }
 }

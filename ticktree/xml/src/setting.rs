@@ -3,7 +3,7 @@
 use ticktree_core::Status;
 
 use crate::diagnostic::quoted;
-use crate::text::Text;
+use crate::text::SpannedText;
 use crate::{Diagnostic, Result};
 
 const STATUSES: [(&str, Status); 4] = [
@@ -19,16 +19,16 @@ pub(crate) fn entry_name(value: &str) -> Option<&str> {
     Some(inner).filter(|name| !name.is_empty())
 }
 
-fn expected(value: &Text, what: &str) -> Diagnostic {
+fn expected(value: &SpannedText, what: &str) -> Diagnostic {
     let found = if value.is_empty() {
         "nothing".to_owned()
     } else {
         quoted(value)
     };
-    Diagnostic::error(&value.place, format!("expected {what}, found {found}"))
+    Diagnostic::error(&value.span, format!("expected {what}, found {found}"))
 }
 
-pub(crate) fn real(value: &Text) -> Result<f64> {
+pub(crate) fn real(value: &SpannedText) -> Result<f64> {
     let number = value
         .trim()
         .parse()
@@ -38,7 +38,11 @@ pub(crate) fn real(value: &Text) -> Result<f64> {
 }
 
 /// A whole number from `least` to `most`. Editors save some as `1000.000000`.
-pub(crate) fn whole<N: Into<i64> + TryFrom<i64>>(value: &Text, least: i32, most: N) -> Result<N> {
+pub(crate) fn whole<N: Into<i64> + TryFrom<i64>>(
+    value: &SpannedText,
+    least: i32,
+    most: N,
+) -> Result<N> {
     let (least, most) = (least.into(), most.into());
     let number = real(value).ok().filter(|number| number.fract() == 0.0);
     let number = number.ok_or_else(|| expected(value, "a whole number"))? as i64;
@@ -47,7 +51,7 @@ pub(crate) fn whole<N: Into<i64> + TryFrom<i64>>(value: &Text, least: i32, most:
     number.ok_or_else(|| expected(value, &format!("a whole number from {least} to {most}")))
 }
 
-pub(crate) fn boolean(value: &Text) -> Result<bool> {
+pub(crate) fn boolean(value: &SpannedText) -> Result<bool> {
     match value.trim() {
         word if word == "1" || word.eq_ignore_ascii_case("true") => Ok(true),
         word if word == "0" || word.eq_ignore_ascii_case("false") => Ok(false),
@@ -55,7 +59,7 @@ pub(crate) fn boolean(value: &Text) -> Result<bool> {
     }
 }
 
-pub(crate) fn status(value: &Text) -> Result<Status> {
+pub(crate) fn status(value: &SpannedText) -> Result<Status> {
     let found = STATUSES
         .iter()
         .find(|(word, _)| word.eq_ignore_ascii_case(value.trim()));

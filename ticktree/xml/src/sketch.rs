@@ -97,7 +97,7 @@ impl Sketch {
     }
 
     fn to_xml_with(&self, declarations: &str) -> String {
-        let mut writer = Writer::default();
+        let mut writer = XmlWriter::default();
         writer.taken.insert(MAIN.to_owned());
         let main = tree(MAIN, &writer.body(std::slice::from_ref(self)));
         let root = start_tag(
@@ -145,7 +145,7 @@ impl fmt::Debug for Definition {
 }
 
 #[derive(Default)]
-struct Writer {
+struct XmlWriter {
     /// The `<BehaviorTree>` of each subtree so far.
     subtrees: String,
     /// The ID given to each wished ID and body, so that equal subtrees are written once.
@@ -153,7 +153,7 @@ struct Writer {
     taken: HashSet<String>,
 }
 
-impl Writer {
+impl XmlWriter {
     fn body(&mut self, nodes: &[Sketch]) -> String {
         let mut xml = String::new();
         for node in nodes {

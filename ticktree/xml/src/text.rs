@@ -7,39 +7,39 @@ use std::sync::Arc;
 
 use quick_xml::escape;
 
-use crate::Place;
+use crate::Span;
 
 /// The longest reference is `&#x10FFFF;`.
 const LONGEST_REFERENCE: usize = 10;
 
 /// A name or a value, and the place that it came from.
 #[derive(Clone, Debug)]
-pub(crate) struct Text {
-    pub place: Place,
+pub(crate) struct SpannedText {
+    pub span: Span,
     /// The text, if it is not what stands at the place.
     replaced: Option<Arc<str>>,
 }
 
-impl Text {
+impl SpannedText {
     /// The value of an attribute, with its references resolved.
-    pub fn of_value(place: Place) -> Self {
-        let replaced = unescaped(place.text());
-        Self { place, replaced }
+    pub fn of_value(span: Span) -> Self {
+        let replaced = unescaped(span.text());
+        Self { span, replaced }
     }
 
     /// Other text that is blamed on the same place.
     pub fn respelt(&self, text: impl Into<Arc<str>>) -> Self {
         Self {
-            place: self.place.clone(),
+            span: self.span.clone(),
             replaced: Some(text.into()),
         }
     }
 
     /// The place of a range of this text, or of all of it if the file does not spell it.
-    pub fn place_of(&self, range: std::ops::Range<usize>) -> Place {
-        let raw = self.place.text();
+    pub fn span_of(&self, range: std::ops::Range<usize>) -> Span {
+        let raw = self.span.text();
         if self.replaced.is_some() && self.replaced != unescaped(raw) {
-            return self.place.clone();
+            return self.span.clone();
         }
         let raw_offset = |offset: usize| {
             let mut length = 0;
@@ -49,25 +49,23 @@ impl Text {
             });
             characters.next().map_or(raw.len(), |(at, _)| at)
         };
-        self.place
+        self.span
             .part(raw_offset(range.start)..raw_offset(range.end))
     }
 
     pub fn as_str(&self) -> &str {
-        self.replaced
-            .as_deref()
-            .unwrap_or_else(|| self.place.text())
+        self.replaced.as_deref().unwrap_or_else(|| self.span.text())
     }
 }
 
-impl From<Place> for Text {
-    fn from(place: Place) -> Self {
+impl From<Span> for SpannedText {
+    fn from(span: Span) -> Self {
         let replaced = None;
-        Self { place, replaced }
+        Self { span, replaced }
     }
 }
 
-impl Deref for Text {
+impl Deref for SpannedText {
     type Target = str;
 
     fn deref(&self) -> &str {
@@ -80,22 +78,22 @@ impl Deref for Text {
 /// To find a part in the file takes a pass over the value's `&…;` references, so that is put off
 /// until an error needs it.
 #[derive(Clone, Debug)]
-pub(crate) struct Site {
-    pub text: Text,
+pub(crate) struct LazySpan {
+    pub text: SpannedText,
     pub range: Option<std::ops::Range<usize>>,
 }
 
-impl Site {
-    pub fn place(&self) -> Place {
+impl LazySpan {
+    pub fn span(&self) -> Span {
         match self.range.clone() {
-            Some(range) => self.text.place_of(range),
-            None => self.text.place.clone(),
+            Some(range) => self.text.span_of(range),
+            None => self.text.span.clone(),
         }
     }
 }
 
-impl From<&Text> for Site {
-    fn from(text: &Text) -> Self {
+impl From<&SpannedText> for LazySpan {
+    fn from(text: &SpannedText) -> Self {
         let text = text.clone();
         Self { text, range: None }
     }
@@ -103,13 +101,13 @@ impl From<&Text> for Site {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Attribute {
-    pub name: Text,
-    pub value: Text,
+    pub name: SpannedText,
+    pub value: SpannedText,
 }
 
 impl Attribute {
     /// An attribute that the file implies, blamed on the text that implies it.
-    pub fn implied(by: &Text, name: &str, value: &str) -> Self {
+    pub fn implied(by: &SpannedText, name: &str, value: &str) -> Self {
         Self {
             name: by.respelt(name),
             value: by.respelt(value),
@@ -118,7 +116,7 @@ impl Attribute {
 }
 
 /// The value of the attribute of this name.
-pub(crate) fn value_of<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a Text> {
+pub(crate) fn value_of<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a SpannedText> {
     let found = attributes.iter().find(|found| &*found.name == name);
     found.map(|found| &found.value)
 }

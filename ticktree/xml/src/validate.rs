@@ -1,16 +1,16 @@
-//! The sixth stage: the engine checks and lowers the tree, and its errors are told in the user's
+//! The engine checks and lowers the tree, and its errors are told in the user's
 //! terms.
 
 use ticktree_codegen::Graph;
 use ticktree_core::{BuildError, Node};
 
 use crate::diagnostic::quoted;
-use crate::expand::Expanded;
+use crate::expand::ExpandedTree;
 
 use crate::text::Attribute;
 use crate::{Diagnostic, Result, TreeNode, setting};
 
-pub(crate) fn lower(tree: &Expanded) -> Result<Graph> {
+pub(crate) fn lower(tree: &ExpandedTree) -> Result<Graph> {
     let nodes: Vec<_> = tree
         .nodes
         .iter()
@@ -20,20 +20,20 @@ pub(crate) fn lower(tree: &Expanded) -> Result<Graph> {
         let index = error.node().map_or(0, |node| node.index());
         let node = &tree.nodes[index];
         match error {
-            BuildError::ChildCount { allowed, .. } => tree.items[index].wrong_child_count(allowed),
+            BuildError::ChildCount { allowed, .. } => tree.parsed[index].wrong_child_count(allowed),
             BuildError::Threshold { threshold, .. } => {
-                wrong_threshold(node, &tree.items[index].attributes, threshold)
+                wrong_threshold(node, &tree.parsed[index].attributes, threshold)
             }
-            _ => Diagnostic::error(&node.place, error.to_string()),
+            _ => Diagnostic::error(&node.span, error.to_string()),
         }
     })
 }
 
 fn wrong_threshold(node: &TreeNode, attributes: &[Attribute], threshold: i32) -> Diagnostic {
     let holds_it = |found: &&Attribute| setting::real(&found.value) == Ok(threshold.into());
-    let (place, name) = match attributes.iter().find(holds_it) {
-        Some(found) => (&found.value.place, quoted(&found.name)),
-        None => (&node.place, "threshold".to_owned()),
+    let (span, name) = match attributes.iter().find(holds_it) {
+        Some(found) => (&found.value.span, quoted(&found.name)),
+        None => (&node.span, "threshold".to_owned()),
     };
     let children = node.children.len();
     let kind = quoted(&node.type_name);
@@ -45,5 +45,5 @@ fn wrong_threshold(node: &TreeNode, attributes: &[Attribute], threshold: i32) ->
     } else {
         ", or -1 for all"
     };
-    Diagnostic::error(place, message).help(format!("write a number from 1 to {children}{all}"))
+    Diagnostic::error(span, message).help(format!("write a number from 1 to {children}{all}"))
 }

@@ -7,13 +7,13 @@ use crate::diagnostic::quoted;
 use crate::warnings::Warnings;
 
 use crate::element::Element;
-use crate::item::{AUTOREMAP, Item, Role, is_hook};
+use crate::parsed::{AUTOREMAP, NodeRole, ParsedNode, is_hook};
 use crate::text::{Attribute, value_of};
 use crate::{Diagnostic, Result, builtin, setting};
 
 /// The version of BehaviorTree.CPP that a file was written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Version {
+pub(crate) enum FormatVersion {
     Three,
     Four,
 }
@@ -28,7 +28,7 @@ const NEW_NODES: [&str; 5] = [
 ];
 
 /// Version 4 takes a file with no `BTCPP_format` too, so look for what only it has.
-pub(crate) fn guess(element: &Element) -> Version {
+pub(crate) fn guess(element: &Element) -> FormatVersion {
     let is_new = |name: &str| name == AUTOREMAP || is_hook(name);
     let uses_four = NEW_NODES.contains(&element.get("ID").map_or(element.tag(), |id| id))
         || element
@@ -38,11 +38,11 @@ pub(crate) fn guess(element: &Element) -> Version {
         || element
             .children
             .iter()
-            .any(|child| guess(child) == Version::Four);
+            .any(|child| guess(child) == FormatVersion::Four);
     if uses_four {
-        Version::Four
+        FormatVersion::Four
     } else {
-        Version::Three
+        FormatVersion::Three
     }
 }
 
@@ -119,31 +119,31 @@ pub(crate) fn brace_remappings(ports: &mut [Attribute], warnings: &mut Warnings)
             let entry = quoted(&port.value);
             let message = format!("this is read as version 3 reads it: as the entry {entry}");
             let help = r#"if it is meant as text, add `BTCPP_format="4"` to `root`"#;
-            warnings.push(Diagnostic::warning(&port.value.place, message).help(help));
+            warnings.push(Diagnostic::warning(&port.value.span, message).help(help));
         }
         port.value = port.value.respelt(format!("{{{}}}", &*port.value));
     }
 }
 
 /// Whether it is a `BlackboardCheck…` over a child. Without one, it is only the comparison.
-pub(crate) fn is_check(item: &Item) -> bool {
-    let name = &item.type_name;
+pub(crate) fn is_check(parsed: &ParsedNode) -> bool {
+    let name = &parsed.type_name;
     name.starts_with("BlackboardCheck")
         && builtin::find(name).is_some()
-        && !item.children.is_empty()
+        && !parsed.children.is_empty()
 }
 
 /// A check compares on every tick and halts its child on a mismatch, as a `WhileDoElse` over the
 /// comparison does. `verify` holds the comparison to its attributes.
 pub(crate) fn rewrite_check(
-    mut check: Item,
-    verify: impl FnOnce(Item, &'static NodeKind) -> Result<Item>,
-) -> Result<Item> {
+    mut check: ParsedNode,
+    verify: impl FnOnce(ParsedNode, &'static NodeKind) -> Result<ParsedNode>,
+) -> Result<ParsedNode> {
     let name = &check.type_name.clone();
     check.check_child_count(Node::Inverter.arity())?;
     let find = |node: &str| builtin::find(node).expect("the node is built in");
-    let implied = |node: &str, attributes, children| Item {
-        role: Role::Ours(find(node)),
+    let implied = |node: &str, attributes, children| ParsedNode {
+        role: NodeRole::Ours(find(node)),
         type_name: name.respelt(node),
         name: None,
         attributes,
@@ -169,7 +169,7 @@ pub(crate) fn rewrite_check(
             }
         }
     }
-    Ok(Item {
+    Ok(ParsedNode {
         name: check.name.or_else(|| Some(name.clone())),
         hooks: check.hooks,
         ..implied("WhileDoElse", Vec::new(), children)

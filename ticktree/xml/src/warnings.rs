@@ -17,7 +17,7 @@ impl Warnings {
         self.more = self.kept.len() == limits::WARNINGS;
         self.kept.push(match self.more {
             false => warning.into_warning(),
-            true => Diagnostic::without_place("further warnings are not shown").into_warning(),
+            true => Diagnostic::without_span("further warnings are not shown").into_warning(),
         });
     }
 

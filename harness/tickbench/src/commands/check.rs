@@ -120,7 +120,7 @@ pub fn report(diagnostic: &Diagnostic) {
     };
     let style = colour.on_default().bold();
     match diagnostic
-        .place()
+        .span()
         .filter(|_| diagnostic.severity == Severity::Note)
     {
         Some(place) => output::note(format_args!(

@@ -50,8 +50,8 @@ fn an_error_points_at_its_place() {
         ("[] }\n", "[] },\n", 6, "]", "no comma before"),
     ] {
         let error = edited(from, to).unwrap_err();
-        let place = error.place().unwrap();
-        assert_eq!((place.line(), place.text()), (line, text), "{error}");
+        let span = error.span().unwrap();
+        assert_eq!((span.line(), span.text()), (line, text), "{error}");
         assert!(error.to_string().contains(cause), "{error}");
     }
 }

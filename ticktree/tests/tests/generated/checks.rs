@@ -30,7 +30,7 @@ const HOOKS: [&str; 8] = [
     "_onHalted",
 ];
 /// With their numbers of children.
-const PARENTS: [(&str, usize); 16] = [
+const PARENTS: [(&str, usize); 27] = [
     ("Sequence", 3),
     ("Sequence", 2),
     ("Fallback", 2),
@@ -47,6 +47,17 @@ const PARENTS: [(&str, usize); 16] = [
     ("ForceSuccess", 1),
     ("RunOnce", 1),
     ("Repeat num_cycles='0'", 1),
+    ("Repeat num_cycles='2'", 1),
+    ("RetryUntilSuccessful num_attempts='2'", 1),
+    ("RepeatPerTick count='2'", 1),
+    ("KeepRunningUntilFailure", 1),
+    ("RunOnce then_skip='false'", 1),
+    ("Timeout msec='2'", 1),
+    ("Delay delay_msec='1'", 1),
+    ("Precondition if='a > 0' else='RUNNING'", 1),
+    ("Parallel", 3),
+    ("ParallelAll", 2),
+    ("ReactiveParallel threshold='2'", 2),
 ];
 
 fn grow(rng: &mut Rng, depth: u32) -> String {
@@ -106,7 +117,7 @@ impl Bindings<Rng> for Watcher<'_> {
 
 #[test]
 fn a_read_of_an_empty_entry_always_faults() {
-    for seed in 0..2_000 {
+    for seed in 0..4_000 {
         let mut rng = Rng::with_seed(seed);
         let xml = grow(&mut rng, 3) + &grow(&mut rng, 1);
         let definition = parse(&xml, "", Purpose::Test).unwrap();
@@ -118,10 +129,10 @@ fn a_read_of_an_empty_entry_always_faults() {
             xml: &xml,
         };
         let mut tree = TableTree::new(table, watcher, vec![0; table.cells()]).unwrap();
-        for _ in 0..20 {
+        for now in (0..20).map(Instant) {
             match rng.u8(..6) {
-                0 => tree.halt(&mut rng, Instant::ZERO),
-                _ => drop(tree.tick(&mut rng, Instant::ZERO)),
+                0 => tree.halt(&mut rng, now),
+                _ => drop(tree.tick(&mut rng, now)),
             }
         }
     }

@@ -12,7 +12,7 @@ fn refused(body: &str, ports: &str, message: &str, lines: &[usize]) {
         .and_then(|definition| for_firmware(&definition, "tree", Forms::Both, None))
         .unwrap_err();
     assert!(error.message.contains(message), "{error}");
-    let actual: Vec<_> = error.places.iter().map(|(place, _)| place.line()).collect();
+    let actual: Vec<_> = error.spans.iter().map(|(span, _)| span.line()).collect();
     assert_eq!(actual, lines, "{error}");
 }
 

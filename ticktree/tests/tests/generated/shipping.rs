@@ -85,8 +85,8 @@ fn check_ports<T: Tree<Robot>>(mut tree: T, entries: fn(&mut T) -> &mut PortsEnt
     assert_eq!((board.home(), board.pose()), (&Pose(40), &Pose(41)));
     let incident = board.take_fault().unwrap();
     assert_eq!(incident.fault, Fault::DivideByZero);
-    let place = PortsEntries::<Robot>::SCRIPT_PLACES[incident.script().index()];
-    assert_eq!((place, board.take_fault()), ("ports.xml:15", None));
+    let span = PortsEntries::<Robot>::SCRIPT_PLACES[incident.script().index()];
+    assert_eq!((span, board.take_fault()), ("ports.xml:15", None));
 
     tree.reset(&mut robot, Instant::ZERO);
     assert_eq!(entries(&mut tree).greeting(), "");

@@ -8,15 +8,15 @@ use ticktree_core::{Node, Number, ScriptId};
 
 use crate::Result;
 use crate::blackboard::constant::describe;
-use crate::blackboard::draft::{Draft, DraftEntry, Job, Queue};
 use crate::blackboard::parse::parse;
-use crate::blackboard::scope::{Meaning, Scopes, entry_name};
-use crate::blackboard::syntax::Term;
+use crate::blackboard::scope::{NameTarget, Scopes, entry_name};
+use crate::blackboard::syntax::ExprKind;
+use crate::blackboard::untyped::{LoopQueue, ScriptTask, UntypedEntry, UntypedProgram};
 use crate::blackboard::{
-    Binding, Constant, DeclaredPort, Direction, Outside, Port, PortType, Program, Purpose, Scope,
+    Binding, Constant, DeclaredPort, Direction, Outside, Port, PortType, Program, Purpose, ScopeId,
 };
 use crate::diagnostic::{Diagnostic, quoted};
-use crate::text::{Attribute, Site, Text};
+use crate::text::{Attribute, LazySpan, SpannedText};
 
 /// The most script text in one tree, counted once for each use of a subtree.
 const MAX_TOTAL_BYTES: usize = 1 << 20;
@@ -25,33 +25,33 @@ const MAX_TOTAL_BYTES: usize = 1 << 20;
 ///
 /// Call it in tree order, since an entry takes the type of its first write.
 #[derive(Default)]
-pub(crate) struct Builder {
+pub(crate) struct ProgramBuilder {
     purpose: Purpose,
     constants: BTreeMap<String, i32>,
     scopes: Scopes,
-    draft: Draft,
+    untyped: UntypedProgram,
     script_bytes: usize,
 }
 
-impl Builder {
+impl ProgramBuilder {
     /// A blackboard that holds the entries given from outside.
     pub fn new(outside: &Outside) -> Self {
         let mut scopes = Scopes::default();
-        let mut draft = Draft::default();
+        let mut untyped = UntypedProgram::default();
         for ((name, given), id) in outside.entries.iter().zip(0..u16::MAX) {
-            scopes.define(Scope::ROOT, name, Meaning::Own(EntryId(id)));
-            draft.entries.push(DraftEntry {
+            scopes.define(ScopeId::ROOT, name, NameTarget::Own(EntryId(id)));
+            untyped.entries.push(UntypedEntry {
                 name: name.clone(),
                 root: true,
                 given: Some(given.clone()),
-                ..DraftEntry::default()
+                ..UntypedEntry::default()
             });
         }
         Self {
             purpose: outside.purpose,
             constants: outside.constants.clone(),
             scopes,
-            draft,
+            untyped,
             script_bytes: 0,
         }
     }
@@ -59,18 +59,18 @@ impl Builder {
     /// Opens the scope of one use of a subtree. Each port is a literal, `{entry}` or `{=}`.
     pub fn subtree<'a>(
         &mut self,
-        outer: Scope,
+        outer: ScopeId,
         autoremap: bool,
         ports: impl Iterator<Item = &'a Attribute>,
-    ) -> Result<Scope> {
+    ) -> Result<ScopeId> {
         let scope = self.scopes.open(outer, autoremap);
         for Attribute { name, value } in ports {
             let meaning = match entry_name(name, value) {
-                Some(outer_name) => Meaning::Outer(outer_name.into()),
+                Some(outer_name) => NameTarget::Outer(outer_name.into()),
                 None => {
                     let entry = self.add_entry(name, value.into())?;
                     self.entry_mut(entry).literal = Some(value.to_string());
-                    Meaning::Own(entry)
+                    NameTarget::Own(entry)
                 }
             };
             self.scopes.define(scope, name, meaning);
@@ -81,7 +81,7 @@ impl Builder {
     /// Connects a port of the user's own node.
     pub fn port(
         &mut self,
-        scope: Scope,
+        scope: ScopeId,
         attribute: &Attribute,
         declared: Option<&DeclaredPort>,
     ) -> Result<Port> {
@@ -100,7 +100,7 @@ impl Builder {
             declared: declared.and_then(|port| PortType::parse(port.type_name.as_ref()?)),
             binding,
             default: declared.and_then(|port| Some(port.default.as_ref()?.to_string())),
-            place: value.place.clone(),
+            span: value.span.clone(),
         };
         if let Binding::Entry(entry) = port.binding {
             self.connect(entry, &port)?;
@@ -119,9 +119,9 @@ impl Builder {
         let Some(here) = &port.declared else {
             return Ok(());
         };
-        let (first, first_place) = entry
+        let (first, first_span) = entry
             .declared
-            .get_or_insert((here.clone(), port.place.clone()));
+            .get_or_insert((here.clone(), port.span.clone()));
         // Any input can be read from a text, as it can from a literal.
         if first.agrees_with(here)
             || first.stored == Type::Text && port.direction == Direction::Input
@@ -129,61 +129,68 @@ impl Builder {
             return Ok(());
         }
         let message = format!("the entry {} has two types", quoted(&entry.name));
-        Err(Diagnostic::without_place(message)
-            .also(&port.place, format!("{} here", quoted(&here.name)))
-            .also(first_place, format!("{} here", quoted(&first.name)))
+        Err(Diagnostic::without_span(message)
+            .also(&port.span, format!("{} here", quoted(&here.name)))
+            .also(first_span, format!("{} here", quoted(&first.name)))
             .help("give the ports one type in the `TreeNodesModel`, or use two entries"))
     }
 
     /// A script whose truth counts: a pre-condition, a `ScriptCondition` or a `Precondition`.
-    pub fn test(&mut self, scope: Scope, code: &Text) -> Result<ScriptId> {
+    pub fn test(&mut self, scope: ScopeId, code: &SpannedText) -> Result<ScriptId> {
         self.code(scope, code, true)
     }
 
     /// A script that runs for its assignments: a `Script` or a post-condition. It may be empty.
-    pub fn effect(&mut self, scope: Scope, code: &Text) -> Result<ScriptId> {
+    pub fn effect(&mut self, scope: ScopeId, code: &SpannedText) -> Result<ScriptId> {
         if code.trim().is_empty() {
             let (statements, test) = (Vec::new(), false);
-            return self.add_job(Job::Code { statements, test }, code);
+            return self.add_task(ScriptTask::Code { statements, test }, code);
         }
         self.code(scope, code, false)
     }
 
-    fn code(&mut self, scope: Scope, code: &Text, test: bool) -> Result<ScriptId> {
+    fn code(&mut self, scope: ScopeId, code: &SpannedText, test: bool) -> Result<ScriptId> {
         self.spend(code)?;
         let statements = parse(code, &mut |name, site| match self.constants.get(name) {
-            Some(&value) => Ok(Term::Literal(Constant::Int(value))),
-            None => self.resolve(scope, name, site).map(Term::Entry),
+            Some(&value) => Ok(ExprKind::Literal(Constant::Int(value))),
+            None => self.resolve(scope, name, site).map(ExprKind::Entry),
         })?;
         for statement in &statements {
             statement.walk(&mut |part| {
-                if let Term::Assign(entry, ..) = part.term {
+                if let ExprKind::Assign(entry, ..) = part.term {
                     self.entry_mut(entry).tree_writes = true;
                 }
             });
         }
-        self.add_job(Job::Code { statements, test }, code)
+        self.add_task(ScriptTask::Code { statements, test }, code)
     }
 
     /// A count, a threshold or a time: a whole number, or `{entry}`.
-    pub fn number(&mut self, scope: Scope, name: &str, value: &Text) -> Result<Number> {
+    pub fn number(&mut self, scope: ScopeId, name: &str, value: &SpannedText) -> Result<Number> {
         if let Binding::Entry(entry) = self.bind(scope, name, value)? {
             self.need(entry, Type::Int, value);
-            return self.add_job(Job::Count(entry), value).map(Number::Script);
+            return self
+                .add_task(ScriptTask::Count(entry), value)
+                .map(Number::Script);
         }
         let number = value.trim();
         let constant = self.constants.get(number).copied();
         let fixed = number.parse().ok().or(constant).map(Number::Fixed);
         fixed.ok_or_else(|| {
             let message = format!("`{name}` must be a whole number, not {}", quoted(number));
-            Diagnostic::error(&value.place, message).help(format!(
+            Diagnostic::error(&value.span, message).help(format!(
                 "write `{name}=\"3\"`, up to 2147483647, or `{name}=\"{{entry}}\"`"
             ))
         })
     }
 
     /// The node for `SetBlackboard`.
-    pub fn set_blackboard(&mut self, scope: Scope, key: &Text, value: &Text) -> Result<Node> {
+    pub fn set_blackboard(
+        &mut self,
+        scope: ScopeId,
+        key: &SpannedText,
+        value: &SpannedText,
+    ) -> Result<Node> {
         let to = self.key(scope, "output_key", key)?;
         self.entry_mut(to).tree_writes = true;
         let from = self.bind(scope, "value", value)?;
@@ -191,11 +198,11 @@ impl Builder {
             Binding::Literal(_) => Node::Script,
             Binding::Entry(_) => Node::ScriptCondition,
         };
-        self.add_job(Job::Set { to, from }, value).map(node)
+        self.add_task(ScriptTask::Set { to, from }, value).map(node)
     }
 
     /// The node for `UnsetBlackboard`, which follows no remapping.
-    pub fn unset_blackboard(&mut self, scope: Scope, key: &Text) -> Result<Node> {
+    pub fn unset_blackboard(&mut self, scope: ScopeId, key: &SpannedText) -> Result<Node> {
         let name = key_name("key", key)?;
         let (owner, own_name, _) = self.scopes.find(scope, name);
         let entry = (owner == scope && own_name == name)
@@ -204,50 +211,56 @@ impl Builder {
         if let Some(entry) = entry {
             self.entry_mut(entry).can_be_unset = true;
         }
-        self.add_job(Job::Unset(entry), key).map(Node::Script)
+        self.add_task(ScriptTask::Unset(entry), key)
+            .map(Node::Script)
     }
 
     /// The test of `WasEntryUpdated`, `SkipUnlessUpdated` and `WaitValueUpdate`.
-    pub fn updated(&mut self, scope: Scope, origin: &Text) -> Result<ScriptId> {
+    pub fn updated(&mut self, scope: ScopeId, origin: &SpannedText) -> Result<ScriptId> {
         let entry = self.key(scope, "entry", origin)?;
         self.entry_mut(entry).watched = true;
         let seen = self.add_memory(Type::Int, origin)?;
-        self.add_job(Job::Updated { entry, seen }, origin)
+        self.add_task(ScriptTask::Updated { entry, seen }, origin)
     }
 
     /// The choice of a `Switch`: the position of the first matching case, or else of the last child.
-    pub fn switch(&mut self, scope: Scope, variable: &Text, cases: &[&Text]) -> Result<ScriptId> {
-        let job = Job::Switch {
+    pub fn switch(
+        &mut self,
+        scope: ScopeId,
+        variable: &SpannedText,
+        cases: &[&SpannedText],
+    ) -> Result<ScriptId> {
+        let task = ScriptTask::Switch {
             variable: self.bind(scope, "variable", variable)?,
             cases: (cases.iter().zip(1..))
                 .map(|(&case, number)| self.bind(scope, &format!("case_{number}"), case))
                 .collect::<Result<_, _>>()?,
         };
-        self.add_job(job, variable)
+        self.add_task(task, variable)
     }
 
     /// The test of version 3's `BlackboardCheckInt` and its kin.
     pub fn check_equal(
         &mut self,
-        scope: Scope,
+        scope: ScopeId,
         stored: Type,
-        a: &Text,
-        b: &Text,
+        a: &SpannedText,
+        b: &SpannedText,
     ) -> Result<ScriptId> {
         let sides = [
             self.bind(scope, "value_A", a)?,
             self.bind(scope, "value_B", b)?,
         ];
-        self.add_job(Job::Check { sides, stored }, a)
+        self.add_task(ScriptTask::Check { sides, stored }, a)
     }
 
     /// The `start` and `pop` scripts of a loop over items of the given type.
     pub fn queue(
         &mut self,
-        scope: Scope,
+        scope: ScopeId,
         item: Type,
-        queue: &Text,
-        value: &Text,
+        queue: &SpannedText,
+        value: &SpannedText,
     ) -> Result<(ScriptId, ScriptId)> {
         let origin = queue;
         self.spend(queue)?;
@@ -264,30 +277,30 @@ impl Builder {
         if let Some(value) = value {
             self.entry_mut(value).tree_writes = true;
         }
-        let queue = Queue { items, rest };
-        let start = self.add_job(Job::StartQueue(queue.clone()), origin)?;
-        let pop = self.add_job(Job::PopQueue { queue, item, value }, origin)?;
+        let queue = LoopQueue { items, rest };
+        let start = self.add_task(ScriptTask::StartQueue(queue.clone()), origin)?;
+        let pop = self.add_task(ScriptTask::PopQueue { queue, item, value }, origin)?;
         Ok((start, pop))
     }
 
     /// Types and compiles everything. `graph` says when each script runs.
     pub fn finish(self, graph: &Graph) -> Result<Program> {
-        for entry in &self.draft.entries {
+        for entry in &self.untyped.entries {
             if let Some(given) = &entry.given
                 && let Some(clash) = given.clash
             {
                 let (one, other) = (describe(given.stored), describe(clash));
                 let name = quoted(&entry.name);
-                let error = Diagnostic::without_place(format!(
+                let error = Diagnostic::without_span(format!(
                     "the entry {name} is given {one} and {other}"
                 ));
                 return Err(error.help("an entry keeps one type: use two entries"));
             }
         }
-        Program::compile(&self.draft, self.purpose, graph)
+        Program::compile(&self.untyped, self.purpose, graph)
     }
 
-    fn bind(&mut self, scope: Scope, port: &str, value: &Text) -> Result<Binding> {
+    fn bind(&mut self, scope: ScopeId, port: &str, value: &SpannedText) -> Result<Binding> {
         Ok(match entry_name(port, value) {
             Some(name) => Binding::Entry(self.resolve(scope, name, value.into())?),
             None => Binding::Literal(value.to_string()),
@@ -295,11 +308,11 @@ impl Builder {
     }
 
     /// The entry that a port names, with or without braces.
-    fn key(&mut self, scope: Scope, port: &str, key: &Text) -> Result<EntryId> {
+    fn key(&mut self, scope: ScopeId, port: &str, key: &SpannedText) -> Result<EntryId> {
         self.resolve(scope, key_name(port, key)?, key.into())
     }
 
-    fn resolve(&mut self, scope: Scope, name: &str, site: Site) -> Result<EntryId> {
+    fn resolve(&mut self, scope: ScopeId, name: &str, site: LazySpan) -> Result<EntryId> {
         let (owner, name, found) = self.scopes.find(scope, name);
         if let Some(entry) = found {
             self.entry_mut(entry).site.get_or_insert(site);
@@ -307,71 +320,71 @@ impl Builder {
         }
         let name = name.to_owned();
         let entry = self.add_entry(&name, site)?;
-        self.entry_mut(entry).root = owner == Scope::ROOT;
-        self.scopes.define(owner, &name, Meaning::Own(entry));
+        self.entry_mut(entry).root = owner == ScopeId::ROOT;
+        self.scopes.define(owner, &name, NameTarget::Own(entry));
         Ok(entry)
     }
 
-    fn entry_mut(&mut self, entry: EntryId) -> &mut DraftEntry {
-        &mut self.draft.entries[entry.index()]
+    fn entry_mut(&mut self, entry: EntryId) -> &mut UntypedEntry {
+        &mut self.untyped.entries[entry.index()]
     }
 
-    fn need(&mut self, entry: EntryId, stored: Type, origin: &Text) {
+    fn need(&mut self, entry: EntryId, stored: Type, origin: &SpannedText) {
         self.entry_mut(entry)
             .needed
-            .get_or_insert((stored, origin.place.clone()));
+            .get_or_insert((stored, origin.span.clone()));
     }
 
-    fn add_entry(&mut self, name: &str, site: Site) -> Result<EntryId> {
-        let id = next_id(self.draft.entries.len(), "entries", &site)?;
-        self.draft.entries.push(DraftEntry {
+    fn add_entry(&mut self, name: &str, site: LazySpan) -> Result<EntryId> {
+        let id = next_id(self.untyped.entries.len(), "entries", &site)?;
+        self.untyped.entries.push(UntypedEntry {
             name: name.into(),
             site: Some(site),
-            ..DraftEntry::default()
+            ..UntypedEntry::default()
         });
         Ok(EntryId(id))
     }
 
     /// A nameless entry in which a node keeps something between ticks.
-    fn add_memory(&mut self, stored: Type, origin: &Text) -> Result<EntryId> {
+    fn add_memory(&mut self, stored: Type, origin: &SpannedText) -> Result<EntryId> {
         let entry = self.add_entry("", origin.into())?;
         self.need(entry, stored, origin);
         Ok(entry)
     }
 
-    fn add_job(&mut self, job: Job, origin: &Text) -> Result<ScriptId> {
-        let id = next_id(self.draft.jobs.len(), "scripts", &origin.into())?;
-        self.draft.jobs.push((job, origin.clone()));
+    fn add_task(&mut self, task: ScriptTask, origin: &SpannedText) -> Result<ScriptId> {
+        let id = next_id(self.untyped.tasks.len(), "scripts", &origin.into())?;
+        self.untyped.tasks.push((task, origin.clone()));
         Ok(ScriptId(id))
     }
 
-    fn spend(&mut self, text: &Text) -> Result<()> {
+    fn spend(&mut self, text: &SpannedText) -> Result<()> {
         // A script that is too long by itself gets the parser's more exact message.
         self.script_bytes += text.len().min(MAX_TOTAL_BYTES / 2);
         if self.script_bytes > MAX_TOTAL_BYTES {
             let message = format!("the tree has more than {MAX_TOTAL_BYTES} bytes of scripts");
-            let error = Diagnostic::error(&text.place_of(0..0), message);
+            let error = Diagnostic::error(&text.span_of(0..0), message);
             return Err(error.help("each use of a subtree counts: move some work into leaves"));
         }
         Ok(())
     }
 }
 
-fn key_name<'a>(port: &'a str, key: &'a Text) -> Result<&'a str> {
+fn key_name<'a>(port: &'a str, key: &'a SpannedText) -> Result<&'a str> {
     match entry_name(port, key).unwrap_or(key.trim()) {
         "" | "{}" => Err(
-            Diagnostic::error(&key.place, format!("`{port}` names no entry"))
+            Diagnostic::error(&key.span, format!("`{port}` names no entry"))
                 .help(format!("write `{port}=\"speed\"`")),
         ),
         name => Ok(name),
     }
 }
 
-fn next_id(count: usize, what: &str, site: &Site) -> Result<u16> {
+fn next_id(count: usize, what: &str, site: &LazySpan) -> Result<u16> {
     let id = u16::try_from(count).ok().filter(|&id| id < u16::MAX);
     id.ok_or_else(|| {
         let message = format!("the tree has more than {} {what}", u16::MAX);
-        Diagnostic::error(&site.place(), message)
+        Diagnostic::error(&site.span(), message)
             .help("each use of a subtree counts: split the tree")
     })
 }

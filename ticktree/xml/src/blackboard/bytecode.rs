@@ -7,15 +7,17 @@ use ticktree_core::script::ops::{Edit, Op};
 use ticktree_core::script::{EntryId, Type};
 
 use crate::Result;
-use crate::blackboard::step::{Operand, Script, Step, Storage, Test, walk};
+use crate::blackboard::step::{
+    BranchTest, ScriptStep, StepOperand, StorageType, TypedScript, walk,
+};
 use crate::blackboard::{Constant, Entry};
 use crate::diagnostic::Diagnostic;
 
 /// The most words of memory, and of constants, that an address reaches.
 const MAX_WORDS: usize = CONSTANT as usize;
 
-pub(crate) fn assemble(entries: &[Entry], scripts: &[Script]) -> Result<Vec<u32>> {
-    let mut assembler = Assembler::default();
+pub(crate) fn assemble(entries: &[Entry], scripts: &[TypedScript]) -> Result<Vec<u32>> {
+    let mut assembler = BytecodeAssembler::default();
     for entry in entries {
         let storage = entry.storage();
         let slot = Slot {
@@ -50,30 +52,30 @@ pub(crate) fn assemble(entries: &[Entry], scripts: &[Script]) -> Result<Vec<u32>
 }
 
 /// The script that gives entries their starting values.
-fn start_script(entries: &[Entry]) -> Script {
+fn start_script(entries: &[Entry]) -> TypedScript {
     let mut steps = Vec::new();
     for entry in entries.iter().filter(|it| it.starts_set && !it.constant) {
-        let to = Operand::Entry(entry.id);
-        let start = entry.start.clone().map(Operand::Constant);
+        let to = StepOperand::Entry(entry.id);
+        let start = entry.start.clone().map(StepOperand::Constant);
         steps.extend(start.map(|from| match entry.stored {
             Type::Text => {
                 let edit = Edit::Assign;
-                Step::Edit { to, edit, from }
+                ScriptStep::Edit { to, edit, from }
             }
-            _ => Step::Copy { to, from },
+            _ => ScriptStep::Copy { to, from },
         }));
-        steps.push(Step::Wrote(entry.id));
+        steps.push(ScriptStep::Wrote(entry.id));
     }
-    Script {
+    TypedScript {
         temps: Vec::new(),
         steps,
-        result: Operand::Constant(Constant::Int(0)),
+        result: StepOperand::Constant(Constant::Int(0)),
     }
 }
 
 fn too_large(what: &str) -> Diagnostic {
     let limit = MAX_WORDS * 4 / 1024;
-    Diagnostic::without_place(format!("the tree's {what} take more than {limit} KB"))
+    Diagnostic::without_span(format!("the tree's {what} take more than {limit} KB"))
         .help("each use of a subtree has entries and scripts of its own: split the tree")
 }
 
@@ -81,10 +83,10 @@ fn too_large(what: &str) -> Diagnostic {
 const SHORT_CELL_WORDS: u16 = 4;
 
 #[derive(Default)]
-struct Assembler {
+struct BytecodeAssembler {
     slots: Vec<Slot>,
     /// The address and size of each temp of the present script.
-    temps: Vec<(u16, Storage)>,
+    temps: Vec<(u16, StorageType)>,
     /// How often the present script reads each temp.
     temp_reads: Vec<usize>,
     next_word: usize,
@@ -94,7 +96,7 @@ struct Assembler {
     code: Vec<Instruction>,
 }
 
-impl Assembler {
+impl BytecodeAssembler {
     fn allocate(&mut self, words: usize) -> Result<u16> {
         let address = self.next_word as u16;
         self.next_word += words;
@@ -119,21 +121,21 @@ impl Assembler {
         Ok(address)
     }
 
-    fn address(&mut self, operand: &Operand) -> Result<u16> {
+    fn address(&mut self, operand: &StepOperand) -> Result<u16> {
         Ok(match *operand {
-            Operand::Constant(ref constant) => self.constant(constant)?,
-            Operand::Entry(entry) => self.slot(entry).value_at,
-            Operand::Writes(entry) => self.slot(entry).mark_at,
-            Operand::Temp(temp) => self.temps[temp].0,
+            StepOperand::Constant(ref constant) => self.constant(constant)?,
+            StepOperand::Entry(entry) => self.slot(entry).value_at,
+            StepOperand::Writes(entry) => self.slot(entry).mark_at,
+            StepOperand::Temp(temp) => self.temps[temp].0,
         })
     }
 
     /// The size of an entry or a temp.
-    fn words(&self, place: &Operand) -> u16 {
+    fn words(&self, place: &StepOperand) -> u16 {
         match *place {
-            Operand::Entry(entry) => self.slot(entry).words.into(),
-            Operand::Temp(temp) => self.temps[temp].1.words() as u16,
-            Operand::Constant(_) | Operand::Writes(_) => 1,
+            StepOperand::Entry(entry) => self.slot(entry).words.into(),
+            StepOperand::Temp(temp) => self.temps[temp].1.words() as u16,
+            StepOperand::Constant(_) | StepOperand::Writes(_) => 1,
         }
     }
 
@@ -150,15 +152,15 @@ impl Assembler {
         self.push(Code::Word(Op::BitOr, sink), to, from, from);
     }
 
-    fn script(&mut self, script: &Script) -> Result<()> {
+    fn script(&mut self, script: &TypedScript) -> Result<()> {
         self.temps.clear();
         for (&storage, used) in script.temps.iter().zip(script.used_temps()) {
             let address = self.allocate(if used { storage.words() } else { 0 })?;
             self.temps.push((address, storage));
         }
         self.temp_reads = vec![0; script.temps.len()];
-        let mut count = |operand: &Operand| {
-            if let &Operand::Temp(temp) = operand {
+        let mut count = |operand: &StepOperand| {
+            if let &StepOperand::Temp(temp) = operand {
                 self.temp_reads[temp] += 1;
             }
         };
@@ -171,8 +173,8 @@ impl Assembler {
     }
 
     /// Hands a value to a sink. If the step `before` made it for this alone, that step does both.
-    fn sink(&mut self, sink: Sink, value: &Operand, before: Option<&Step>) -> Result<()> {
-        if let (&Operand::Temp(temp), Some(Step::Apply { to, op, .. })) = (value, before)
+    fn sink(&mut self, sink: Sink, value: &StepOperand, before: Option<&ScriptStep>) -> Result<()> {
+        if let (&StepOperand::Temp(temp), Some(ScriptStep::Apply { to, op, .. })) = (value, before)
             && to == value
             && self.temp_reads[temp] == 1
             && op.is_on_words()
@@ -186,14 +188,14 @@ impl Assembler {
         Ok(())
     }
 
-    fn steps(&mut self, steps: &[Step]) -> Result<()> {
+    fn steps(&mut self, steps: &[ScriptStep]) -> Result<()> {
         let before = [None].into_iter().chain(steps.iter().map(Some));
         (steps.iter().zip(before)).try_for_each(|(step, before)| self.step(step, before))
     }
 
-    fn step(&mut self, step: &Step, before: Option<&Step>) -> Result<()> {
+    fn step(&mut self, step: &ScriptStep, before: Option<&ScriptStep>) -> Result<()> {
         match step {
-            Step::Apply { to, op, operands } => {
+            ScriptStep::Apply { to, op, operands } => {
                 let (to, a) = (self.address(to)?, self.address(&operands[0])?);
                 let b = operands.get(1).map_or(Ok(a), |b| self.address(b))?;
                 match op.is_on_words() {
@@ -201,16 +203,16 @@ impl Assembler {
                     false => self.push(Code::Wide(*op), to, a, b),
                 }
             }
-            Step::Copy { to, from } => {
+            ScriptStep::Copy { to, from } => {
                 let (words, to, from) = (self.words(to), self.address(to)?, self.address(from)?);
                 for word in 0..words {
                     self.pass(Sink::Store, to + word, from + word);
                 }
             }
-            Step::Edit {
+            ScriptStep::Edit {
                 to,
                 edit: Edit::Assign,
-                from: Operand::Constant(text),
+                from: StepOperand::Constant(text),
             } if self.words(to) <= SHORT_CELL_WORDS => {
                 let (cell, at) = (text.cell().unwrap_or_default(), self.address(to)?);
                 for word in 0..self.words(to) {
@@ -218,11 +220,11 @@ impl Assembler {
                     self.store_constant(at + word, value)?;
                 }
             }
-            Step::Edit { to, edit, from } => {
+            ScriptStep::Edit { to, edit, from } => {
                 let (words, to, from) = (self.words(to), self.address(to)?, self.address(from)?);
                 self.push(Code::Edit(*edit), to, from, words);
             }
-            &Step::Wrote(entry) => {
+            &ScriptStep::Wrote(entry) => {
                 let Slot { mark, mark_at, .. } = self.slot(entry);
                 match mark {
                     Mark::None => {}
@@ -233,17 +235,17 @@ impl Assembler {
                     }
                 }
             }
-            &Step::Unset(entry) if self.slot(entry).mark == Mark::None => {}
-            &Step::Unset(entry) => self.store_constant(self.slot(entry).mark_at, 0)?,
-            &Step::Require(entry) => self.pass(Sink::Require, 0, self.slot(entry).mark_at),
-            Step::If {
+            &ScriptStep::Unset(entry) if self.slot(entry).mark == Mark::None => {}
+            &ScriptStep::Unset(entry) => self.store_constant(self.slot(entry).mark_at, 0)?,
+            &ScriptStep::Require(entry) => self.pass(Sink::Require, 0, self.slot(entry).mark_at),
+            ScriptStep::If {
                 test,
                 then,
                 otherwise,
             } => {
                 match *test {
-                    Test::True(ref truth) => self.sink(Sink::SkipUnless, truth, before)?,
-                    Test::IsSet(entry) => {
+                    BranchTest::True(ref truth) => self.sink(Sink::SkipUnless, truth, before)?,
+                    BranchTest::IsSet(entry) => {
                         self.pass(Sink::SkipUnless, 0, self.slot(entry).mark_at);
                     }
                 }
@@ -260,7 +262,7 @@ impl Assembler {
     }
 
     /// The last instruction is the skip that tests the condition.
-    fn branches(&mut self, then: &[Step], otherwise: &[Step]) -> Result<()> {
+    fn branches(&mut self, then: &[ScriptStep], otherwise: &[ScriptStep]) -> Result<()> {
         let mut skip = self.code.len() - 1;
         self.steps(then)?;
         if !otherwise.is_empty() {

@@ -36,6 +36,14 @@ impl Constant {
             .unwrap_or_else(|| Self::Text(text.into()))
     }
 
+    /// The narrowest type that can hold what a literal spells.
+    pub(crate) fn type_spelt_by(text: &str) -> Type {
+        match Self::from_literal(text).stored() {
+            Type::Text if Self::parse(text, Type::Bool).is_some() => Type::Bool,
+            stored => stored,
+        }
+    }
+
     /// Reads a text as a value of the given type. `true` and `false` spell 1 and 0.
     pub fn parse(text: &str, to: Type) -> Option<Self> {
         let number = match text.trim() {

@@ -3,8 +3,8 @@
 use ticktree_core::script::bytecode::Mark;
 use ticktree_core::script::{EntryId, Type};
 
-use crate::Place;
-use crate::blackboard::step::Storage;
+use crate::Span;
+use crate::blackboard::step::StorageType;
 use crate::blackboard::{Constant, PortType};
 
 /// One entry, after all remapping.
@@ -41,7 +41,7 @@ pub struct Entry {
     /// Whether it has a value before the first tick. An opaque one has no `start` to show that.
     pub starts_set: bool,
     /// Where it is first named. `None` if only the outside names it.
-    pub place: Option<Place>,
+    pub span: Option<Span>,
     /// Whether it is a text that only scripts write, and that no leaf reads.
     pub(crate) closed: bool,
 }
@@ -52,10 +52,10 @@ impl Entry {
         Constant::default_of(self.stored).unwrap_or(Constant::Bool(true))
     }
 
-    pub(crate) fn storage(&self) -> Storage {
+    pub(crate) fn storage(&self) -> StorageType {
         match self.constant {
-            true => Storage::of(Type::Opaque),
-            false => Storage {
+            true => StorageType::of(Type::Opaque),
+            false => StorageType {
                 stored: self.stored,
                 bytes: self.capacity,
             },

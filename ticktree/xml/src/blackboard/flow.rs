@@ -11,21 +11,21 @@ use ticktree_codegen::Graph;
 use ticktree_core::Op;
 use ticktree_core::script::EntryId;
 
-use crate::blackboard::draft::DraftEntry;
-use crate::blackboard::step::{Script, Step, Test};
+use crate::blackboard::step::{BranchTest, ScriptStep, TypedScript};
+use crate::blackboard::untyped::UntypedEntry;
 use crate::dataflow::{self, EntrySet};
 
 /// `starts_set` says of each entry whether it has a value before the first tick.
 pub(crate) fn drop_needless_checks(
-    scripts: &mut [Script],
+    scripts: &mut [TypedScript],
     graph: &Graph,
-    entries: &[DraftEntry],
+    entries: &[UntypedEntry],
     starts_set: &[bool],
 ) {
     if entries.is_empty() {
         return;
     }
-    let known_if = |holds: fn(&DraftEntry) -> bool| {
+    let known_if = |holds: fn(&UntypedEntry) -> bool| {
         let entries = entries.iter().zip(starts_set);
         EntrySet::new(entries.map(|(entry, &set)| (set || holds(entry)) && !entry.can_be_unset))
     };
@@ -58,11 +58,11 @@ pub(crate) fn drop_needless_checks(
 /// Takes `known` to the end of the steps, and returns them without the checks that cannot fail.
 /// `at_fault` gathers what is known wherever a step can fault.
 fn follow(
-    steps: &[Step],
+    steps: &[ScriptStep],
     known: &mut EntrySet,
     at_fault: &mut Option<EntrySet>,
-    entries: &[DraftEntry],
-) -> Vec<Step> {
+    entries: &[UntypedEntry],
+) -> Vec<ScriptStep> {
     let learn = |known: &mut EntrySet, entry: EntryId| {
         if !entries[entry.index()].can_be_unset {
             known.insert(entry);
@@ -75,27 +75,27 @@ fn follow(
             known.merge_into(at_fault);
         }
         match step {
-            Step::Require(_) if is_needless => {}
-            Step::If { then, .. } if is_needless => {
+            ScriptStep::Require(_) if is_needless => {}
+            ScriptStep::If { then, .. } if is_needless => {
                 kept.extend(follow(then, known, at_fault, entries))
             }
-            Step::If {
+            ScriptStep::If {
                 test,
                 then,
                 otherwise,
             } => {
                 let mut other = known.clone();
-                if let Test::IsSet(entry) = *test {
+                if let BranchTest::IsSet(entry) = *test {
                     learn(known, entry);
                 }
-                kept.push(Step::If {
+                kept.push(ScriptStep::If {
                     test: test.clone(),
                     then: follow(then, known, at_fault, entries),
                     otherwise: follow(otherwise, &mut other, at_fault, entries),
                 });
                 *known = known.intersection(&other);
             }
-            &(Step::Wrote(entry) | Step::Require(entry)) => {
+            &(ScriptStep::Wrote(entry) | ScriptStep::Require(entry)) => {
                 learn(known, entry);
                 kept.push(step.clone());
             }

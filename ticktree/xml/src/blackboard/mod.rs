@@ -1,20 +1,27 @@
-//! Resolves, types and compiles the entries and scripts of a tree.
+//! Compiles the blackboard of a tree: its entries, and the scripts that use them.
 //!
-//! A loader tells a [`Builder`] of each scope, port and script as it expands a tree.
-//! [`Builder::finish`] then runs the stages in order:
+//! In BehaviorTree.CPP the blackboard is a map from names to values of any type, and scripts are
+//! interpreted from their text. A microcontroller has no room for either. So every name is resolved
+//! while the tree is loaded, every entry gets one type and a fixed size, and every script becomes a
+//! short list of typed steps. The result is a [`Program`].
 //!
-//! | Module | Job |
-//! |---|---|
-//! | `parse`, `scope` | Text to syntax, and names to entries |
-//! | `infer` | A kind of value for each entry |
-//! | `lower` | Syntax to typed steps, in integers wherever they give the answer that reals would |
-//! | `flow` | Which entries may be used before they have a value. Checks on the others go |
-//! | `bytecode`, `rust` | The two back ends, which only spell the steps |
+//! This is what happens to the script `count += 1; count > 3`:
+//!
+//! | Module | What it does | In the example |
+//! |---|---|---|
+//! | `parse`, `scope` | Reads the text, and follows each name through the subtrees' remappings | `count` is entry 0 |
+//! | `infer` | Finds a kind of value for each entry | A whole number |
+//! | `lower` | Makes typed steps | Check that it has a value, add, store, compare |
+//! | `flow` | Drops the checks that cannot fail | The check goes if `count := 0` always runs first |
+//! | `bytecode`, `rust` | Write the same steps for a table, and for compiled code | |
+//!
+//! While the loader expands a tree, it tells `builder` of each subtree, port and script. The stages
+//! from `infer` on need the whole tree, and `Program::compile` runs them. `inputs` serves the search
+//! for the slowest tick: it says which entries and values steer the scripts.
 
 mod builder;
 mod bytecode;
 mod constant;
-mod draft;
 mod entry;
 mod flow;
 mod infer;
@@ -24,13 +31,15 @@ mod outside;
 mod parse;
 mod port;
 mod program;
+#[doc(hidden)]
 pub mod rust;
 mod scope;
 mod step;
 mod symbols;
 mod syntax;
+mod untyped;
 
-pub(crate) use builder::Builder;
+pub(crate) use builder::ProgramBuilder;
 pub use constant::Constant;
 pub use entry::Entry;
 pub use inputs::{Footprint, Writable};
@@ -39,7 +48,7 @@ pub use parse::{MAX_NESTING, MAX_SCRIPT_BYTES};
 pub(crate) use port::DeclaredPort;
 pub use port::{Binding, Direction, Port, PortType};
 pub use program::{HostInterpreter, Program};
-pub(crate) use scope::Scope;
+pub(crate) use scope::ScopeId;
 pub use ticktree_core::script::bytecode::Mark;
 pub use ticktree_core::script::{Blackboard, EntryId, Fault, Incident, Type, Value};
 

@@ -20,7 +20,7 @@ pub enum Purpose {
 
 /// What is known of one root entry from outside the tree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Given {
+pub(crate) struct ExternalEntry {
     pub stored: Type,
     /// The longest text that will be written.
     pub bytes: usize,
@@ -34,7 +34,7 @@ pub(crate) struct Given {
 pub struct Outside {
     /// What the tree is compiled for.
     pub purpose: Purpose,
-    pub(crate) entries: BTreeMap<String, Given>,
+    pub(crate) entries: BTreeMap<String, ExternalEntry>,
     pub(crate) constants: BTreeMap<String, i32>,
 }
 
@@ -75,9 +75,9 @@ impl Outside {
         self
     }
 
-    fn given(&mut self, name: &str, stored: Type) -> &mut Given {
+    fn given(&mut self, name: &str, stored: Type) -> &mut ExternalEntry {
         let name = name.strip_prefix('@').unwrap_or(name);
-        let given = self.entries.entry(name.into()).or_insert(Given {
+        let given = self.entries.entry(name.into()).or_insert(ExternalEntry {
             stored,
             bytes: 0,
             start: None,

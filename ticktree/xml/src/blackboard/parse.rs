@@ -10,9 +10,9 @@ use winnow::token::{one_of, take_till, take_while};
 use winnow::{Parser, Result};
 
 use crate::blackboard::Constant;
-use crate::blackboard::syntax::{Assignment, Binary, Comparison, Expr, Term, Unary};
+use crate::blackboard::syntax::{Assignment, Binary, ComparisonOp, Expr, ExprKind, Unary};
 use crate::diagnostic::{Diagnostic, quoted};
-use crate::text::{Site, Text};
+use crate::text::{LazySpan, SpannedText};
 
 /// The longest script.
 pub const MAX_SCRIPT_BYTES: usize = 16 * 1024;
@@ -35,9 +35,9 @@ enum Token<'a> {
     End,
 }
 
-type Input<'a> = LocatingSlice<&'a str>;
+type ScriptInput<'a> = LocatingSlice<&'a str>;
 
-fn token<'a>(input: &mut Input<'a>) -> Result<Token<'a>, EmptyError> {
+fn token<'a>(input: &mut ScriptInput<'a>) -> Result<Token<'a>, EmptyError> {
     let text = |quote| delimited(quote, take_till(0.., quote), quote);
     let text = alt((text('\''), text('"'))).map(|text: &str| Constant::Text(text.into()));
     alt((
@@ -49,7 +49,7 @@ fn token<'a>(input: &mut Input<'a>) -> Result<Token<'a>, EmptyError> {
     .parse_next(input)
 }
 
-fn number(input: &mut Input<'_>) -> Result<Constant, EmptyError> {
+fn number(input: &mut ScriptInput<'_>) -> Result<Constant, EmptyError> {
     let hex = preceded(alt(("0x", "0X")), hex_digit1)
         .verify_map(|digits| u64::from_str_radix(digits, 16).ok())
         .map(|whole| Constant::from_literal(&whole.to_string()));
@@ -67,7 +67,7 @@ fn is_name_part(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-fn word<'a>(input: &mut Input<'a>) -> Result<Token<'a>, EmptyError> {
+fn word<'a>(input: &mut ScriptInput<'a>) -> Result<Token<'a>, EmptyError> {
     let first = one_of(|c: char| c.is_alphabetic() || c == '_');
     let word = (opt('@'), first, take_while(0.., is_name_part)).take();
     word.map(|word| match word {
@@ -77,15 +77,15 @@ fn word<'a>(input: &mut Input<'a>) -> Result<Token<'a>, EmptyError> {
     .parse_next(input)
 }
 
-fn symbol<'a>(input: &mut Input<'a>) -> Result<Token<'a>, EmptyError> {
+fn symbol<'a>(input: &mut ScriptInput<'a>) -> Result<Token<'a>, EmptyError> {
     let symbol = SYMBOLS.into_iter().find(|symbol| input.starts_with(symbol));
     let mut symbol = symbol.ok_or(EmptyError)?;
     symbol.parse_next(input)?;
     Ok(Token::Symbol(symbol))
 }
 
-fn tokens(code: &Text) -> Result<Vec<(Token<'_>, Range<usize>)>, Diagnostic> {
-    let mut input = Input::new(code.as_str());
+fn tokens(code: &SpannedText) -> Result<Vec<(Token<'_>, Range<usize>)>, Diagnostic> {
+    let mut input = ScriptInput::new(code.as_str());
     let mut tokens = Vec::new();
     loop {
         let _: Result<_, EmptyError> = multispace0(&mut input);
@@ -101,7 +101,7 @@ fn tokens(code: &Text) -> Result<Vec<(Token<'_>, Range<usize>)>, Diagnostic> {
     }
 }
 
-fn not_a_token(code: &Text, start: usize, first: char) -> Diagnostic {
+fn not_a_token(code: &SpannedText, start: usize, first: char) -> Diagnostic {
     let (message, help): (String, _) = match first {
         '\'' | '"' => ("a text is not closed".into(), "end it with the same quote"),
         '0'..='9' => (
@@ -121,7 +121,7 @@ fn not_a_token(code: &Text, start: usize, first: char) -> Diagnostic {
             "a script looks like `count += 1; state := 'idle'`",
         ),
     };
-    Diagnostic::error(&code.place_of(start..start + first.len_utf8()), message).help(help)
+    Diagnostic::error(&code.span_of(start..start + first.len_utf8()), message).help(help)
 }
 
 /// How an operator between two operands groups.
@@ -129,7 +129,7 @@ fn not_a_token(code: &Text, start: usize, first: char) -> Diagnostic {
 enum Infix {
     Assign(Assignment),
     Choose,
-    Compare(Comparison),
+    Compare(ComparisonOp),
     Binary(Binary),
 }
 
@@ -149,12 +149,12 @@ fn infix(token: &Token<'_>) -> Option<(u8, Infix)> {
         "?" => (2, Infix::Choose),
         "||" => (3, Infix::Binary(Binary::Or)),
         "&&" => (4, Infix::Binary(Binary::And)),
-        "==" => (5, Infix::Compare(Comparison::Equal)),
-        "!=" => (5, Infix::Compare(Comparison::Differs)),
-        "<" => (5, Infix::Compare(Comparison::Less)),
-        "<=" => (5, Infix::Compare(Comparison::AtMost)),
-        ">" => (5, Infix::Compare(Comparison::Greater)),
-        ">=" => (5, Infix::Compare(Comparison::AtLeast)),
+        "==" => (5, Infix::Compare(ComparisonOp::Equal)),
+        "!=" => (5, Infix::Compare(ComparisonOp::Differs)),
+        "<" => (5, Infix::Compare(ComparisonOp::Less)),
+        "<=" => (5, Infix::Compare(ComparisonOp::AtMost)),
+        ">" => (5, Infix::Compare(ComparisonOp::Greater)),
+        ">=" => (5, Infix::Compare(ComparisonOp::AtLeast)),
         "|" => (6, Infix::Binary(Binary::BitOr)),
         "^" => (6, Infix::Binary(Binary::BitXor)),
         "&" => (7, Infix::Binary(Binary::BitAnd)),
@@ -171,17 +171,20 @@ fn infix(token: &Token<'_>) -> Option<(u8, Infix)> {
 const PREFIX_POWER: u8 = 10;
 
 /// Turns a name into an entry or a constant.
-type Resolve<'r> = dyn FnMut(&str, Site) -> Result<Term, Diagnostic> + 'r;
+type Resolve<'r> = dyn FnMut(&str, LazySpan) -> Result<ExprKind, Diagnostic> + 'r;
 
 /// The statements of a script: at least one.
-pub(crate) fn parse(code: &Text, resolve: &mut Resolve<'_>) -> Result<Vec<Expr>, Diagnostic> {
+pub(crate) fn parse(
+    code: &SpannedText,
+    resolve: &mut Resolve<'_>,
+) -> Result<Vec<Expr>, Diagnostic> {
     if code.len() > MAX_SCRIPT_BYTES {
         let bytes = code.len();
         let message = format!("the script has {bytes} bytes, and the limit is {MAX_SCRIPT_BYTES}");
-        let error = Diagnostic::error(&code.place_of(0..0), message);
+        let error = Diagnostic::error(&code.span_of(0..0), message);
         return Err(error.help("split it over several `Script` nodes"));
     }
-    let mut grouper = Grouper {
+    let mut grouper = ExpressionParser {
         tokens: tokens(code)?,
         next: 0,
         depth: 0,
@@ -198,21 +201,21 @@ pub(crate) fn parse(code: &Text, resolve: &mut Resolve<'_>) -> Result<Vec<Expr>,
     }
 }
 
-struct Grouper<'a, 'r> {
+struct ExpressionParser<'a, 'r> {
     tokens: Vec<(Token<'a>, Range<usize>)>,
     next: usize,
     depth: usize,
-    code: &'a Text,
+    code: &'a SpannedText,
     resolve: &'r mut Resolve<'r>,
 }
 
-impl<'a> Grouper<'a, '_> {
+impl<'a> ExpressionParser<'a, '_> {
     fn peek(&self) -> &Token<'a> {
         &self.tokens[self.next].0
     }
 
     fn error(&self, range: &Range<usize>, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(&self.code.place_of(range.clone()), message)
+        Diagnostic::error(&self.code.span_of(range.clone()), message)
     }
 
     fn unexpected(&self, wanted: &str) -> Diagnostic {
@@ -240,7 +243,7 @@ impl<'a> Grouper<'a, '_> {
     }
 
     /// The term that ends with the last token taken.
-    fn close(&self, term: Term, start: usize) -> Result<Expr, Diagnostic> {
+    fn close(&self, term: ExprKind, start: usize) -> Result<Expr, Diagnostic> {
         let expr = Expr::new(term, start..self.tokens[self.next - 1].1.end);
         if expr.height > MAX_NESTING + 1 {
             return Err(self.too_deep());
@@ -264,11 +267,11 @@ impl<'a> Grouper<'a, '_> {
         Ok(left)
     }
 
-    fn apply(&mut self, left: Expr, power: u8, operator: Infix) -> Result<Term, Diagnostic> {
+    fn apply(&mut self, left: Expr, power: u8, operator: Infix) -> Result<ExprKind, Diagnostic> {
         self.next += 1;
         Ok(match operator {
             Infix::Binary(binary) => {
-                Term::Binary(binary, Box::new([left, self.expression(power + 1)?]))
+                ExprKind::Binary(binary, Box::new([left, self.expression(power + 1)?]))
             }
             Infix::Compare(first) => {
                 let mut comparisons = vec![first];
@@ -282,19 +285,19 @@ impl<'a> Grouper<'a, '_> {
                     comparisons.push(comparison);
                     operands.push(self.expression(power + 1)?);
                 }
-                Term::Chain(comparisons, operands)
+                ExprKind::Chain(comparisons, operands)
             }
             Infix::Choose => {
                 let then = self.expression(0)?;
                 self.expect(":")?;
-                Term::Choose(Box::new([left, then, self.expression(power)?]))
+                ExprKind::Choose(Box::new([left, then, self.expression(power)?]))
             }
             Infix::Assign(how) => {
-                let Term::Entry(entry) = left.term else {
+                let ExprKind::Entry(entry) = left.term else {
                     let error = self.error(&left.range, "only an entry can be assigned to");
                     return Err(error.help("to compare, write `==`"));
                 };
-                Term::Assign(entry, how, Box::new(self.expression(power)?))
+                ExprKind::Assign(entry, how, Box::new(self.expression(power)?))
             }
         })
     }
@@ -304,7 +307,7 @@ impl<'a> Grouper<'a, '_> {
         let unary = match token {
             Token::Literal(constant) => {
                 self.next += 1;
-                return self.close(Term::Literal(constant), range.start);
+                return self.close(ExprKind::Literal(constant), range.start);
             }
             Token::Name(name) => return self.name(name, range),
             Token::Symbol("(") => {
@@ -319,7 +322,7 @@ impl<'a> Grouper<'a, '_> {
         };
         self.next += 1;
         let operand = self.expression(PREFIX_POWER)?;
-        self.close(Term::Unary(unary, Box::new(operand)), range.start)
+        self.close(ExprKind::Unary(unary, Box::new(operand)), range.start)
     }
 
     /// Since `;` is optional, `f(x)` and `a and b` would pass as several statements, of which only
@@ -342,7 +345,7 @@ impl<'a> Grouper<'a, '_> {
             let error = self.error(&range, format!("`{name}` is not an operator"));
             return Err(error.help("write `&&`, `||` or `!`"));
         }
-        let site = Site {
+        let site = LazySpan {
             range: Some(range.clone()),
             ..self.code.into()
         };

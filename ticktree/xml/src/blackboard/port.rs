@@ -4,8 +4,8 @@ use std::hash::{Hash, Hasher};
 
 use ticktree_core::script::{EntryId, Type};
 
-use crate::Place;
-use crate::text::Text;
+use crate::Span;
+use crate::text::SpannedText;
 
 /// Which way a port's value goes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -72,7 +72,7 @@ impl PortType {
     }
 
     /// The name without its namespace and template arguments.
-    pub fn base_name(&self) -> &str {
+    pub(crate) fn base_name(&self) -> &str {
         base_name(&self.name)
     }
 }
@@ -94,10 +94,10 @@ fn is_sized_integer(name: &str) -> bool {
 
 /// A port as a `TreeNodesModel` declares it.
 pub(crate) struct DeclaredPort {
-    pub name: Text,
+    pub name: SpannedText,
     pub direction: Direction,
-    pub type_name: Option<Text>,
-    pub default: Option<Text>,
+    pub type_name: Option<SpannedText>,
+    pub default: Option<SpannedText>,
 }
 
 /// One port of one node, after all remapping. Ports that differ only in their places are equal.
@@ -114,7 +114,7 @@ pub struct Port {
     /// Its default, if a model gives one.
     pub default: Option<String>,
     /// Where its value stands.
-    pub place: Place,
+    pub span: Span,
 }
 
 impl Port {

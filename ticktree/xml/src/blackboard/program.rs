@@ -8,13 +8,13 @@ use ticktree_core::script::bytecode::{Header, Mark};
 use ticktree_core::script::{Bytecode, EntryId, Interpreter, Type, text};
 
 use crate::Result;
-use crate::blackboard::draft::Draft;
 use crate::blackboard::infer::infer;
-use crate::blackboard::lower::{Shape, lower};
-use crate::blackboard::step::{Operand, Script, Step, walk};
+use crate::blackboard::lower::{EntryLayout, lower};
+use crate::blackboard::step::{ScriptStep, StepOperand, TypedScript, walk};
+use crate::blackboard::untyped::UntypedProgram;
 use crate::blackboard::{Constant, Entry, Purpose, bytecode, flow};
-use crate::diagnostic::Place;
-use crate::text::Text;
+use crate::diagnostic::Span;
+use crate::text::SpannedText;
 
 /// An interpreter that owns its bytecode and memory. It is `Clone`, `Eq` and `Hash`.
 pub type HostInterpreter = Interpreter<Arc<[u32]>, Vec<u32>>;
@@ -23,38 +23,45 @@ pub type HostInterpreter = Interpreter<Arc<[u32]>, Vec<u32>>;
 #[derive(Clone, Debug)]
 pub struct Program {
     pub(crate) entries: Vec<Entry>,
-    pub(crate) scripts: Vec<Script>,
+    pub(crate) scripts: Vec<TypedScript>,
     /// By `ScriptId`, the attribute that each script was made from.
-    pub(crate) sources: Vec<Text>,
+    pub(crate) sources: Vec<SpannedText>,
     words: Arc<[u32]>,
 }
 
 impl Program {
-    pub(crate) fn compile(draft: &Draft, purpose: Purpose, graph: &Graph) -> Result<Self> {
-        let shapes = draft.entries.iter().zip(infer(draft));
-        let mut shapes: Vec<_> = shapes
-            .map(|(entry, inferred)| Shape::new(entry, inferred))
+    pub(crate) fn compile(
+        untyped: &UntypedProgram,
+        purpose: Purpose,
+        graph: &Graph,
+    ) -> Result<Self> {
+        let layouts = untyped.entries.iter().zip(infer(untyped));
+        let mut layouts: Vec<_> = layouts
+            .map(|(entry, inferred)| EntryLayout::new(entry, inferred))
             .collect::<Result<_, _>>()?;
-        let set: Vec<_> = shapes.iter().map(|shape| shape.start.is_some()).collect();
+        let set: Vec<_> = layouts
+            .iter()
+            .map(|layout| layout.start.is_some())
+            .collect();
 
-        let mut scripts = lower(draft, &mut shapes)?;
-        let named = checked_entries(&scripts, shapes.len());
-        flow::drop_needless_checks(&mut scripts, graph, &draft.entries, &set);
-        let mut input = checked_entries(&scripts, shapes.len());
+        let mut scripts = lower(untyped, &mut layouts)?;
+        let named = checked_entries(&scripts, layouts.len());
+        flow::drop_needless_checks(&mut scripts, graph, &untyped.entries, &set);
+        let mut input = checked_entries(&scripts, layouts.len());
         let mut grew = false;
-        for (index, (entry, shape)) in draft.entries.iter().zip(&mut shapes).enumerate() {
+        for (index, (entry, layout)) in untyped.entries.iter().zip(&mut layouts).enumerate() {
             input[index] |= named[index] && (entry.leaf_writes || entry.given.is_some());
-            grew |= input[index] && shape.open();
+            grew |= input[index] && layout.open();
         }
         if grew {
-            scripts = lower(draft, &mut shapes)?;
-            flow::drop_needless_checks(&mut scripts, graph, &draft.entries, &set);
+            scripts = lower(untyped, &mut layouts)?;
+            flow::drop_needless_checks(&mut scripts, graph, &untyped.entries, &set);
         }
 
-        let checked = checked_entries(&scripts, shapes.len());
-        let entries: Vec<_> = (draft.entries.iter().zip(shapes).enumerate())
-            .map(|(index, (entry, shape))| {
-                let stored = shape.storage.stored;
+        let checked = checked_entries(&scripts, layouts.len());
+        let entries: Vec<_> = (untyped.entries.iter().zip(layouts).enumerate())
+            .map(|(index, (entry, layout))| {
+                let stored = layout.storage.stored;
                 let may_be_empty = !set[index] || entry.can_be_unset;
                 let observed = purpose == Purpose::Test && entry.root && stored != Type::Opaque;
                 Entry {
@@ -63,32 +70,32 @@ impl Program {
                     root: entry.root,
                     stored,
                     capacity: match stored {
-                        Type::Text => text::capacity(shape.storage.words()),
+                        Type::Text => text::capacity(layout.storage.words()),
                         _ => 0,
                     },
                     declared: entry.declared.clone().map(|(declared, _)| declared),
-                    start: shape.start,
+                    start: layout.start,
                     literal: entry.literal.clone(),
-                    constant: shape.constant,
+                    constant: layout.constant,
                     written: entry.tree_writes || entry.leaf_writes || entry.literal.is_some(),
                     closed: stored == Type::Text
                         && entry.given.is_none()
-                        && !(input[index] || entry.on_port || shape.constant),
+                        && !(input[index] || entry.on_port || layout.constant),
                     input: input[index],
-                    writable: !shape.constant && (entry.root || input[index]),
+                    writable: !layout.constant && (entry.root || input[index]),
                     mark: match entry.watched {
                         true => Mark::Count,
                         false if checked[index] || observed && may_be_empty => Mark::Flag,
                         false => Mark::None,
                     },
                     starts_set: set[index],
-                    place: entry.site.as_ref().map(|site| site.text.place.clone()),
+                    span: entry.site.as_ref().map(|site| site.text.span.clone()),
                 }
             })
             .collect();
         Ok(Self {
             words: bytecode::assemble(&entries, &scripts)?.into(),
-            sources: draft.jobs.iter().map(|(_, text)| text.clone()).collect(),
+            sources: untyped.tasks.iter().map(|(_, text)| text.clone()).collect(),
             entries,
             scripts,
         })
@@ -135,9 +142,9 @@ impl Program {
         let mut copies = Vec::new();
         for script in &self.scripts {
             walk(&script.steps, &mut |step| {
-                if let &Step::Copy {
-                    to: Operand::Entry(to),
-                    from: Operand::Entry(from),
+                if let &ScriptStep::Copy {
+                    to: StepOperand::Entry(to),
+                    from: StepOperand::Entry(from),
                 } = step
                     && self.entries[to.index()].stored == Type::Opaque
                 {
@@ -149,8 +156,8 @@ impl Program {
     }
 
     /// Where a script stands in the user's text.
-    pub fn place(&self, script: ScriptId) -> Option<&Place> {
-        Some(&self.sources.get(script.index())?.place)
+    pub fn span(&self, script: ScriptId) -> Option<&Span> {
+        Some(&self.sources.get(script.index())?.span)
     }
 
     /// The bytecode, for a table.
@@ -172,7 +179,7 @@ impl Program {
 }
 
 /// For each entry, whether a step tests that it has a value.
-fn checked_entries(scripts: &[Script], entries: usize) -> Vec<bool> {
+fn checked_entries(scripts: &[TypedScript], entries: usize) -> Vec<bool> {
     let mut checked = vec![false; entries];
     for script in scripts {
         walk(&script.steps, &mut |step| {

@@ -5,18 +5,21 @@
 use std::alloc::Layout;
 use std::fmt::Write;
 
+use ticktree_codegen::Field;
 use ticktree_core::ScriptId;
 use ticktree_core::script::bytecode::Mark;
 use ticktree_core::script::{EntryId, Incident, Type, text};
 
-use crate::blackboard::step::{Operand, Script, Step, Storage, Test, walk};
+use crate::blackboard::step::{
+    BranchTest, ScriptStep, StepOperand, StorageType, TypedScript, walk,
+};
 use crate::blackboard::{Constant, Entry, Program, symbols};
 
-/// The path of `ticktree-script` in generated code.
-pub const RUNTIME: &str = "::ticktree::script";
+/// The path of the script runtime in generated code.
+pub(crate) const RUNTIME: &str = "::ticktree::script";
 
 /// Generated code is not the user's to tidy.
-pub const QUIET: &str =
+pub(crate) const QUIET: &str =
     "#[allow(unused, unreachable_code, clippy::all, clippy::pedantic, clippy::nursery)]";
 
 /// The field that keeps the first fault.
@@ -32,15 +35,15 @@ pub struct EntriesType<'a> {
     /// By `EntryId`, the texts of each entry that is kept as a position among them.
     symbols: Vec<Option<Vec<&'a str>>>,
     /// Its name.
-    pub name: String,
+    pub(crate) name: String,
     /// The bound of its one generic parameter `C`, if the type of some field needs that.
-    pub bound: Option<String>,
+    pub(crate) bound: Option<String>,
     /// By `EntryId`, the type and room of each field. An opaque entry has none until it is given one.
-    fields: Vec<Option<(String, Storage)>>,
+    fields: Vec<Option<(String, StorageType)>>,
 }
 
 /// The Rust type of a number, or of a text of so many bytes.
-pub fn type_of(stored: Type, bytes: usize) -> Option<String> {
+pub(crate) fn type_of(stored: Type, bytes: usize) -> Option<String> {
     Some(match stored {
         Type::Bool => "bool".into(),
         Type::Int => "i32".into(),
@@ -50,19 +53,19 @@ pub fn type_of(stored: Type, bytes: usize) -> Option<String> {
     })
 }
 
-fn plain_field(storage: Storage) -> Option<(String, Storage)> {
+fn plain_field(storage: StorageType) -> Option<(String, StorageType)> {
     Some((type_of(storage.stored, storage.bytes)?, storage))
 }
 
 /// The layout of a `#[repr(C)]` struct with these fields.
-pub fn c_struct(fields: impl IntoIterator<Item = Layout>) -> Layout {
+pub(crate) fn c_struct(fields: impl IntoIterator<Item = Layout>) -> Layout {
     let add = |so_far: Layout, field| so_far.extend(field).expect("a tree's size is limited").0;
     let unpadded = fields.into_iter().fold(Layout::new::<()>(), add);
     unpadded.pad_to_align()
 }
 
 /// A constant as a Rust literal. A text is a `&str`.
-pub fn literal(constant: &Constant) -> String {
+pub(crate) fn literal(constant: &Constant) -> String {
     match constant {
         Constant::Int(int) => format!("{int}i32"),
         Constant::Real(real) if !real.is_finite() => format!("f64::from_bits({})", real.to_bits()),
@@ -85,13 +88,13 @@ impl<'a> EntriesType<'a> {
     }
 
     /// Keeps an entry as a number, or as a text of so many bytes, because leaves use it as one.
-    pub fn keep_as(&mut self, entry: EntryId, stored: Type, bytes: usize) {
-        self.fields[entry.index()] = plain_field(Storage { stored, bytes });
+    pub(crate) fn keep_as(&mut self, entry: EntryId, stored: Type, bytes: usize) {
+        self.fields[entry.index()] = plain_field(StorageType { stored, bytes });
     }
 
     /// Keeps an opaque entry in a type of the user's, which must be `Default`.
-    pub fn keep_as_own(&mut self, entry: EntryId, ty: String) {
-        self.fields[entry.index()] = Some((ty, Storage::of(Type::Opaque)));
+    pub(crate) fn keep_as_own(&mut self, entry: EntryId, ty: String) {
+        self.fields[entry.index()] = Some((ty, StorageType::of(Type::Opaque)));
     }
 
     /// The struct's size and alignment on a Cortex-M, without the user's own types.
@@ -99,7 +102,7 @@ impl<'a> EntriesType<'a> {
         let fields = self
             .members()
             .into_iter()
-            .map(|Member { storage, name, .. }| {
+            .map(|(storage, Field { name, .. })| {
                 let (size, alignment) = match storage.stored {
                     _ if name == INCIDENT => return Layout::new::<Option<Incident>>(),
                     Type::Opaque => (0, 1),
@@ -113,30 +116,30 @@ impl<'a> EntriesType<'a> {
     }
 
     /// The struct's type, with its generic argument.
-    pub fn path(&self) -> String {
+    pub(crate) fn path(&self) -> String {
         let argument = if self.bound.is_some() { "<C>" } else { "" };
         format!("{}{argument}", self.name)
     }
 
     /// The generic parameter with its bound, or nothing.
-    pub fn generics(&self) -> String {
+    pub(crate) fn generics(&self) -> String {
         let bound = self.bound.as_ref();
         bound.map_or(String::new(), |bound| format!("C: {bound}"))
     }
 
     /// Whether the struct's `new` is a `const fn`.
-    pub fn is_const(&self) -> bool {
+    pub(crate) fn is_const(&self) -> bool {
         let mut fields = self.fields();
         fields.all(|(entry, ..)| entry.stored != Type::Opaque)
     }
 
     /// The place of an entry's value in the struct at `owner`.
-    pub fn field(owner: &str, entry: EntryId) -> String {
+    pub(crate) fn field(owner: &str, entry: EntryId) -> String {
         format!("{owner}.e{}", entry.0)
     }
 
     /// A text entry of `self`, as a `&str`.
-    pub fn read_text(&self, entry: EntryId) -> String {
+    pub(crate) fn read_text(&self, entry: EntryId) -> String {
         let field = Self::field("self", entry);
         match &self.symbols[entry.index()] {
             Some(texts) => {
@@ -147,7 +150,7 @@ impl<'a> EntriesType<'a> {
     }
 
     /// The statement that writes the `&str` in `text` to an entry of `self`, or returns a `Fault`.
-    pub fn write_text(&self, entry: EntryId, text: &str) -> String {
+    pub(crate) fn write_text(&self, entry: EntryId, text: &str) -> String {
         let field = Self::field("self", entry);
         match &self.symbols[entry.index()] {
             Some(texts) => format!(
@@ -159,7 +162,7 @@ impl<'a> EntriesType<'a> {
     }
 
     /// The statement that must follow a write to an entry of the struct at `owner`.
-    pub fn note_write(&self, owner: &str, entry: EntryId) -> String {
+    pub(crate) fn note_write(&self, owner: &str, entry: EntryId) -> String {
         let mark = format!("{owner}.m{}", entry.0);
         match self.entry(entry).mark {
             Mark::None => String::new(),
@@ -178,15 +181,11 @@ impl<'a> EntriesType<'a> {
     /// word `struct`.
     pub fn print(&self, header: &str) -> String {
         let (name, path, generics) = (&self.name, self.path(), self.generics());
-        let members = self.members();
-        let declarations = members
-            .iter()
-            .map(|it| format!("{}: {},\n", it.name, it.ty));
-        let initials = members
-            .iter()
-            .map(|it| format!("{}: {},\n", it.name, it.initial));
-        let (declarations, initials): (String, String) =
-            (declarations.collect(), initials.collect());
+        let (mut declarations, mut initials) = (String::new(), String::new());
+        for (_, field) in self.members() {
+            let _ = writeln!(declarations, "{}: {},", field.name, field.ty);
+            let _ = writeln!(initials, "{}: {},", field.name, field.initial);
+        }
         let constness = if self.is_const() { "const" } else { "" };
         let scripts: String = (self.program.scripts.iter().zip(0..))
             .map(|(script, id)| self.script(ScriptId(id), script))
@@ -235,7 +234,7 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
         &self.program.entries[entry.index()]
     }
 
-    fn fields(&self) -> impl Iterator<Item = (&Entry, &(String, Storage))> {
+    fn fields(&self) -> impl Iterator<Item = (&Entry, &(String, StorageType))> {
         let fields = self.program.entries.iter().zip(&self.fields);
         fields.filter_map(|(entry, field)| Some((entry, field.as_ref()?)))
     }
@@ -249,17 +248,21 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
     }
 
     /// The fields, smallest first: a Cortex-M0 reaches only the first 32 bytes with one byte load.
-    fn members(&self) -> Vec<Member> {
+    fn members(&self) -> Vec<(StorageType, Field)> {
         let mut members = Vec::new();
         let mut add = |storage, name, ty: &str, initial| {
-            members.push(Member {
+            let (header, ty) = (String::new(), ty.into());
+            members.push((
                 storage,
-                name,
-                ty: ty.into(),
-                initial,
-            });
+                Field {
+                    header,
+                    name,
+                    ty,
+                    initial,
+                },
+            ));
         };
-        let [byte, word, nothing] = [Type::Bool, Type::Int, Type::Opaque].map(Storage::of);
+        let [byte, word, nothing] = [Type::Bool, Type::Int, Type::Opaque].map(StorageType::of);
         for (entry, (ty, storage)) in self.fields() {
             let name = format!("e{}", entry.id.0);
             if self.symbols[entry.id.index()].is_some() {
@@ -291,7 +294,7 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
             let ty = format!("{marker}<fn(&mut C)>");
             add(nothing, "context".into(), &ty, marker.into());
         }
-        members.sort_by_key(|member| member.storage.stored);
+        members.sort_by_key(|(storage, _): &(StorageType, _)| storage.stored);
         members
     }
 
@@ -336,10 +339,10 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
         }
     }
 
-    fn script(&self, id: ScriptId, script: &Script) -> String {
+    fn script(&self, id: ScriptId, script: &TypedScript) -> String {
         let mut body = String::new();
         let used = script.temps.iter().enumerate().zip(script.used_temps());
-        for ((temp, &Storage { stored, bytes }), _) in used.filter(|&(_, used)| used) {
+        for ((temp, &StorageType { stored, bytes }), _) in used.filter(|&(_, used)| used) {
             let ty = type_of(stored, bytes).unwrap_or_default();
             let _ = writeln!(
                 body,
@@ -362,11 +365,11 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
         )
     }
 
-    fn steps(&self, steps: &[Step], out: &mut String) {
+    fn steps(&self, steps: &[ScriptStep], out: &mut String) {
         for step in steps {
             let line = match step {
                 _ if let Some(line) = self.symbol_step(step) => line,
-                Step::Apply { to, op, operands } => {
+                ScriptStep::Apply { to, op, operands } => {
                     let signature = op.signature();
                     let typed = operands.iter().zip(signature.operands);
                     let arguments: Vec<_> = typed
@@ -382,8 +385,8 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
                         operand(to)
                     )
                 }
-                Step::Copy { to, from } => self.copy(to, from),
-                Step::Edit { to, edit, from } => {
+                ScriptStep::Copy { to, from } => self.copy(to, from),
+                ScriptStep::Edit { to, edit, from } => {
                     let signature = edit.signature();
                     let borrow = if signature.operands == [Type::Text] {
                         "&"
@@ -393,24 +396,24 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
                     let (to, from) = (operand(to), operand(from));
                     format!("{to}.{}({borrow}{from})?;", signature.name)
                 }
-                &Step::Wrote(entry) => self.note_write("self", entry),
-                &Step::Unset(entry) => match self.entry(entry).mark {
+                &ScriptStep::Wrote(entry) => self.note_write("self", entry),
+                &ScriptStep::Unset(entry) => match self.entry(entry).mark {
                     Mark::None => continue,
                     Mark::Flag => format!("self.m{} = false;", entry.0),
                     Mark::Count => format!("self.m{} = 0;", entry.0),
                 },
-                &Step::Require(entry) => {
+                &ScriptStep::Require(entry) => {
                     let is_set = self.is_set(entry);
                     format!("if !({is_set}) {{ return Err({RUNTIME}::Fault::Unset); }}")
                 }
-                Step::If {
+                ScriptStep::If {
                     test,
                     then,
                     otherwise,
                 } => {
                     let test = match *test {
-                        Test::True(ref truth) => operand(truth),
-                        Test::IsSet(entry) => self.is_set(entry),
+                        BranchTest::True(ref truth) => operand(truth),
+                        BranchTest::IsSet(entry) => self.is_set(entry),
                     };
                     let _ = writeln!(out, "if {test} {{");
                     self.steps(then, out);
@@ -424,22 +427,22 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
     }
 
     /// The step, if it is on an entry that is kept as a position among its texts.
-    fn symbol_step(&self, step: &Step) -> Option<String> {
+    fn symbol_step(&self, step: &ScriptStep) -> Option<String> {
         let (entry, text) = symbols::use_as_symbol(step)?;
         let texts = self.symbols[entry.index()].as_ref()?;
         let position = texts.iter().position(|&known| known == text)?;
         let field = Self::field("self", entry);
         Some(match step {
-            Step::Apply { to, .. } => format!("{} = {field} == {position};", operand(to)),
+            ScriptStep::Apply { to, .. } => format!("{} = {field} == {position};", operand(to)),
             _ => format!("{field} = {position};"),
         })
     }
 
-    fn copy(&self, to: &Operand, from: &Operand) -> String {
+    fn copy(&self, to: &StepOperand, from: &StepOperand) -> String {
         let (place, value) = (operand(to), operand(from));
         match *to {
-            Operand::Entry(entry) if self.fields[entry.index()].is_none() => String::new(),
-            Operand::Entry(entry) if self.entry(entry).stored == Type::Opaque => {
+            StepOperand::Entry(entry) if self.fields[entry.index()].is_none() => String::new(),
+            StepOperand::Entry(entry) if self.entry(entry).stored == Type::Opaque => {
                 format!("{place} = ::core::clone::Clone::clone(&{value});")
             }
             _ => format!("{place} = {value};"),
@@ -447,22 +450,15 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
     }
 }
 
-struct Member {
-    storage: Storage,
-    name: String,
-    ty: String,
-    initial: String,
-}
-
-fn operand(operand: &Operand) -> String {
+fn operand(operand: &StepOperand) -> String {
     match *operand {
-        Operand::Constant(Constant::Text(ref text)) => {
+        StepOperand::Constant(Constant::Text(ref text)) => {
             let ty = type_of(Type::Text, text.len()).unwrap_or_default();
             format!("(const {{ <{ty}>::new({text:?}) }})")
         }
-        Operand::Constant(ref number) => literal(number),
-        Operand::Entry(entry) => EntriesType::field("self", entry),
-        Operand::Writes(entry) => format!("self.m{}", entry.0),
-        Operand::Temp(temp) => format!("t{temp}"),
+        StepOperand::Constant(ref number) => literal(number),
+        StepOperand::Entry(entry) => EntriesType::field("self", entry),
+        StepOperand::Writes(entry) => format!("self.m{}", entry.0),
+        StepOperand::Temp(temp) => format!("t{temp}"),
     }
 }

@@ -1,4 +1,9 @@
-//! Which entry a name stands for.
+//! Finds the entry that a name stands for.
+//!
+//! The main tree has a scope, and so has each use of a subtree. In `<SubTree ID="Go" goal="{home}"/>`
+//! the inner name `goal` stands for the outer name `home`, which may itself be remapped. With
+//! `_autoremap`, every name that does not start with `_` stands for the same name outside. A name that
+//! starts with `@` belongs to the main tree. All this is followed once, at load time.
 
 use std::collections::HashMap;
 
@@ -6,15 +11,15 @@ use ticktree_core::script::EntryId;
 
 /// The names of the main tree, or of one use of a subtree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Scope(usize);
+pub(crate) struct ScopeId(usize);
 
-impl Scope {
+impl ScopeId {
     /// The main tree's scope.
     pub const ROOT: Self = Self(0);
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Meaning {
+pub(crate) enum NameTarget {
     /// An entry of this scope.
     Own(EntryId),
     /// A name of the outer scope.
@@ -22,50 +27,50 @@ pub(crate) enum Meaning {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Names {
-    outer: Scope,
+struct ScopeNames {
+    outer: ScopeId,
     autoremap: bool,
-    meanings: HashMap<String, Meaning>,
+    meanings: HashMap<String, NameTarget>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Scopes(Vec<Names>);
+pub(crate) struct Scopes(Vec<ScopeNames>);
 
 /// Only the main tree's scope.
 impl Default for Scopes {
     fn default() -> Self {
-        Self(vec![Names::default()])
+        Self(vec![ScopeNames::default()])
     }
 }
 
 impl Scopes {
-    pub fn open(&mut self, outer: Scope, autoremap: bool) -> Scope {
-        self.0.push(Names {
+    pub fn open(&mut self, outer: ScopeId, autoremap: bool) -> ScopeId {
+        self.0.push(ScopeNames {
             outer,
             autoremap,
             meanings: HashMap::new(),
         });
-        Scope(self.0.len() - 1)
+        ScopeId(self.0.len() - 1)
     }
 
-    pub fn define(&mut self, scope: Scope, name: &str, meaning: Meaning) {
+    pub fn define(&mut self, scope: ScopeId, name: &str, meaning: NameTarget) {
         self.0[scope.0].meanings.insert(name.into(), meaning);
     }
 
     /// Follows remappings to the scope that owns the entry, its name there, and its id if it exists.
     pub fn find<'a>(
         &'a self,
-        mut scope: Scope,
+        mut scope: ScopeId,
         mut name: &'a str,
-    ) -> (Scope, &'a str, Option<EntryId>) {
+    ) -> (ScopeId, &'a str, Option<EntryId>) {
         loop {
             if let Some(rooted) = name.strip_prefix('@') {
-                (scope, name) = (Scope::ROOT, rooted);
+                (scope, name) = (ScopeId::ROOT, rooted);
             }
             let names = &self.0[scope.0];
             match names.meanings.get(name) {
-                Some(&Meaning::Own(entry)) => return (scope, name, Some(entry)),
-                Some(Meaning::Outer(outer_name)) => name = outer_name,
+                Some(&NameTarget::Own(entry)) => return (scope, name, Some(entry)),
+                Some(NameTarget::Outer(outer_name)) => name = outer_name,
                 None if names.autoremap && !name.starts_with('_') => {}
                 None => return (scope, name, None),
             }

@@ -9,13 +9,13 @@ use crate::blackboard::Constant;
 
 /// How a value is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Storage {
+pub(crate) struct StorageType {
     pub stored: Type,
     /// The longest text that it has to hold.
     pub bytes: usize,
 }
 
-impl Storage {
+impl StorageType {
     pub fn of(stored: Type) -> Self {
         Self { stored, bytes: 0 }
     }
@@ -32,7 +32,7 @@ impl Storage {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Operand {
+pub(crate) enum StepOperand {
     Constant(Constant),
     Entry(EntryId),
     /// A value that lasts while its script runs.
@@ -42,19 +42,19 @@ pub(crate) enum Operand {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Step {
+pub(crate) enum ScriptStep {
     Apply {
-        to: Operand,
+        to: StepOperand,
         op: Op,
-        operands: Vec<Operand>,
+        operands: Vec<StepOperand>,
     },
     /// Copies a number or an opaque value to a place of the same type.
-    Copy { to: Operand, from: Operand },
+    Copy { to: StepOperand, from: StepOperand },
     /// Changes a text. `from` is never `to`.
     Edit {
-        to: Operand,
+        to: StepOperand,
         edit: Edit,
-        from: Operand,
+        from: StepOperand,
     },
     /// Notes that the entry was written.
     Wrote(EntryId),
@@ -63,32 +63,32 @@ pub(crate) enum Step {
     /// Faults if the entry has no value. `flow` removes it where the entry is sure to have one.
     Require(EntryId),
     If {
-        test: Test,
-        then: Vec<Step>,
-        otherwise: Vec<Step>,
+        test: BranchTest,
+        then: Vec<ScriptStep>,
+        otherwise: Vec<ScriptStep>,
     },
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Test {
-    True(Operand),
+pub(crate) enum BranchTest {
+    True(StepOperand),
     /// Whether the entry has a value. `flow` takes it for true where it is sure to be.
     IsSet(EntryId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Script {
-    pub temps: Vec<Storage>,
-    pub steps: Vec<Step>,
+pub(crate) struct TypedScript {
+    pub temps: Vec<StorageType>,
+    pub steps: Vec<ScriptStep>,
     /// A `bool` or an `i32`.
-    pub result: Operand,
+    pub result: StepOperand,
 }
 
 /// Visits every step, those in branches too.
-pub(crate) fn walk<'a>(steps: &'a [Step], visit: &mut impl FnMut(&'a Step)) {
+pub(crate) fn walk<'a>(steps: &'a [ScriptStep], visit: &mut impl FnMut(&'a ScriptStep)) {
     for step in steps {
         visit(step);
-        if let Step::If {
+        if let ScriptStep::If {
             then, otherwise, ..
         } = step
         {
@@ -98,15 +98,15 @@ pub(crate) fn walk<'a>(steps: &'a [Step], visit: &mut impl FnMut(&'a Step)) {
     }
 }
 
-impl Step {
+impl ScriptStep {
     /// The operands that this step itself reads.
-    pub fn reads(&self) -> &[Operand] {
+    pub fn reads(&self) -> &[StepOperand] {
         match self {
             Self::Apply { operands, .. } => operands,
             Self::Copy { from, .. }
             | Self::Edit { from, .. }
             | Self::If {
-                test: Test::True(from),
+                test: BranchTest::True(from),
                 ..
             } => std::slice::from_ref(from),
             _ => &[],
@@ -114,7 +114,7 @@ impl Step {
     }
 
     /// The place that this step itself writes.
-    pub fn writes(&self) -> Option<&Operand> {
+    pub fn writes(&self) -> Option<&StepOperand> {
         match self {
             Self::Apply { to, .. } | Self::Copy { to, .. } | Self::Edit { to, .. } => Some(to),
             _ => None,
@@ -126,7 +126,7 @@ impl Step {
         match *self {
             Self::Require(entry)
             | Self::If {
-                test: Test::IsSet(entry),
+                test: BranchTest::IsSet(entry),
                 ..
             } => Some(entry),
             _ => None,
@@ -144,11 +144,11 @@ impl Step {
     }
 }
 
-impl Script {
+impl TypedScript {
     /// The entries whose values or marks it reads.
     pub fn reads(&self) -> BTreeSet<EntryId> {
-        let entry = |operand: &Operand| match *operand {
-            Operand::Entry(entry) | Operand::Writes(entry) => Some(entry),
+        let entry = |operand: &StepOperand| match *operand {
+            StepOperand::Entry(entry) | StepOperand::Writes(entry) => Some(entry),
             _ => None,
         };
         let mut reads: BTreeSet<_> = entry(&self.result).into_iter().collect();
@@ -162,7 +162,7 @@ impl Script {
     pub fn used_temps(&self) -> Vec<bool> {
         let mut used = vec![false; self.temps.len()];
         walk(&self.steps, &mut |step| {
-            if let Some(Operand::Temp(temp)) = step.writes() {
+            if let Some(StepOperand::Temp(temp)) = step.writes() {
                 used[*temp] = true;
             }
         });

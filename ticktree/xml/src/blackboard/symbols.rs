@@ -3,7 +3,7 @@
 use ticktree_core::script::EntryId;
 use ticktree_core::script::ops::{Edit, Op};
 
-use crate::blackboard::step::{Operand, Step, walk};
+use crate::blackboard::step::{ScriptStep, StepOperand, walk};
 use crate::blackboard::{Constant, Program};
 
 /// By `EntryId`: all the texts of an entry that scripts only set to, and compare with, constants.
@@ -20,7 +20,7 @@ pub(crate) fn find(program: &Program) -> Vec<Option<Vec<&str>>> {
         walk(&script.steps, &mut |step| {
             let Some((entry, text)) = use_as_symbol(step) else {
                 for operand in step.reads().iter().chain(step.writes()) {
-                    if let Operand::Entry(entry) = operand {
+                    if let StepOperand::Entry(entry) = operand {
                         symbols[entry.index()] = None;
                     }
                 }
@@ -38,14 +38,14 @@ pub(crate) fn find(program: &Program) -> Vec<Option<Vec<&str>>> {
 }
 
 /// The entry and the text, if the step assigns a constant to an entry or compares it with one.
-pub(crate) fn use_as_symbol(step: &Step) -> Option<(EntryId, &str)> {
+pub(crate) fn use_as_symbol(step: &ScriptStep) -> Option<(EntryId, &str)> {
     let sides = match step {
-        Step::Edit {
+        ScriptStep::Edit {
             to,
             edit: Edit::Assign,
             from,
         } => (to, from),
-        Step::Apply {
+        ScriptStep::Apply {
             op: Op::TextEqual,
             operands,
             ..
@@ -53,7 +53,9 @@ pub(crate) fn use_as_symbol(step: &Step) -> Option<(EntryId, &str)> {
         _ => return None,
     };
     match sides {
-        (&Operand::Entry(entry), Operand::Constant(Constant::Text(text))) => Some((entry, text)),
+        (&StepOperand::Entry(entry), StepOperand::Constant(Constant::Text(text))) => {
+            Some((entry, text))
+        }
         _ => None,
     }
 }

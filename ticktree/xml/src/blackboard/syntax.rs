@@ -29,7 +29,7 @@ pub(crate) enum Binary {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Comparison {
+pub(crate) enum ComparisonOp {
     Equal,
     Differs,
     Less,
@@ -49,13 +49,13 @@ pub(crate) enum Assignment {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Term {
+pub(crate) enum ExprKind {
     Literal(Constant),
     Entry(EntryId),
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<[Expr; 2]>),
     /// `a < b <= c`: one more operand than comparisons.
-    Chain(Vec<Comparison>, Vec<Expr>),
+    Chain(Vec<ComparisonOp>, Vec<Expr>),
     /// The test, and the two branches.
     Choose(Box<[Expr; 3]>),
     Assign(EntryId, Assignment, Box<Expr>),
@@ -63,7 +63,7 @@ pub(crate) enum Term {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Expr {
-    pub term: Term,
+    pub term: ExprKind,
     /// The bytes of the script that spell it.
     pub range: Range<usize>,
     /// 1 for an operand. The parser limits it, so that the later stages may recurse.
@@ -72,7 +72,7 @@ pub(crate) struct Expr {
     pub writes: bool,
 }
 
-impl Term {
+impl ExprKind {
     pub fn operands(&self) -> &[Expr] {
         match self {
             Self::Literal(_) | Self::Entry(_) => &[],
@@ -85,11 +85,11 @@ impl Term {
 }
 
 impl Expr {
-    pub fn new(term: Term, range: Range<usize>) -> Self {
+    pub fn new(term: ExprKind, range: Range<usize>) -> Self {
         let operands = term.operands().iter();
         Self {
             height: 1 + operands.clone().map(|e| e.height).max().unwrap_or(0),
-            writes: matches!(term, Term::Assign(..)) || operands.clone().any(|e| e.writes),
+            writes: matches!(term, ExprKind::Assign(..)) || operands.clone().any(|e| e.writes),
             term,
             range,
         }
@@ -106,7 +106,7 @@ impl Expr {
     /// The entry that this part itself names.
     pub fn entry(&self) -> Option<EntryId> {
         match self.term {
-            Term::Entry(entry) | Term::Assign(entry, ..) => Some(entry),
+            ExprKind::Entry(entry) | ExprKind::Assign(entry, ..) => Some(entry),
             _ => None,
         }
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::report::Diagnostic;
-use super::source::Source;
+use super::span::SourceFile;
 
 /// The most bytes in a file of any kind.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
@@ -22,15 +22,14 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// Decodes a file as UTF-8, or in the encoding that its byte-order mark names.
-pub fn decode_utf8(path: &Path, bytes: &[u8]) -> Result<Arc<Source>, Diagnostic> {
+pub fn decode_utf8(path: &Path, bytes: &[u8]) -> Result<Arc<SourceFile>, Diagnostic> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    let source = Source::new(path, text.into_owned());
+    let source = SourceFile::new(path, text.into_owned());
     match source.text().find(char::REPLACEMENT_CHARACTER) {
-        Some(at) if is_malformed => Err(Diagnostic::error(
-            &source.place(at..at),
-            "this is not UTF-8",
-        )
-        .help("save the file as UTF-8")),
+        Some(at) if is_malformed => {
+            Err(Diagnostic::error(&source.span(at..at), "this is not UTF-8")
+                .help("save the file as UTF-8"))
+        }
         _ => Ok(source),
     }
 }

@@ -1,15 +1,15 @@
 //! Errors and warnings that point at the user's text, for every kind of file: trees, state
 //! machines, scenarios and projects.
 //!
-//! A reader keeps a file's text in a [`Source`], and notes a [`Place`] with each name and value that
-//! it takes from there. A place keeps its file alive, so a later stage can make a [`Diagnostic`] from
+//! A reader keeps a file's text in a [`SourceFile`], and notes a [`Span`] with each name and value that
+//! it takes from there. A span keeps its file alive, so a later stage can make a [`Diagnostic`] from
 //! it with no further context:
 //!
 //! ```
-//! use ticktree_xml::diagnostic::{Diagnostic, Source};
+//! use ticktree_xml::diagnostic::{Diagnostic, SourceFile};
 //!
-//! let file = Source::new("door.xml", "<Sequnce/>".to_owned());
-//! let error = Diagnostic::error(&file.place(1..8), "unknown node").did_you_mean("Sequnce", ["Sequence"]);
+//! let file = SourceFile::new("door.xml", "<Sequnce/>".to_owned());
+//! let error = Diagnostic::error(&file.span(1..8), "unknown node").did_you_mean("Sequnce", ["Sequence"]);
 //! assert_eq!(error.to_line(), "door.xml:1: unknown node; did you mean `Sequence`?");
 //! ```
 //!
@@ -18,9 +18,9 @@
 mod file;
 mod names;
 mod report;
-mod source;
+mod span;
 
 pub use file::{MAX_FILE_BYTES, decode_utf8, read_file};
 pub use names::{clipped, listed, nearest, printable, quoted, suggest};
 pub use report::{Diagnostic, Severity};
-pub use source::{Place, Source};
+pub use span::{SourceFile, Span};

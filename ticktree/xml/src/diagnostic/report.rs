@@ -5,7 +5,7 @@ use std::fmt;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::names::{clipped, nearest, quoted};
-use super::source::Place;
+use super::span::Span;
 
 /// Characters of a line that are shown before a place, and from it onwards.
 const SHOWN_BEFORE: usize = 200;
@@ -33,7 +33,7 @@ pub struct Diagnostic {
     /// The cause, in one line.
     pub message: String,
     /// The places concerned, the main one first. Each has a remark, which may be empty.
-    pub places: Vec<(Place, String)>,
+    pub spans: Vec<(Span, String)>,
     /// The remedy, or the accepted form.
     pub help: Option<String>,
     /// What else is doubtful in a tree that this error stops. They print after it.
@@ -42,37 +42,37 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     /// An error at a place.
-    pub fn error(place: &Place, message: impl Into<String>) -> Self {
-        Self::without_place(message).also(place, "")
+    pub fn error(span: &Span, message: impl Into<String>) -> Self {
+        Self::without_span(message).also(span, "")
     }
 
     /// A warning at a place.
-    pub fn warning(place: &Place, message: impl Into<String>) -> Self {
-        Self::error(place, message).into_warning()
+    pub fn warning(span: &Span, message: impl Into<String>) -> Self {
+        Self::error(span, message).into_warning()
     }
 
-    pub(crate) fn note(place: &Place, message: &str) -> Self {
+    pub(crate) fn note(span: &Span, message: &str) -> Self {
         let severity = Severity::Note;
         Self {
             severity,
-            ..Self::error(place, message)
+            ..Self::error(span, message)
         }
     }
 
     /// An error that concerns no one place, such as a file that cannot be read.
-    pub fn without_place(message: impl Into<String>) -> Self {
+    pub fn without_span(message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
             message: message.into(),
-            places: Vec::new(),
+            spans: Vec::new(),
             help: None,
             warnings: Vec::new(),
         }
     }
 
     /// Adds another place.
-    pub fn also(mut self, place: &Place, remark: impl Into<String>) -> Self {
-        self.places.push((place.clone(), remark.into()));
+    pub fn also(mut self, span: &Span, remark: impl Into<String>) -> Self {
+        self.spans.push((span.clone(), remark.into()));
         self
     }
 
@@ -92,9 +92,9 @@ impl Diagnostic {
     }
 
     /// Gives it this place if it has none.
-    pub(crate) fn or_at(self, place: &Place) -> Self {
-        match self.places.is_empty() {
-            true => self.also(place, ""),
+    pub(crate) fn or_at(self, span: &Span) -> Self {
+        match self.spans.is_empty() {
+            true => self.also(span, ""),
             false => self,
         }
     }
@@ -106,15 +106,15 @@ impl Diagnostic {
 
     /// The place, the cause and the remedy on one line, with no excerpt.
     pub fn to_line(&self) -> String {
-        let place = self.place().map(|place| format!("{}: ", place.short()));
+        let span = self.span().map(|span| format!("{}: ", span.short()));
         let help = self.help.as_ref().map(|help| format!("; {help}"));
-        let line = place.unwrap_or_default() + &self.message + &help.unwrap_or_default();
+        let line = span.unwrap_or_default() + &self.message + &help.unwrap_or_default();
         line.replace(['\n', '\r'], " ")
     }
 
     /// The main place.
-    pub fn place(&self) -> Option<&Place> {
-        self.places.first().map(|(place, _)| place)
+    pub fn span(&self) -> Option<&Span> {
+        self.spans.first().map(|(span, _)| span)
     }
 }
 
@@ -122,8 +122,8 @@ impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let title = Level::ERROR.no_name().primary_title(&self.message);
         let mut group = Group::with_title(title);
-        for (place, remark) in &self.places {
-            group = with_excerpt(group, place, remark);
+        for (span, remark) in &self.spans {
+            group = with_excerpt(group, span, remark);
         }
         let group = group.elements(self.help.iter().map(|help| Level::HELP.message(help)));
         f.write_str(&Renderer::plain().render(&[group]))?;
@@ -142,27 +142,27 @@ impl fmt::Debug for Diagnostic {
 impl std::error::Error for Diagnostic {}
 
 /// Adds the part of a place's first line that lies around it.
-fn with_excerpt<'a>(group: Group<'a>, place: &'a Place, remark: &'a str) -> Group<'a> {
-    let (before, path) = (place.before(), place.path().to_string_lossy());
+fn with_excerpt<'a>(group: Group<'a>, span: &'a Span, remark: &'a str) -> Group<'a> {
+    let (before, path) = (span.before(), span.path().to_string_lossy());
     let (group, mut shown, path) = match before.char_indices().nth_back(SHOWN_BEFORE) {
         None => (group, before.to_owned(), Some(path)),
         // The renderer counts columns in the text that it is given, so tell it the true one.
         Some((at, _)) => {
             let origin = Origin::path(path)
-                .line(place.line())
-                .char_column(place.column());
+                .line(span.line())
+                .char_column(span.column());
             (group.element(origin), format!("…{}", &before[at..]), None)
         }
     };
     let start = shown.len();
-    shown += &clipped(place.onwards().lines().next().unwrap_or(""), SHOWN_ONWARDS);
-    let end = shown.floor_char_boundary(start + place.text().len());
+    shown += &clipped(span.onwards().lines().next().unwrap_or(""), SHOWN_ONWARDS);
+    let end = shown.floor_char_boundary(start + span.text().len());
     let label = Some(remark).filter(|remark| !remark.is_empty());
     let mark = AnnotationKind::Primary.span(start..end).label(label);
     group.element(
         Snippet::source(shown)
             .path(path)
-            .line_start(place.line())
+            .line_start(span.line())
             .annotation(mark),
     )
 }

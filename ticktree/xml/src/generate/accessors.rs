@@ -5,8 +5,8 @@ use std::fmt::Write;
 use crate::blackboard::Type;
 use crate::blackboard::rust::{EntriesType, QUIET, RUNTIME};
 
-use super::names::{Names, code, doc};
-use super::signatures::{Kind, Signatures};
+use super::names::{Identifiers, code, doc};
+use super::signatures::{LeafSignatures, ParameterType};
 use crate::Definition;
 
 /// Methods that the struct has already, or gets from `Blackboard`.
@@ -14,14 +14,14 @@ const TAKEN: [&str; 6] = ["new", "settle", "record", "get", "set", "take_fault"]
 
 pub(super) fn print(
     definition: &Definition,
-    signatures: &Signatures<'_>,
+    signatures: &LeafSignatures<'_>,
     entries: &EntriesType<'_>,
 ) -> String {
     let program = definition.blackboard();
     let scripts = (0..program.script_count()).map(|script| format!("script_{script}"));
     let scripts: Vec<_> = scripts.collect();
     let taken: Vec<_> = scripts.iter().map(String::as_str).chain(TAKEN).collect();
-    let mut names = Names::without(&taken);
+    let mut names = Identifiers::without(&taken);
     let mut methods = String::new();
     for (entry, kind) in program.entries().iter().zip(&signatures.entries) {
         let (true, Some(kind)) = (entry.root, *kind) else {
@@ -32,7 +32,7 @@ pub(super) fn print(
         let ty = signatures.stored_type(kind, "C");
         let assign = format!("(&mut self, value: {ty}) {{ {field} = value; {note} }}");
         let (get, set) = match kind {
-            Kind::Plain(Type::Text) => (
+            ParameterType::Plain(Type::Text) => (
                 format!("&str {{ {} }}", entries.read_text(entry.id)),
                 format!(
                     "(&mut self, value: &str) -> ::core::result::Result<(), {RUNTIME}::Fault> \
@@ -40,8 +40,8 @@ pub(super) fn print(
                     entries.write_text(entry.id, "value")
                 ),
             ),
-            Kind::Plain(_) => (format!("{ty} {{ {field} }}"), assign),
-            Kind::Own(_) => (format!("&{ty} {{ &{field} }}"), assign),
+            ParameterType::Plain(_) => (format!("{ty} {{ {field} }}"), assign),
+            ParameterType::Own(_) => (format!("&{ty} {{ &{field} }}"), assign),
         };
         let name = code(&entry.name);
         let role = if entry.input {
@@ -63,7 +63,7 @@ pub(super) fn print(
 
     let entry_names = program.entries().iter();
     let entry_names: Vec<_> = entry_names.map(|it| it.root.then_some(&it.name)).collect();
-    let places: Vec<_> = program.sources.iter().map(|it| it.place.short()).collect();
+    let places: Vec<_> = program.sources.iter().map(|it| it.span.short()).collect();
     format!(
         "{QUIET}
 impl<{}> {} {{

@@ -94,11 +94,11 @@ impl Build {
     pub fn generate(&self) -> Result<(Definition, Generated)> {
         let definition = Definition::load(&self.path, &self.options)?;
         let entries = definition.blackboard().entries();
-        if let Some(unknown) = entries.iter().find(|entry| entry.place.is_none()) {
+        if let Some(unknown) = entries.iter().find(|entry| entry.span.is_none()) {
             let message = format!("the tree has no entry {}", quoted(&unknown.name));
-            let used = entries.iter().filter(|it| it.root && it.place.is_some());
+            let used = entries.iter().filter(|it| it.root && it.span.is_some());
             let help = "remove its `start` or `declare` from the build script";
-            let error = Diagnostic::without_place(message).help(help);
+            let error = Diagnostic::without_span(message).help(help);
             return Err(error.did_you_mean(&unknown.name, used.map(|it| it.name.as_str())));
         }
         let generated = for_firmware(&definition, &self.name, self.forms, Some(&self.options))?;
@@ -126,12 +126,12 @@ impl Build {
             println!("cargo::warning={}", warning.to_line());
         }
         let folder = env::var_os("OUT_DIR").ok_or_else(|| {
-            Diagnostic::without_place("`OUT_DIR` is not set").help("call this from `build.rs`")
+            Diagnostic::without_span("`OUT_DIR` is not set").help("call this from `build.rs`")
         })?;
         let path = Path::new(&folder).join(format!("{}.rs", self.name));
         fs::write(&path, generated.rust).map_err(|error| {
             let path = printable(&path.to_string_lossy());
-            Diagnostic::without_place(format!("cannot write {path}: {error}"))
+            Diagnostic::without_span(format!("cannot write {path}: {error}"))
         })
     }
 }

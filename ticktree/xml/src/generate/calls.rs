@@ -8,7 +8,9 @@ use crate::blackboard::{Constant, Entry, Mark, Port, Type};
 use ticktree_codegen::LeafCode;
 
 use super::ENTRIES;
-use super::signatures::{Argument, Kind, Parameter, Signatures, given, plain_name};
+use super::signatures::{
+    LeafParameter, LeafSignatures, ParameterType, PortArgument, given, plain_name,
+};
 use crate::diagnostic::{Diagnostic, quoted};
 use crate::{Definition, Leaf, Result};
 
@@ -20,7 +22,7 @@ pub(super) fn typed_literal(text: &str, stored: Type, port: &Port) -> Result<Str
             "the port {name} takes `{ty}`, and {} is not one",
             quoted(text)
         );
-        Diagnostic::error(&port.place, message).help("change the value, or the port's type")
+        Diagnostic::error(&port.span, message).help("change the value, or the port's type")
     })?;
     Ok(literal(&value))
 }
@@ -28,7 +30,7 @@ pub(super) fn typed_literal(text: &str, stored: Type, port: &Port) -> Result<Str
 /// By `LeafId`. `owner` is the path of the trait's methods. Notes the types that must be `Clone`.
 pub(super) fn leaves(
     definition: &Definition,
-    signatures: &mut Signatures<'_>,
+    signatures: &mut LeafSignatures<'_>,
     entries: &EntriesType<'_>,
     owner: &str,
 ) -> Result<Vec<LeafCode>> {
@@ -36,7 +38,7 @@ pub(super) fn leaves(
     let mut cloned = Vec::new();
     for (leaf, &position) in definition.leaves().iter().zip(&signatures.of_leaf) {
         let signature = &signatures.leaves[position];
-        let mut call = Writer {
+        let mut call = CallWriter {
             signatures,
             entries,
             before: String::new(),
@@ -59,8 +61,8 @@ pub(super) fn leaves(
     Ok(leaves)
 }
 
-struct Writer<'a> {
-    signatures: &'a Signatures<'a>,
+struct CallWriter<'a> {
+    signatures: &'a LeafSignatures<'a>,
     entries: &'a EntriesType<'a>,
     /// Statements before the call, and after it.
     before: String,
@@ -70,13 +72,13 @@ struct Writer<'a> {
     cloned: &'a mut Vec<usize>,
 }
 
-impl Writer<'_> {
+impl CallWriter<'_> {
     /// The arguments, each after a comma.
     fn arguments(
         &mut self,
         definition: &Definition,
         leaf: &Leaf,
-        parameters: &[Parameter<'_>],
+        parameters: &[LeafParameter<'_>],
     ) -> Result<String> {
         let mut arguments = vec![String::new(); parameters.len()];
         // Outputs first, so that each input knows whether its entry is lent out.
@@ -118,14 +120,16 @@ impl Writer<'_> {
     fn input(
         &mut self,
         local: &str,
-        kind: Kind,
+        kind: ParameterType,
         port: &Port,
-        given: Argument<'_>,
+        given: PortArgument<'_>,
     ) -> Result<String> {
         let ty = self.signatures.stored_type(kind, "C");
         Ok(match (given, kind) {
-            (Argument::Literal(text), Kind::Plain(stored)) => typed_literal(&text, stored, port)?,
-            (Argument::Literal(text), Kind::Own(_)) => {
+            (PortArgument::Literal(text), ParameterType::Plain(stored)) => {
+                typed_literal(&text, stored, port)?
+            }
+            (PortArgument::Literal(text), ParameterType::Own(_)) => {
                 self.bind(
                     local,
                     &ty,
@@ -133,12 +137,12 @@ impl Writer<'_> {
                 );
                 format!("&{local}")
             }
-            (Argument::Entry(entry), Kind::Plain(stored)) if stored != Type::Text => {
+            (PortArgument::Entry(entry), ParameterType::Plain(stored)) if stored != Type::Text => {
                 let field = EntriesType::field(ENTRIES, entry.id);
                 self.bind(local, &ty, &format!("::core::convert::From::from({field})"));
                 local.into()
             }
-            (Argument::Entry(entry), _) => {
+            (PortArgument::Entry(entry), _) => {
                 let place = match self.lent.contains(&entry.id.index()) {
                     true => {
                         self.clone_of(local, entry);
@@ -147,8 +151,8 @@ impl Writer<'_> {
                     false => EntriesType::field(ENTRIES, entry.id),
                 };
                 match kind {
-                    Kind::Plain(_) => format!("{place}.as_str()"),
-                    Kind::Own(_) => format!("&{place}"),
+                    ParameterType::Plain(_) => format!("{place}.as_str()"),
+                    ParameterType::Own(_) => format!("&{place}"),
                 }
             }
         })
@@ -157,18 +161,18 @@ impl Writer<'_> {
     fn output(
         &mut self,
         local: &str,
-        kind: Kind,
-        given: Option<(&Port, Argument<'_>)>,
+        kind: ParameterType,
+        given: Option<(&Port, PortArgument<'_>)>,
     ) -> Result<String> {
         let entry = match given {
-            Some((_, Argument::Entry(entry))) => entry,
+            Some((_, PortArgument::Entry(entry))) => entry,
             // With no entry behind it, what the leaf writes is dropped.
             given => {
                 let value = match (given, kind) {
-                    (Some((port, Argument::Literal(text))), Kind::Plain(stored)) => {
+                    (Some((port, PortArgument::Literal(text))), ParameterType::Plain(stored)) => {
                         self.kept_literal(&text, stored, port)?
                     }
-                    (Some((_, Argument::Literal(text))), _) => {
+                    (Some((_, PortArgument::Literal(text))), _) => {
                         format!("::core::convert::From::from({text:?})")
                     }
                     _ => "::core::default::Default::default()".into(),
@@ -201,7 +205,7 @@ impl Writer<'_> {
         match (stored, self.signatures.text_bytes) {
             (Type::Text, room) if text.len() > room => {
                 let message = format!("a text that a leaf may write holds {room} bytes");
-                Err(Diagnostic::error(&port.place, message).help("declare the port as an input"))
+                Err(Diagnostic::error(&port.span, message).help("declare the port as an input"))
             }
             (Type::Text, _) => Ok(format!("const {{ {RUNTIME}::Text::new({value}) }}")),
             _ => Ok(value),

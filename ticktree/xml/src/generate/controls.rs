@@ -7,14 +7,14 @@ use std::fmt::Write;
 use crate::blackboard::{Port, Type};
 
 use super::calls::typed_literal;
-use super::names::{Names, code, doc};
-use super::signatures::{Argument, plain_name, type_of_literals};
+use super::names::{Identifiers, code, doc};
+use super::signatures::{PortArgument, plain_name, type_of_literals};
 use crate::diagnostic::quoted;
 use crate::{CustomControl, Definition, Diagnostic, Result, Supply};
 
 /// One use of a control node.
 #[derive(Clone)]
-pub(super) struct Instance {
+pub(super) struct ControlInstance {
     pub ty: String,
     pub initial: String,
     /// Whether a `const fn` can evaluate `initial`.
@@ -23,11 +23,11 @@ pub(super) struct Instance {
     pub layout: Layout,
 }
 
-fn shipped(control: &CustomControl) -> Option<Instance> {
+fn shipped(control: &CustomControl) -> Option<ControlInstance> {
     let Supply::Shipped(shipped) = &control.supply else {
         return None;
     };
-    Some(Instance {
+    Some(ControlInstance {
         ty: shipped.rust_type(),
         initial: shipped.rust_value(),
         is_const: true,
@@ -36,24 +36,24 @@ fn shipped(control: &CustomControl) -> Option<Instance> {
 }
 
 #[derive(Default)]
-pub(super) struct Controls {
+pub(super) struct CustomControls {
     /// By `ControlId`.
-    pub instances: Vec<Instance>,
+    pub instances: Vec<ControlInstance>,
     /// For each kind that the firmware supplies, its type and its constructor, as items of the trait.
     pub trait_items: String,
     pub warnings: Vec<Diagnostic>,
 }
 
 /// The literal ports of one use, by name.
-type Settings<'a> = BTreeMap<&'a str, (&'a Port, String)>;
+type LiteralPorts<'a> = BTreeMap<&'a str, (&'a Port, String)>;
 
-impl Controls {
+impl CustomControls {
     /// `owner` is the path of the trait's items.
     pub fn new(
         definition: &Definition,
         owner: &str,
-        methods: &mut Names,
-        types: &mut Names,
+        methods: &mut Identifiers,
+        types: &mut Identifiers,
     ) -> Result<Self> {
         let mut controls = Self::default();
         let mut instances: Vec<_> = definition.controls().iter().map(shipped).collect();
@@ -70,7 +70,7 @@ impl Controls {
             controls.declare(name, &ty, &method, &parameters);
             for (id, settings) in &uses {
                 let arguments = arguments(&parameters, settings)?;
-                instances[*id] = Some(Instance {
+                instances[*id] = Some(ControlInstance {
                     ty: format!("{owner}::{ty}"),
                     initial: format!("{owner}::{method}({arguments})"),
                     is_const: false,
@@ -86,16 +86,18 @@ impl Controls {
         &mut self,
         definition: &Definition,
         control: &'a CustomControl,
-    ) -> Settings<'a> {
-        let mut settings = Settings::new();
+    ) -> LiteralPorts<'a> {
+        let mut settings = LiteralPorts::new();
         for port in &control.ports {
-            match Argument::of(port, definition.blackboard()) {
-                Some(Argument::Literal(text)) => drop(settings.insert(&port.name, (port, text))),
-                Some(Argument::Entry(_)) => {
+            match PortArgument::of(port, definition.blackboard()) {
+                Some(PortArgument::Literal(text)) => {
+                    drop(settings.insert(&port.name, (port, text)))
+                }
+                Some(PortArgument::Entry(_)) => {
                     let name = quoted(&port.name);
                     let message =
                         format!("a control node gets no entries, so {name} is not passed");
-                    let warning = Diagnostic::warning(&port.place, message);
+                    let warning = Diagnostic::warning(&port.span, message);
                     self.warnings
                         .push(warning.help("keep the value in the context, or give a literal"));
                 }
@@ -105,8 +107,8 @@ impl Controls {
         settings
     }
 
-    fn declare(&mut self, name: &str, ty: &str, method: &str, parameters: &[Setting<'_>]) {
-        let mut names = Names::default();
+    fn declare(&mut self, name: &str, ty: &str, method: &str, parameters: &[ControlParameter<'_>]) {
+        let mut names = Identifiers::default();
         let parameters = parameters.iter().map(|setting| {
             let ty = plain_name(setting.stored).replace('&', "&'static ");
             match setting.optional {
@@ -127,18 +129,18 @@ impl Controls {
     }
 }
 
-struct Setting<'a> {
+struct ControlParameter<'a> {
     port: &'a str,
     stored: Type,
     optional: bool,
 }
 
-fn parameters<'a>(uses: &[(usize, Settings<'a>)]) -> Vec<Setting<'a>> {
+fn parameters<'a>(uses: &[(usize, LiteralPorts<'a>)]) -> Vec<ControlParameter<'a>> {
     let mut given = BTreeMap::<_, Vec<_>>::new();
     for (&name, setting) in uses.iter().flat_map(|(_, settings)| settings) {
         given.entry(name).or_default().push(setting);
     }
-    let setting = |(port, values): (&'a str, Vec<&(&Port, String)>)| Setting {
+    let setting = |(port, values): (&'a str, Vec<&(&Port, String)>)| ControlParameter {
         port,
         stored: match &values[0].0.declared {
             Some(declared) => declared.stored.min(Type::Text),
@@ -149,8 +151,8 @@ fn parameters<'a>(uses: &[(usize, Settings<'a>)]) -> Vec<Setting<'a>> {
     given.into_iter().map(setting).collect()
 }
 
-fn arguments(parameters: &[Setting<'_>], settings: &Settings<'_>) -> Result<String> {
-    let argument = |parameter: &Setting<'_>| {
+fn arguments(parameters: &[ControlParameter<'_>], settings: &LiteralPorts<'_>) -> Result<String> {
+    let argument = |parameter: &ControlParameter<'_>| {
         let Some((port, text)) = settings.get(parameter.port) else {
             return Ok("None, ".into());
         };

@@ -7,9 +7,11 @@ use crate::blackboard::rust::{EntriesType, QUIET, RUNTIME, c_struct};
 use ticktree_codegen::Glue;
 use ticktree_core::{LeafId, Node};
 
-use super::controls::Controls;
-use super::names::{Names, code, doc};
-use super::signatures::{Argument, Kind, Parameter, Signature, Signatures, given, plain_name};
+use super::controls::CustomControls;
+use super::names::{Identifiers, code, doc};
+use super::signatures::{
+    LeafParameter, LeafSignature, LeafSignatures, ParameterType, PortArgument, given, plain_name,
+};
 use super::{ENTRIES, accessors, calls, compiled, table};
 use crate::diagnostic::quoted;
 use crate::{Definition, Diagnostic, LeafKind, Options, Result};
@@ -67,12 +69,12 @@ pub fn for_firmware(
     loaded_with: Option<&Options>,
 ) -> Result<Generated> {
     // Generated code names its generic parameter and these variants without a path.
-    let name = Names::without(&["C", "Ok", "Err", "Some", "None"]).camel(name);
+    let name = Identifiers::without(&["C", "Ok", "Err", "Some", "None"]).camel(name);
     let bound = format!("{name}Leaves");
     let owner = format!("<C as {bound}>");
-    let (mut methods, mut types) = (Names::default(), Names::default());
-    let mut signatures = Signatures::new(definition, &mut methods, &mut types)?;
-    let controls = Controls::new(definition, &owner, &mut methods, &mut types)?;
+    let (mut methods, mut types) = (Identifiers::default(), Identifiers::default());
+    let mut signatures = LeafSignatures::new(definition, &mut methods, &mut types)?;
+    let controls = CustomControls::new(definition, &owner, &mut methods, &mut types)?;
     let entries = entries_type(definition, &signatures, &name, &bound);
     let leaves = calls::leaves(definition, &mut signatures, &entries, &owner)?;
 
@@ -88,7 +90,7 @@ pub fn for_firmware(
         description.to_rust()
     });
 
-    let source = code(&definition.node(Definition::ROOT).place.short());
+    let source = code(&definition.node(Definition::ROOT).span.short());
     let about = format!("The tree {} of {source}.", code(definition.id()));
     let mut glue = Glue {
         header: format!("{} pub", doc(&about)),
@@ -141,14 +143,14 @@ fn unreachable_inputs(definition: &Definition) -> impl Iterator<Item = Diagnosti
     unreachable.filter_map(|entry| {
         let name = quoted(&entry.name);
         let message = format!("nothing can give the subtree's entry {name} a value");
-        let warning = Diagnostic::warning(entry.place.as_ref()?, message);
+        let warning = Diagnostic::warning(entry.span.as_ref()?, message);
         Some(warning.help("remap it on the `SubTree`, or write `@` before its name"))
     })
 }
 
 fn entries_type<'a>(
     definition: &'a Definition,
-    signatures: &Signatures<'_>,
+    signatures: &LeafSignatures<'_>,
     name: &str,
     bound: &str,
 ) -> EntriesType<'a> {
@@ -156,8 +158,8 @@ fn entries_type<'a>(
     let mut entries = EntriesType::new(program, format!("{name}Entries"));
     entries.bound = (!signatures.own_types.is_empty()).then(|| bound.into());
     let mut keep = |entry, kind| match kind {
-        Kind::Plain(stored) => entries.keep_as(entry, stored, signatures.text_bytes),
-        Kind::Own(_) => entries.keep_as_own(entry, signatures.stored_type(kind, "C")),
+        ParameterType::Plain(stored) => entries.keep_as(entry, stored, signatures.text_bytes),
+        ParameterType::Own(_) => entries.keep_as_own(entry, signatures.stored_type(kind, "C")),
     };
     for (entry, &kind) in program.entries().iter().zip(&signatures.entries) {
         if let (Type::Opaque, Some(kind)) = (entry.stored, kind) {
@@ -169,7 +171,7 @@ fn entries_type<'a>(
         let parameters = &signatures.leaves[position].parameters;
         let outputs = parameters.iter().filter(|parameter| parameter.output);
         for parameter in outputs {
-            if let Some((_, Argument::Entry(entry))) = given(leaf, parameter.port, program) {
+            if let Some((_, PortArgument::Entry(entry))) = given(leaf, parameter.port, program) {
                 keep(entry.id, parameter.kind);
             }
         }
@@ -177,9 +179,9 @@ fn entries_type<'a>(
     entries
 }
 
-fn leaf_methods(signatures: &Signatures<'_>) -> Vec<LeafMethod> {
-    let method = |leaf: &Signature<'_>| {
-        let mut names = Names::default();
+fn leaf_methods(signatures: &LeafSignatures<'_>) -> Vec<LeafMethod> {
+    let method = |leaf: &LeafSignature<'_>| {
+        let mut names = Identifiers::default();
         let ports = leaf.parameters.iter();
         let arguments: Vec<String> = ports.map(|it| names.snake(it.port)).collect();
         let parameters: String = (arguments.iter().zip(&leaf.parameters))
@@ -201,9 +203,9 @@ fn leaf_methods(signatures: &Signatures<'_>) -> Vec<LeafMethod> {
 
 fn leaves_trait(
     name: &str,
-    signatures: &Signatures<'_>,
+    signatures: &LeafSignatures<'_>,
     methods: &[LeafMethod],
-    controls: &Controls,
+    controls: &CustomControls,
 ) -> String {
     let mut items = String::new();
     for own in &signatures.own_types {
@@ -233,7 +235,7 @@ fn leaves_trait(
             LeafKind::Action => "action",
             LeafKind::Condition => "condition",
         };
-        let (id, place) = (code(&leaf.first.name), code(&leaf.first.place.short()));
+        let (id, place) = (code(&leaf.first.name), code(&leaf.first.span.short()));
         let about = doc(&format!("The {what} {id}, first used at {place}."));
         let _ = writeln!(items, "{about}\n{};", method.signature);
         if let Some(halt) = &method.halt {
@@ -252,12 +254,12 @@ pub trait {name}Leaves: ::core::marker::Sized {{\n{items}{}}}
     )
 }
 
-fn parameter_type(parameter: &Parameter<'_>, signatures: &Signatures<'_>) -> String {
+fn parameter_type(parameter: &LeafParameter<'_>, signatures: &LeafSignatures<'_>) -> String {
     let stored = signatures.stored_type(parameter.kind, "Self");
     let input = match parameter.kind {
         _ if parameter.output => return format!("{RUNTIME}::Output<'_, {stored}>"),
-        Kind::Plain(stored) => plain_name(stored),
-        Kind::Own(_) => format!("&{stored}"),
+        ParameterType::Plain(stored) => plain_name(stored),
+        ParameterType::Own(_) => format!("&{stored}"),
     };
     match parameter.optional {
         true => format!("::core::option::Option<{input}>"),

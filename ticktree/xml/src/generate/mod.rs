@@ -2,6 +2,11 @@
 //!
 //! [`Build`] is for a build script: it writes the tree with a trait that lists the leaves. A
 //! harness calls [`for_firmware`] and implements that trait itself, so it measures the same code.
+//!
+//! `ticktree-codegen` prints the tree's control flow. This module writes what that code calls:
+//! `signatures` finds the methods of the trait, `calls` passes each leaf its ports, `controls` makes
+//! the control nodes that are not built in, and `accessors` lets the application reach the entries.
+//! `firmware` puts the parts together, and `table` adds the table form.
 
 mod accessors;
 mod build;
@@ -28,7 +33,7 @@ fn compiled(
     definition: &Definition,
     mut glue: Glue,
     entries: &EntriesType<'_>,
-    controls: &[controls::Instance],
+    controls: &[controls::ControlInstance],
 ) -> String {
     let new_entries = format!("{}::new()", entries.name);
     // The tree's own state then comes first, where a Cortex-M0 reaches it with one load.

@@ -14,13 +14,13 @@ const KEYWORDS: &str = "Self abstract as async await become box break const cont
 
 /// Hands out identifiers that differ from each other and from keywords.
 #[derive(Default)]
-pub(super) struct Names {
+pub(super) struct Identifiers {
     taken: HashSet<String>,
     /// The last number that was added to each name.
     suffixes: HashMap<String, usize>,
 }
 
-impl Names {
+impl Identifiers {
     /// A set in which these names are taken.
     pub fn without(taken: &[&str]) -> Self {
         Self {

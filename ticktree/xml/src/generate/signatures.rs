@@ -1,7 +1,16 @@
 //! Works out one Rust signature for each leaf name, from all its uses.
 //!
-//! Ports and opaque entries that meet must have one type, so they are gathered into classes. A
-//! class takes the type of its typed entries, or else becomes an associated type of the trait.
+//! `<Drive speed="2"/>` and `<Drive speed="{limit}"/>` call one method, so `speed` needs one type. If
+//! `limit` is a real, the method is `fn drive(&mut self, speed: f64)`. A port that some use leaves out
+//! becomes an `Option`, and one that the leaf may write becomes an `Output`.
+//!
+//! # How it works
+//!
+//! Some entries are *opaque*: no script shows their type. With `<Plan path="{p}"/>` and
+//! `<Follow route="{p}"/>`, all that is known is that `path`, `route` and `p` have the same type. So
+//! ports and opaque entries that meet are joined into classes, by a union-find. If anything in a class
+//! is known to be a number or a text, the whole class takes that type. If not, the class becomes an
+//! associated type of the trait, which the user chooses.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -11,16 +20,16 @@ use crate::blackboard::{
 };
 use ticktree_core::LeafId;
 
-use super::names::Names;
+use super::names::Identifiers;
 use crate::diagnostic::{Diagnostic, quoted};
-use crate::{Definition, Leaf, LeafKind, Place, Result};
+use crate::{Definition, Leaf, LeafKind, Result, Span};
 
 /// The type of a port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum ParameterType {
     /// A number or a text.
     Plain(Type),
-    /// One of [`Signatures::own_types`].
+    /// One of [`LeafSignatures::own_types`].
     Own(usize),
 }
 
@@ -35,9 +44,9 @@ pub(super) struct OwnType {
     pub from_text: bool,
 }
 
-pub(super) struct Parameter<'a> {
+pub(super) struct LeafParameter<'a> {
     pub port: &'a str,
-    pub kind: Kind,
+    pub kind: ParameterType,
     /// Whether the leaf may write it.
     pub output: bool,
     /// Whether some use leaves it out.
@@ -45,35 +54,35 @@ pub(super) struct Parameter<'a> {
 }
 
 /// What all the uses of one leaf name share.
-pub(super) struct Signature<'a> {
+pub(super) struct LeafSignature<'a> {
     pub first: &'a Leaf,
     pub first_id: LeafId,
     pub method: String,
     /// The method that halts it, if it is an action.
     pub halt: Option<String>,
     /// In the order of their names.
-    pub parameters: Vec<Parameter<'a>>,
+    pub parameters: Vec<LeafParameter<'a>>,
 }
 
-pub(super) struct Signatures<'a> {
-    pub leaves: Vec<Signature<'a>>,
+pub(super) struct LeafSignatures<'a> {
+    pub leaves: Vec<LeafSignature<'a>>,
     /// By `LeafId`, the position in `leaves`.
     pub of_leaf: Vec<usize>,
     pub own_types: Vec<OwnType>,
     /// By `EntryId`. `None` for an opaque entry that nothing uses.
-    pub entries: Vec<Option<Kind>>,
+    pub entries: Vec<Option<ParameterType>>,
     /// The room of every text that a leaf may write.
     pub text_bytes: usize,
 }
 
 /// What one use of a port gives it.
 #[derive(Clone)]
-pub(super) enum Argument<'a> {
+pub(super) enum PortArgument<'a> {
     Literal(String),
     Entry(&'a Entry),
 }
 
-impl<'a> Argument<'a> {
+impl<'a> PortArgument<'a> {
     /// `None` for an empty value, which is how Groot writes a port that is not connected.
     pub fn of(port: &Port, program: &'a Program) -> Option<Self> {
         let literal = match &port.binding {
@@ -101,35 +110,34 @@ pub(super) fn given<'a>(
     leaf: &'a Leaf,
     port: &str,
     program: &'a Program,
-) -> Option<(&'a Port, Argument<'a>)> {
+) -> Option<(&'a Port, PortArgument<'a>)> {
     let found = leaf.ports.binary_search_by(|it| it.name.as_str().cmp(port));
     let port = &leaf.ports[found.ok()?];
-    Some((port, Argument::of(port, program)?))
+    Some((port, PortArgument::of(port, program)?))
 }
 
 /// The narrowest type that spells all the literals.
 pub(super) fn type_of_literals<'a>(literals: impl Iterator<Item = &'a str>) -> Type {
-    let spelt = |text: &str| match Constant::from_literal(text).stored() {
-        Type::Text if Constant::parse(text, Type::Bool).is_some() => Type::Bool,
-        stored => stored,
-    };
-    literals.map(spelt).max().unwrap_or(Type::Text)
+    literals
+        .map(Constant::type_spelt_by)
+        .max()
+        .unwrap_or(Type::Text)
 }
 
 /// All the uses of one port of one leaf name.
-struct Uses<'a> {
+struct PortUses<'a> {
     name: &'a str,
     first: &'a Port,
-    given: Vec<(&'a Port, Argument<'a>)>,
+    given: Vec<(&'a Port, PortArgument<'a>)>,
 }
 
-impl Uses<'_> {
+impl PortUses<'_> {
     fn literals(&self) -> impl Iterator<Item = &str> {
         self.given
             .iter()
             .filter_map(|(_, argument)| match argument {
-                Argument::Literal(text) => Some(text.as_str()),
-                Argument::Entry(_) => None,
+                PortArgument::Literal(text) => Some(text.as_str()),
+                PortArgument::Entry(_) => None,
             })
     }
 
@@ -137,8 +145,8 @@ impl Uses<'_> {
         self.given
             .iter()
             .filter_map(|(port, argument)| match argument {
-                Argument::Entry(entry) => Some((*port, *entry)),
-                Argument::Literal(_) => None,
+                PortArgument::Entry(entry) => Some((*port, *entry)),
+                PortArgument::Literal(_) => None,
             })
     }
 
@@ -154,9 +162,9 @@ impl Uses<'_> {
 }
 
 /// A union-find over the entries, then the ports.
-struct Classes(Vec<usize>);
+struct TypeClasses(Vec<usize>);
 
-impl Classes {
+impl TypeClasses {
     fn root(&mut self, mut member: usize) -> usize {
         while self.0[member] != member {
             self.0[member] = self.0[self.0[member]];
@@ -172,9 +180,13 @@ impl Classes {
     }
 }
 
-impl<'a> Signatures<'a> {
+impl<'a> LeafSignatures<'a> {
     /// `methods` and `types` hand out the names of the trait's items.
-    pub fn new(definition: &'a Definition, methods: &mut Names, types: &mut Names) -> Result<Self> {
+    pub fn new(
+        definition: &'a Definition,
+        methods: &mut Identifiers,
+        types: &mut Identifiers,
+    ) -> Result<Self> {
         let program = definition.blackboard();
         let (by_name, of_leaf) = group_by_name(definition.leaves());
         let ports: Vec<_> = (by_name.iter().enumerate())
@@ -186,7 +198,14 @@ impl<'a> Signatures<'a> {
         let mut leaves = Vec::new();
         for (id, &position) in (0..).map(LeafId).zip(&of_leaf) {
             if position == leaves.len() {
-                leaves.push(Signature::new(definition.leaf(id), id, methods));
+                let first = definition.leaf(id);
+                leaves.push(LeafSignature {
+                    first,
+                    first_id: id,
+                    method: methods.snake(&first.name),
+                    halt: None,
+                    parameters: Vec::new(),
+                });
             }
         }
         let mut signatures = Self {
@@ -204,23 +223,29 @@ impl<'a> Signatures<'a> {
         let mut kind_of = |own_types: &mut Vec<OwnType>, member: usize| {
             let root = classes.root(member);
             if let Some(&(stored, _)) = plain.get(&root) {
-                return Some(Kind::Plain(stored));
+                return Some(ParameterType::Plain(stored));
             }
             let entry = program.entries().get(root)?;
-            Some(Kind::Own(*own.entry(root).or_insert_with(|| {
-                own_types.push(OwnType::new(entry, types));
+            Some(ParameterType::Own(*own.entry(root).or_insert_with(|| {
+                let declared = entry.declared.as_ref().map(PortType::base_name);
+                own_types.push(OwnType {
+                    name: types.camel(declared.unwrap_or(&entry.name)),
+                    entry: entry.name.clone(),
+                    cloned: false,
+                    from_text: false,
+                });
                 own_types.len() - 1
             })))
         };
         for entry in program.entries() {
             signatures.entries.push(match entry.stored {
                 Type::Opaque => kind_of(&mut signatures.own_types, entry.id.index()),
-                stored => Some(Kind::Plain(stored)),
+                stored => Some(ParameterType::Plain(stored)),
             });
         }
         for (member, (leaf, uses)) in (program.entries().len()..).zip(&ports) {
             let kind = kind_of(&mut signatures.own_types, member);
-            let kind = kind.unwrap_or(Kind::Plain(type_of_literals(uses.literals())));
+            let kind = kind.unwrap_or(ParameterType::Plain(type_of_literals(uses.literals())));
             signatures.add_parameter(*leaf, uses, kind, by_name[*leaf].len())?;
         }
         for (to, _) in program.opaque_copies() {
@@ -232,8 +257,8 @@ impl<'a> Signatures<'a> {
     fn add_parameter(
         &mut self,
         leaf: usize,
-        uses: &Uses<'a>,
-        kind: Kind,
+        uses: &PortUses<'a>,
+        kind: ParameterType,
         all: usize,
     ) -> Result<()> {
         let output = uses.is_output();
@@ -241,19 +266,19 @@ impl<'a> Signatures<'a> {
             if output && entry.stored == Type::Text {
                 self.text_bytes = self.text_bytes.max(entry.capacity);
             }
-            if let (true, Kind::Plain(stored)) = (output, kind)
+            if let (true, ParameterType::Plain(stored)) = (output, kind)
                 && ![stored, Type::Opaque].contains(&entry.stored)
             {
                 let (one, other) = (plain_name(stored), plain_name(entry.stored));
                 let (name, entry) = (quoted(uses.name), quoted(&entry.name));
                 let message = format!("the port {name} writes `{one}`, and {entry} is `{other}`");
-                return Err(Diagnostic::error(&port.place, message).help(TYPE_REMEDY));
+                return Err(Diagnostic::error(&port.span, message).help(TYPE_REMEDY));
             }
         }
-        if let Kind::Own(own) = kind {
+        if let ParameterType::Own(own) = kind {
             self.own_types[own].from_text |= uses.literals().next().is_some();
         }
-        self.leaves[leaf].parameters.push(Parameter {
+        self.leaves[leaf].parameters.push(LeafParameter {
             port: uses.name,
             kind,
             output,
@@ -264,40 +289,16 @@ impl<'a> Signatures<'a> {
 
     /// Notes that the value of the entry with this index is cloned.
     pub fn needs_clone(&mut self, entry: usize) {
-        if let Some(Kind::Own(own)) = self.entries[entry] {
+        if let Some(ParameterType::Own(own)) = self.entries[entry] {
             self.own_types[own].cloned = true;
         }
     }
 
     /// The Rust type in which a value of this kind is kept. `owner` is `Self` or `C`.
-    pub fn stored_type(&self, kind: Kind, owner: &str) -> String {
+    pub fn stored_type(&self, kind: ParameterType, owner: &str) -> String {
         match kind {
-            Kind::Plain(stored) => type_of(stored, self.text_bytes).unwrap_or_default(),
-            Kind::Own(own) => format!("{owner}::{}", self.own_types[own].name),
-        }
-    }
-}
-
-impl<'a> Signature<'a> {
-    fn new(first: &'a Leaf, first_id: LeafId, methods: &mut Names) -> Self {
-        Self {
-            first,
-            first_id,
-            method: methods.snake(&first.name),
-            halt: None,
-            parameters: Vec::new(),
-        }
-    }
-}
-
-impl OwnType {
-    fn new(entry: &Entry, types: &mut Names) -> Self {
-        let declared = entry.declared.as_ref().map(PortType::base_name);
-        Self {
-            name: types.camel(declared.unwrap_or(&entry.name)),
-            entry: entry.name.clone(),
-            cloned: false,
-            from_text: false,
+            ParameterType::Plain(stored) => type_of(stored, self.text_bytes).unwrap_or_default(),
+            ParameterType::Own(own) => format!("{owner}::{}", self.own_types[own].name),
         }
     }
 }
@@ -330,11 +331,11 @@ fn group_by_name(leaves: &[Leaf]) -> (Vec<Vec<&Leaf>>, Vec<usize>) {
 fn ports_of<'a>(
     leaves: &[&'a Leaf],
     program: &'a Program,
-) -> impl Iterator<Item = Uses<'a>> + use<'a> {
+) -> impl Iterator<Item = PortUses<'a>> + use<'a> {
     let mut ports = BTreeMap::new();
     for port in leaves.iter().flat_map(|leaf| &leaf.ports) {
-        if let Some(argument) = Argument::of(port, program) {
-            let uses = ports.entry(&port.name).or_insert(Uses {
+        if let Some(argument) = PortArgument::of(port, program) {
+            let uses = ports.entry(&port.name).or_insert(PortUses {
                 name: &port.name,
                 first: port,
                 given: Vec::new(),
@@ -345,9 +346,9 @@ fn ports_of<'a>(
     ports.into_values()
 }
 
-fn classify(program: &Program, ports: &[(usize, Uses<'_>)]) -> Classes {
+fn classify(program: &Program, ports: &[(usize, PortUses<'_>)]) -> TypeClasses {
     let entries = program.entries();
-    let mut classes = Classes((0..entries.len() + ports.len()).collect());
+    let mut classes = TypeClasses((0..entries.len() + ports.len()).collect());
     let is_opaque = |entry: &&Entry| entry.stored == Type::Opaque;
     for (member, (_, uses)) in (entries.len()..).zip(ports) {
         for entry in uses.entries().map(|(_, entry)| entry).filter(is_opaque) {
@@ -369,31 +370,31 @@ fn classify(program: &Program, ports: &[(usize, Uses<'_>)]) -> Classes {
 
 /// By root, the type of each class that has a typed entry or port, and the place that gave it.
 fn plain_types(
-    ports: &[(usize, Uses<'_>)],
+    ports: &[(usize, PortUses<'_>)],
     first_port: usize,
-    classes: &mut Classes,
-) -> Result<HashMap<usize, (Type, Place)>> {
+    classes: &mut TypeClasses,
+) -> Result<HashMap<usize, (Type, Span)>> {
     let mut plain = HashMap::new();
     for (member, (_, uses)) in (first_port..).zip(ports) {
         let declared = uses
             .first
             .declared
             .as_ref()
-            .map(|declared| (declared.stored, &uses.first.place));
+            .map(|declared| (declared.stored, &uses.first.span));
         let typed = uses
             .entries()
-            .map(|(port, entry)| (entry.stored, &port.place));
-        for (stored, place) in declared.into_iter().chain(typed) {
+            .map(|(port, entry)| (entry.stored, &port.span));
+        for (stored, span) in declared.into_iter().chain(typed) {
             if stored == Type::Opaque {
                 continue;
             }
             let known = plain
                 .entry(classes.root(member))
-                .or_insert((stored, place.clone()));
+                .or_insert((stored, span.clone()));
             if (known.0 == Type::Text) != (stored == Type::Text) {
                 let message = format!("the port {} has two types", quoted(uses.name));
-                return Err(Diagnostic::without_place(message)
-                    .also(place, format!("`{}` here", plain_name(stored)))
+                return Err(Diagnostic::without_span(message)
+                    .also(span, format!("`{}` here", plain_name(stored)))
                     .also(&known.1, format!("`{}` here", plain_name(known.0)))
                     .help(TYPE_REMEDY));
             }

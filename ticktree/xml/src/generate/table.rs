@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::blackboard::rust::{EntriesType, QUIET};
 use ticktree_codegen::Glue;
 
-use super::controls::Instance;
+use super::controls::ControlInstance;
 use super::{ENTRIES, forward_blackboard};
 use crate::{Definition, LeafKind};
 
@@ -14,7 +14,7 @@ pub(super) fn print(
     definition: &Definition,
     glue: &Glue,
     entries: &EntriesType<'_>,
-    controls: &[Instance],
+    controls: &[ControlInstance],
     bound: &str,
 ) -> String {
     let name = &glue.name;
@@ -97,7 +97,7 @@ self.controls.iter_mut().for_each(::ticktree::Control::<C>::reset);
 }
 
 /// A table's control nodes must have one type.
-fn control_enum(name: &str, controls: &[Instance], bound: &str) -> String {
+fn control_enum(name: &str, controls: &[ControlInstance], bound: &str) -> String {
     let variants: String = (controls.iter().enumerate())
         .map(|(id, control)| format!("Use{id}({}),\n", control.ty))
         .collect();

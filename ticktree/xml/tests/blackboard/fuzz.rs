@@ -57,8 +57,8 @@ fn any_text_is_refused_or_runs() {
             Err(error) => {
                 let xml = Sketch::element("Script", []).with("code", &code).to_xml();
                 let written = xml.split('"').nth(7).unwrap();
-                let mut places = error.places.iter().map(|(place, _)| place.text());
-                assert!(places.all(|text| written.contains(text)), "{code}");
+                let mut spans = error.spans.iter().map(|(span, _)| span.text());
+                assert!(spans.all(|text| written.contains(text)), "{code}");
             }
         }
     }

@@ -24,12 +24,12 @@ fn gives(code: &str, expected: impl Into<Constant>) {
 
 /// Checks a part of the message, and the text under each label.
 #[track_caller]
-fn refused(code: &str, message: &str, places: &[&str]) {
+fn refused(code: &str, message: &str, spans: &[&str]) {
     let error = compile(code, Purpose::Test).unwrap_err();
     assert!(error.message.contains(message), "{error:?}");
-    let labels = error.places.iter();
-    let actual: Vec<_> = labels.map(|(place, _)| place.text()).collect();
-    assert_eq!(actual, places);
+    let labels = error.spans.iter();
+    let actual: Vec<_> = labels.map(|(span, _)| span.text()).collect();
+    assert_eq!(actual, spans);
 }
 
 #[test]

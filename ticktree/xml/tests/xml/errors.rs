@@ -100,7 +100,7 @@ fn a_faulty_node_is_pointed_at() {
     ] {
         let error = parse(&file(body, "")).unwrap_err();
         assert_points(&error, at, says);
-        assert_eq!(error.place().unwrap().line(), 2, "{error}");
+        assert_eq!(error.span().unwrap().line(), 2, "{error}");
     }
 }
 

@@ -77,7 +77,7 @@ fn an_undeclared_encoding_is_named_at_its_line() {
         .collect();
     let error = open(&folder.write("a.xml", latin)).unwrap_err();
     assert!(error.message.contains("encoding"), "{error}");
-    assert_eq!(error.place().unwrap().line(), 2);
+    assert_eq!(error.span().unwrap().line(), 2);
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn assert_refused(xml: &str, says: &str) {
         panic!("it loads")
     };
     assert!(
-        error.message.contains(says) && error.place().is_some(),
+        error.message.contains(says) && error.span().is_some(),
         "{error}"
     );
 }

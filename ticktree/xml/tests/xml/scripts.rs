@@ -98,8 +98,8 @@ fn every_hook_reaches_its_field() {
         hooks.on_halted,
     ];
     for (name, script) in names.iter().zip(scripts) {
-        let place = tree.blackboard().place(script.unwrap()).unwrap();
-        assert_eq!(place.text(), format!("x{name} := 1"));
+        let span = tree.blackboard().span(script.unwrap()).unwrap();
+        assert_eq!(span.text(), format!("x{name} := 1"));
     }
 }
 
@@ -219,10 +219,7 @@ fn a_fault_within_a_script_is_on_its_own_line() {
             .replace('\n', line_end);
         let error = parse(&xml).unwrap_err();
         assert_eq!(
-            (
-                error.place().unwrap().line(),
-                error.place().unwrap().column()
-            ),
+            (error.span().unwrap().line(), error.span().unwrap().column()),
             (4, 8),
             "{error}"
         );
@@ -233,7 +230,7 @@ fn a_fault_within_a_script_is_on_its_own_line() {
 fn a_conflict_of_types_shows_both_places() {
     let body = "<Sequence><Script code=\"x := 'text'\"/>\n<Script code='x := 1'/></Sequence>";
     let error = parse(&file(body, "")).unwrap_err();
-    let mut lines: Vec<_> = error.places.iter().map(|(place, _)| place.line()).collect();
+    let mut lines: Vec<_> = error.spans.iter().map(|(span, _)| span.line()).collect();
     lines.sort_unstable();
     assert_eq!(lines, [2, 3], "{error}");
 }

@@ -39,7 +39,7 @@ pub fn shape(tree: &Definition) -> String {
 /// Checks the user's text that a diagnostic points at, and a part of what it says.
 #[track_caller]
 pub fn assert_points(diagnostic: &Diagnostic, at: &str, says: &str) {
-    assert_eq!(diagnostic.place().unwrap().text(), at, "{diagnostic}");
+    assert_eq!(diagnostic.span().unwrap().text(), at, "{diagnostic}");
     let said = format!(
         "{} {}",
         diagnostic.message,

@@ -6,7 +6,7 @@ use ticktree_core::script::EntryId;
 use ticktree_core::script::ops::{Edit, Op};
 
 use crate::blackboard::Constant;
-use crate::blackboard::step::{Operand, Script, Step};
+use crate::blackboard::step::{ScriptStep, StepOperand, TypedScript};
 
 /// What one script reads, writes and computes, over all of its branches.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,7 +29,7 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    pub(crate) fn of(script: &Script) -> Self {
+    pub(crate) fn of(script: &TypedScript) -> Self {
         let mut footprint = Self::default();
         footprint.steps = footprint.follow(&script.steps);
         footprint.read(&script.result);
@@ -37,24 +37,24 @@ impl Footprint {
     }
 
     /// Gives the length of the longest path.
-    fn follow(&mut self, steps: &[Step]) -> usize {
+    fn follow(&mut self, steps: &[ScriptStep]) -> usize {
         let mut longest = steps.len();
         for step in steps {
             step.reads().iter().for_each(|operand| self.read(operand));
             if let Some(entry) = step.checks() {
-                self.read(&Operand::Entry(entry));
+                self.read(&StepOperand::Entry(entry));
             }
             match step {
-                Step::Apply { op, .. } if !op.is_on_words() => self.wide_ops.push(*op),
-                Step::Edit { to, edit, .. } if *edit != Edit::Assign => {
+                ScriptStep::Apply { op, .. } if !op.is_on_words() => self.wide_ops.push(*op),
+                ScriptStep::Edit { to, edit, .. } if *edit != Edit::Assign => {
                     self.read(to);
                     self.appends.push(*edit);
                 }
-                Step::Wrote(entry) | Step::Unset(entry) => {
+                ScriptStep::Wrote(entry) | ScriptStep::Unset(entry) => {
                     self.writes.insert(*entry);
                     self.overwrites.insert(*entry);
                 }
-                Step::If {
+                ScriptStep::If {
                     then, otherwise, ..
                 } => {
                     let before = self.overwrites.clone();
@@ -69,12 +69,14 @@ impl Footprint {
         longest
     }
 
-    fn read(&mut self, operand: &Operand) {
+    fn read(&mut self, operand: &StepOperand) {
         match operand {
-            Operand::Entry(entry) | Operand::Writes(entry) if !self.overwrites.contains(entry) => {
+            StepOperand::Entry(entry) | StepOperand::Writes(entry)
+                if !self.overwrites.contains(entry) =>
+            {
                 self.reads_first.insert(*entry);
             }
-            Operand::Constant(constant) => self.constants.push(constant.clone()),
+            StepOperand::Constant(constant) => self.constants.push(constant.clone()),
             _ => {}
         }
     }

@@ -16,7 +16,7 @@ use std::collections::HashMap;
 
 use ticktree_core::script::ops::Op;
 
-use crate::blackboard::step::{Operand, Step, walk};
+use crate::blackboard::step::{ScriptStep, StepOperand, walk};
 use crate::blackboard::{Constant, Program};
 
 /// A threshold travels through at least so many scripts, whatever their order.
@@ -37,12 +37,12 @@ pub(super) fn find(program: &Program) -> Vec<Vec<Constant>> {
     });
     let scripts: Vec<_> = scripts.collect();
     let starts = program.entries.iter().map(|entry| &entry.start);
-    let mut solver = Solver {
-        assigned: Places {
+    let mut solver = ThresholdSolver {
+        assigned: ValueSets {
             entries: starts.map(|it| it.iter().cloned().collect()).collect(),
             temps: HashMap::new(),
         },
-        thresholds: Places {
+        thresholds: ValueSets {
             entries: vec![Vec::new(); program.entries.len()],
             temps: HashMap::new(),
         },
@@ -59,27 +59,32 @@ pub(super) fn find(program: &Program) -> Vec<Vec<Constant>> {
 }
 
 /// Some values for each entry, and for each temp of the script in hand.
-struct Places {
+struct ValueSets {
     entries: Vec<Vec<Constant>>,
     temps: HashMap<usize, Vec<Constant>>,
 }
 
-impl Places {
-    fn get(&self, place: &Operand) -> Vec<Constant> {
+impl ValueSets {
+    fn get(&self, place: &StepOperand) -> Vec<Constant> {
         match place {
-            Operand::Constant(constant) => vec![constant.clone()],
-            Operand::Entry(entry) => self.entries[entry.index()].clone(),
-            Operand::Temp(temp) => self.temps.get(temp).cloned().unwrap_or_default(),
-            Operand::Writes(_) => Vec::new(),
+            StepOperand::Constant(constant) => vec![constant.clone()],
+            StepOperand::Entry(entry) => self.entries[entry.index()].clone(),
+            StepOperand::Temp(temp) => self.temps.get(temp).cloned().unwrap_or_default(),
+            StepOperand::Writes(_) => Vec::new(),
         }
     }
 
     /// Adds those that are new, until the place has `most`.
-    fn add(&mut self, place: &Operand, values: impl IntoIterator<Item = Constant>, most: usize) {
+    fn add(
+        &mut self,
+        place: &StepOperand,
+        values: impl IntoIterator<Item = Constant>,
+        most: usize,
+    ) {
         let known = match place {
-            Operand::Entry(entry) => &mut self.entries[entry.index()],
-            Operand::Temp(temp) => self.temps.entry(*temp).or_default(),
-            Operand::Constant(_) | Operand::Writes(_) => return,
+            StepOperand::Entry(entry) => &mut self.entries[entry.index()],
+            StepOperand::Temp(temp) => self.temps.entry(*temp).or_default(),
+            StepOperand::Constant(_) | StepOperand::Writes(_) => return,
         };
         for value in values {
             if known.len() >= most {
@@ -92,24 +97,24 @@ impl Places {
     }
 }
 
-struct Solver {
+struct ThresholdSolver {
     /// The constants that each place is given.
-    assigned: Places,
-    thresholds: Places,
+    assigned: ValueSets,
+    thresholds: ValueSets,
 }
 
-impl Solver {
-    fn note_constants(&mut self, step: &Step) {
+impl ThresholdSolver {
+    fn note_constants(&mut self, step: &ScriptStep) {
         if let (Some(to), [from]) = (step.writes(), step.reads()) {
             let values = self.assigned.get(from);
             self.assigned.add(to, values, MOST_ASSIGNED);
         }
     }
 
-    fn undo(&mut self, step: &Step) {
+    fn undo(&mut self, step: &ScriptStep) {
         let Some(to) = step.writes() else { return };
         let wanted = self.thresholds.get(to);
-        let Step::Apply { op, operands, .. } = step else {
+        let ScriptStep::Apply { op, operands, .. } = step else {
             return self
                 .thresholds
                 .add(&step.reads()[0], wanted, MOST_THRESHOLDS);

@@ -3,12 +3,12 @@
 use ticktree_core::script::ops::{Edit, Op};
 use ticktree_core::script::{EntryId, Type, text};
 
-use super::emit::{Emitter, Typed, flag, int, literal_text};
+use super::emit::{StepEmitter, TypedValue, flag, int, literal_text};
 use crate::Result;
 use crate::blackboard::Constant;
 use crate::blackboard::constant::describe;
-use crate::blackboard::step::Step;
-use crate::blackboard::syntax::Comparison;
+use crate::blackboard::step::ScriptStep;
+use crate::blackboard::syntax::ComparisonOp;
 use crate::diagnostic::{Diagnostic, quoted};
 
 /// `-2147483648`
@@ -17,11 +17,11 @@ const INT_BYTES: usize = 11;
 const REAL_BYTES: usize = 27;
 
 /// One part of a text: how it is added, its value, and the most bytes that it takes.
-pub(super) type Part = (Edit, Typed, usize);
+pub(super) type PrintedPart = (Edit, TypedValue, usize);
 
-impl Emitter<'_> {
+impl StepEmitter<'_> {
     /// Refuses what is not a number.
-    pub fn expect_number(&self, value: &Typed, what: &str) -> Result<()> {
+    pub fn expect_number(&self, value: &TypedValue, what: &str) -> Result<()> {
         if value.stored() <= Type::Real {
             return Ok(());
         }
@@ -31,12 +31,12 @@ impl Emitter<'_> {
     }
 
     /// Whether a number is not zero.
-    pub fn truth(&mut self, value: Typed) -> Result<Typed> {
+    pub fn truth(&mut self, value: TypedValue) -> Result<TypedValue> {
         self.expect_number(&value, "a condition")?;
         match value.stored() {
             Type::Int => self.apply(Op::IntDiffers, &[&value, &int(0)]),
             Type::Real => self.apply(Op::RealTruth, &[&value]),
-            _ => Ok(Typed {
+            _ => Ok(TypedValue {
                 real: true,
                 ..value
             }),
@@ -44,7 +44,7 @@ impl Emitter<'_> {
     }
 
     /// The same number in another type. A text is read as a number.
-    pub fn convert(&mut self, value: Typed, to: Type) -> Result<Typed> {
+    pub fn convert(&mut self, value: TypedValue, to: Type) -> Result<TypedValue> {
         let op = match (value.stored(), to) {
             (from, to) if from == to => return Ok(value),
             (Type::Bool, _) => Op::BoolToInt,
@@ -69,7 +69,7 @@ impl Emitter<'_> {
     }
 
     /// The parts that print a value.
-    pub fn print(&mut self, value: Typed) -> Result<Vec<Part>> {
+    pub fn print(&mut self, value: TypedValue) -> Result<Vec<PrintedPart>> {
         Ok(match value.stored() {
             Type::Text => vec![(Edit::PushText, value.clone(), value.storage.bytes)],
             Type::Real => vec![(Edit::PushReal, value, REAL_BYTES)],
@@ -82,15 +82,20 @@ impl Emitter<'_> {
         })
     }
 
-    pub fn compare(&mut self, how: Comparison, a: Typed, b: Typed) -> Result<Typed> {
+    pub fn compare(
+        &mut self,
+        how: ComparisonOp,
+        a: TypedValue,
+        b: TypedValue,
+    ) -> Result<TypedValue> {
         let about = [a.from, b.from];
         let compared = match how {
-            Comparison::Greater => self.order(true, b, a),
-            Comparison::AtLeast => self.order(false, b, a),
-            Comparison::Less => self.order(true, a, b),
-            Comparison::AtMost => self.order(false, a, b),
-            Comparison::Equal => self.equal(a, b),
-            Comparison::Differs => {
+            ComparisonOp::Greater => self.order(true, b, a),
+            ComparisonOp::AtLeast => self.order(false, b, a),
+            ComparisonOp::Less => self.order(true, a, b),
+            ComparisonOp::AtMost => self.order(false, a, b),
+            ComparisonOp::Equal => self.equal(a, b),
+            ComparisonOp::Differs => {
                 let equal = self.equal(a, b);
                 equal.and_then(|equal| self.apply(Op::Not, &[&equal]))
             }
@@ -99,7 +104,7 @@ impl Emitter<'_> {
     }
 
     /// Brings both sides to one type: a text, an `i32` or an `f64`.
-    fn align(&mut self, a: Typed, b: Typed) -> Result<(Type, Typed, Typed)> {
+    fn align(&mut self, a: TypedValue, b: TypedValue) -> Result<(Type, TypedValue, TypedValue)> {
         let common = match (a.stored(), b.stored()) {
             (Type::Text, Type::Text) => Type::Text,
             (a, b) => a.max(b).clamp(Type::Int, Type::Real),
@@ -107,7 +112,7 @@ impl Emitter<'_> {
         Ok((common, self.convert(a, common)?, self.convert(b, common)?))
     }
 
-    pub fn equal(&mut self, a: Typed, b: Typed) -> Result<Typed> {
+    pub fn equal(&mut self, a: TypedValue, b: TypedValue) -> Result<TypedValue> {
         // A constant on the right tells `text::equal` how many words to look at.
         let (a, b) = match a.constant() {
             Some(_) => (b, a),
@@ -135,9 +140,9 @@ impl Emitter<'_> {
     }
 
     /// `a < b` if `strict`, or else `a <= b`.
-    fn order(&mut self, strict: bool, a: Typed, b: Typed) -> Result<Typed> {
+    fn order(&mut self, strict: bool, a: TypedValue, b: TypedValue) -> Result<TypedValue> {
         // Against a whole number, a constant can be rounded: `n < 2.5` is `n < 3`.
-        let round = |constant: &Typed, other: &Typed, up: bool| match constant.number() {
+        let round = |constant: &TypedValue, other: &TypedValue, up: bool| match constant.number() {
             Some(real) if other.stored() <= Type::Int => {
                 narrow(Constant::Real(if up { real.ceil() } else { real.floor() }).into())
             }
@@ -158,26 +163,26 @@ impl Emitter<'_> {
     }
 
     /// Writes an entry, widening it if need be, and gives the stored value.
-    pub fn store(&mut self, entry: EntryId, value: Typed) -> Result<Typed> {
+    pub fn store(&mut self, entry: EntryId, value: TypedValue) -> Result<TypedValue> {
         let from = value.from;
         let fitted = self.fit(entry, value).map_err(|error| {
-            let name = quoted(&self.draft.entries[entry.index()].name);
+            let name = quoted(&self.untyped.entries[entry.index()].name);
             let message = format!("{name} cannot hold this value: {}", error.message);
             self.error(message, &[Some(entry), from])
                 .help("an entry keeps one type: use two entries, or write `0.0` to start a real")
         })?;
         let place = self.entry(entry);
         self.copy(&place, &fitted)?;
-        self.steps.push(Step::Wrote(entry));
+        self.steps.push(ScriptStep::Wrote(entry));
         Ok(place)
     }
 
-    fn fit(&mut self, entry: EntryId, value: Typed) -> Result<Typed> {
-        let shape = &self.shapes[entry.index()];
-        let (stored, real) = (shape.storage.stored, shape.sort.is_real());
+    fn fit(&mut self, entry: EntryId, value: TypedValue) -> Result<TypedValue> {
+        let layout = &self.layouts[entry.index()];
+        let (stored, real) = (layout.storage.stored, layout.kind.is_real());
         if stored > Type::Real || value.stored() == Type::Opaque {
             if stored != value.stored() {
-                return Err(Diagnostic::without_place(format!(
+                return Err(Diagnostic::without_span(format!(
                     "it is {}",
                     describe(value.stored())
                 )));
@@ -195,9 +200,9 @@ impl Emitter<'_> {
             _ => value.stored().min(widest),
         };
         if needs > stored {
-            let shape = &mut self.shapes[entry.index()];
-            shape.storage.stored = needs;
-            shape.start = shape.start.as_ref().and_then(|it| it.convert(needs));
+            let layout = &mut self.layouts[entry.index()];
+            layout.storage.stored = needs;
+            layout.start = layout.start.as_ref().and_then(|it| it.convert(needs));
             self.changed.insert(entry);
         }
         self.convert(value, needs.max(stored))
@@ -205,7 +210,7 @@ impl Emitter<'_> {
 
     /// Makes a text entry large enough for so many bytes, as far as the limit allows.
     pub fn make_room(&mut self, entry: EntryId, bytes: usize) {
-        let storage = &mut self.shapes[entry.index()].storage;
+        let storage = &mut self.layouts[entry.index()].storage;
         let bytes = bytes.min(text::MAX_BYTES);
         if bytes > storage.bytes {
             storage.bytes = text::capacity(text::words_for(bytes));
@@ -215,9 +220,9 @@ impl Emitter<'_> {
 }
 
 /// A constant real as an `i32`, if that is the same number.
-pub(super) fn narrow(value: Typed) -> Typed {
+pub(super) fn narrow(value: TypedValue) -> TypedValue {
     match value.constant().and_then(|it| it.convert(Type::Int)) {
-        Some(whole) if value.stored() == Type::Real => Typed {
+        Some(whole) if value.stored() == Type::Real => TypedValue {
             real: true,
             ..whole.into()
         },

@@ -5,33 +5,33 @@ use std::collections::BTreeSet;
 use ticktree_core::script::ops::{Edit, Op, Operands, Outcome};
 use ticktree_core::script::{EntryId, Fault, Type, text};
 
-use super::layout::{Shape, too_long};
+use super::layout::{EntryLayout, too_long};
 use crate::Result;
 use crate::blackboard::Constant;
-use crate::blackboard::draft::Draft;
-use crate::blackboard::step::{Operand, Script, Step, Storage, Test};
+use crate::blackboard::step::{BranchTest, ScriptStep, StepOperand, StorageType, TypedScript};
+use crate::blackboard::untyped::UntypedProgram;
 use crate::diagnostic::Diagnostic;
-use crate::text::{Site, Text};
+use crate::text::{LazySpan, SpannedText};
 
 /// A value that earlier steps have made ready.
 #[derive(Clone, Debug)]
-pub(super) struct Typed {
-    pub operand: Operand,
-    pub storage: Storage,
+pub(super) struct TypedValue {
+    pub operand: StepOperand,
+    pub storage: StorageType,
     /// Whether BehaviorTree.CPP would hold a real, however it is stored here.
     pub real: bool,
     /// The entry that it was read from, for messages.
     pub from: Option<EntryId>,
 }
 
-impl Typed {
+impl TypedValue {
     pub fn stored(&self) -> Type {
         self.storage.stored
     }
 
     pub fn constant(&self) -> Option<&Constant> {
         match &self.operand {
-            Operand::Constant(constant) => Some(constant),
+            StepOperand::Constant(constant) => Some(constant),
             _ => None,
         }
     }
@@ -42,52 +42,56 @@ impl Typed {
     }
 }
 
-impl From<Constant> for Typed {
+impl From<Constant> for TypedValue {
     fn from(constant: Constant) -> Self {
         Self {
-            storage: Storage {
+            storage: StorageType {
                 stored: constant.stored(),
                 bytes: constant.bytes(),
             },
             real: matches!(constant, Constant::Bool(_) | Constant::Real(_)),
-            operand: Operand::Constant(constant),
+            operand: StepOperand::Constant(constant),
             from: None,
         }
     }
 }
 
-pub(super) fn int(value: i32) -> Typed {
+pub(super) fn int(value: i32) -> TypedValue {
     Constant::Int(value).into()
 }
 
-pub(super) fn flag(value: bool) -> Typed {
+pub(super) fn flag(value: bool) -> TypedValue {
     Constant::Bool(value).into()
 }
 
-pub(super) fn literal_text(text: &str) -> Typed {
+pub(super) fn literal_text(text: &str) -> TypedValue {
     Constant::Text(text.into()).into()
 }
 
-pub(super) struct Emitter<'a> {
-    pub draft: &'a Draft,
-    pub shapes: &'a mut [Shape],
+pub(super) struct StepEmitter<'a> {
+    pub untyped: &'a UntypedProgram,
+    pub layouts: &'a mut [EntryLayout],
     /// What is being lowered, for messages.
-    pub site: Site,
+    pub site: LazySpan,
     /// Whether the number being computed will be printed, so that the sign of a zero counts.
     pub printing: bool,
-    pub steps: Vec<Step>,
-    temps: Vec<Storage>,
-    /// The entries whose shapes the steps depend on.
+    pub steps: Vec<ScriptStep>,
+    temps: Vec<StorageType>,
+    /// The entries whose layouts the steps depend on.
     pub used: BTreeSet<EntryId>,
-    /// The entries whose shapes had to change.
+    /// The entries whose layouts had to change.
     pub changed: BTreeSet<EntryId>,
 }
 
-impl<'a> Emitter<'a> {
-    pub fn new(draft: &'a Draft, shapes: &'a mut [Shape], origin: &Text) -> Self {
+impl<'a> StepEmitter<'a> {
+    pub fn new(
+        untyped: &'a UntypedProgram,
+        layouts: &'a mut [EntryLayout],
+        origin: &SpannedText,
+    ) -> Self {
         Self {
-            draft,
-            shapes,
+            untyped,
+            layouts,
             site: origin.into(),
             printing: false,
             steps: Vec::new(),
@@ -97,8 +101,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub fn finish(self, result: Typed) -> Script {
-        Script {
+    pub fn finish(self, result: TypedValue) -> TypedScript {
+        TypedScript {
             temps: self.temps,
             steps: self.steps,
             result: result.operand,
@@ -107,16 +111,16 @@ impl<'a> Emitter<'a> {
 
     /// An error here, which also shows why each of the entries has its type.
     pub fn error(&self, message: impl Into<String>, about: &[Option<EntryId>]) -> Diagnostic {
-        let error = Diagnostic::error(&self.site.place(), message);
+        let error = Diagnostic::error(&self.site.span(), message);
         about.iter().flatten().fold(error, |error, entry| {
-            self.shapes[entry.index()].explain(&self.draft.entries[entry.index()], error)
+            self.layouts[entry.index()].explain(&self.untyped.entries[entry.index()], error)
         })
     }
 
-    pub fn temp(&mut self, storage: Storage) -> Typed {
+    pub fn temp(&mut self, storage: StorageType) -> TypedValue {
         self.temps.push(storage);
-        Typed {
-            operand: Operand::Temp(self.temps.len() - 1),
+        TypedValue {
+            operand: StepOperand::Temp(self.temps.len() - 1),
             storage,
             real: true,
             from: None,
@@ -124,26 +128,26 @@ impl<'a> Emitter<'a> {
     }
 
     /// An entry's value, with no check that it has one.
-    pub fn entry(&mut self, entry: EntryId) -> Typed {
+    pub fn entry(&mut self, entry: EntryId) -> TypedValue {
         self.used.insert(entry);
-        let shape = &mut self.shapes[entry.index()];
-        if self.printing && shape.sort.is_real() && !shape.printed {
-            shape.printed = true;
+        let layout = &mut self.layouts[entry.index()];
+        if self.printing && layout.kind.is_real() && !layout.printed {
+            layout.printed = true;
             self.changed.insert(entry);
         }
-        Typed {
-            operand: match &shape.start {
-                Some(start) if shape.constant => Operand::Constant(start.clone()),
-                _ => Operand::Entry(entry),
+        TypedValue {
+            operand: match &layout.start {
+                Some(start) if layout.constant => StepOperand::Constant(start.clone()),
+                _ => StepOperand::Entry(entry),
             },
-            storage: shape.storage,
-            real: shape.sort.is_real(),
+            storage: layout.storage,
+            real: layout.kind.is_real(),
             from: Some(entry),
         }
     }
 
     /// Carries out an operation whose operands have its types already.
-    pub fn apply(&mut self, op: Op, operands: &[&Typed]) -> Result<Typed> {
+    pub fn apply(&mut self, op: Op, operands: &[&TypedValue]) -> Result<TypedValue> {
         let result = op.signature().result;
         let constants = self.constants(operands)?;
         let zero_divisor = matches!(
@@ -154,8 +158,8 @@ impl<'a> Emitter<'a> {
             _ if zero_divisor => Err(Fault::DivideByZero),
             Some(constants) => op.apply(&constants),
             None => {
-                let value = self.temp(Storage::of(result));
-                self.steps.push(Step::Apply {
+                let value = self.temp(StorageType::of(result));
+                self.steps.push(ScriptStep::Apply {
                     to: value.operand.clone(),
                     op,
                     operands: operands.iter().map(|it| it.operand.clone()).collect(),
@@ -168,7 +172,7 @@ impl<'a> Emitter<'a> {
             Outcome::Int(int) => Constant::Int(int),
             Outcome::Real(real) => Constant::Real(real),
         };
-        Ok(Typed {
+        Ok(TypedValue {
             real: true,
             ..constant.into()
         })
@@ -183,19 +187,19 @@ impl<'a> Emitter<'a> {
     }
 
     /// The operands, if all are constants. A constant text that fits no cell is an error.
-    fn constants(&self, operands: &[&Typed]) -> Result<Option<Constants>> {
+    fn constants(&self, operands: &[&TypedValue]) -> Result<Option<ConstantOperands>> {
         let mut constants = Vec::new();
         for constant in operands.iter().filter_map(|operand| operand.constant()) {
             let cell = constant.cell();
             let cell = cell.ok_or_else(|| too_long(constant.bytes(), Some(&self.site)))?;
             constants.push((constant.clone(), cell));
         }
-        Ok((constants.len() == operands.len()).then_some(Constants(constants)))
+        Ok((constants.len() == operands.len()).then_some(ConstantOperands(constants)))
     }
 
-    pub fn edit(&mut self, to: &Typed, edit: Edit, from: &Typed) -> Result<()> {
+    pub fn edit(&mut self, to: &TypedValue, edit: Edit, from: &TypedValue) -> Result<()> {
         self.constants(&[from])?;
-        self.steps.push(Step::Edit {
+        self.steps.push(ScriptStep::Edit {
             to: to.operand.clone(),
             edit,
             from: from.operand.clone(),
@@ -204,7 +208,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// A new text made of parts, each with the most bytes that it can add.
-    pub fn build_text(&mut self, parts: &[(Edit, Typed, usize)]) -> Result<Typed> {
+    pub fn build_text(&mut self, parts: &[(Edit, TypedValue, usize)]) -> Result<TypedValue> {
         let mut cell = [0; text::words_for(text::MAX_BYTES)];
         let mut all_constant = true;
         for (edit, part, _) in parts {
@@ -220,7 +224,7 @@ impl<'a> Emitter<'a> {
             return Ok(literal_text(text::as_str(&cell)));
         }
         let bytes: usize = parts.iter().map(|&(_, _, bytes)| bytes).sum();
-        let built = self.temp(Storage {
+        let built = self.temp(StorageType {
             stored: Type::Text,
             bytes: bytes.min(text::MAX_BYTES),
         });
@@ -236,17 +240,17 @@ impl<'a> Emitter<'a> {
     }
 
     /// Copies a value to a place of its type.
-    pub fn copy(&mut self, to: &Typed, from: &Typed) -> Result<()> {
+    pub fn copy(&mut self, to: &TypedValue, from: &TypedValue) -> Result<()> {
         if to.operand == from.operand {
             return Ok(());
         }
         // A temp that was made for this copy need not exist: its value can go straight to `to`.
-        if matches!(from.operand, Operand::Temp(_)) && ends_in_write(&self.steps, from, to) {
+        if matches!(from.operand, StepOperand::Temp(_)) && ends_in_write(&self.steps, from, to) {
             redirect(&mut self.steps, &to.operand);
         } else if to.stored() == Type::Text {
             self.edit(to, Edit::Assign, from)?;
         } else {
-            self.steps.push(Step::Copy {
+            self.steps.push(ScriptStep::Copy {
                 to: to.operand.clone(),
                 from: from.operand.clone(),
             });
@@ -255,13 +259,13 @@ impl<'a> Emitter<'a> {
     }
 
     /// Keeps an entry's present value, for use after something that may write the entry.
-    pub fn pin(&mut self, value: Typed) -> Result<Typed> {
-        if !matches!(value.operand, Operand::Entry(_)) || value.stored() == Type::Opaque {
+    pub fn pin(&mut self, value: TypedValue) -> Result<TypedValue> {
+        if !matches!(value.operand, StepOperand::Entry(_)) || value.stored() == Type::Opaque {
             return Ok(value);
         }
         let kept = self.temp(value.storage);
         self.copy(&kept, &value)?;
-        Ok(Typed {
+        Ok(TypedValue {
             operand: kept.operand,
             ..value
         })
@@ -270,20 +274,20 @@ impl<'a> Emitter<'a> {
     /// Runs `emit` with `steps` in place of the script's, and returns them.
     pub fn block<T>(
         &mut self,
-        steps: Vec<Step>,
+        steps: Vec<ScriptStep>,
         emit: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<(Vec<Step>, T)> {
+    ) -> Result<(Vec<ScriptStep>, T)> {
         let outer = std::mem::replace(&mut self.steps, steps);
         let value = emit(self)?;
         Ok((std::mem::replace(&mut self.steps, outer), value))
     }
 
-    pub fn branch(&mut self, test: Test, then: Vec<Step>, otherwise: Vec<Step>) {
+    pub fn branch(&mut self, test: BranchTest, then: Vec<ScriptStep>, otherwise: Vec<ScriptStep>) {
         match test {
-            Test::True(Operand::Constant(Constant::Bool(truth))) => {
+            BranchTest::True(StepOperand::Constant(Constant::Bool(truth))) => {
                 self.steps.extend(if truth { then } else { otherwise });
             }
-            test => self.steps.push(Step::If {
+            test => self.steps.push(ScriptStep::If {
                 test,
                 then,
                 otherwise,
@@ -292,7 +296,11 @@ impl<'a> Emitter<'a> {
     }
 
     /// Emits steps that run only if `test` holds.
-    pub fn when(&mut self, test: Test, emit: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn when(
+        &mut self,
+        test: BranchTest,
+        emit: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let (then, ()) = self.block(Vec::new(), emit)?;
         self.branch(test, then, Vec::new());
         Ok(())
@@ -300,13 +308,13 @@ impl<'a> Emitter<'a> {
 }
 
 /// Whether every way through the steps ends by writing all of `temp`, and could write `place`.
-fn ends_in_write(steps: &[Step], temp: &Typed, place: &Typed) -> bool {
+fn ends_in_write(steps: &[ScriptStep], temp: &TypedValue, place: &TypedValue) -> bool {
     match steps.last() {
-        Some(Step::Apply { to, .. } | Step::Copy { to, .. }) => *to == temp.operand,
-        Some(Step::Edit { to, edit, from }) => {
+        Some(ScriptStep::Apply { to, .. } | ScriptStep::Copy { to, .. }) => *to == temp.operand,
+        Some(ScriptStep::Edit { to, edit, from }) => {
             *to == temp.operand && *edit == Edit::Assign && *from != place.operand
         }
-        Some(Step::If {
+        Some(ScriptStep::If {
             then, otherwise, ..
         }) => ends_in_write(then, temp, place) && ends_in_write(otherwise, temp, place),
         _ => false,
@@ -314,12 +322,16 @@ fn ends_in_write(steps: &[Step], temp: &Typed, place: &Typed) -> bool {
 }
 
 /// Makes the writes that [`ends_in_write`] found go to `place`.
-fn redirect(steps: &mut [Step], place: &Operand) {
+fn redirect(steps: &mut [ScriptStep], place: &StepOperand) {
     match steps.last_mut() {
-        Some(Step::Apply { to, .. } | Step::Copy { to, .. } | Step::Edit { to, .. }) => {
+        Some(
+            ScriptStep::Apply { to, .. }
+            | ScriptStep::Copy { to, .. }
+            | ScriptStep::Edit { to, .. },
+        ) => {
             *to = place.clone();
         }
-        Some(Step::If {
+        Some(ScriptStep::If {
             then, otherwise, ..
         }) => {
             redirect(then, place);
@@ -330,9 +342,9 @@ fn redirect(steps: &mut [Step], place: &Operand) {
 }
 
 /// Constant operands, each with its words.
-struct Constants(Vec<(Constant, Vec<u32>)>);
+struct ConstantOperands(Vec<(Constant, Vec<u32>)>);
 
-impl Operands for Constants {
+impl Operands for ConstantOperands {
     fn int(&self, position: usize) -> Result<i32, Fault> {
         self.0[position].0.as_value().to_int()
     }

@@ -6,16 +6,16 @@ use ticktree_core::script::ops::{Edit, Op};
 use ticktree_core::script::{EntryId, Type};
 
 use super::convert::narrow;
-use super::emit::{Emitter, Typed, flag, int};
+use super::emit::{StepEmitter, TypedValue, flag, int};
 use crate::Result;
 use crate::blackboard::constant::describe;
-use crate::blackboard::infer::Sort;
-use crate::blackboard::step::{Step, Storage, Test};
-use crate::blackboard::syntax::{Assignment, Binary, Comparison, Expr, Term, Unary};
+use crate::blackboard::infer::ValueKind;
+use crate::blackboard::step::{BranchTest, ScriptStep, StorageType};
+use crate::blackboard::syntax::{Assignment, Binary, ComparisonOp, Expr, ExprKind, Unary};
 
 /// What will be done with a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Want {
+pub(super) enum ValueUse {
     Nothing,
     Value,
     /// It is stored in a whole number, so a division need not go through reals.
@@ -24,34 +24,34 @@ pub(super) enum Want {
     Printed,
 }
 
-impl Emitter<'_> {
-    pub fn expression(&mut self, expr: &Expr, want: Want) -> Result<Typed> {
+impl StepEmitter<'_> {
+    pub fn expression(&mut self, expr: &Expr, want: ValueUse) -> Result<TypedValue> {
         let outer = self.site.range.replace(expr.range.clone());
         let value = match &expr.term {
-            Term::Literal(constant) => Ok(constant.clone().into()),
-            &Term::Entry(entry) => {
-                self.steps.push(Step::Require(entry));
+            ExprKind::Literal(constant) => Ok(constant.clone().into()),
+            &ExprKind::Entry(entry) => {
+                self.steps.push(ScriptStep::Require(entry));
                 Ok(self.entry(entry))
             }
-            Term::Unary(unary, operand) => self.unary(*unary, operand),
-            Term::Binary(Binary::Join, operands) => self.join(operands),
-            Term::Binary(binary, operands) => {
-                let (a, b) = self.pair(operands, Want::Value)?;
+            ExprKind::Unary(unary, operand) => self.unary(*unary, operand),
+            ExprKind::Binary(Binary::Join, operands) => self.join(operands),
+            ExprKind::Binary(binary, operands) => {
+                let (a, b) = self.pair(operands, ValueUse::Value)?;
                 self.binary(*binary, a, b, want)
             }
-            Term::Chain(comparisons, operands) => self.with_printing(false, |this| {
-                let first = this.expression(&operands[0], Want::Value)?;
+            ExprKind::Chain(comparisons, operands) => self.with_printing(false, |this| {
+                let first = this.expression(&operands[0], ValueUse::Value)?;
                 this.chain(first, comparisons, &operands[1..])
             }),
-            Term::Choose(operands) => self.choose(operands, want),
-            Term::Assign(entry, how, value) => self.assign(*entry, *how, value),
+            ExprKind::Choose(operands) => self.choose(operands, want),
+            ExprKind::Assign(entry, how, value) => self.assign(*entry, *how, value),
         };
         self.site.range = outer;
         value
     }
 
-    pub fn condition(&mut self, expr: &Expr) -> Result<Typed> {
-        let value = self.with_printing(false, |this| this.expression(expr, Want::Value))?;
+    pub fn condition(&mut self, expr: &Expr) -> Result<TypedValue> {
+        let value = self.with_printing(false, |this| this.expression(expr, ValueUse::Value))?;
         let outer = self.site.range.replace(expr.range.clone());
         let truth = self.truth(value);
         self.site.range = outer;
@@ -66,7 +66,7 @@ impl Emitter<'_> {
     }
 
     /// Both operands, left first. The left keeps its value if the right assigns to it.
-    fn pair(&mut self, [a, b]: &[Expr; 2], want: Want) -> Result<(Typed, Typed)> {
+    fn pair(&mut self, [a, b]: &[Expr; 2], want: ValueUse) -> Result<(TypedValue, TypedValue)> {
         let mut left = self.expression(a, want)?;
         if b.writes {
             left = self.pin(left)?;
@@ -74,12 +74,12 @@ impl Emitter<'_> {
         Ok((left, self.expression(b, want)?))
     }
 
-    fn unary(&mut self, unary: Unary, operand: &Expr) -> Result<Typed> {
+    fn unary(&mut self, unary: Unary, operand: &Expr) -> Result<TypedValue> {
         if unary == Unary::Not {
             let truth = self.condition(operand)?;
             return self.apply(Op::Not, &[&truth]);
         }
-        let value = self.expression(operand, Want::Value)?;
+        let value = self.expression(operand, ValueUse::Value)?;
         self.expect_number(&value, "this operator")?;
         let may_be_zero = value.number().is_none_or(|number| number == 0.0);
         match (unary, value.stored()) {
@@ -94,12 +94,12 @@ impl Emitter<'_> {
                 let real = self.convert(value, Type::Real)?;
                 self.apply(Op::RealNegate, &[&real])
             }
-            _ => self.binary(Binary::Subtract, int(0), value, Want::Value),
+            _ => self.binary(Binary::Subtract, int(0), value, ValueUse::Value),
         }
     }
 
-    fn join(&mut self, operands: &[Expr; 2]) -> Result<Typed> {
-        let (a, b) = self.with_printing(true, |this| this.pair(operands, Want::Printed))?;
+    fn join(&mut self, operands: &[Expr; 2]) -> Result<TypedValue> {
+        let (a, b) = self.with_printing(true, |this| this.pair(operands, ValueUse::Printed))?;
         if a.stored() != Type::Text && b.stored() != Type::Text {
             let error = self.error("`..` needs a text on one side", &[a.from, b.from]);
             return Err(error.help("to join two numbers, start with `'' ..`"));
@@ -107,12 +107,18 @@ impl Emitter<'_> {
         self.concatenate(a, b)
     }
 
-    fn concatenate(&mut self, a: Typed, b: Typed) -> Result<Typed> {
+    fn concatenate(&mut self, a: TypedValue, b: TypedValue) -> Result<TypedValue> {
         let parts = [self.print(a)?, self.print(b)?].concat();
         self.build_text(&parts)
     }
 
-    fn binary(&mut self, binary: Binary, a: Typed, b: Typed, want: Want) -> Result<Typed> {
+    fn binary(
+        &mut self,
+        binary: Binary,
+        a: TypedValue,
+        b: TypedValue,
+        want: ValueUse,
+    ) -> Result<TypedValue> {
         if binary == Binary::Add && a.stored() == Type::Text && b.stored() == Type::Text {
             return self.concatenate(a, b);
         }
@@ -137,11 +143,11 @@ impl Emitter<'_> {
             Binary::Divide => (Op::IntDivide, Some(Op::RealDivide)),
             Binary::Remainder => (Op::IntRemainder, Some(Op::RealRemainder)),
         };
-        let positive = |side: &Typed| side.number().is_some_and(|number| number > 0.0);
+        let positive = |side: &TypedValue| side.number().is_some_and(|number| number > 0.0);
         let needs_reals = a.stored() == Type::Real
             || b.stored() == Type::Real
             || match binary {
-                Binary::Divide => want != Want::Whole,
+                Binary::Divide => want != ValueUse::Whole,
                 Binary::Multiply => self.printing && !positive(&a) && !positive(&b),
                 Binary::Remainder => self.printing,
                 _ => false,
@@ -157,43 +163,43 @@ impl Emitter<'_> {
     /// Compares `left` with the first operand and, only if that holds, goes on to the next.
     fn chain(
         &mut self,
-        mut left: Typed,
-        comparisons: &[Comparison],
+        mut left: TypedValue,
+        comparisons: &[ComparisonOp],
         operands: &[Expr],
-    ) -> Result<Typed> {
+    ) -> Result<TypedValue> {
         if operands[0].writes {
             left = self.pin(left)?;
         }
-        let right = self.expression(&operands[0], Want::Value)?;
+        let right = self.expression(&operands[0], ValueUse::Value)?;
         let holds = self.compare(comparisons[0], left, right.clone())?;
         if comparisons.len() == 1 {
             return Ok(holds);
         }
-        let all = self.temp(Storage::of(Type::Bool));
-        self.steps.push(Step::Copy {
+        let all = self.temp(StorageType::of(Type::Bool));
+        self.steps.push(ScriptStep::Copy {
             to: all.operand.clone(),
             from: flag(false).operand,
         });
-        self.when(Test::True(holds.operand), |this| {
+        self.when(BranchTest::True(holds.operand), |this| {
             let rest = this.chain(right, &comparisons[1..], &operands[1..])?;
             this.copy(&all, &rest)
         })?;
         Ok(all)
     }
 
-    fn choose(&mut self, operands: &[Expr; 3], want: Want) -> Result<Typed> {
+    fn choose(&mut self, operands: &[Expr; 3], want: ValueUse) -> Result<TypedValue> {
         let [test, then, otherwise] = operands;
-        let test = Test::True(self.condition(test)?.operand);
+        let test = BranchTest::True(self.condition(test)?.operand);
         let (then, a) = self.block(Vec::new(), |this| this.expression(then, want))?;
         let (otherwise, b) = self.block(Vec::new(), |this| this.expression(otherwise, want))?;
-        if want == Want::Nothing {
+        if want == ValueUse::Nothing {
             self.branch(test, then, otherwise);
             return Ok(int(0));
         }
-        let is_text = |value: &Typed| value.stored() == Type::Text;
+        let is_text = |value: &TypedValue| value.stored() == Type::Text;
         let mut branches = [(then, a), (otherwise, b)];
         let [(_, a), (_, b)] = &branches;
-        if want == Want::Printed && (a.real != b.real || is_text(a) != is_text(b)) {
+        if want == ValueUse::Printed && (a.real != b.real || is_text(a) != is_text(b)) {
             for branch in &mut branches {
                 *branch = self.block(std::mem::take(&mut branch.0), |this| {
                     let parts = this.print(branch.1.clone())?;
@@ -210,9 +216,9 @@ impl Emitter<'_> {
             return Err(error.help("make both branches numbers, or both texts"));
         }
         let bytes = a.storage.bytes.max(b.storage.bytes);
-        let chosen = Typed {
+        let chosen = TypedValue {
             real: a.real || b.real,
-            ..self.temp(Storage { stored, bytes })
+            ..self.temp(StorageType { stored, bytes })
         };
         let mut finish = |steps, value| {
             self.block(steps, |this| {
@@ -225,34 +231,34 @@ impl Emitter<'_> {
         Ok(chosen)
     }
 
-    fn assign(&mut self, entry: EntryId, how: Assignment, value: &Expr) -> Result<Typed> {
+    fn assign(&mut self, entry: EntryId, how: Assignment, value: &Expr) -> Result<TypedValue> {
         // If the assignment's own value is printed, this marks the entry as printed.
         self.entry(entry);
-        let shape = &self.shapes[entry.index()];
-        let want = match shape.sort {
-            Sort::Bool | Sort::Int => Want::Whole,
-            _ => Want::Value,
+        let layout = &self.layouts[entry.index()];
+        let want = match layout.kind {
+            ValueKind::Bool | ValueKind::Int => ValueUse::Whole,
+            _ => ValueUse::Value,
         };
-        self.with_printing(shape.printed, |this| {
+        self.with_printing(layout.printed, |this| {
             let Assignment::Update(binary) = how else {
                 let value = this.expression(value, want)?;
                 if how == Assignment::Replace {
-                    this.steps.push(Step::Require(entry));
+                    this.steps.push(ScriptStep::Require(entry));
                 }
                 return this.store(entry, value);
             };
-            let change = this.expression(value, Want::Value)?;
-            this.steps.push(Step::Require(entry));
+            let change = this.expression(value, ValueUse::Value)?;
+            this.steps.push(ScriptStep::Require(entry));
             let old = this.entry(entry);
             let both_texts = old.stored() == Type::Text && change.stored() == Type::Text;
             if binary == Binary::Add && both_texts && old.operand != change.operand {
                 this.make_room(entry, old.storage.bytes + change.storage.bytes);
                 this.edit(&old, Edit::PushText, &change)?;
-                this.steps.push(Step::Wrote(entry));
+                this.steps.push(ScriptStep::Wrote(entry));
                 return Ok(this.entry(entry));
             }
             // `count += 1.0` on a whole number needs no reals.
-            let change = if want == Want::Whole {
+            let change = if want == ValueUse::Whole {
                 narrow(change)
             } else {
                 change

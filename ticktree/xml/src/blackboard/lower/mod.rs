@@ -1,35 +1,51 @@
-//! Turns syntax into typed steps.
+//! Script lowering: turns each script's syntax into typed steps.
 //!
-//! BehaviorTree.CPP computes in reals. Here a real that can only be whole is kept as an `i32`, and
-//! one that can only be 0 or 1 as a `bool`. Each entry starts with the narrowest storage of its
-//! sort; a write that needs more widens it, and the scripts that name it are lowered again.
+//! BehaviorTree.CPP computes with reals, which a Cortex-M0 has to do in software. The aim here is to
+//! give the same answers with integers wherever that is possible. A real that can only be whole is kept
+//! as an `i32`, and one that can only be 0 or 1 as a `bool`. Thus `n * 3 > 2.5` on a whole `n` becomes
+//! an integer multiplication and the test `2 < n * 3`. Each value remembers whether BehaviorTree.CPP
+//! would hold a real, because a real prints as `6.000000`.
+//!
+//! # How it works
+//!
+//! Each entry starts with the narrowest storage of its kind. A write that needs more widens the entry:
+//! after `a := true`, the write `a = n + 1` turns `a` from a `bool` into an `i32`. Steps that were
+//! made for the narrower entry are then wrong, so the scripts that name it are lowered again. Storage
+//! only grows and has a limit, so this ends.
+//!
+//! All the files here add methods to one `StepEmitter`. `emit` collects steps and folds constants,
+//! `convert` changes types and stores values, `expression` has the operators, and `task` has the
+//! scripts behind built-in nodes such as `Switch2`.
 
 mod convert;
 mod emit;
 mod expression;
-mod job;
 mod layout;
+mod task;
 
 use std::collections::BTreeSet;
 
-use self::emit::Emitter;
-pub(crate) use self::layout::{OPEN_TEXT_BYTES, Shape};
+use self::emit::StepEmitter;
+pub(crate) use self::layout::{EntryLayout, OPEN_TEXT_BYTES};
 use crate::Result;
-use crate::blackboard::draft::Draft;
-use crate::blackboard::step::Script;
+use crate::blackboard::step::TypedScript;
+use crate::blackboard::untyped::UntypedProgram;
 
-/// Lowers every job, and widens `shapes` until they hold all that is written to them.
-pub(crate) fn lower(draft: &Draft, shapes: &mut [Shape]) -> Result<Vec<Script>> {
-    let mut scripts = Vec::with_capacity(draft.jobs.len());
-    let mut users = vec![BTreeSet::new(); shapes.len()];
-    let mut stale: BTreeSet<_> = (0..draft.jobs.len()).collect();
+/// Lowers every task, and widens `layouts` until they hold all that is written to them.
+pub(crate) fn lower(
+    untyped: &UntypedProgram,
+    layouts: &mut [EntryLayout],
+) -> Result<Vec<TypedScript>> {
+    let mut scripts = Vec::with_capacity(untyped.tasks.len());
+    let mut users = vec![BTreeSet::new(); layouts.len()];
+    let mut stale: BTreeSet<_> = (0..untyped.tasks.len()).collect();
     // Whole sweeps in tree order, so that many writes to one entry cause one more sweep at most.
     while !stale.is_empty() {
         let mut changed = BTreeSet::new();
         for index in std::mem::take(&mut stale) {
-            let (job, origin) = &draft.jobs[index];
-            let mut emitter = Emitter::new(draft, shapes, origin);
-            let result = emitter.job(job)?;
+            let (task, origin) = &untyped.tasks[index];
+            let mut emitter = StepEmitter::new(untyped, layouts, origin);
+            let result = emitter.task(task)?;
             changed.extend(emitter.changed.iter().copied());
             for entry in &emitter.used {
                 users[entry.index()].insert(index);

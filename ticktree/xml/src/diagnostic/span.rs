@@ -7,13 +7,13 @@ use std::sync::{Arc, OnceLock};
 
 /// One file, decoded.
 #[derive(Debug)]
-pub struct Source {
+pub struct SourceFile {
     path: PathBuf,
     text: String,
     line_starts: OnceLock<Vec<u32>>,
 }
 
-impl Source {
+impl SourceFile {
     /// The limit on a file's size keeps every offset into `text` within 32 bits.
     pub fn new(path: impl Into<PathBuf>, text: String) -> Arc<Self> {
         Arc::new(Self {
@@ -34,8 +34,8 @@ impl Source {
     }
 
     /// The place of a range of bytes, widened to whole characters.
-    pub fn place(self: &Arc<Self>, range: Range<usize>) -> Place {
-        Place {
+    pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
+        Span {
             source: Arc::clone(self),
             start: self.text.floor_char_boundary(range.start) as u32,
             end: self.text.ceil_char_boundary(range.end.max(range.start)) as u32,
@@ -43,9 +43,9 @@ impl Source {
     }
 
     /// The place of `part`, which must be a slice of this source's text.
-    pub fn place_of(self: &Arc<Self>, part: &str) -> Place {
+    pub fn span_of(self: &Arc<Self>, part: &str) -> Span {
         let start = part.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
-        self.place(start..start.saturating_add(part.len()))
+        self.span(start..start.saturating_add(part.len()))
     }
 
     fn line_starts(&self) -> &[u32] {
@@ -58,13 +58,13 @@ impl Source {
 
 /// A stretch of the user's text. It prints as `file:line:column`.
 #[derive(Clone)]
-pub struct Place {
-    source: Arc<Source>,
+pub struct Span {
+    source: Arc<SourceFile>,
     start: u32,
     end: u32,
 }
 
-impl Place {
+impl Span {
     /// `file:line`, without the folders, which differ from one machine to the next.
     pub(crate) fn short(&self) -> String {
         let file = self.path().file_name().unwrap_or_default();
@@ -106,31 +106,31 @@ impl Place {
     /// A part of this place, in bytes from its start.
     pub(crate) fn part(&self, range: Range<usize>) -> Self {
         let at = |offset: usize| self.start as usize + offset.min(self.text().len());
-        self.source.place(at(range.start)..at(range.end))
+        self.source.span(at(range.start)..at(range.end))
     }
 
     /// Equal for equal places.
-    pub(crate) fn key(&self) -> (*const Source, u32, u32) {
+    pub(crate) fn key(&self) -> (*const SourceFile, u32, u32) {
         (Arc::as_ptr(&self.source), self.start, self.end)
     }
 }
 
-impl PartialEq for Place {
+impl PartialEq for Span {
     fn eq(&self, other: &Self) -> bool {
         self.key() == other.key()
     }
 }
 
-impl Eq for Place {}
+impl Eq for Span {}
 
-impl fmt::Display for Place {
+impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = self.path().display();
         write!(f, "{path}:{}:{}", self.line(), self.column())
     }
 }
 
-impl fmt::Debug for Place {
+impl fmt::Debug for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }

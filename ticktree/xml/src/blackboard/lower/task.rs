@@ -3,57 +3,57 @@
 use ticktree_core::script::ops::{Edit, Op};
 use ticktree_core::script::{EntryId, Type};
 
-use super::emit::{Emitter, Typed, flag, int, literal_text};
-use super::expression::Want;
+use super::emit::{StepEmitter, TypedValue, flag, int, literal_text};
+use super::expression::ValueUse;
 use crate::Result;
 use crate::blackboard::constant::describe;
-use crate::blackboard::draft::{Job, Queue};
-use crate::blackboard::step::{Operand, Step, Storage, Test};
+use crate::blackboard::step::{BranchTest, ScriptStep, StepOperand, StorageType};
+use crate::blackboard::untyped::{LoopQueue, ScriptTask};
 use crate::blackboard::{Binding, Constant};
 use crate::diagnostic::quoted;
 
-impl Emitter<'_> {
-    /// Emits a job's steps, and gives its result: a `bool` or an `i32`.
-    pub fn job(&mut self, job: &Job) -> Result<Typed> {
-        match job {
-            Job::Code { statements, test } => {
+impl StepEmitter<'_> {
+    /// Emits a task's steps, and gives its result: a `bool` or an `i32`.
+    pub fn task(&mut self, task: &ScriptTask) -> Result<TypedValue> {
+        match task {
+            ScriptTask::Code { statements, test } => {
                 let (effects, last) = statements.split_at(statements.len() - usize::from(*test));
                 for statement in effects {
-                    self.expression(statement, Want::Nothing)?;
+                    self.expression(statement, ValueUse::Nothing)?;
                 }
                 last.first()
                     .map_or(Ok(flag(true)), |last| self.condition(last))
             }
-            &Job::Count(entry) => {
-                self.steps.push(Step::Require(entry));
+            &ScriptTask::Count(entry) => {
+                self.steps.push(ScriptStep::Require(entry));
                 let count = self.entry(entry);
                 self.convert(count, Type::Int)
             }
-            Job::Set { to, from } => self.set(*to, from),
-            &Job::Unset(entry) => {
+            ScriptTask::Set { to, from } => self.set(*to, from),
+            &ScriptTask::Unset(entry) => {
                 if let Some(entry) = entry {
                     let place = self.entry(entry);
                     if let Some(default) = Constant::default_of(place.stored()) {
                         self.copy(&place, &default.into())?;
                     }
-                    self.steps.push(Step::Unset(entry));
+                    self.steps.push(ScriptStep::Unset(entry));
                 }
                 Ok(flag(true))
             }
-            &Job::Updated { entry, seen } => self.updated(entry, seen),
-            Job::Switch { variable, cases } => self.switch(variable, cases),
-            Job::Check { sides, stored } => self.check(sides, *stored),
-            Job::StartQueue(queue) => self.start_queue(queue).map(|()| flag(true)),
-            Job::PopQueue { queue, item, value } => self.pop_queue(queue, *item, *value),
+            &ScriptTask::Updated { entry, seen } => self.updated(entry, seen),
+            ScriptTask::Switch { variable, cases } => self.switch(variable, cases),
+            ScriptTask::Check { sides, stored } => self.check(sides, *stored),
+            ScriptTask::StartQueue(queue) => self.start_queue(queue).map(|()| flag(true)),
+            ScriptTask::PopQueue { queue, item, value } => self.pop_queue(queue, *item, *value),
         }
     }
 
     /// A result that is `otherwise` unless `emit` copies something else to it.
     fn result(
         &mut self,
-        otherwise: Typed,
-        emit: impl FnOnce(&mut Self, &Typed) -> Result<()>,
-    ) -> Result<Typed> {
+        otherwise: TypedValue,
+        emit: impl FnOnce(&mut Self, &TypedValue) -> Result<()>,
+    ) -> Result<TypedValue> {
         let result = self.temp(otherwise.storage);
         self.copy(&result, &otherwise)?;
         emit(self, &result)?;
@@ -64,18 +64,18 @@ impl Emitter<'_> {
     fn with_value(
         &mut self,
         port: &Binding,
-        emit: impl FnOnce(&mut Self, Typed) -> Result<()>,
+        emit: impl FnOnce(&mut Self, TypedValue) -> Result<()>,
     ) -> Result<()> {
         match *port {
             Binding::Literal(ref text) => emit(self, literal_text(text)),
             Binding::Entry(entry) => {
                 let value = self.entry(entry);
-                self.when(Test::IsSet(entry), |this| emit(this, value))
+                self.when(BranchTest::IsSet(entry), |this| emit(this, value))
             }
         }
     }
 
-    fn set(&mut self, to: EntryId, from: &Binding) -> Result<Typed> {
+    fn set(&mut self, to: EntryId, from: &Binding) -> Result<TypedValue> {
         let stored = self.entry(to).stored();
         if let Binding::Literal(text) = from {
             let value = Constant::parse(text, stored).unwrap_or(Constant::Text(text.clone()));
@@ -89,9 +89,9 @@ impl Emitter<'_> {
         })
     }
 
-    fn updated(&mut self, entry: EntryId, seen: EntryId) -> Result<Typed> {
-        let writes = Typed {
-            operand: Operand::Writes(entry),
+    fn updated(&mut self, entry: EntryId, seen: EntryId) -> Result<TypedValue> {
+        let writes = TypedValue {
+            operand: StepOperand::Writes(entry),
             ..int(0)
         };
         let seen = self.entry(seen);
@@ -104,7 +104,7 @@ impl Emitter<'_> {
         })
     }
 
-    fn switch(&mut self, variable: &Binding, cases: &[Binding]) -> Result<Typed> {
+    fn switch(&mut self, variable: &Binding, cases: &[Binding]) -> Result<TypedValue> {
         self.result(int(cases.len() as i32), |this, chosen| {
             this.with_value(variable, |this, value| this.cases(&value, cases, 0, chosen))
         })
@@ -113,10 +113,10 @@ impl Emitter<'_> {
     /// Tries the cases from `position` on, and stops at the first that matches.
     fn cases(
         &mut self,
-        value: &Typed,
+        value: &TypedValue,
         cases: &[Binding],
         position: usize,
-        chosen: &Typed,
+        chosen: &TypedValue,
     ) -> Result<()> {
         let Some(case) = cases.get(position) else {
             return Ok(());
@@ -131,12 +131,12 @@ impl Emitter<'_> {
         let (otherwise, ()) = self.block(Vec::new(), |this| {
             this.cases(value, cases, position + 1, chosen)
         })?;
-        self.branch(Test::True(matches.operand), then, otherwise);
+        self.branch(BranchTest::True(matches.operand), then, otherwise);
         Ok(())
     }
 
     /// Whether two values are equal as texts or as numbers. It never faults.
-    fn matches(&mut self, a: Typed, b: Typed) -> Result<Typed> {
+    fn matches(&mut self, a: TypedValue, b: TypedValue) -> Result<TypedValue> {
         let (other, text) = match (a.stored(), b.stored()) {
             (Type::Text, Type::Text) if a.constant().is_some() => (b, a),
             (_, Type::Text) => (a, b),
@@ -163,13 +163,13 @@ impl Emitter<'_> {
         }
     }
 
-    fn check(&mut self, [a, b]: &[Binding; 2], stored: Type) -> Result<Typed> {
+    fn check(&mut self, [a, b]: &[Binding; 2], stored: Type) -> Result<TypedValue> {
         self.result(flag(false), |this, equal| {
             this.with_value(a, |this, a| {
                 this.with_value(b, |this, b| {
-                    let typed = |side: Typed| match side.constant() {
+                    let typed = |side: TypedValue| match side.constant() {
                         Some(Constant::Text(text)) => {
-                            Constant::parse(text, stored).map_or(side, Typed::from)
+                            Constant::parse(text, stored).map_or(side, TypedValue::from)
                         }
                         _ => side,
                     };
@@ -185,10 +185,10 @@ impl Emitter<'_> {
     }
 
     /// The entry that a loop takes its items out of: a shared queue itself, or else its own copy.
-    fn consumed(&self, queue: &Queue) -> EntryId {
+    fn consumed(&self, queue: &LoopQueue) -> EntryId {
         match queue.items {
             Binding::Entry(entry)
-                if (self.draft.entries[entry.index()].declared.as_ref())
+                if (self.untyped.entries[entry.index()].declared.as_ref())
                     .is_some_and(|(declared, _)| declared.is_shared_queue()) =>
             {
                 entry
@@ -197,7 +197,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn start_queue(&mut self, queue: &Queue) -> Result<()> {
+    fn start_queue(&mut self, queue: &LoopQueue) -> Result<()> {
         if self.consumed(queue) != queue.rest {
             return Ok(());
         }
@@ -214,7 +214,12 @@ impl Emitter<'_> {
         })
     }
 
-    fn pop_queue(&mut self, queue: &Queue, item: Type, value: Option<EntryId>) -> Result<Typed> {
+    fn pop_queue(
+        &mut self,
+        queue: &LoopQueue,
+        item: Type,
+        value: Option<EntryId>,
+    ) -> Result<TypedValue> {
         let rest = self.consumed(queue);
         let rest = self.entry(rest);
         if let Binding::Literal(items) = &queue.items {
@@ -222,7 +227,7 @@ impl Emitter<'_> {
         }
         let empty = self.equal(rest.clone(), literal_text(""))?;
         let popped = self.apply(Op::Not, &[&empty])?;
-        self.when(Test::True(popped.operand.clone()), |this| {
+        self.when(BranchTest::True(popped.operand.clone()), |this| {
             let bytes = rest.storage.bytes;
             let first = this.build_text(&[(Edit::PushFirst, rest.clone(), bytes)])?;
             let others = this.build_text(&[(Edit::PushRest, rest.clone(), bytes)])?;
@@ -240,9 +245,9 @@ impl Emitter<'_> {
         &mut self,
         list: &str,
         item: Type,
-        position: &Typed,
+        position: &TypedValue,
         value: Option<EntryId>,
-    ) -> Result<Typed> {
+    ) -> Result<TypedValue> {
         let items = list.split_terminator(';').map(|text| {
             Constant::parse(text, item).ok_or_else(|| {
                 let message = format!("the item {} is not {}", quoted(text), describe(item));
@@ -251,10 +256,10 @@ impl Emitter<'_> {
             })
         });
         let items = items.collect::<Result<Vec<_>, _>>()?;
-        let popped = self.temp(Storage::of(Type::Bool));
+        let popped = self.temp(StorageType::of(Type::Bool));
         let in_range = self.apply(Op::IntLess, &[position, &int(items.len() as i32)])?;
         self.copy(&popped, &in_range)?;
-        self.when(Test::True(popped.operand.clone()), |this| {
+        self.when(BranchTest::True(popped.operand.clone()), |this| {
             if let Some(value) = value {
                 this.store_item(&items, 0, position, value)?;
             }
@@ -270,7 +275,7 @@ impl Emitter<'_> {
         &mut self,
         items: &[Constant],
         first: usize,
-        position: &Typed,
+        position: &TypedValue,
         value: EntryId,
     ) -> Result<()> {
         let (low, high) = match items {
@@ -286,7 +291,7 @@ impl Emitter<'_> {
             })
         };
         let ((then, ()), (otherwise, ())) = (half(low, first)?, half(high, middle)?);
-        self.branch(Test::True(is_low.operand), then, otherwise);
+        self.branch(BranchTest::True(is_low.operand), then, otherwise);
         Ok(())
     }
 }

@@ -2,27 +2,27 @@
 
 use ticktree_core::script::{EntryId, Type};
 
-use crate::Place;
-use crate::blackboard::outside::Given;
+use crate::Span;
+use crate::blackboard::outside::ExternalEntry;
 use crate::blackboard::syntax::Expr;
 use crate::blackboard::{Binding, PortType};
-use crate::text::{Site, Text};
+use crate::text::{LazySpan, SpannedText};
 
 /// What the builder has learnt of one entry.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct DraftEntry {
+pub(crate) struct UntypedEntry {
     /// Its name in the scope that owns it. Empty for the memory of a node.
     pub name: String,
     pub root: bool,
     /// Where it is first named.
-    pub site: Option<Site>,
-    pub given: Option<Given>,
+    pub site: Option<LazySpan>,
+    pub given: Option<ExternalEntry>,
     /// The literal subtree port that it starts with.
     pub literal: Option<String>,
     /// The type that a port declares for it.
-    pub declared: Option<(PortType, Place)>,
+    pub declared: Option<(PortType, Span)>,
     /// The type that a built-in node needs it to have.
-    pub needed: Option<(Type, Place)>,
+    pub needed: Option<(Type, Span)>,
     pub on_port: bool,
     pub leaf_writes: bool,
     pub tree_writes: bool,
@@ -33,7 +33,7 @@ pub(crate) struct DraftEntry {
 
 /// What one script has to do.
 #[derive(Clone, Debug)]
-pub(crate) enum Job {
+pub(crate) enum ScriptTask {
     /// Runs statements. A test gives the truth of the last.
     Code { statements: Vec<Expr>, test: bool },
     /// Gives an entry as a whole number.
@@ -52,25 +52,25 @@ pub(crate) enum Job {
     /// Whether both sides have a value, and the values are equal.
     Check { sides: [Binding; 2], stored: Type },
     /// Prepares a queue.
-    StartQueue(Queue),
+    StartQueue(LoopQueue),
     /// Moves a queue's next item to `value`. False if there is none.
     PopQueue {
-        queue: Queue,
+        queue: LoopQueue,
         item: Type,
         value: Option<EntryId>,
     },
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Queue {
+pub(crate) struct LoopQueue {
     pub items: Binding,
     /// The position in a literal queue, or what is left of an entry's text.
     pub rest: EntryId,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Draft {
-    pub entries: Vec<DraftEntry>,
+pub(crate) struct UntypedProgram {
+    pub entries: Vec<UntypedEntry>,
     /// In tree order, by `ScriptId`.
-    pub jobs: Vec<(Job, Text)>,
+    pub tasks: Vec<(ScriptTask, SpannedText)>,
 }

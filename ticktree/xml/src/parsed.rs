@@ -4,19 +4,19 @@ use ticktree_core::node_table::NodeKind;
 use ticktree_core::{Arity, Hooks, ScriptId};
 
 use crate::diagnostic::{Diagnostic, quoted};
-use crate::text::{Attribute, Text, value_of};
+use crate::text::{Attribute, SpannedText, value_of};
 use crate::{Result, setting};
 
 /// One element of a tree. A subtree is still only a name.
-pub(crate) struct Item {
-    pub role: Role,
+pub(crate) struct ParsedNode {
+    pub role: NodeRole,
     /// The node's kind, or the ID of a leaf or a subtree.
-    pub type_name: Text,
-    pub name: Option<Text>,
+    pub type_name: SpannedText,
+    pub name: Option<SpannedText>,
     /// Settings or ports.
     pub attributes: Vec<Attribute>,
     pub hooks: Vec<Attribute>,
-    pub children: Vec<Item>,
+    pub children: Vec<ParsedNode>,
 }
 
 /// The subtree attribute that remaps every name to the same name outside.
@@ -24,7 +24,7 @@ pub(crate) const AUTOREMAP: &str = "_autoremap";
 /// Version 3's attribute for a subtree that has no scope of its own.
 pub(crate) const SHARED_BLACKBOARD: &str = "__shared_blackboard";
 
-impl Item {
+impl ParsedNode {
     /// Whether a subtree has [`AUTOREMAP`] or [`SHARED_BLACKBOARD`] set.
     pub fn flag(&self, name: &str) -> Result<bool> {
         let value = value_of(&self.attributes, name).filter(|value| !value.is_empty());
@@ -56,7 +56,7 @@ impl Item {
             "put the nodes that belong together in a `<Sequence>`".to_owned()
         };
         let message = format!("{} takes {takes}, but has {count}", quoted(name));
-        Diagnostic::error(&self.type_name.place, message).help(help)
+        Diagnostic::error(&self.type_name.span, message).help(help)
     }
 
     /// A subtree's attributes, without its flags.
@@ -68,7 +68,7 @@ impl Item {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Role {
+pub(crate) enum NodeRole {
     /// A node of the engine's table.
     Ours(&'static NodeKind),
     SubTree,
