@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use ticktree_core::node_table::NodeForm;
 
-use crate::blackboard::{Outside, ProgramBuilder, ScopeId};
+use crate::blackboard::{Outside, ProgramBuilder};
 use ticktree_core::{ControlId, Hooks, LeafId, Node, NodeId};
 
 use crate::normalise::UserNode;
@@ -40,7 +40,7 @@ pub(crate) fn expand<'a>(
         subtrees: resolved.tops[1..].iter(),
         leaf_ids: HashMap::new(),
     };
-    expander.node(&resolved.tops[0], None, ScopeId::ROOT)?;
+    expander.node(&resolved.tops[0], None)?;
     Ok(expander.tree)
 }
 
@@ -53,26 +53,19 @@ struct Expander<'a> {
 
 impl<'a> Expander<'a> {
     /// Meets scripts in the order in which they run, as an entry's first write gives its type.
-    fn node(
-        &mut self,
-        parsed: &'a ParsedNode,
-        parent: Option<NodeId>,
-        scope: ScopeId,
-    ) -> Result<()> {
+    fn node(&mut self, parsed: &'a ParsedNode, parent: Option<NodeId>) -> Result<()> {
         let id = NodeId(self.tree.nodes.len() as u16);
         let mut hooks = Hooks::NONE;
-        self.hooks(parsed, scope, 0..CONDITIONS, &mut hooks)?;
-        let node = self.kind(parsed, id, scope)?;
+        self.hooks(parsed, 0..CONDITIONS, &mut hooks)?;
+        let node = self.kind(parsed, id)?;
         self.add(parsed, node, parent);
         if let NodeRole::SubTree = parsed.role {
-            let top = self.subtrees.next().expect("every subtree was resolved");
-            let inner = self.scope_of_subtree(parsed, scope)?;
-            self.node(top, Some(id), inner)?;
+            self.subtree(parsed, id)?;
         }
         for child in &parsed.children {
-            self.node(child, Some(id), scope)?;
+            self.node(child, Some(id))?;
         }
-        self.hooks(parsed, scope, CONDITIONS..HOOKS.len(), &mut hooks)?;
+        self.hooks(parsed, CONDITIONS..HOOKS.len(), &mut hooks)?;
         self.tree.nodes[id.index()].hooks = hooks;
         Ok(())
     }
@@ -107,7 +100,6 @@ impl<'a> Expander<'a> {
     fn hooks(
         &mut self,
         parsed: &'a ParsedNode,
-        scope: ScopeId,
         which: Range<usize>,
         hooks: &mut Hooks,
     ) -> Result<()> {
@@ -115,9 +107,9 @@ impl<'a> Expander<'a> {
             let (name, field) = HOOKS[position];
             if let Some(code) = value_of(&parsed.hooks, name) {
                 let script = if position < CONDITIONS {
-                    self.tree.scripts.test(scope, code)
+                    self.tree.scripts.test(code)
                 } else {
-                    self.tree.scripts.effect(scope, code)
+                    self.tree.scripts.effect(code)
                 };
                 *field(hooks) = Some(script?);
             }
@@ -125,23 +117,27 @@ impl<'a> Expander<'a> {
         Ok(())
     }
 
-    fn scope_of_subtree(&mut self, parsed: &'a ParsedNode, outer: ScopeId) -> Result<ScopeId> {
+    fn subtree(&mut self, parsed: &'a ParsedNode, id: NodeId) -> Result<()> {
+        let top = self.subtrees.next().expect("every subtree was resolved");
         if parsed.flag(SHARED_BLACKBOARD)? {
-            return Ok(outer);
+            return self.node(top, Some(id));
         }
         let autoremap = parsed.flag(AUTOREMAP)?;
         self.tree
             .scripts
-            .subtree(outer, autoremap, parsed.subtree_ports())
+            .enter_subtree(autoremap, parsed.subtree_ports())?;
+        self.node(top, Some(id))?;
+        self.tree.scripts.leave_subtree();
+        Ok(())
     }
 
-    fn kind(&mut self, parsed: &'a ParsedNode, id: NodeId, scope: ScopeId) -> Result<Node> {
+    fn kind(&mut self, parsed: &'a ParsedNode, id: NodeId) -> Result<Node> {
         let supply = match parsed.role {
             NodeRole::SubTree => return Ok(Node::SubTree),
-            NodeRole::Leaf => return self.leaf(parsed, scope),
+            NodeRole::Leaf => return self.leaf(parsed),
             NodeRole::Custom => Supply::Missing,
             NodeRole::Ours(kind) => {
-                if let Some(node) = builtin_node(kind, parsed, scope, &mut self.tree.scripts)? {
+                if let Some(node) = builtin_node(kind, parsed, &mut self.tree.scripts)? {
                     return Ok(node);
                 }
                 let setting = parsed
@@ -158,16 +154,16 @@ impl<'a> Expander<'a> {
         let control = CustomControl {
             name: parsed.type_name.to_string(),
             node: id,
-            ports: self.ports(parsed, scope)?,
+            ports: self.ports(parsed)?,
             supply,
         };
         self.tree.controls.push(control);
         Ok(Node::Custom(ControlId(self.tree.controls.len() as u16 - 1)))
     }
 
-    fn leaf(&mut self, parsed: &'a ParsedNode, scope: ScopeId) -> Result<Node> {
+    fn leaf(&mut self, parsed: &'a ParsedNode) -> Result<Node> {
         let kind = self.user_nodes[&*parsed.type_name].leaf_kind();
-        let ports = self.ports(parsed, scope)?;
+        let ports = self.ports(parsed)?;
         let leaves = &mut self.tree.leaves;
         let id = *self
             .leaf_ids
@@ -187,7 +183,7 @@ impl<'a> Expander<'a> {
         })
     }
 
-    fn ports(&mut self, parsed: &'a ParsedNode, scope: ScopeId) -> Result<Vec<Port>> {
+    fn ports(&mut self, parsed: &'a ParsedNode) -> Result<Vec<Port>> {
         let declaration = self
             .user_nodes
             .get(&*parsed.type_name)
@@ -195,7 +191,7 @@ impl<'a> Expander<'a> {
         let mut ports = Vec::with_capacity(parsed.attributes.len());
         for attribute in &parsed.attributes {
             let declared = declaration.and_then(|found| found.port(&attribute.name));
-            ports.push(self.tree.scripts.port(scope, attribute, declared)?);
+            ports.push(self.tree.scripts.port(attribute, declared)?);
         }
         ports.sort_by(|left, right| left.name.cmp(&right.name));
         Ok(ports)

@@ -6,7 +6,7 @@
 use ticktree_core::node_table::{NodeForm, NodeKind, NodeSetting, SettingReader, read_node};
 use ticktree_core::{Arity, Node, Number};
 
-use crate::blackboard::{ProgramBuilder, ScopeId};
+use crate::blackboard::ProgramBuilder;
 use crate::parsed::ParsedNode;
 use crate::text::{SpannedText, value_of};
 use crate::{Diagnostic, Result, setting};
@@ -15,33 +15,25 @@ use crate::{Diagnostic, Result, setting};
 pub(crate) fn builtin_node(
     kind: &NodeKind,
     parsed: &ParsedNode,
-    scope: ScopeId,
     scripts: &mut ProgramBuilder,
 ) -> Result<Option<Node>> {
     // In the order of the table.
     let values: Vec<_> = kind.settings.iter().map(|it| value(parsed, it)).collect();
     Ok(Some(match kind.form {
         NodeForm::Plain | NodeForm::Nav2(_) => {
-            return read_node(
-                kind.name,
-                &mut AttributeReader {
-                    parsed,
-                    scope,
-                    scripts,
-                },
-            );
+            return read_node(kind.name, &mut AttributeReader { parsed, scripts });
         }
-        NodeForm::Script => Node::Script(scripts.effect(scope, values[0])?),
-        NodeForm::ScriptCondition => Node::ScriptCondition(scripts.test(scope, values[0])?),
+        NodeForm::Script => Node::Script(scripts.effect(values[0])?),
+        NodeForm::ScriptCondition => Node::ScriptCondition(scripts.test(values[0])?),
         NodeForm::Precondition => Node::Precondition {
-            test: scripts.test(scope, values[0])?,
+            test: scripts.test(values[0])?,
             otherwise: setting::status(values[1])?,
         },
-        NodeForm::SetEntry => scripts.set_blackboard(scope, values[0], values[1])?,
-        NodeForm::UnsetEntry => scripts.unset_blackboard(scope, values[0])?,
-        NodeForm::WasUpdated => Node::ScriptCondition(scripts.updated(scope, values[0])?),
+        NodeForm::SetEntry => scripts.set_blackboard(values[0], values[1])?,
+        NodeForm::UnsetEntry => scripts.unset_blackboard(values[0])?,
+        NodeForm::WasUpdated => Node::ScriptCondition(scripts.updated(values[0])?),
         NodeForm::WhenUpdated(otherwise) => Node::WhenUpdated {
-            updated: scripts.updated(scope, values[0])?,
+            updated: scripts.updated(values[0])?,
             otherwise,
         },
         NodeForm::Switch => {
@@ -50,11 +42,11 @@ pub(crate) fn builtin_node(
             parsed
                 .check_child_count(Arity { min, max })
                 .map_err(|error| error.help(help))?;
-            let select = scripts.switch(scope, values[0], &values[1..])?;
+            let select = scripts.switch(values[0], &values[1..])?;
             Node::Switch { select }
         }
         NodeForm::Loop(items) => {
-            let (start, pop) = scripts.queue(scope, items, values[0], values[1])?;
+            let (start, pop) = scripts.queue(items, values[0], values[1])?;
             let if_empty = setting::status(values[2])?;
             Node::Loop {
                 start,
@@ -63,7 +55,7 @@ pub(crate) fn builtin_node(
             }
         }
         NodeForm::Equal(stored) => {
-            Node::ScriptCondition(scripts.check_equal(scope, stored, values[0], values[1])?)
+            Node::ScriptCondition(scripts.check_equal(stored, values[0], values[1])?)
         }
     }))
 }
@@ -74,7 +66,6 @@ fn value<'a>(parsed: &'a ParsedNode, setting: &NodeSetting) -> &'a SpannedText {
 
 struct AttributeReader<'a> {
     parsed: &'a ParsedNode,
-    scope: ScopeId,
     scripts: &'a mut ProgramBuilder,
 }
 
@@ -84,7 +75,7 @@ impl SettingReader for AttributeReader<'_> {
     fn number(&mut self, setting: NodeSetting) -> Result<Number> {
         let (name, value) = (setting.name, value(self.parsed, &setting));
         if setting::real(value).is_err() {
-            return self.scripts.number(self.scope, name, value);
+            return self.scripts.number(name, value);
         }
         let least = if name.ends_with("msec") { 0 } else { i32::MIN };
         setting::whole(value, least, i32::MAX).map(Number::Fixed)

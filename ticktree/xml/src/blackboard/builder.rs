@@ -9,11 +9,11 @@ use ticktree_core::{Node, Number, ScriptId};
 use crate::Result;
 use crate::blackboard::constant::describe;
 use crate::blackboard::parse::parse;
-use crate::blackboard::scope::{NameTarget, Scopes, entry_name};
+use crate::blackboard::scope::{NameTarget, ScopeId, Scopes, entry_name};
 use crate::blackboard::syntax::ExprKind;
 use crate::blackboard::untyped::{LoopQueue, ScriptTask, UntypedEntry, UntypedProgram};
 use crate::blackboard::{
-    Binding, Constant, DeclaredPort, Direction, Outside, Port, PortType, Program, Purpose, ScopeId,
+    Binding, Constant, DeclaredPort, Direction, Outside, Port, PortType, Program, Purpose,
 };
 use crate::diagnostic::{Diagnostic, quoted};
 use crate::text::{Attribute, LazySpan, SpannedText};
@@ -29,6 +29,8 @@ pub(crate) struct ProgramBuilder {
     purpose: Purpose,
     constants: BTreeMap<String, i32>,
     scopes: Scopes,
+    /// The scope of the node that the loader is at.
+    scope: ScopeId,
     untyped: UntypedProgram,
     script_bytes: usize,
 }
@@ -52,18 +54,17 @@ impl ProgramBuilder {
             constants: outside.constants.clone(),
             scopes,
             untyped,
-            script_bytes: 0,
+            ..Self::default()
         }
     }
 
-    /// Opens the scope of one use of a subtree. Each port is a literal, `{entry}` or `{=}`.
-    pub fn subtree<'a>(
+    /// Enters one use of a subtree. Each port is a literal, `{entry}` or `{=}`.
+    pub fn enter_subtree<'a>(
         &mut self,
-        outer: ScopeId,
         autoremap: bool,
         ports: impl Iterator<Item = &'a Attribute>,
-    ) -> Result<ScopeId> {
-        let scope = self.scopes.open(outer, autoremap);
+    ) -> Result<()> {
+        self.scope = self.scopes.open(self.scope, autoremap);
         for Attribute { name, value } in ports {
             let meaning = match entry_name(name, value) {
                 Some(outer_name) => NameTarget::Outer(outer_name.into()),
@@ -73,24 +74,23 @@ impl ProgramBuilder {
                     NameTarget::Own(entry)
                 }
             };
-            self.scopes.define(scope, name, meaning);
+            self.scopes.define(self.scope, name, meaning);
         }
-        Ok(scope)
+        Ok(())
+    }
+
+    pub fn leave_subtree(&mut self) {
+        self.scope = self.scopes.outer(self.scope);
     }
 
     /// Connects a port of the user's own node.
-    pub fn port(
-        &mut self,
-        scope: ScopeId,
-        attribute: &Attribute,
-        declared: Option<&DeclaredPort>,
-    ) -> Result<Port> {
+    pub fn port(&mut self, attribute: &Attribute, declared: Option<&DeclaredPort>) -> Result<Port> {
         let (name, value) = (attribute.name.as_str(), &attribute.value);
         let direction = declared.map_or(Direction::Undeclared, |port| port.direction);
-        let binding = match (self.bind(scope, name, value)?, direction) {
+        let binding = match (self.bind(name, value)?, direction) {
             // BehaviorTree.CPP 3 takes an output's bare value for the entry's name.
             (Binding::Literal(key), Direction::Output) if !key.trim().is_empty() => {
-                Binding::Entry(self.key(scope, name, value)?)
+                Binding::Entry(self.key(name, value)?)
             }
             (binding, _) => binding,
         };
@@ -136,24 +136,24 @@ impl ProgramBuilder {
     }
 
     /// A script whose truth counts: a pre-condition, a `ScriptCondition` or a `Precondition`.
-    pub fn test(&mut self, scope: ScopeId, code: &SpannedText) -> Result<ScriptId> {
-        self.code(scope, code, true)
+    pub fn test(&mut self, code: &SpannedText) -> Result<ScriptId> {
+        self.code(code, true)
     }
 
     /// A script that runs for its assignments: a `Script` or a post-condition. It may be empty.
-    pub fn effect(&mut self, scope: ScopeId, code: &SpannedText) -> Result<ScriptId> {
+    pub fn effect(&mut self, code: &SpannedText) -> Result<ScriptId> {
         if code.trim().is_empty() {
             let (statements, test) = (Vec::new(), false);
             return self.add_task(ScriptTask::Code { statements, test }, code);
         }
-        self.code(scope, code, false)
+        self.code(code, false)
     }
 
-    fn code(&mut self, scope: ScopeId, code: &SpannedText, test: bool) -> Result<ScriptId> {
+    fn code(&mut self, code: &SpannedText, test: bool) -> Result<ScriptId> {
         self.spend(code)?;
         let statements = parse(code, &mut |name, site| match self.constants.get(name) {
             Some(&value) => Ok(ExprKind::Literal(Constant::Int(value))),
-            None => self.resolve(scope, name, site).map(ExprKind::Entry),
+            None => self.resolve(name, site).map(ExprKind::Entry),
         })?;
         for statement in &statements {
             statement.walk(&mut |part| {
@@ -166,8 +166,8 @@ impl ProgramBuilder {
     }
 
     /// A count, a threshold or a time: a whole number, or `{entry}`.
-    pub fn number(&mut self, scope: ScopeId, name: &str, value: &SpannedText) -> Result<Number> {
-        if let Binding::Entry(entry) = self.bind(scope, name, value)? {
+    pub fn number(&mut self, name: &str, value: &SpannedText) -> Result<Number> {
+        if let Binding::Entry(entry) = self.bind(name, value)? {
             self.need(entry, Type::Int, value);
             return self
                 .add_task(ScriptTask::Count(entry), value)
@@ -185,15 +185,10 @@ impl ProgramBuilder {
     }
 
     /// The node for `SetBlackboard`.
-    pub fn set_blackboard(
-        &mut self,
-        scope: ScopeId,
-        key: &SpannedText,
-        value: &SpannedText,
-    ) -> Result<Node> {
-        let to = self.key(scope, "output_key", key)?;
+    pub fn set_blackboard(&mut self, key: &SpannedText, value: &SpannedText) -> Result<Node> {
+        let to = self.key("output_key", key)?;
         self.entry_mut(to).tree_writes = true;
-        let from = self.bind(scope, "value", value)?;
+        let from = self.bind("value", value)?;
         let node = match from {
             Binding::Literal(_) => Node::Script,
             Binding::Entry(_) => Node::ScriptCondition,
@@ -202,11 +197,11 @@ impl ProgramBuilder {
     }
 
     /// The node for `UnsetBlackboard`, which follows no remapping.
-    pub fn unset_blackboard(&mut self, scope: ScopeId, key: &SpannedText) -> Result<Node> {
+    pub fn unset_blackboard(&mut self, key: &SpannedText) -> Result<Node> {
         let name = key_name("key", key)?;
-        let (owner, own_name, _) = self.scopes.find(scope, name);
-        let entry = (owner == scope && own_name == name)
-            .then(|| self.resolve(scope, name, key.into()))
+        let (owner, own_name, _) = self.scopes.find(self.scope, name);
+        let entry = (owner == self.scope && own_name == name)
+            .then(|| self.resolve(name, key.into()))
             .transpose()?;
         if let Some(entry) = entry {
             self.entry_mut(entry).can_be_unset = true;
@@ -216,24 +211,19 @@ impl ProgramBuilder {
     }
 
     /// The test of `WasEntryUpdated`, `SkipUnlessUpdated` and `WaitValueUpdate`.
-    pub fn updated(&mut self, scope: ScopeId, origin: &SpannedText) -> Result<ScriptId> {
-        let entry = self.key(scope, "entry", origin)?;
+    pub fn updated(&mut self, origin: &SpannedText) -> Result<ScriptId> {
+        let entry = self.key("entry", origin)?;
         self.entry_mut(entry).watched = true;
         let seen = self.add_memory(Type::Int, origin)?;
         self.add_task(ScriptTask::Updated { entry, seen }, origin)
     }
 
     /// The choice of a `Switch`: the position of the first matching case, or else of the last child.
-    pub fn switch(
-        &mut self,
-        scope: ScopeId,
-        variable: &SpannedText,
-        cases: &[&SpannedText],
-    ) -> Result<ScriptId> {
+    pub fn switch(&mut self, variable: &SpannedText, cases: &[&SpannedText]) -> Result<ScriptId> {
         let task = ScriptTask::Switch {
-            variable: self.bind(scope, "variable", variable)?,
+            variable: self.bind("variable", variable)?,
             cases: (cases.iter().zip(1..))
-                .map(|(&case, number)| self.bind(scope, &format!("case_{number}"), case))
+                .map(|(&case, number)| self.bind(&format!("case_{number}"), case))
                 .collect::<Result<_, _>>()?,
         };
         self.add_task(task, variable)
@@ -242,29 +232,24 @@ impl ProgramBuilder {
     /// The test of version 3's `BlackboardCheckInt` and its kin.
     pub fn check_equal(
         &mut self,
-        scope: ScopeId,
         stored: Type,
         a: &SpannedText,
         b: &SpannedText,
     ) -> Result<ScriptId> {
-        let sides = [
-            self.bind(scope, "value_A", a)?,
-            self.bind(scope, "value_B", b)?,
-        ];
+        let sides = [self.bind("value_A", a)?, self.bind("value_B", b)?];
         self.add_task(ScriptTask::Check { sides, stored }, a)
     }
 
     /// The `start` and `pop` scripts of a loop over items of the given type.
     pub fn queue(
         &mut self,
-        scope: ScopeId,
         item: Type,
         queue: &SpannedText,
         value: &SpannedText,
     ) -> Result<(ScriptId, ScriptId)> {
         let origin = queue;
         self.spend(queue)?;
-        let items = self.bind(scope, "queue", queue)?;
+        let items = self.bind("queue", queue)?;
         let rest = match items {
             Binding::Literal(_) => self.add_memory(Type::Int, origin)?,
             Binding::Entry(entry) => {
@@ -273,7 +258,7 @@ impl ProgramBuilder {
             }
         };
         let value = Some(value).filter(|value| !value.trim().is_empty());
-        let value = value.map(|key| self.key(scope, "value", key)).transpose()?;
+        let value = value.map(|key| self.key("value", key)).transpose()?;
         if let Some(value) = value {
             self.entry_mut(value).tree_writes = true;
         }
@@ -300,20 +285,20 @@ impl ProgramBuilder {
         Program::compile(&self.untyped, self.purpose, graph)
     }
 
-    fn bind(&mut self, scope: ScopeId, port: &str, value: &SpannedText) -> Result<Binding> {
+    fn bind(&mut self, port: &str, value: &SpannedText) -> Result<Binding> {
         Ok(match entry_name(port, value) {
-            Some(name) => Binding::Entry(self.resolve(scope, name, value.into())?),
+            Some(name) => Binding::Entry(self.resolve(name, value.into())?),
             None => Binding::Literal(value.to_string()),
         })
     }
 
     /// The entry that a port names, with or without braces.
-    fn key(&mut self, scope: ScopeId, port: &str, key: &SpannedText) -> Result<EntryId> {
-        self.resolve(scope, key_name(port, key)?, key.into())
+    fn key(&mut self, port: &str, key: &SpannedText) -> Result<EntryId> {
+        self.resolve(key_name(port, key)?, key.into())
     }
 
-    fn resolve(&mut self, scope: ScopeId, name: &str, site: LazySpan) -> Result<EntryId> {
-        let (owner, name, found) = self.scopes.find(scope, name);
+    fn resolve(&mut self, name: &str, site: LazySpan) -> Result<EntryId> {
+        let (owner, name, found) = self.scopes.find(self.scope, name);
         if let Some(entry) = found {
             self.entry_mut(entry).site.get_or_insert(site);
             return Ok(entry);

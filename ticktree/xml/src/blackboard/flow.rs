@@ -46,12 +46,12 @@ pub(crate) fn drop_needless_checks(
         [(); 3].map(|()| Some(known.clone()))
     });
 
-    // A script that never runs needs no checks. It keeps those on entries that no script writes,
-    // because they are what makes such an entry an input of the tree.
-    let in_dead_code = known_if(|entry| entry.tree_writes);
-    for (script, known) in scripts.iter_mut().zip(before) {
-        let mut known = known.unwrap_or(in_dead_code.clone());
-        script.steps = follow(&script.steps, &mut known, &mut None, entries);
+    // A script that never runs needs no checks. One stays on each entry that no script writes, because
+    // that is what makes such an entry an input of the tree.
+    let mut in_dead_code = known_if(|entry| entry.tree_writes);
+    for (script, mut known) in scripts.iter_mut().zip(before) {
+        let known = known.as_mut().unwrap_or(&mut in_dead_code);
+        script.steps = follow(&script.steps, known, &mut None, entries);
     }
 }
 

@@ -48,7 +48,7 @@ pub use parse::{MAX_NESTING, MAX_SCRIPT_BYTES};
 pub(crate) use port::DeclaredPort;
 pub use port::{Binding, Direction, Port, PortType};
 pub use program::{HostInterpreter, Program};
-pub(crate) use scope::ScopeId;
+
 pub use ticktree_core::script::bytecode::Mark;
 pub use ticktree_core::script::{Blackboard, EntryId, Fault, Incident, Type, Value};
 

@@ -53,6 +53,10 @@ impl Scopes {
         ScopeId(self.0.len() - 1)
     }
 
+    pub fn outer(&self, scope: ScopeId) -> ScopeId {
+        self.0[scope.0].outer
+    }
+
     pub fn define(&mut self, scope: ScopeId, name: &str, meaning: NameTarget) {
         self.0[scope.0].meanings.insert(name.into(), meaning);
     }

@@ -144,7 +144,7 @@ fn parameters<'a>(uses: &[(usize, LiteralPorts<'a>)]) -> Vec<ControlParameter<'a
         port,
         stored: match &values[0].0.declared {
             Some(declared) => declared.stored.min(Type::Text),
-            None => type_of_literals(values.iter().map(|(_, text)| text.as_str())),
+            None => type_of_literals(values.iter().map(|(_, text)| text)),
         },
         optional: values.len() < uses.len(),
     };

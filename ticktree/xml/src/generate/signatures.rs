@@ -117,46 +117,28 @@ pub(super) fn given<'a>(
 }
 
 /// The narrowest type that spells all the literals.
-pub(super) fn type_of_literals<'a>(literals: impl Iterator<Item = &'a str>) -> Type {
-    literals
-        .map(Constant::type_spelt_by)
-        .max()
-        .unwrap_or(Type::Text)
+pub(super) fn type_of_literals<'a>(literals: impl IntoIterator<Item = &'a String>) -> Type {
+    let types = literals
+        .into_iter()
+        .map(|text| Constant::type_spelt_by(text));
+    types.max().unwrap_or(Type::Text)
 }
 
 /// All the uses of one port of one leaf name.
 struct PortUses<'a> {
-    name: &'a str,
     first: &'a Port,
-    given: Vec<(&'a Port, PortArgument<'a>)>,
+    literals: Vec<String>,
+    entries: Vec<(&'a Port, &'a Entry)>,
 }
 
 impl PortUses<'_> {
-    fn literals(&self) -> impl Iterator<Item = &str> {
-        self.given
-            .iter()
-            .filter_map(|(_, argument)| match argument {
-                PortArgument::Literal(text) => Some(text.as_str()),
-                PortArgument::Entry(_) => None,
-            })
-    }
-
-    fn entries(&self) -> impl Iterator<Item = (&Port, &Entry)> {
-        self.given
-            .iter()
-            .filter_map(|(port, argument)| match argument {
-                PortArgument::Entry(entry) => Some((*port, *entry)),
-                PortArgument::Literal(_) => None,
-            })
-    }
-
     /// A port that no model declares is an input if some use gives it a literal.
     fn is_output(&self) -> bool {
         match self.first.direction {
             Direction::Output => true,
             Direction::Input => false,
-            Direction::InOut => self.entries().next().is_some(),
-            Direction::Undeclared => self.literals().next().is_none(),
+            Direction::InOut => !self.entries.is_empty(),
+            Direction::Undeclared => self.literals.is_empty(),
         }
     }
 }
@@ -245,7 +227,7 @@ impl<'a> LeafSignatures<'a> {
         }
         for (member, (leaf, uses)) in (program.entries().len()..).zip(&ports) {
             let kind = kind_of(&mut signatures.own_types, member);
-            let kind = kind.unwrap_or(ParameterType::Plain(type_of_literals(uses.literals())));
+            let kind = kind.unwrap_or(ParameterType::Plain(type_of_literals(&uses.literals)));
             signatures.add_parameter(*leaf, uses, kind, by_name[*leaf].len())?;
         }
         for (to, _) in program.opaque_copies() {
@@ -262,7 +244,7 @@ impl<'a> LeafSignatures<'a> {
         all: usize,
     ) -> Result<()> {
         let output = uses.is_output();
-        for (port, entry) in uses.entries() {
+        for (port, entry) in &uses.entries {
             if output && entry.stored == Type::Text {
                 self.text_bytes = self.text_bytes.max(entry.capacity);
             }
@@ -270,19 +252,19 @@ impl<'a> LeafSignatures<'a> {
                 && ![stored, Type::Opaque].contains(&entry.stored)
             {
                 let (one, other) = (plain_name(stored), plain_name(entry.stored));
-                let (name, entry) = (quoted(uses.name), quoted(&entry.name));
+                let (name, entry) = (quoted(&uses.first.name), quoted(&entry.name));
                 let message = format!("the port {name} writes `{one}`, and {entry} is `{other}`");
                 return Err(Diagnostic::error(&port.span, message).help(TYPE_REMEDY));
             }
         }
         if let ParameterType::Own(own) = kind {
-            self.own_types[own].from_text |= uses.literals().next().is_some();
+            self.own_types[own].from_text |= !uses.literals.is_empty();
         }
         self.leaves[leaf].parameters.push(LeafParameter {
-            port: uses.name,
+            port: &uses.first.name,
             kind,
             output,
-            optional: uses.given.len() < all,
+            optional: uses.literals.len() + uses.entries.len() < all,
         });
         Ok(())
     }
@@ -336,11 +318,14 @@ fn ports_of<'a>(
     for port in leaves.iter().flat_map(|leaf| &leaf.ports) {
         if let Some(argument) = PortArgument::of(port, program) {
             let uses = ports.entry(&port.name).or_insert(PortUses {
-                name: &port.name,
                 first: port,
-                given: Vec::new(),
+                literals: Vec::new(),
+                entries: Vec::new(),
             });
-            uses.given.push((port, argument));
+            match argument {
+                PortArgument::Literal(text) => uses.literals.push(text),
+                PortArgument::Entry(entry) => uses.entries.push((port, entry)),
+            }
         }
     }
     ports.into_values()
@@ -351,7 +336,12 @@ fn classify(program: &Program, ports: &[(usize, PortUses<'_>)]) -> TypeClasses {
     let mut classes = TypeClasses((0..entries.len() + ports.len()).collect());
     let is_opaque = |entry: &&Entry| entry.stored == Type::Opaque;
     for (member, (_, uses)) in (entries.len()..).zip(ports) {
-        for entry in uses.entries().map(|(_, entry)| entry).filter(is_opaque) {
+        for entry in uses
+            .entries
+            .iter()
+            .map(|&(_, entry)| entry)
+            .filter(is_opaque)
+        {
             classes.join(member, entry.id.index());
         }
     }
@@ -382,7 +372,8 @@ fn plain_types(
             .as_ref()
             .map(|declared| (declared.stored, &uses.first.span));
         let typed = uses
-            .entries()
+            .entries
+            .iter()
             .map(|(port, entry)| (entry.stored, &port.span));
         for (stored, span) in declared.into_iter().chain(typed) {
             if stored == Type::Opaque {
@@ -392,7 +383,7 @@ fn plain_types(
                 .entry(classes.root(member))
                 .or_insert((stored, span.clone()));
             if (known.0 == Type::Text) != (stored == Type::Text) {
-                let message = format!("the port {} has two types", quoted(uses.name));
+                let message = format!("the port {} has two types", quoted(&uses.first.name));
                 return Err(Diagnostic::without_span(message)
                     .also(span, format!("`{}` here", plain_name(stored)))
                     .also(&known.1, format!("`{}` here", plain_name(known.0)))
@@ -401,7 +392,7 @@ fn plain_types(
             known.0 = known.0.max(stored);
         }
         // A literal such as `0.5` widens a port whose entries are all whole.
-        let spelt = type_of_literals(uses.literals());
+        let spelt = type_of_literals(&uses.literals);
         if let Some(known) = plain.get_mut(&classes.root(member))
             && uses.first.declared.is_none()
             && spelt <= Type::Real
