@@ -1,9 +1,9 @@
 //! Prints a machine as Rust. Text from the file appears only as a checked identifier or in a
 //! string literal.
 
-use crate::Chart;
+use crate::ChartFile;
 
-impl Chart {
+impl ChartFile {
     /// Rust that declares `NAMEState` and `NAMEEvent`, with the file's transitions and priorities.
     pub fn to_rust(&self) -> String {
         let state_type = format!("{}State", self.name.identifier);

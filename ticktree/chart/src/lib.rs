@@ -33,7 +33,7 @@ pub const MAX_FILE_BYTES: usize = diagnostic::MAX_FILE_BYTES;
 
 /// A machine whose names all resolve and whose parents form no cycle.
 #[derive(Clone, Debug)]
-pub struct Chart {
+pub struct ChartFile {
     name: ChartName,
     states: Vec<ChartState>,
     events: Vec<ChartName>,
@@ -50,7 +50,7 @@ pub struct ChartName {
     pub span: Span,
 }
 
-/// A state. Other states and events are given by their positions in the [`Chart`].
+/// A state. Other states and events are given by their positions in the [`ChartFile`].
 #[derive(Clone, Debug)]
 pub struct ChartState {
     /// Its name.
@@ -74,7 +74,7 @@ pub struct ChartTransition {
     pub target: usize,
 }
 
-impl Chart {
+impl ChartFile {
     /// Reads a file. If `machine` is given, the root key has to be that name.
     pub fn load(path: &Path, machine: Option<&str>) -> Result<Self> {
         let refuse = |cause| Diagnostic::without_span(format!("{}: {cause}", path.display()));
@@ -142,7 +142,7 @@ impl Chart {
 pub fn compile(path: impl AsRef<Path>, machine: &str) -> Result<()> {
     let path = path.as_ref();
     println!("cargo::rerun-if-changed={}", path.display());
-    let rust = Chart::load(path, Some(machine))?.to_rust();
+    let rust = ChartFile::load(path, Some(machine))?.to_rust();
     let folder = env::var_os("OUT_DIR")
         .ok_or_else(|| Diagnostic::without_span("OUT_DIR is not set: call this from build.rs"))?;
     let output = Path::new(&folder).join(path.with_extension("rs").file_name().unwrap_or_default());

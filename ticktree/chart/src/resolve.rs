@@ -7,11 +7,11 @@ use ticktree_xml::Result;
 use ticktree_xml::diagnostic::{Diagnostic, listed, quoted};
 
 use crate::json::JsonString;
-use crate::{Chart, ChartName, ChartState, ChartTransition, MAX_NAMES, read};
+use crate::{ChartFile, ChartName, ChartState, ChartTransition, MAX_NAMES, read};
 
 const NO_PARENT: &str = "*";
 
-pub(crate) fn resolve(machine: read::WrittenChart) -> Result<Chart> {
+pub(crate) fn resolve(machine: read::WrittenChart) -> Result<ChartFile> {
     let mut states = NameIndex::new("state");
     for read::WrittenState { name, .. } in &machine.states {
         if let Some(&first) = states.by_text.get(&name.value) {
@@ -31,7 +31,7 @@ pub(crate) fn resolve(machine: read::WrittenChart) -> Result<Chart> {
             transitions: transitions(state, &states, &mut events)?,
         })
     });
-    let chart = Chart {
+    let chart = ChartFile {
         name: name(&machine.name)?,
         states: resolved.collect::<Result<_>>()?,
         events: events.names,
@@ -65,7 +65,7 @@ fn transitions(
     resolved.collect()
 }
 
-fn refuse_cycle(chart: &Chart, machine: &read::WrittenChart) -> Result<()> {
+fn refuse_cycle(chart: &ChartFile, machine: &read::WrittenChart) -> Result<()> {
     // Each state is marked by the first walk that passes it, so all the walks together are linear.
     let mut walked_by = vec![None; chart.states.len()];
     for start in 0..chart.states.len() {

@@ -16,7 +16,7 @@ pub struct Definition {
     pub(crate) id: String,
     pub(crate) files: Vec<PathBuf>,
     pub(crate) nodes: Vec<TreeNode>,
-    pub(crate) leaves: Vec<Leaf>,
+    pub(crate) leaves: Vec<BoundLeaf>,
     pub(crate) controls: Vec<CustomControl>,
     pub(crate) graph: Graph,
     pub(crate) blackboard: Program,
@@ -63,7 +63,7 @@ pub enum LeafKind {
 ///
 /// Uses of one name are one leaf unless their ports differ. All leaves of a name have one kind.
 #[derive(Clone, Debug)]
-pub struct Leaf {
+pub struct BoundLeaf {
     /// Its ID in the file.
     pub name: String,
     /// Action or condition.
@@ -104,12 +104,12 @@ impl Definition {
     }
 
     /// The leaves in the order of their first use, indexed by [`LeafId`].
-    pub fn leaves(&self) -> &[Leaf] {
+    pub fn leaves(&self) -> &[BoundLeaf] {
         &self.leaves
     }
 
     /// One leaf.
-    pub fn leaf(&self, id: LeafId) -> &Leaf {
+    pub fn leaf(&self, id: LeafId) -> &BoundLeaf {
         &self.leaves[id.index()]
     }
 

@@ -13,7 +13,7 @@ use crate::parsed::{AUTOREMAP, CONDITIONS, HOOKS, NodeRole, ParsedNode, SHARED_B
 use crate::scripting::builtin_node;
 use crate::subtrees::ResolvedTree;
 use crate::text::value_of;
-use crate::{CustomControl, Leaf, LeafKind, Port, Result, Shipped, Supply, TreeNode};
+use crate::{BoundLeaf, CustomControl, LeafKind, Port, Result, Shipped, Supply, TreeNode};
 
 /// A tree whose structure has not been checked, and whose scripts have not been compiled.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub(crate) struct ExpandedTree<'a> {
     pub nodes: Vec<TreeNode>,
     /// What each node was made from.
     pub parsed: Vec<&'a ParsedNode>,
-    pub leaves: Vec<Leaf>,
+    pub leaves: Vec<BoundLeaf>,
     pub controls: Vec<CustomControl>,
     pub scripts: ProgramBuilder,
 }
@@ -169,7 +169,7 @@ impl<'a> Expander<'a> {
             .leaf_ids
             .entry((&parsed.type_name, ports.clone()))
             .or_insert_with(|| {
-                leaves.push(Leaf {
+                leaves.push(BoundLeaf {
                     name: parsed.type_name.to_string(),
                     kind,
                     ports,

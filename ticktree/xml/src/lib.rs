@@ -69,13 +69,12 @@ mod version3;
 
 pub use blackboard::Port;
 pub use control::{CustomControl, Shipped, Supply};
-pub use definition::{Definition, Leaf, LeafKind, TreeNode};
+pub use definition::{BoundLeaf, Definition, LeafKind, TreeNode};
 pub use description::{Description, TreeSource};
 pub use diagnostic::{Diagnostic, Severity, Span, printable};
 pub use options::{Options, Substitution};
 pub use palette::tree_nodes_model;
 pub use sketch::Sketch;
-
 pub use ticktree_codegen::{Category, NodeInfo};
 
 /// A value, or why a tree does not load.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ticktree_chart::Chart;
+use ticktree_chart::ChartFile;
 use ticktree_xml::printable;
 
 use super::check::{counted, report};
@@ -17,7 +17,7 @@ pub fn is_chart(path: &Path) -> bool {
 
 /// `machine` is the name that the root key has to be.
 pub fn run(path: &Path, machine: Option<&str>) -> Result<Exit, Error> {
-    let chart = match Chart::load(path, machine) {
+    let chart = match ChartFile::load(path, machine) {
         Ok(chart) => chart,
         Err(error) => {
             report(&error);

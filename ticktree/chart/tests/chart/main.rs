@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use ticktree_chart::{Chart, MAX_NAMES};
+use ticktree_chart::{ChartFile, MAX_NAMES};
 use ticktree_hsm::{Event, Priority, State};
 
 include!("awkward.generated");
@@ -15,9 +15,9 @@ const DOOR: &str = r#"{ "Door": [
 { "StateName": "Ajar", "Parent": "Open", "Transition": [] }
 ] }"#;
 
-fn edited(from: &str, to: &str) -> Result<Chart, ticktree_chart::Diagnostic> {
+fn edited(from: &str, to: &str) -> Result<ChartFile, ticktree_chart::Diagnostic> {
     assert!(DOOR.contains(from));
-    Chart::parse("door.json", &DOOR.replacen(from, to, 1), Some("Door"))
+    ChartFile::parse("door.json", &DOOR.replacen(from, to, 1), Some("Door"))
 }
 
 fn door() -> String {
@@ -76,10 +76,13 @@ fn a_file_saved_on_windows_gives_the_same_machine() {
     let file = tempfile::NamedTempFile::new().unwrap();
     for bytes in [text.into_bytes(), utf16] {
         fs::write(&file, bytes).unwrap();
-        assert_eq!(Chart::load(file.path(), None).unwrap().to_rust(), door());
+        assert_eq!(
+            ChartFile::load(file.path(), None).unwrap().to_rust(),
+            door()
+        );
     }
     fs::write(&file, b"{\"T\xfcr\": []}").unwrap();
-    let error = Chart::load(file.path(), None).unwrap_err();
+    let error = ChartFile::load(file.path(), None).unwrap_err();
     assert_eq!(error.message, "this is not UTF-8");
 }
 
@@ -98,7 +101,7 @@ fn states_nest_to_any_depth_up_to_the_limit_on_their_number() {
             .map(|n| format!(r#",{{"StateName": "S{n}", "Parent": "S{}"}}"#, n - 1))
             .collect();
         let text = format!(r#"{{"Deep": [{{"StateName": "S0", "Parent": "*"}}{states}]}}"#);
-        Chart::parse("deep.json", &text, None)
+        ChartFile::parse("deep.json", &text, None)
     };
     let deepest = nested(MAX_NAMES).unwrap().lineage(MAX_NAMES - 1).count();
     assert_eq!(deepest, MAX_NAMES);
@@ -110,7 +113,7 @@ fn states_nest_to_any_depth_up_to_the_limit_on_their_number() {
 #[test]
 fn the_included_rust_is_current() {
     let json = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/chart/awkward.json");
-    let rust = Chart::load(&json, None).unwrap().to_rust();
+    let rust = ChartFile::load(&json, None).unwrap().to_rust();
     let stored = json.with_extension("generated");
     if std::env::var_os("UPDATE_EXPECT").is_some() {
         fs::write(&stored, &rust).unwrap();

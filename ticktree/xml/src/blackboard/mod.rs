@@ -43,13 +43,11 @@ pub(crate) use builder::ProgramBuilder;
 pub use constant::Constant;
 pub use entry::Entry;
 pub use inputs::{Footprint, Writable};
+pub(crate) use lower::OPEN_TEXT_BYTES;
 pub use outside::{Outside, Purpose};
 pub use parse::{MAX_NESTING, MAX_SCRIPT_BYTES};
 pub(crate) use port::DeclaredPort;
 pub use port::{Binding, Direction, Port, PortType};
 pub use program::{HostInterpreter, Program};
-
 pub use ticktree_core::script::bytecode::Mark;
 pub use ticktree_core::script::{Blackboard, EntryId, Fault, Incident, Type, Value};
-
-pub(crate) use lower::OPEN_TEXT_BYTES;

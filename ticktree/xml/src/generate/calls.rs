@@ -12,7 +12,7 @@ use super::signatures::{
     LeafParameter, LeafSignatures, ParameterType, PortArgument, given, plain_name,
 };
 use crate::diagnostic::{Diagnostic, quoted};
-use crate::{Definition, Leaf, Result};
+use crate::{BoundLeaf, Definition, Result};
 
 /// A port's literal as a Rust value of a number's type, or as a `&str`.
 pub(super) fn typed_literal(text: &str, stored: Type, port: &Port) -> Result<String> {
@@ -77,7 +77,7 @@ impl CallWriter<'_> {
     fn arguments(
         &mut self,
         definition: &Definition,
-        leaf: &Leaf,
+        leaf: &BoundLeaf,
         parameters: &[LeafParameter<'_>],
     ) -> Result<String> {
         let mut arguments = vec![String::new(); parameters.len()];

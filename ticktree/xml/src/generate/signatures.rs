@@ -22,7 +22,7 @@ use ticktree_core::LeafId;
 
 use super::names::Identifiers;
 use crate::diagnostic::{Diagnostic, quoted};
-use crate::{Definition, Leaf, LeafKind, Result, Span};
+use crate::{BoundLeaf, Definition, LeafKind, Result, Span};
 
 /// The type of a port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +55,7 @@ pub(super) struct LeafParameter<'a> {
 
 /// What all the uses of one leaf name share.
 pub(super) struct LeafSignature<'a> {
-    pub first: &'a Leaf,
+    pub first: &'a BoundLeaf,
     pub first_id: LeafId,
     pub method: String,
     /// The method that halts it, if it is an action.
@@ -107,7 +107,7 @@ impl<'a> PortArgument<'a> {
 
 /// What one use of a leaf gives to one of its ports.
 pub(super) fn given<'a>(
-    leaf: &'a Leaf,
+    leaf: &'a BoundLeaf,
     port: &str,
     program: &'a Program,
 ) -> Option<(&'a Port, PortArgument<'a>)> {
@@ -297,7 +297,7 @@ pub(super) fn plain_name(stored: Type) -> String {
 }
 
 /// The leaves of each name, and for each leaf the position of its name.
-fn group_by_name(leaves: &[Leaf]) -> (Vec<Vec<&Leaf>>, Vec<usize>) {
+fn group_by_name(leaves: &[BoundLeaf]) -> (Vec<Vec<&BoundLeaf>>, Vec<usize>) {
     let (mut groups, mut positions) = (Vec::new(), HashMap::new());
     let of_leaf = leaves.iter().map(|leaf| {
         let position = *positions.entry(&leaf.name).or_insert(groups.len());
@@ -311,7 +311,7 @@ fn group_by_name(leaves: &[Leaf]) -> (Vec<Vec<&Leaf>>, Vec<usize>) {
 
 /// The ports that some use of a leaf connects.
 fn ports_of<'a>(
-    leaves: &[&'a Leaf],
+    leaves: &[&'a BoundLeaf],
     program: &'a Program,
 ) -> impl Iterator<Item = PortUses<'a>> + use<'a> {
     let mut ports = BTreeMap::new();
