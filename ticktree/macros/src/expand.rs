@@ -4,7 +4,7 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
-use ticktree_codegen::{Field, Glue, Graph, LeafCode};
+use ticktree_codegen::{GlueCode, Graph, LeafCode, StructField};
 
 use crate::syntax::{LeafCall, TreeDeclaration};
 
@@ -53,14 +53,14 @@ pub fn compiled(declaration: TreeDeclaration) -> Result<TokenStream> {
         .controls
         .iter()
         .enumerate()
-        .map(|(id, control)| Field {
+        .map(|(id, control)| StructField {
             header: String::new(),
             name: format!("control_{id}"),
             ty: pasted.keep(&control.ty),
             initial: pasted.keep(&control.initial),
         });
     let fields: Vec<_> = fields.collect();
-    let glue = Glue {
+    let glue = GlueCode {
         header: pasted.keep(quote!(#(#attributes)* #visibility)),
         name: name.to_string(),
         context: pasted.keep(context),
@@ -72,7 +72,7 @@ pub fn compiled(declaration: TreeDeclaration) -> Result<TokenStream> {
         leaves,
         node_names: node_names(&declaration),
         description: Some(declaration.description.to_rust()),
-        ..Glue::default()
+        ..GlueCode::default()
     };
     let tree = pasted.put_back(graph.print(&glue).parse()?);
     Ok(quote! { #tree #[allow(dead_code, clippy::unused_unit)] impl #name { #functions } })
@@ -94,14 +94,14 @@ pub fn table(declaration: TreeDeclaration) -> Result<TokenStream> {
     } = &declaration;
     let (leaf_count, cells, names) = (
         leaves.len(),
-        usize::from(graph.outline.cells),
+        usize::from(graph.summary.cells),
         node_names(&declaration),
     );
     let words = graph
         .table()
         .into_iter()
-        .map(|word| word.0)
-        .map(|fields| quote!(::ticktree::table::Word([#(#fields),*])));
+        .map(|word| word.to_bits())
+        .map(|fields| quote!(::ticktree::table::Word::from_bits([#(#fields),*])));
     let leaves = leaves.iter().map(|leaf| match leaf {
         LeafCall::Condition(call) => quote!(condition(#call)),
         LeafCall::Action { call, halt: None } => quote!(action(#call)),

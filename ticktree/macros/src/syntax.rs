@@ -7,7 +7,7 @@ use syn::punctuated::Punctuated;
 use syn::{
     Attribute, Error, Expr, Ident, Result, Token, Type, Visibility, braced, parenthesized, token,
 };
-use ticktree_codegen::{Category, Description, NodeInfo};
+use ticktree_codegen::{Description, NodeCategory, NodeInfo};
 use ticktree_core::{ControlId, Hooks, LeafId, MAX_DEPTH, Node, NodeId};
 
 use crate::settings::{self, WrittenSetting};
@@ -107,7 +107,7 @@ impl TreeDeclaration {
         self.description.nodes.push(NodeInfo {
             type_name: name.clone(),
             name,
-            category: Category::of(node),
+            category: NodeCategory::of(node),
             depth: usize::from(depth) - 1,
         });
         Ok(NodeId(self.nodes.len() as u16 - 1))

@@ -29,7 +29,7 @@ use std::rc::Rc;
 
 use ticktree_codegen::Graph;
 use ticktree_core::script::EntryId;
-use ticktree_core::{Change, Label, Op, Slot, Value};
+use ticktree_core::{AssignOperator, Label, Op, SlotOperand, StateSlot};
 
 /// A slot that holds no more than this is tested value by value. That covers flags, and the cursor of
 /// a node that can wait in only one place. Larger cursors are resumed by a `Dispatch`.
@@ -124,8 +124,8 @@ pub(crate) fn analyse<'a>(
         point_stores: point_stores(graph),
         pending: BTreeSet::new(),
     };
-    flow.reach(graph.outline.tick.index, start);
-    flow.reach(graph.outline.halt.index, start);
+    flow.reach(graph.summary.tick.index, start);
+    flow.reach(graph.summary.halt.index, start);
     while let Some(index) = flow.pending.pop_last() {
         let known = flow.at_op[index as usize].clone().expect("it was reached");
         let op = graph.ops[index as usize];
@@ -145,8 +145,8 @@ impl Dataflow<'_> {
         match op {
             Op::Assign {
                 slot,
-                change: Change::Set,
-                value: Value::Const(value),
+                change: AssignOperator::Set,
+                value: SlotOperand::Const(value),
                 ..
             } => self.store((slot.cell, value as u16), known),
             Op::Dispatch {
@@ -163,7 +163,7 @@ impl Dataflow<'_> {
             Op::Between { slot, .. }
             | Op::AtLeast {
                 slot,
-                value: Value::Const(_),
+                value: SlotOperand::Const(_),
                 ..
             } if self.follows(slot)
                 && let max @ ..=MAX_ENUMERATED = self.graph.slots[&slot.cell].max =>
@@ -176,7 +176,7 @@ impl Dataflow<'_> {
         successors(op).for_each(|next| self.go(op, next, known));
     }
 
-    fn follows(&self, slot: Slot) -> bool {
+    fn follows(&self, slot: StateSlot) -> bool {
         !slot.wide && !self.computed.contains(&slot.cell)
     }
 
@@ -239,7 +239,7 @@ fn decided(op: Op, (cell, held): SlotValue) -> Option<u32> {
     match op {
         Op::AtLeast {
             slot,
-            value: Value::Const(least),
+            value: SlotOperand::Const(least),
             yes,
             no,
         } if slot.cell == cell => pick(i32::from(held) >= least, yes, no),
@@ -280,8 +280,8 @@ fn successors(op: Op) -> impl Iterator<Item = u32> {
 fn computed_slot(op: &Op) -> Option<u16> {
     match *op {
         Op::Assign {
-            change: Change::Set,
-            value: Value::Const(_) | Value::Point,
+            change: AssignOperator::Set,
+            value: SlotOperand::Const(_) | SlotOperand::Point,
             ..
         } => None,
         Op::Assign { slot, .. }
@@ -314,7 +314,7 @@ fn point_stores(graph: &Graph) -> Vec<Vec<u16>> {
         }
         if let Op::Assign {
             slot,
-            value: Value::Point,
+            value: SlotOperand::Point,
             ..
         } = op
         {

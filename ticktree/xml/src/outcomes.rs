@@ -9,7 +9,7 @@
 use std::collections::HashMap;
 
 use ticktree_codegen::Graph;
-use ticktree_core::{Hooks, LeafId, Node, NodeId, Number, Op, ScriptId, Status, stored};
+use ticktree_core::{Hooks, LeafId, Node, NodeId, Number, Op, ScriptId, StateSlot, Status, stored};
 
 use crate::dataflow::{self, EntrySet};
 
@@ -123,8 +123,11 @@ fn of_node(node: Node, hooks: Hooks, children: &[NodeBehaviour]) -> NodeBehaviou
             is_ticked[leaf.index()] |= known.is_some();
         }
     }
-    // The root stores each of its answers in its cursor, which is cell 0.
-    let stores = flow.at_store.keys().filter(|(cell, _)| *cell == 0);
+    // The root stores each of its answers in its cursor.
+    let stores = flow
+        .at_store
+        .keys()
+        .filter(|(cell, _)| *cell == StateSlot::ROOT.cell);
     NodeBehaviour {
         answers: stores.fold(0, |all, &(_, value)| all | 1 << stored::status(value) as u8),
         dead_child: (0..children.len()).find(|&child| !is_ticked[child]),

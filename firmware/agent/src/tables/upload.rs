@@ -53,12 +53,9 @@ impl<'a> TableUpload<'a> {
     }
 
     /// The table, its program and its controls. Each is aligned for any type, and may be empty.
-    pub fn parts(&mut self) -> Result<[&mut [u8]; 3], Refusal> {
+    pub fn parts(&self) -> Result<[&[u8]; 3], Refusal> {
         self.ensure_whole()?;
-        Ok(self
-            .parts
-            .each_mut()
-            .map(|part| part.as_deref_mut().unwrap_or_default()))
+        Ok([0, 1, 2].map(|part| self.parts[part].as_deref().unwrap_or_default()))
     }
 
     fn ensure_whole(&self) -> Result<(), Refusal> {

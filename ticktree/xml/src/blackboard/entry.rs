@@ -1,6 +1,6 @@
 //! One entry of a compiled blackboard.
 
-use ticktree_core::script::bytecode::Mark;
+use ticktree_core::script::bytecode::WriteTracking;
 use ticktree_core::script::{EntryId, Type};
 
 use crate::Span;
@@ -37,7 +37,7 @@ pub struct Entry {
     /// Whether something in the tree can give it a value.
     pub written: bool,
     /// What is kept of its writes.
-    pub mark: Mark,
+    pub mark: WriteTracking,
     /// Whether it has a value before the first tick. An opaque one has no `start` to show that.
     pub starts_set: bool,
     /// Where it is first named. `None` if only the outside names it.

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use ticktree_codegen::Graph;
 
 use ticktree_core::ScriptId;
-use ticktree_core::script::bytecode::{Header, Mark};
+use ticktree_core::script::bytecode::{BytecodeHeader, WriteTracking};
 use ticktree_core::script::{Bytecode, EntryId, Interpreter, Type, text};
 
 use crate::Result;
 use crate::blackboard::infer::infer;
-use crate::blackboard::lower::{EntryLayout, lower};
+use crate::blackboard::lower::{TypedEntry, lower};
 use crate::blackboard::step::{ScriptStep, StepOperand, TypedScript, walk};
 use crate::blackboard::untyped::UntypedProgram;
 use crate::blackboard::{Constant, Entry, Purpose, bytecode, flow};
@@ -37,7 +37,7 @@ impl Program {
     ) -> Result<Self> {
         let layouts = untyped.entries.iter().zip(infer(untyped));
         let mut layouts: Vec<_> = layouts
-            .map(|(entry, inferred)| EntryLayout::new(entry, inferred))
+            .map(|(entry, inferred)| TypedEntry::new(entry, inferred))
             .collect::<Result<_, _>>()?;
         let set: Vec<_> = layouts
             .iter()
@@ -84,9 +84,9 @@ impl Program {
                     input: input[index],
                     writable: !layout.constant && (entry.root || input[index]),
                     mark: match entry.watched {
-                        true => Mark::Count,
-                        false if checked[index] || observed && may_be_empty => Mark::Flag,
-                        false => Mark::None,
+                        true => WriteTracking::Count,
+                        false if checked[index] || observed && may_be_empty => WriteTracking::Flag,
+                        false => WriteTracking::None,
                     },
                     starts_set: set[index],
                     span: entry.site.as_ref().map(|site| site.text.span.clone()),
@@ -167,7 +167,7 @@ impl Program {
 
     /// The words of memory that an interpreter of the bytecode needs.
     pub fn memory_words(&self) -> usize {
-        Header::decode(&self.words).map_or(0, |header| header.memory_words.into())
+        BytecodeHeader::decode(&self.words).map_or(0, |header| header.memory_words.into())
     }
 
     /// An interpreter in its starting state.

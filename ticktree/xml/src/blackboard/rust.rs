@@ -5,9 +5,9 @@
 use std::alloc::Layout;
 use std::fmt::Write;
 
-use ticktree_codegen::Field;
+use ticktree_codegen::{QUIET, StructField};
 use ticktree_core::ScriptId;
-use ticktree_core::script::bytecode::Mark;
+use ticktree_core::script::bytecode::WriteTracking;
 use ticktree_core::script::{EntryId, Incident, Type, text};
 
 use crate::blackboard::step::{
@@ -17,10 +17,6 @@ use crate::blackboard::{Constant, Entry, Program, symbols};
 
 /// The path of the script runtime in generated code.
 pub(crate) const RUNTIME: &str = "::ticktree::script";
-
-/// Generated code is not the user's to tidy.
-pub(crate) const QUIET: &str =
-    "#[allow(unused, unreachable_code, clippy::all, clippy::pedantic, clippy::nursery)]";
 
 /// The field that keeps the first fault.
 const INCIDENT: &str = "incident";
@@ -102,7 +98,7 @@ impl<'a> EntriesType<'a> {
         let fields = self
             .members()
             .into_iter()
-            .map(|(storage, Field { name, .. })| {
+            .map(|(storage, StructField { name, .. })| {
                 let (size, alignment) = match storage.stored {
                     _ if name == INCIDENT => return Layout::new::<Option<Incident>>(),
                     Type::Opaque => (0, 1),
@@ -165,9 +161,9 @@ impl<'a> EntriesType<'a> {
     pub(crate) fn note_write(&self, owner: &str, entry: EntryId) -> String {
         let mark = format!("{owner}.m{}", entry.0);
         match self.entry(entry).mark {
-            Mark::None => String::new(),
-            Mark::Flag => format!("{mark} = true;"),
-            Mark::Count => format!("{mark} = {RUNTIME}::ops::count_write({mark});"),
+            WriteTracking::None => String::new(),
+            WriteTracking::Flag => format!("{mark} = true;"),
+            WriteTracking::Count => format!("{mark} = {RUNTIME}::ops::count_write({mark});"),
         }
     }
 
@@ -248,13 +244,13 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
     }
 
     /// The fields, smallest first: a Cortex-M0 reaches only the first 32 bytes with one byte load.
-    fn members(&self) -> Vec<(StorageType, Field)> {
+    fn members(&self) -> Vec<(StorageType, StructField)> {
         let mut members = Vec::new();
         let mut add = |storage, name, ty: &str, initial| {
             let (header, ty) = (String::new(), ty.into());
             members.push((
                 storage,
-                Field {
+                StructField {
                     header,
                     name,
                     ty,
@@ -280,9 +276,9 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
         for entry in &self.program.entries {
             let (name, set) = (format!("m{}", entry.id.0), entry.starts_set);
             match entry.mark {
-                Mark::None => {}
-                Mark::Flag => add(byte, name, "bool", set.to_string()),
-                Mark::Count => add(word, name, "i32", i32::from(set).to_string()),
+                WriteTracking::None => {}
+                WriteTracking::Flag => add(byte, name, "bool", set.to_string()),
+                WriteTracking::Count => add(word, name, "i32", i32::from(set).to_string()),
             }
         }
         if self.can_fault() {
@@ -333,9 +329,9 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
 
     fn is_set(&self, entry: EntryId) -> String {
         match self.entry(entry).mark {
-            Mark::None => "true".into(),
-            Mark::Flag => format!("self.m{}", entry.0),
-            Mark::Count => format!("self.m{} != 0", entry.0),
+            WriteTracking::None => "true".into(),
+            WriteTracking::Flag => format!("self.m{}", entry.0),
+            WriteTracking::Count => format!("self.m{} != 0", entry.0),
         }
     }
 
@@ -398,9 +394,9 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
                 }
                 &ScriptStep::Wrote(entry) => self.note_write("self", entry),
                 &ScriptStep::Unset(entry) => match self.entry(entry).mark {
-                    Mark::None => continue,
-                    Mark::Flag => format!("self.m{} = false;", entry.0),
-                    Mark::Count => format!("self.m{} = 0;", entry.0),
+                    WriteTracking::None => continue,
+                    WriteTracking::Flag => format!("self.m{} = false;", entry.0),
+                    WriteTracking::Count => format!("self.m{} = 0;", entry.0),
                 },
                 &ScriptStep::Require(entry) => {
                     let is_set = self.is_set(entry);

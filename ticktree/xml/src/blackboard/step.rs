@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ticktree_core::script::ops::{Edit, Op};
+use ticktree_core::script::ops::{ScriptOp, TextEdit};
 use ticktree_core::script::{EntryId, Type, text};
 
 use crate::blackboard::Constant;
@@ -45,7 +45,7 @@ pub(crate) enum StepOperand {
 pub(crate) enum ScriptStep {
     Apply {
         to: StepOperand,
-        op: Op,
+        op: ScriptOp,
         operands: Vec<StepOperand>,
     },
     /// Copies a number or an opaque value to a place of the same type.
@@ -53,7 +53,7 @@ pub(crate) enum ScriptStep {
     /// Changes a text. `from` is never `to`.
     Edit {
         to: StepOperand,
-        edit: Edit,
+        edit: TextEdit,
         from: StepOperand,
     },
     /// Notes that the entry was written.
@@ -137,7 +137,7 @@ impl ScriptStep {
         match self {
             Self::Apply { op, .. } => op.signature().can_fault,
             // A place is always made as large as the texts that are assigned to it.
-            Self::Edit { edit, .. } => *edit != Edit::Assign,
+            Self::Edit { edit, .. } => *edit != TextEdit::Assign,
             Self::Require(_) => true,
             _ => false,
         }

@@ -1,9 +1,10 @@
 //! The methods by which the application reads and writes the root entries.
 
 use std::fmt::Write;
+use ticktree_codegen::QUIET;
 
 use crate::blackboard::Type;
-use crate::blackboard::rust::{EntriesType, QUIET, RUNTIME};
+use crate::blackboard::rust::{EntriesType, RUNTIME};
 
 use super::names::{Identifiers, code, doc};
 use super::signatures::{LeafSignatures, ParameterType};

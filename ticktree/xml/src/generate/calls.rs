@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use crate::blackboard::rust::{EntriesType, RUNTIME, literal};
-use crate::blackboard::{Constant, Entry, Mark, Port, Type};
+use crate::blackboard::{Constant, Entry, Port, Type, WriteTracking};
 use ticktree_codegen::LeafCode;
 
 use super::ENTRIES;
@@ -188,7 +188,7 @@ impl CallWriter<'_> {
             self.clone_of(local, entry);
             on_write = format!("{field} = {local}; {on_write}");
             place = local.into();
-        } else if entry.mark == Mark::None {
+        } else if entry.mark == WriteTracking::None {
             return Ok(format!("{RUNTIME}::Output::new(&mut {field})"));
         }
         let written = format!("{local}_written");

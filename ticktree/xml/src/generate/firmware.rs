@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use crate::blackboard::Type;
-use crate::blackboard::rust::{EntriesType, QUIET, RUNTIME, c_struct};
-use ticktree_codegen::Glue;
+use crate::blackboard::rust::{EntriesType, RUNTIME, c_struct};
+use ticktree_codegen::{GlueCode, QUIET};
 use ticktree_core::{LeafId, Node};
 
 use super::controls::CustomControls;
@@ -92,7 +92,7 @@ pub fn for_firmware(
 
     let source = code(&definition.node(Definition::ROOT).span.short());
     let about = format!("The tree {} of {source}.", code(definition.id()));
-    let mut glue = Glue {
+    let mut glue = GlueCode {
         header: format!("{} pub", doc(&about)),
         name: name.clone(),
         context: "C".into(),
@@ -105,7 +105,7 @@ pub fn for_firmware(
             .collect(),
         description,
         blackboard: (!definition.blackboard().is_empty()).then(|| ENTRIES.into()),
-        ..Glue::default()
+        ..GlueCode::default()
     };
     if entries.bound.is_some() || !controls.trait_items.is_empty() {
         glue.generics = std::mem::take(&mut glue.context_generics);
@@ -267,7 +267,7 @@ fn parameter_type(parameter: &LeafParameter<'_>, signatures: &LeafSignatures<'_>
     }
 }
 
-fn node_actions(definition: &Definition, glue: &Glue) -> String {
+fn node_actions(definition: &Definition, glue: &GlueCode) -> String {
     let action = |node: &Node| match *node {
         Node::Action(leaf) => Some(&definition.leaf(leaf).name),
         _ => None,

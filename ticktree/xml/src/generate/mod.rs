@@ -18,8 +18,8 @@ mod signatures;
 mod table;
 
 pub use crate::blackboard::Type;
-use crate::blackboard::rust::{EntriesType, QUIET, RUNTIME};
-use ticktree_codegen::{Field, Glue};
+use crate::blackboard::rust::{EntriesType, RUNTIME};
+use ticktree_codegen::{GlueCode, QUIET, StructField};
 
 pub use self::build::{Build, build};
 pub use self::firmware::{Forms, Generated, LeafMethod, for_firmware};
@@ -31,14 +31,14 @@ const ENTRIES: &str = "self.entries";
 /// The compiled form: `glue` with the blackboard and the control nodes added.
 fn compiled(
     definition: &Definition,
-    mut glue: Glue,
+    mut glue: GlueCode,
     entries: &EntriesType<'_>,
     controls: &[controls::ControlInstance],
 ) -> String {
     let new_entries = format!("{}::new()", entries.name);
     // The tree's own state then comes first, where a Cortex-M0 reaches it with one load.
     glue.header = format!("#[repr(C)] {}", glue.header);
-    glue.fields.push(Field {
+    glue.fields.push(StructField {
         header: "#[doc = \"The blackboard.\"] pub".into(),
         name: "entries".into(),
         ty: entries.path(),
@@ -48,7 +48,7 @@ fn compiled(
     glue.reset = format!("{ENTRIES} = {new_entries};");
     for (id, control) in controls.iter().enumerate() {
         glue.controls.push(format!("self.control_{id}"));
-        glue.fields.push(Field {
+        glue.fields.push(StructField {
             header: String::new(),
             name: format!("control_{id}"),
             ty: control.ty.clone(),

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use ticktree_core::script::ops::{Edit, Op, Operands, Outcome};
+use ticktree_core::script::ops::{Operands, ScriptNumber, ScriptOp, TextEdit};
 use ticktree_core::script::{EntryId, Fault, Type, text};
 
-use super::layout::{EntryLayout, too_long};
+use super::layout::{TypedEntry, too_long};
 use crate::Result;
 use crate::blackboard::Constant;
 use crate::blackboard::step::{BranchTest, ScriptStep, StepOperand, StorageType, TypedScript};
@@ -70,7 +70,7 @@ pub(super) fn literal_text(text: &str) -> TypedValue {
 
 pub(super) struct StepEmitter<'a> {
     pub untyped: &'a UntypedProgram,
-    pub layouts: &'a mut [EntryLayout],
+    pub layouts: &'a mut [TypedEntry],
     /// What is being lowered, for messages.
     pub site: LazySpan,
     /// Whether the number being computed will be printed, so that the sign of a zero counts.
@@ -86,7 +86,7 @@ pub(super) struct StepEmitter<'a> {
 impl<'a> StepEmitter<'a> {
     pub fn new(
         untyped: &'a UntypedProgram,
-        layouts: &'a mut [EntryLayout],
+        layouts: &'a mut [TypedEntry],
         origin: &SpannedText,
     ) -> Self {
         Self {
@@ -147,12 +147,15 @@ impl<'a> StepEmitter<'a> {
     }
 
     /// Carries out an operation whose operands have its types already.
-    pub fn apply(&mut self, op: Op, operands: &[&TypedValue]) -> Result<TypedValue> {
+    pub fn apply(&mut self, op: ScriptOp, operands: &[&TypedValue]) -> Result<TypedValue> {
         let result = op.signature().result;
         let constants = self.constants(operands)?;
         let zero_divisor = matches!(
             op,
-            Op::IntDivide | Op::IntRemainder | Op::RealDivide | Op::RealRemainder
+            ScriptOp::IntDivide
+                | ScriptOp::IntRemainder
+                | ScriptOp::RealDivide
+                | ScriptOp::RealRemainder
         ) && operands[1].number() == Some(0.0);
         let folded = match constants {
             _ if zero_divisor => Err(Fault::DivideByZero),
@@ -168,9 +171,9 @@ impl<'a> StepEmitter<'a> {
             }
         };
         let constant = match folded.map_err(|fault| self.always_faults(fault))? {
-            Outcome::Int(int) if result == Type::Bool => Constant::Bool(int != 0),
-            Outcome::Int(int) => Constant::Int(int),
-            Outcome::Real(real) => Constant::Real(real),
+            ScriptNumber::Int(int) if result == Type::Bool => Constant::Bool(int != 0),
+            ScriptNumber::Int(int) => Constant::Int(int),
+            ScriptNumber::Real(real) => Constant::Real(real),
         };
         Ok(TypedValue {
             real: true,
@@ -197,7 +200,7 @@ impl<'a> StepEmitter<'a> {
         Ok((constants.len() == operands.len()).then_some(ConstantOperands(constants)))
     }
 
-    pub fn edit(&mut self, to: &TypedValue, edit: Edit, from: &TypedValue) -> Result<()> {
+    pub fn edit(&mut self, to: &TypedValue, edit: TextEdit, from: &TypedValue) -> Result<()> {
         self.constants(&[from])?;
         self.steps.push(ScriptStep::Edit {
             to: to.operand.clone(),
@@ -208,7 +211,7 @@ impl<'a> StepEmitter<'a> {
     }
 
     /// A new text made of parts, each with the most bytes that it can add.
-    pub fn build_text(&mut self, parts: &[(Edit, TypedValue, usize)]) -> Result<TypedValue> {
+    pub fn build_text(&mut self, parts: &[(TextEdit, TypedValue, usize)]) -> Result<TypedValue> {
         let mut cell = [0; text::words_for(text::MAX_BYTES)];
         let mut all_constant = true;
         for (edit, part, _) in parts {
@@ -229,10 +232,10 @@ impl<'a> StepEmitter<'a> {
             bytes: bytes.min(text::MAX_BYTES),
         });
         let (first, rest) = match parts {
-            [(Edit::PushText, first, _), rest @ ..] => (first.clone(), rest),
+            [(TextEdit::PushText, first, _), rest @ ..] => (first.clone(), rest),
             _ => (literal_text(""), parts),
         };
-        self.edit(&built, Edit::Assign, &first)?;
+        self.edit(&built, TextEdit::Assign, &first)?;
         for (edit, part, _) in rest {
             self.edit(&built, *edit, part)?;
         }
@@ -248,7 +251,7 @@ impl<'a> StepEmitter<'a> {
         if matches!(from.operand, StepOperand::Temp(_)) && ends_in_write(&self.steps, from, to) {
             redirect(&mut self.steps, &to.operand);
         } else if to.stored() == Type::Text {
-            self.edit(to, Edit::Assign, from)?;
+            self.edit(to, TextEdit::Assign, from)?;
         } else {
             self.steps.push(ScriptStep::Copy {
                 to: to.operand.clone(),
@@ -312,7 +315,7 @@ fn ends_in_write(steps: &[ScriptStep], temp: &TypedValue, place: &TypedValue) ->
     match steps.last() {
         Some(ScriptStep::Apply { to, .. } | ScriptStep::Copy { to, .. }) => *to == temp.operand,
         Some(ScriptStep::Edit { to, edit, from }) => {
-            *to == temp.operand && *edit == Edit::Assign && *from != place.operand
+            *to == temp.operand && *edit == TextEdit::Assign && *from != place.operand
         }
         Some(ScriptStep::If {
             then, otherwise, ..

@@ -16,7 +16,7 @@ pub(crate) const OPEN_TEXT_BYTES: usize = 63;
 
 /// What is known so far of one entry's values.
 #[derive(Clone, Debug)]
-pub(crate) struct EntryLayout {
+pub(crate) struct TypedEntry {
     pub kind: ValueKind,
     pub storage: StorageType,
     /// The place that decided its kind.
@@ -28,7 +28,7 @@ pub(crate) struct EntryLayout {
     pub printed: bool,
 }
 
-impl EntryLayout {
+impl TypedEntry {
     pub fn new(entry: &UntypedEntry, inferred: InferredKind) -> Result<Self> {
         let stored = inferred.kind.stored();
         // Groot leaves a port empty to say that it is not connected.

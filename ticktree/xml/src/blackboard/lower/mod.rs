@@ -26,7 +26,7 @@ mod task;
 use std::collections::BTreeSet;
 
 use self::emit::StepEmitter;
-pub(crate) use self::layout::{EntryLayout, OPEN_TEXT_BYTES};
+pub(crate) use self::layout::{OPEN_TEXT_BYTES, TypedEntry};
 use crate::Result;
 use crate::blackboard::step::TypedScript;
 use crate::blackboard::untyped::UntypedProgram;
@@ -34,7 +34,7 @@ use crate::blackboard::untyped::UntypedProgram;
 /// Lowers every task, and widens `layouts` until they hold all that is written to them.
 pub(crate) fn lower(
     untyped: &UntypedProgram,
-    layouts: &mut [EntryLayout],
+    layouts: &mut [TypedEntry],
 ) -> Result<Vec<TypedScript>> {
     let mut scripts = Vec::with_capacity(untyped.tasks.len());
     let mut users = vec![BTreeSet::new(); layouts.len()];
