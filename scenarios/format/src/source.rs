@@ -20,9 +20,9 @@ const MAX_MESSAGE_CHARS: usize = 400;
 
 /// The text of a TOML file.
 #[derive(Clone, Debug)]
-pub struct Source(Arc<diagnostic::SourceFile>);
+pub struct TomlFile(Arc<diagnostic::SourceFile>);
 
-impl Source {
+impl TomlFile {
     /// Text that stands for the file at `path`.
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         Self(diagnostic::SourceFile::new(path, text.into()))

@@ -6,9 +6,10 @@ use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tickbench_model::Value;
 use ticktree::{Millis, Status};
 
-use crate::{Answers, FaultWord, Located, Problem, Source, StatusWord};
+use crate::{Answers, Diagnostic, FaultWord, Located, StatusWord, TomlFile};
 
 /// The most ticks that one scenario may take.
 pub const MAX_TICKS: u32 = 100_000;
@@ -16,7 +17,7 @@ const DEFAULT_MAX_TICKS: u32 = 100;
 
 /// A checked step.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct ScenarioStep {
     /// Where its `do` key is.
     pub span: Range<usize>,
     /// What changes first.
@@ -83,20 +84,6 @@ impl fmt::Display for Action {
             Self::Set => write!(f, "set"),
         }
     }
-}
-
-/// The value of a blackboard entry or of a field of the context.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected true, false, a number or a string")]
-pub enum Value {
-    /// `true` or `false`.
-    Bool(bool),
-    /// A whole number.
-    Int(i64),
-    /// A real number.
-    Real(f64),
-    /// A string.
-    Text(String),
 }
 
 /// New answers and values, by name.
@@ -204,7 +191,7 @@ pub(crate) struct WrittenStep {
 }
 
 impl WrittenStep {
-    pub(crate) fn check(self, source: &Source) -> Result<Step, Problem> {
+    pub(crate) fn check(self, source: &TomlFile) -> Result<ScenarioStep, Diagnostic> {
         self.refuse_stray_keys(source)?;
         let count = |written: &Option<Located<u32>>, default| match written {
             Some(count) if !(1..=MAX_TICKS).contains(&**count) => {
@@ -238,7 +225,7 @@ impl WrittenStep {
                 source.problem(self.verb.span(), "`advance` needs a time", "add `ms = 100`")
             })?)?),
         };
-        Ok(Step {
+        Ok(ScenarioStep {
             span: self.verb.span(),
             changes: Changes {
                 leaves: self.leaves,
@@ -251,7 +238,7 @@ impl WrittenStep {
     }
 
     /// A key that the step would ignore is most likely a mistake.
-    fn refuse_stray_keys(&self, source: &Source) -> Result<(), Problem> {
+    fn refuse_stray_keys(&self, source: &TomlFile) -> Result<(), Diagnostic> {
         use Verb::{Advance, Tick, TickUntil};
         let span = |key: &Option<Located<u32>>| key.as_ref().map(Located::span);
         let status = self.status.as_ref().map(Located::span);

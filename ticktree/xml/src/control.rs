@@ -17,27 +17,27 @@ pub struct CustomControl {
     /// Its attributes.
     pub ports: Vec<Port>,
     /// Whether we have it.
-    pub supply: Supply,
+    pub supply: ControlOrigin,
 }
 
 /// Whether we have a [`CustomControl`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Supply {
+pub enum ControlOrigin {
     /// It is in `ticktree::nav2`.
-    Shipped(Shipped),
+    Shipped(Nav2Control),
     /// The firmware must supply it.
     Missing,
 }
 
 /// A node of `ticktree::nav2` with the settings that the file gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Shipped {
+pub struct Nav2Control {
     value: Nav2,
     pub(crate) kind: &'static NodeKind,
     arguments: String,
 }
 
-impl Shipped {
+impl Nav2Control {
     /// Its size and alignment, which are the same on a host and on a chip.
     pub(crate) fn layout(&self) -> std::alloc::Layout {
         use std::alloc::Layout;

@@ -8,7 +8,7 @@ use ticktree_core::{Hooks, LeafId, Node, NodeId};
 
 use crate::outcomes::NodeBehaviour;
 use crate::warnings::Warnings;
-use crate::{CustomControl, Diagnostic, Span, Supply};
+use crate::{ControlOrigin, CustomControl, Diagnostic, Span};
 
 /// A valid tree: every node has the children and settings that its kind needs.
 #[derive(Clone)]
@@ -124,7 +124,7 @@ impl Definition {
         let missing = self
             .controls
             .iter()
-            .filter(|control| control.supply == Supply::Missing);
+            .filter(|control| control.supply == ControlOrigin::Missing);
         missing
             .filter(|control| seen.insert(&control.name))
             .collect()

@@ -1,6 +1,6 @@
 //! What a tree from a file says about itself in the firmware's file.
 
-use crate::blackboard::Outside;
+use crate::blackboard::BlackboardOptions;
 use serde::{Deserialize, Serialize};
 use ticktree_codegen::{EntryInfo, NodeCategory, NodeInfo, ScriptInfo};
 use ticktree_core::ScriptId;
@@ -22,7 +22,7 @@ pub struct TreeSource {
     /// [`Definition::to_xml`]: its nodes, leaves and ports, whatever the file's layout.
     pub xml: String,
     /// The types, first values and constants that the build script gave.
-    pub outside: Outside,
+    pub outside: BlackboardOptions,
     /// The nodes that stood in for the user's own, as `--as` takes them.
     pub substitutions: Vec<String>,
     /// The build's warnings, a line each.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use ticktree_core::node_table::NodeForm;
 
-use crate::blackboard::{Outside, ProgramBuilder};
+use crate::blackboard::{BlackboardOptions, ProgramBuilder};
 use ticktree_core::{ControlId, Hooks, LeafId, Node, NodeId};
 
 use crate::normalise::UserNode;
@@ -13,7 +13,9 @@ use crate::parsed::{AUTOREMAP, CONDITIONS, HOOKS, NodeRole, ParsedNode, SHARED_B
 use crate::scripting::builtin_node;
 use crate::subtrees::ResolvedTree;
 use crate::text::value_of;
-use crate::{BoundLeaf, CustomControl, LeafKind, Port, Result, Shipped, Supply, TreeNode};
+use crate::{
+    BoundLeaf, ControlOrigin, CustomControl, LeafKind, Nav2Control, Port, Result, TreeNode,
+};
 
 /// A tree whose structure has not been checked, and whose scripts have not been compiled.
 #[derive(Default)]
@@ -29,7 +31,7 @@ pub(crate) struct ExpandedTree<'a> {
 pub(crate) fn expand<'a>(
     resolved: &'a ResolvedTree,
     user_nodes: &'a HashMap<String, UserNode>,
-    outside: &Outside,
+    outside: &BlackboardOptions,
 ) -> Result<ExpandedTree<'a>> {
     let mut expander = Expander {
         tree: ExpandedTree {
@@ -135,7 +137,7 @@ impl<'a> Expander<'a> {
         let supply = match parsed.role {
             NodeRole::SubTree => return Ok(Node::SubTree),
             NodeRole::Leaf => return self.leaf(parsed),
-            NodeRole::Custom => Supply::Missing,
+            NodeRole::Custom => ControlOrigin::Missing,
             NodeRole::Ours(kind) => {
                 if let Some(node) = builtin_node(kind, parsed, &mut self.tree.scripts)? {
                     return Ok(node);
@@ -144,11 +146,11 @@ impl<'a> Expander<'a> {
                     .attributes
                     .first()
                     .map_or(&parsed.type_name, |only| &only.value);
-                let shipped = Shipped::read(kind, setting)?;
+                let shipped = Nav2Control::read(kind, setting)?;
                 if let NodeForm::Nav2(arity) = kind.form {
                     parsed.check_child_count(arity)?;
                 }
-                Supply::Shipped(shipped)
+                ControlOrigin::Shipped(shipped)
             }
         };
         let control = CustomControl {

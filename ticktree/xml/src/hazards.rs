@@ -5,7 +5,7 @@ use ticktree_core::{Hooks, Node, NodeId, Number};
 
 use crate::diagnostic::quoted;
 use crate::outcomes::{FAILURE, NodeBehaviour, RUNNING, SKIPPED, SUCCESS, count, threshold};
-use crate::{Definition, Diagnostic, Supply, TreeNode};
+use crate::{ControlOrigin, Definition, Diagnostic, TreeNode};
 
 /// More rounds than this in one tick are worth a warning. Nav2's own trees make 14.
 const MANY_ROUNDS: u64 = 100;
@@ -190,7 +190,7 @@ fn retries(tree: &Definition, node: &TreeNode) -> Option<u32> {
         return None;
     };
     match &tree.controls()[control.index()].supply {
-        Supply::Shipped(shipped) if let Nav2::RecoveryNode(node) = shipped.value() => {
+        ControlOrigin::Shipped(shipped) if let Nav2::RecoveryNode(node) = shipped.value() => {
             Some(node.number_of_retries)
         }
         _ => None,

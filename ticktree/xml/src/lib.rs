@@ -30,7 +30,7 @@
 //! | [`blackboard`] | Gives the entries their types, and compiles the scripts |
 //! | `outcomes`, `hazards` | Warns of what is legal but rarely meant, such as a branch that can never run |
 //!
-//! The result is a [`Definition`]. [`generate`] turns it into Rust, and `sketch` back into XML.
+//! The result is a [`Definition`]. [`generate`] turns it into Rust, and `xml_tree` back into XML.
 //!
 //! The names and settings of the built-in nodes are not here but in `ticktree_core::node_table`.
 
@@ -59,8 +59,8 @@ mod palette;
 mod parsed;
 mod scripting;
 mod setting;
-mod sketch;
 mod warnings;
+mod xml_tree;
 
 mod subtrees;
 mod text;
@@ -68,14 +68,14 @@ mod validate;
 mod version3;
 
 pub use blackboard::Port;
-pub use control::{CustomControl, Shipped, Supply};
+pub use control::{ControlOrigin, CustomControl, Nav2Control};
 pub use definition::{BoundLeaf, Definition, LeafKind, TreeNode};
 pub use description::{Description, TreeSource};
 pub use diagnostic::{Diagnostic, Severity, Span, printable};
 pub use options::{Options, Substitution};
 pub use palette::tree_nodes_model;
-pub use sketch::Sketch;
 pub use ticktree_codegen::{NodeCategory, NodeInfo};
+pub use xml_tree::XmlTree;
 
 /// A value, or why a tree does not load.
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use ticktree_core::node_table::NodeKind;
 
-use crate::blackboard::Outside;
+use crate::blackboard::BlackboardOptions;
 
 use crate::builtin;
 use crate::diagnostic::{nearest, quoted};
@@ -21,7 +21,7 @@ pub struct Options {
     /// The folder of each ROS package that an `<include ros_pkg="…">` names.
     pub packages: BTreeMap<String, PathBuf>,
     /// What the tree is compiled for, and the entries and constants that it is given.
-    pub outside: Outside,
+    pub outside: BlackboardOptions,
 }
 
 impl Options {

@@ -9,7 +9,7 @@ use ticktree_core::node_table::NodeForm;
 use crate::blackboard::{Binding, Direction};
 use crate::declaration::{ModelCategory, PORT_TAGS};
 use crate::text::start_tag;
-use crate::{Definition, Port, Supply};
+use crate::{ControlOrigin, Definition, Port};
 
 impl Definition {
     /// A file that declares the user's leaves and control nodes. Groot imports it as its palette.
@@ -63,10 +63,10 @@ fn collect<'a>(tree: &'a Definition, nodes: &mut NodesByName<'a>) {
     }
     for control in tree.controls() {
         let is_decorator = match &control.supply {
-            Supply::Shipped(shipped) => {
+            ControlOrigin::Shipped(shipped) => {
                 matches!(shipped.kind.form, NodeForm::Nav2(arity) if arity.max == 1)
             }
-            Supply::Missing => tree.node(control.node).children.len() == 1,
+            ControlOrigin::Missing => tree.node(control.node).children.len() == 1,
         };
         let category = if is_decorator {
             ModelCategory::Decorator

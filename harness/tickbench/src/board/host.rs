@@ -7,25 +7,25 @@ use std::time::{Duration, Instant};
 use tickbench_agent::host::{self, HostAgent};
 use tickbench_rig::{Connection, CoreState, Loaded, Progress, Registers, Result};
 
-use super::{Firmware, Trouble};
+use super::{AttemptError, BoardFirmware};
 
 /// A running agent. A fresh one takes the place of a reset.
-pub struct Host {
+pub struct HostConnection {
     agent: HostAgent,
     received: VecDeque<u8>,
     has_ended: bool,
     opened: Instant,
 }
 
-impl Host {
-    pub fn start(firmware: &Firmware) -> Result<Self, Trouble> {
+impl HostConnection {
+    pub fn start(firmware: &BoardFirmware) -> Result<Self, AttemptError> {
         let agent = match firmware.image() {
             Some(image) => HostAgent::start(image.path()),
             None => host::spawn(|| &[]),
         };
         Ok(Self {
             agent: agent
-                .map_err(|error| Trouble::Rig(format!("cannot start the agent: {error}")))?,
+                .map_err(|error| AttemptError::Rig(format!("cannot start the agent: {error}")))?,
             received: VecDeque::new(),
             has_ended: false,
             opened: Instant::now(),
@@ -33,7 +33,7 @@ impl Host {
     }
 }
 
-impl Connection for Host {
+impl Connection for HostConnection {
     fn load(&mut self, _: &[u8], _: Progress<'_>) -> Result<Loaded> {
         Ok(Loaded::AlreadyThere)
     }

@@ -25,20 +25,20 @@ Exit codes:
 #[command(name = "tickbench", version, after_help = AFTER_HELP)]
 pub struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 macro_rules! commands {
     ($($variant:ident => $module:ident,)*) => {
         #[derive(Subcommand)]
-        enum Command {
+        enum CliCommand {
             $($variant(Box<$module::Args>),)*
         }
 
         impl Cli {
             pub fn run(self) -> Result<Exit, Error> {
                 match self.command {
-                    $(Command::$variant(args) => $module::run(*args),)*
+                    $(CliCommand::$variant(args) => $module::run(*args),)*
                 }
             }
         }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use tickbench_scenario::Source;
+use tickbench_scenario::TomlFile;
 use toml::{Table, Value};
 
 /// A scenario has one of these at its top, to say what it runs.
@@ -15,7 +15,7 @@ const COMMON_KEYS: [&str; 6] = ["format", "name", "description", "engine", "cont
 
 /// How much a file is like a scenario.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Likeness {
+pub enum ScenarioLikeness {
     /// It names what to run, or has steps as only a scenario writes them.
     Scenario,
     /// It may be a scenario that is misspelt or damaged.
@@ -26,9 +26,9 @@ pub enum Likeness {
     Other,
 }
 
-impl Likeness {
+impl ScenarioLikeness {
     pub fn of(path: &Path) -> Self {
-        match Source::read(path).ok().and_then(|source| source.table()) {
+        match TomlFile::read(path).ok().and_then(|source| source.table()) {
             Some(table) => Self::of_table(&table),
             None => {
                 let bytes = fs::read(path).unwrap_or_default();

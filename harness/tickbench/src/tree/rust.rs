@@ -2,42 +2,36 @@
 
 use std::fmt::Write;
 
-use ticktree_xml::generate::{self, Forms, Generated, LeafMethod};
+use ticktree::table::Word;
+use ticktree_xml::generate::LeafMethod;
 
-use super::Tree;
-use crate::{Error, Exit, OrExit};
+use super::LoadedTree;
+use crate::Error;
 
 /// Generated code. No text of the user's appears in it but through the generator.
-pub struct Rust {
+pub struct ImageSource {
     /// A module that holds the tree's type.
     pub items: String,
     /// The expression that registers it with the agent.
     pub subject: String,
 }
 
-impl Tree {
-    /// What `generate::build` writes for it. A tree that a build would refuse has no compiled form.
-    pub fn generated(&self) -> Result<&Generated, Error> {
-        let generate = || generate::for_firmware(&self.definition, "Tree", Forms::Compiled, None);
-        let generated = self.generated.get_or_init(generate).as_ref();
-        generated.map_err(Clone::clone).or_exit(Exit::BadInput)
-    }
-
+impl LoadedTree {
     /// With leaves that answer from scripts and report their calls.
-    pub fn rust_with_stand_ins(&self) -> Result<Rust, Error> {
+    pub fn rust_with_stand_ins(&self) -> Result<ImageSource, Error> {
         let name = self.program_id();
         let tree = self.with_leaves("tickbench_agent::StandIns", |verb, id| {
             format!("tickbench_agent::StandIns::{verb}(self, {id})")
         })?;
         let build = format!("|| ({name}_traced::Tree::new(), tickbench_agent::StandIns)");
-        Ok(Rust {
+        Ok(ImageSource {
             items: format!("mod {name}_traced {{\n{tree}}}\n"),
             subject: format!("tickbench_agent::tree({name:?}, \"compiled\", {build})"),
         })
     }
 
     /// With the benchmark leaves: one function for each, as real leaves would be.
-    pub fn rust_on_tape(&self) -> Result<Rust, Error> {
+    pub fn rust_on_tape(&self) -> Result<ImageSource, Error> {
         let name = self.program_id();
         let mut leaves = String::new();
         for method in &self.generated()?.methods {
@@ -50,7 +44,7 @@ impl Tree {
         let tree = self.with_leaves("tickbench_agent::leaves::Tape", |verb, id| {
             format!("self::leaves::{verb}_{id}(self)")
         })?;
-        Ok(Rust {
+        Ok(ImageSource {
             items: format!(
                 "mod {name}_counted {{\nmod leaves {{ tickbench_agent::leaves! {{\n{leaves}}} }}\n{tree}}}\n"
             ),
@@ -61,15 +55,13 @@ impl Tree {
     }
 
     /// Its table in flash, with the benchmark leaves: one of each kind, as a table that is sent has.
-    pub fn rust_for_table(&self) -> Rust {
+    pub fn rust_for_table(&self) -> ImageSource {
         let name = self.program_id();
-        let table = super::upload::table_on_tape(&self.definition);
-        let words = table.iter().map(|word| word.to_bits());
-        let words: String = words
-            .map(|bits| format!("Word::from_bits({bits:?}),\n"))
-            .collect();
-        let cells = self.definition.graph().summary.cells;
-        Rust {
+        let table = self.upload().on_tape();
+        let spell = |word: &Word| format!("Word::from_bits({:?}),\n", word.to_bits());
+        let words: String = table.iter().map(spell).collect();
+        let cells = self.definition().graph().summary.cells;
+        ImageSource {
             items: format!(
                 "mod {name}_table {{
 use ticktree::table::{{Leaf, Leaves, StaticTable, Word}};
@@ -81,7 +73,7 @@ pub static TABLE: StaticTable<tickbench_agent::leaves::Tape, 2, {cells}> = Stati
             ),
             subject: format!(
                 "tickbench_agent::tree_on_tape({name:?}, \"table\", || {name}_table::TABLE.start()).table_bytes({})",
-                size_of_val(&table[..])
+                size_of_val(table)
             ),
         }
     }

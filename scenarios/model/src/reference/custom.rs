@@ -4,20 +4,20 @@ use ticktree::Status::{Failure, Idle, Running, Skipped};
 use ticktree::table::Bindings;
 use ticktree::{Children, Control, ControlId, Instant, Millis, Node, NodeId, Status};
 
-use super::State;
-use super::walk::{Walk, is_finished};
-use crate::Shape;
+use super::state::ModelState;
+use super::walk::{ModelWalk, is_finished};
+use crate::ModelTree;
 
-impl<C, B: Bindings<C>> Walk<'_, C, B> {
+impl<C, B: Bindings<C>> ModelWalk<'_, C, B> {
     pub fn custom(&mut self, id: NodeId, which: ControlId) -> Status {
         let Some(mut control) = self.bindings.control(which).cloned() else {
             return Failure;
         };
         let was_idle = self.memory(id).state == Idle;
-        let mut children = Family {
+        let mut children = CustomChildren {
             was_idle,
             ids: self.children(id),
-            shape: self.shape,
+            tree: self.tree,
             bindings: self.bindings,
             state: self.state,
             now: self.now,
@@ -45,19 +45,19 @@ impl<C, B: Bindings<C>> Walk<'_, C, B> {
 }
 
 /// A walk without its context, which the control holds while it ticks.
-struct Family<'w, B> {
+struct CustomChildren<'w, B> {
     was_idle: bool,
     ids: &'w [NodeId],
-    shape: &'w Shape,
+    tree: &'w ModelTree,
     bindings: &'w mut B,
-    state: &'w mut State,
+    state: &'w mut ModelState,
     now: Instant,
 }
 
-impl<B> Family<'_, B> {
-    fn walk<'w, C>(&'w mut self, context: &'w mut C) -> Walk<'w, C, B> {
-        Walk {
-            shape: self.shape,
+impl<B> CustomChildren<'_, B> {
+    fn walk<'w, C>(&'w mut self, context: &'w mut C) -> ModelWalk<'w, C, B> {
+        ModelWalk {
+            tree: self.tree,
             bindings: self.bindings,
             state: self.state,
             context,
@@ -66,7 +66,7 @@ impl<B> Family<'_, B> {
     }
 }
 
-impl<C, B: Bindings<C>> Children<C> for Family<'_, B> {
+impl<C, B: Bindings<C>> Children<C> for CustomChildren<'_, B> {
     fn count(&self) -> usize {
         self.ids.len()
     }
@@ -78,7 +78,7 @@ impl<C, B: Bindings<C>> Children<C> for Family<'_, B> {
         let mut walk = self.walk(context);
         // A custom child is left to see for itself that it has finished.
         if is_finished(walk.memory(child).state)
-            && !matches!(walk.shape[child].node, Node::Custom(_))
+            && !matches!(walk.tree[child].node, Node::Custom(_))
         {
             walk.reset(child);
         }

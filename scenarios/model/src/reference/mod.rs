@@ -1,116 +1,56 @@
 //! The reference model: the second statement of every node's rule.
 //!
-//! It is naive on purpose. It walks the tree by recursion and stores one state for each node, as
-//! BehaviorTree.CPP does, and shares no logic with the engine that it is compared with.
+//! The engine turns a tree into a graph of jumps, and keeps only the state that this tree needs. That
+//! is fast, and easy to get wrong. The model is naive on purpose and shares no logic with it, so when
+//! the two agree on thousands of random trees, both are very likely right.
+//!
+//! It works as BehaviorTree.CPP does. Every node has a `NodeMemory`, and a tick is a recursive walk
+//! from the root. `ModelWalk::tick` does what all nodes share: it checks the pre-conditions, applies
+//! the node's own rule, runs the post-conditions and stores the status. The rules are in `leaves`,
+//! `controls`, `parallels`, `decorators` and `custom`, and are written with four helpers:
+//!
+//! | Helper | Does |
+//! |---|---|
+//! | `enter` | Marks the node as running |
+//! | `reset` | Makes a child idle, and halts it first if it is running |
+//! | `end_run` | Resets the children, and clears the node's position, counters and timer |
+//! | `finish` | Ends the run and gives a status |
+//!
+//! Unlike the engine, the model can say which nodes a tick visited, and can be stopped in mid-tick.
+//! The worst-tick search and the dump of a failed scenario rely on that.
 
 mod controls;
 mod custom;
 mod decorators;
 mod leaves;
 mod parallels;
+mod state;
 mod walk;
 
 use ticktree::table::Bindings;
 use ticktree::{Inspect, Instant, Millis, NodeId, Status, Tree};
 
-use crate::Shape;
-use walk::Walk;
+use crate::ModelTree;
+use state::{ModelState, NodeMemory, NodeTimer};
+use walk::ModelWalk;
+
+pub use state::Visit;
 
 /// A tree run by the reference model, on the same [`Bindings`] that a table takes.
 #[derive(Clone, Debug)]
 pub struct Model<'a, B> {
-    shape: &'a Shape,
+    tree: &'a ModelTree,
     bindings: B,
-    state: State,
-}
-
-#[derive(Clone, Debug)]
-struct State {
-    memory: Vec<Memory>,
-    status: Status,
-    wake: Option<Millis>,
-    visits: Vec<Visit>,
-    most_visits: usize,
-}
-
-/// One tick of one node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Visit {
-    /// The node.
-    pub node: NodeId,
-    /// Its answer.
-    pub status: Status,
-}
-
-/// What one node keeps between ticks. Each kind uses only a few of the fields.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Memory {
-    /// Never `Skipped`: most nodes that answer so stay `Running`, until their parent resets them.
-    state: Status,
-    /// Whether its last answer really was `Running`.
-    answered_running: bool,
-    /// The child to resume at.
-    position: usize,
-    /// Children skipped in this run.
-    skips: usize,
-    /// Rounds done in this run.
-    rounds: i64,
-    /// How it finished, for a parent that ticks only unfinished children.
-    tallied: Option<Status>,
-    /// The result that a `RunOnce` keeps.
-    kept: Option<Status>,
-    /// Whether a `Precondition` has passed its test and its child has not finished since.
-    admitted: bool,
-    timer: Timer,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Timer {
-    #[default]
-    Off,
-    Until(Instant),
-    Over,
-}
-
-impl Timer {
-    /// The time to the deadline, if there is one that still lies ahead.
-    #[inline]
-    fn left(self, now: Instant) -> Option<Millis> {
-        let Self::Until(deadline) = self else {
-            return None;
-        };
-        // Deadlines lie within 2³¹ ms of the clock, which may have wrapped in between.
-        let left = deadline.0.wrapping_sub(now.0);
-        (1..=1 << 31).contains(&left).then_some(Millis(left))
-    }
-}
-
-/// A script had no value to give.
-struct Fault;
-
-impl State {
-    fn new(shape: &Shape) -> Self {
-        Self {
-            memory: vec![Memory::default(); shape.places().len()],
-            status: Status::Idle,
-            wake: None,
-            visits: Vec::new(),
-            most_visits: usize::MAX,
-        }
-    }
-
-    fn wake_after(&mut self, time: Millis) {
-        self.wake = Some(self.wake.map_or(time, |other| other.min(time)));
-    }
+    state: ModelState,
 }
 
 impl<'a, B> Model<'a, B> {
     /// A tree that was never ticked. The shape must be one that the engine's builder accepts.
-    pub fn new(shape: &'a Shape, bindings: B) -> Self {
+    pub fn new(tree: &'a ModelTree, bindings: B) -> Self {
         Self {
-            shape,
+            tree,
             bindings,
-            state: State::new(shape),
+            state: ModelState::new(tree),
         }
     }
 
@@ -137,9 +77,9 @@ impl<'a, B> Model<'a, B> {
         let code = |status: Option<Status>| status.unwrap_or_default() as u64;
         let progress = self.state.memory.iter().map(move |memory| {
             let timer = match memory.timer {
-                Timer::Off => 0,
-                Timer::Until(_) => 1,
-                Timer::Over => 2,
+                NodeTimer::Off => 0,
+                NodeTimer::Until(_) => 1,
+                NodeTimer::Over => 2,
             };
             let flags = [
                 code(Some(memory.state)),
@@ -157,7 +97,7 @@ impl<'a, B> Model<'a, B> {
                 .into_iter()
                 .fold(flags, |all, count| all << 16 | count)
         });
-        self.shape
+        self.tree
             .ids()
             .zip(progress)
             .filter(|&(_, progress)| progress != 0)
@@ -173,7 +113,7 @@ impl<'a, B> Model<'a, B> {
 
     /// Each timer whose deadline lies ahead of `now`, with the time that it has left.
     pub fn deadlines(&self, now: Instant) -> impl Iterator<Item = (NodeId, Millis)> {
-        let timers = self.shape.ids().zip(&self.state.memory);
+        let timers = self.tree.ids().zip(&self.state.memory);
         timers.filter_map(move |(id, memory)| Some((id, memory.timer.left(now)?)))
     }
 
@@ -187,11 +127,11 @@ impl<'a, B> Model<'a, B> {
         &mut self.bindings
     }
 
-    fn walk<'w, C>(&'w mut self, context: &'w mut C, now: Instant) -> Walk<'w, C, B> {
+    fn walk<'w, C>(&'w mut self, context: &'w mut C, now: Instant) -> ModelWalk<'w, C, B> {
         self.state.wake = None;
         self.state.visits.clear();
-        Walk {
-            shape: self.shape,
+        ModelWalk {
+            tree: self.tree,
             bindings: &mut self.bindings,
             state: &mut self.state,
             context,
@@ -202,9 +142,9 @@ impl<'a, B> Model<'a, B> {
 
 impl<C, B: Bindings<C>> Tree<C> for Model<'_, B> {
     fn tick(&mut self, context: &mut C, now: Instant) -> Status {
-        let status = self.walk(context, now).tick(Shape::ROOT);
+        let status = self.walk(context, now).tick(ModelTree::ROOT);
         if matches!(status, Status::Success | Status::Failure) {
-            self.state.memory[Shape::ROOT.index()].state = Status::Idle;
+            self.state.memory[ModelTree::ROOT.index()].state = Status::Idle;
         }
         self.state.status = status;
         status
@@ -212,8 +152,8 @@ impl<C, B: Bindings<C>> Tree<C> for Model<'_, B> {
 
     fn halt(&mut self, context: &mut C, now: Instant) {
         let mut walk = self.walk(context, now);
-        walk.halt(Shape::ROOT);
-        for id in walk.shape.ids() {
+        walk.halt(ModelTree::ROOT);
+        for id in walk.tree.ids() {
             walk.halt(id);
         }
         self.state.status = Status::Idle;
@@ -221,7 +161,7 @@ impl<C, B: Bindings<C>> Tree<C> for Model<'_, B> {
 
     fn reset(&mut self, context: &mut C, now: Instant) {
         self.halt(context, now);
-        self.state.memory.fill(Memory::default());
+        self.state.memory.fill(NodeMemory::default());
         self.bindings.reset();
     }
 }

@@ -4,19 +4,19 @@ use ticktree::Status::{Failure, Idle, Running, Skipped, Success};
 use ticktree::table::Bindings;
 use ticktree::{Instant, Millis, Node, NodeId, Number, ScriptId, Status};
 
-use super::{Fault, Memory, State, Timer, Visit};
-use crate::Shape;
+use super::state::{ModelState, NoValue, NodeMemory, NodeTimer, Visit};
+use crate::ModelTree;
 
 /// One tick or halt of a whole tree.
-pub(super) struct Walk<'w, C, B> {
-    pub shape: &'w Shape,
+pub(super) struct ModelWalk<'w, C, B> {
+    pub tree: &'w ModelTree,
     pub bindings: &'w mut B,
-    pub state: &'w mut State,
+    pub state: &'w mut ModelState,
     pub context: &'w mut C,
     pub now: Instant,
 }
 
-impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
+impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
     pub fn tick(&mut self, id: NodeId) -> Status {
         let visit = self.state.visits.len();
         if visit >= self.state.most_visits {
@@ -29,10 +29,10 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
         });
         let status = match self.pre_conditions(id) {
             Ok(Some(status)) => status,
-            Ok(None) => self.rule(id).unwrap_or_else(|Fault| self.fail(id)),
-            Err(Fault) => Failure,
+            Ok(None) => self.rule(id).unwrap_or_else(|NoValue| self.fail(id)),
+            Err(NoValue) => Failure,
         };
-        let hooks = self.shape[id].hooks;
+        let hooks = self.tree[id].hooks;
         match status {
             Success => self.run_all([hooks.on_success, hooks.post]),
             Failure => self.run_all([hooks.on_failure, hooks.post]),
@@ -48,8 +48,8 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
     }
 
     /// The answer that replaces the tick, if any.
-    fn pre_conditions(&mut self, id: NodeId) -> Result<Option<Status>, Fault> {
-        let hooks = self.shape[id].hooks;
+    fn pre_conditions(&mut self, id: NodeId) -> Result<Option<Status>, NoValue> {
+        let hooks = self.tree[id].hooks;
         let state = self.memory(id).state;
         if state == Idle {
             for (hook, status) in [
@@ -76,15 +76,15 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
 
     /// Ends a node whose own script faulted.
     fn fail(&mut self, id: NodeId) -> Status {
-        match self.shape[id].node {
+        match self.tree[id].node {
             // These run a script only while their child is not running.
             Node::Precondition { .. } | Node::WhenUpdated { .. } | Node::Loop { .. } => Failure,
             _ => self.finish(id, Failure),
         }
     }
 
-    fn rule(&mut self, id: NodeId) -> Result<Status, Fault> {
-        Ok(match self.shape[id].node {
+    fn rule(&mut self, id: NodeId) -> Result<Status, NoValue> {
+        Ok(match self.tree[id].node {
             Node::Action(leaf) => self.action(id, leaf),
             Node::Condition(leaf) => verdict(self.bindings.condition(leaf, self.context)),
             Node::AlwaysSuccess => Success,
@@ -154,7 +154,7 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
 
     pub fn halt(&mut self, id: NodeId) {
         let was_running = self.memory(id).state == Running;
-        match self.shape[id].node {
+        match self.tree[id].node {
             Node::Action(leaf) if was_running => self.bindings.halt(leaf, self.context),
             Node::TryCatch {
                 catch_on_halt: true,
@@ -164,12 +164,12 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
         self.end_run(id);
         self.memory(id).state = Idle;
         self.memory(id).answered_running = false;
-        if let Node::Custom(control) = self.shape[id].node
+        if let Node::Custom(control) = self.tree[id].node
             && was_running
         {
             self.halt_custom(control);
         }
-        self.run_all([self.shape[id].hooks.on_halted]);
+        self.run_all([self.tree[id].hooks.on_halted]);
     }
 
     /// Resets the children, and clears the position, the counters and the timer.
@@ -178,14 +178,14 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
         for &child in self.children(id) {
             self.memory(child).tallied = None;
         }
-        let keeps_position = self.shape[id].node == Node::SequenceWithMemory;
+        let keeps_position = self.tree[id].node == Node::SequenceWithMemory;
         let memory = self.memory(id);
         if !keeps_position {
             memory.position = 0;
         }
         memory.skips = 0;
         memory.rounds = 0;
-        memory.timer = Timer::Off;
+        memory.timer = NodeTimer::Off;
     }
 
     pub fn finish(&mut self, id: NodeId, status: Status) -> Status {
@@ -198,12 +198,12 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
         self.memory(id).state = Running;
     }
 
-    pub fn memory(&mut self, id: NodeId) -> &mut Memory {
+    pub fn memory(&mut self, id: NodeId) -> &mut NodeMemory {
         &mut self.state.memory[usize::from(id.0)]
     }
 
     pub fn children(&self, id: NodeId) -> &'w [NodeId] {
-        &self.shape[id].children
+        &self.tree[id].children
     }
 
     pub fn yield_now(&mut self) -> Status {
@@ -211,15 +211,15 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
         Running
     }
 
-    pub fn value(&mut self, script: ScriptId) -> Result<i32, Fault> {
-        self.bindings.script(script, self.context).ok_or(Fault)
+    pub fn value(&mut self, script: ScriptId) -> Result<i32, NoValue> {
+        self.bindings.script(script, self.context).ok_or(NoValue)
     }
 
-    pub fn test(&mut self, script: ScriptId) -> Result<bool, Fault> {
+    pub fn test(&mut self, script: ScriptId) -> Result<bool, NoValue> {
         Ok(self.value(script)? != 0)
     }
 
-    pub fn number(&mut self, number: Number) -> Result<i64, Fault> {
+    pub fn number(&mut self, number: Number) -> Result<i64, NoValue> {
         match number {
             Number::Fixed(value) => Ok(value.into()),
             Number::Script(script) => self.value(script).map(i64::from),
@@ -227,7 +227,7 @@ impl<'w, C, B: Bindings<C>> Walk<'w, C, B> {
     }
 
     /// A negative time counts as none.
-    pub fn time(&mut self, msec: Number) -> Result<Millis, Fault> {
+    pub fn time(&mut self, msec: Number) -> Result<Millis, NoValue> {
         Ok(Millis(self.number(msec)?.max(0) as u32))
     }
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use ticktree_xml::blackboard::{Program, Type};
-use ticktree_xml::{Definition, Options, Sketch};
+use ticktree_xml::{Definition, Options, XmlTree};
 
 /// The entries that are set from outside, with their types.
 pub const GIVEN: [(&str, Type); 6] = [
@@ -130,9 +130,9 @@ fn compile(scripts: &[Vec<Script>]) -> ticktree_xml::Result<Program> {
     }
     let node = |statements: &Vec<Script>| {
         let statements: Vec<_> = statements.iter().map(Script::to_string).collect();
-        Sketch::element("ScriptCondition", []).with("code", statements.join("; "))
+        XmlTree::element("ScriptCondition", []).with("code", statements.join("; "))
     };
-    let xml = Sketch::element("AnyOrder", scripts.iter().map(node)).to_xml();
+    let xml = XmlTree::element("AnyOrder", scripts.iter().map(node)).to_xml();
     Ok(Definition::parse(&xml, &options)?.blackboard().clone())
 }
 

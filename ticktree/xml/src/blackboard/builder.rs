@@ -13,7 +13,7 @@ use crate::blackboard::scope::{NameTarget, ScopeId, Scopes, entry_name};
 use crate::blackboard::syntax::ExprKind;
 use crate::blackboard::untyped::{LoopQueue, ScriptTask, UntypedEntry, UntypedProgram};
 use crate::blackboard::{
-    Binding, Constant, DeclaredPort, Direction, Outside, Port, PortType, Program, Purpose,
+    Binding, BlackboardOptions, Constant, DeclaredPort, Direction, Port, PortType, Program, Purpose,
 };
 use crate::diagnostic::{Diagnostic, quoted};
 use crate::text::{Attribute, LazySpan, SpannedText};
@@ -37,7 +37,7 @@ pub(crate) struct ProgramBuilder {
 
 impl ProgramBuilder {
     /// A blackboard that holds the entries given from outside.
-    pub fn new(outside: &Outside) -> Self {
+    pub fn new(outside: &BlackboardOptions) -> Self {
         let mut scopes = Scopes::default();
         let mut untyped = UntypedProgram::default();
         for ((name, given), id) in outside.entries.iter().zip(0..u16::MAX) {

@@ -12,13 +12,13 @@ use crate::Result;
 use crate::blackboard::step::{
     BranchTest, ScriptStep, StepOperand, StorageType, TypedScript, walk,
 };
-use crate::blackboard::{Constant, Entry};
+use crate::blackboard::{BlackboardEntry, Constant};
 use crate::diagnostic::Diagnostic;
 
 /// The most words of memory, and of constants, that an address reaches.
 const MAX_WORDS: usize = CONSTANT as usize;
 
-pub(crate) fn assemble(entries: &[Entry], scripts: &[TypedScript]) -> Result<Vec<u32>> {
+pub(crate) fn assemble(entries: &[BlackboardEntry], scripts: &[TypedScript]) -> Result<Vec<u32>> {
     let mut assembler = BytecodeAssembler::default();
     for entry in entries {
         let storage = entry.storage();
@@ -54,7 +54,7 @@ pub(crate) fn assemble(entries: &[Entry], scripts: &[TypedScript]) -> Result<Vec
 }
 
 /// The script that gives entries their starting values.
-fn start_script(entries: &[Entry]) -> TypedScript {
+fn start_script(entries: &[BlackboardEntry]) -> TypedScript {
     let mut steps = Vec::new();
     for entry in entries.iter().filter(|it| it.starts_set && !it.constant) {
         let to = StepOperand::Entry(entry.id);

@@ -9,7 +9,7 @@ use crate::blackboard::{Constant, PortType};
 
 /// One entry, after all remapping.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct BlackboardEntry {
     /// Its id, which is also its position in [`Program::entries`].
     pub id: EntryId,
     /// Its name in the scope that owns it. Empty if it is a node's own memory.
@@ -46,7 +46,7 @@ pub struct Entry {
     pub(crate) closed: bool,
 }
 
-impl Entry {
+impl BlackboardEntry {
     /// False, 0 or the empty text. An opaque entry takes `true`, which only says that it was written.
     pub fn default_input(&self) -> Constant {
         Constant::default_of(self.stored).unwrap_or(Constant::Bool(true))

@@ -12,7 +12,7 @@ use crate::blackboard::infer::infer;
 use crate::blackboard::lower::{TypedEntry, lower};
 use crate::blackboard::step::{ScriptStep, StepOperand, TypedScript, walk};
 use crate::blackboard::untyped::UntypedProgram;
-use crate::blackboard::{Constant, Entry, Purpose, bytecode, flow};
+use crate::blackboard::{BlackboardEntry, Constant, Purpose, bytecode, flow};
 use crate::diagnostic::Span;
 use crate::text::SpannedText;
 
@@ -22,7 +22,7 @@ pub type HostInterpreter = Interpreter<Arc<[u32]>, Vec<u32>>;
 /// The entries and scripts of one tree, ready for either form.
 #[derive(Clone, Debug)]
 pub struct Program {
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<BlackboardEntry>,
     pub(crate) scripts: Vec<TypedScript>,
     /// By `ScriptId`, the attribute that each script was made from.
     pub(crate) sources: Vec<SpannedText>,
@@ -64,7 +64,7 @@ impl Program {
                 let stored = layout.storage.stored;
                 let may_be_empty = !set[index] || entry.can_be_unset;
                 let observed = purpose == Purpose::Test && entry.root && stored != Type::Opaque;
-                Entry {
+                BlackboardEntry {
                     id: EntryId(index as u16),
                     name: entry.name.clone(),
                     root: entry.root,
@@ -107,17 +107,17 @@ impl Program {
     }
 
     /// Every entry, by [`EntryId`].
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[BlackboardEntry] {
         &self.entries
     }
 
     /// The root entry of this name, with or without `@`.
-    pub fn find(&self, name: &str) -> Option<&Entry> {
+    pub fn find(&self, name: &str) -> Option<&BlackboardEntry> {
         let name = name.strip_prefix('@').unwrap_or(name);
         self.entries.iter().find(|it| it.root && it.name == name)
     }
 
-    /// [`Entry::default_input`] for each input that starts with no value. A tree that has no
+    /// [`BlackboardEntry::default_input`] for each input that starts with no value. A tree that has no
     /// scenario is given these before its first tick, as an application would give it its own.
     pub fn default_inputs(&self) -> Vec<(EntryId, Constant)> {
         let unset = self.entries.iter().filter(|it| it.input && !it.starts_set);

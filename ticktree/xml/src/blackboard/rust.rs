@@ -13,7 +13,7 @@ use ticktree_core::script::{EntryId, Incident, Type, text};
 use crate::blackboard::step::{
     BranchTest, ScriptStep, StepOperand, StorageType, TypedScript, walk,
 };
-use crate::blackboard::{Constant, Entry, Program, symbols};
+use crate::blackboard::{BlackboardEntry, Constant, Program, symbols};
 
 /// The path of the script runtime in generated code.
 pub(crate) const RUNTIME: &str = "::ticktree::script";
@@ -73,7 +73,7 @@ pub(crate) fn literal(constant: &Constant) -> String {
 impl<'a> EntriesType<'a> {
     /// A struct in which opaque entries take no room.
     pub fn new(program: &'a Program, name: impl Into<String>) -> Self {
-        let storages = program.entries.iter().map(Entry::storage);
+        let storages = program.entries.iter().map(BlackboardEntry::storage);
         Self {
             program,
             symbols: symbols::find(program),
@@ -226,11 +226,11 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
         )
     }
 
-    fn entry(&self, entry: EntryId) -> &Entry {
+    fn entry(&self, entry: EntryId) -> &BlackboardEntry {
         &self.program.entries[entry.index()]
     }
 
-    fn fields(&self) -> impl Iterator<Item = (&Entry, &(String, StorageType))> {
+    fn fields(&self) -> impl Iterator<Item = (&BlackboardEntry, &(String, StorageType))> {
         let fields = self.program.entries.iter().zip(&self.fields);
         fields.filter_map(|(entry, field)| Some((entry, field.as_ref()?)))
     }
@@ -320,7 +320,9 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
             let _ = writeln!(set, "{id} => {{ {write} {note} }}");
         }
         let opaque = self.program.entries.iter();
-        for Entry { id, .. } in opaque.filter(|it| it.stored == Type::Opaque && !it.constant) {
+        for BlackboardEntry { id, .. } in
+            opaque.filter(|it| it.stored == Type::Opaque && !it.constant)
+        {
             let note = self.note_write("self", *id);
             let _ = writeln!(set, "{} => {{ value.to_written()?; {note} }}", id.0);
         }

@@ -3,7 +3,7 @@
 use ticktree_core::script::{EntryId, Type};
 
 use crate::Span;
-use crate::blackboard::outside::ExternalEntry;
+use crate::blackboard::options::ExternalEntry;
 use crate::blackboard::syntax::Expr;
 use crate::blackboard::{Binding, PortType};
 use crate::text::{LazySpan, SpannedText};

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use crate::blackboard::rust::{EntriesType, RUNTIME, literal};
-use crate::blackboard::{Constant, Entry, Port, Type, WriteTracking};
+use crate::blackboard::{BlackboardEntry, Constant, Port, Type, WriteTracking};
 use ticktree_codegen::LeafCode;
 
 use super::ENTRIES;
 use super::signatures::{
-    LeafParameter, LeafSignatures, ParameterType, PortArgument, given, plain_name,
+    LeafParameter, LeafSignatures, ParameterType, PortValue, given, plain_name,
 };
 use crate::diagnostic::{Diagnostic, quoted};
 use crate::{BoundLeaf, Definition, Result};
@@ -107,7 +107,7 @@ impl CallWriter<'_> {
         let _ = write!(self.before, "let mut {local}: {ty} = {value}; ");
     }
 
-    fn clone_of(&mut self, local: &str, entry: &Entry) {
+    fn clone_of(&mut self, local: &str, entry: &BlackboardEntry) {
         self.cloned.push(entry.id.index());
         let field = EntriesType::field(ENTRIES, entry.id);
         self.bind(
@@ -122,14 +122,14 @@ impl CallWriter<'_> {
         local: &str,
         kind: ParameterType,
         port: &Port,
-        given: PortArgument<'_>,
+        given: PortValue<'_>,
     ) -> Result<String> {
         let ty = self.signatures.stored_type(kind, "C");
         Ok(match (given, kind) {
-            (PortArgument::Literal(text), ParameterType::Plain(stored)) => {
+            (PortValue::Literal(text), ParameterType::Plain(stored)) => {
                 typed_literal(&text, stored, port)?
             }
-            (PortArgument::Literal(text), ParameterType::Own(_)) => {
+            (PortValue::Literal(text), ParameterType::Own(_)) => {
                 self.bind(
                     local,
                     &ty,
@@ -137,12 +137,12 @@ impl CallWriter<'_> {
                 );
                 format!("&{local}")
             }
-            (PortArgument::Entry(entry), ParameterType::Plain(stored)) if stored != Type::Text => {
+            (PortValue::Entry(entry), ParameterType::Plain(stored)) if stored != Type::Text => {
                 let field = EntriesType::field(ENTRIES, entry.id);
                 self.bind(local, &ty, &format!("::core::convert::From::from({field})"));
                 local.into()
             }
-            (PortArgument::Entry(entry), _) => {
+            (PortValue::Entry(entry), _) => {
                 let place = match self.lent.contains(&entry.id.index()) {
                     true => {
                         self.clone_of(local, entry);
@@ -162,17 +162,17 @@ impl CallWriter<'_> {
         &mut self,
         local: &str,
         kind: ParameterType,
-        given: Option<(&Port, PortArgument<'_>)>,
+        given: Option<(&Port, PortValue<'_>)>,
     ) -> Result<String> {
         let entry = match given {
-            Some((_, PortArgument::Entry(entry))) => entry,
+            Some((_, PortValue::Entry(entry))) => entry,
             // With no entry behind it, what the leaf writes is dropped.
             given => {
                 let value = match (given, kind) {
-                    (Some((port, PortArgument::Literal(text))), ParameterType::Plain(stored)) => {
+                    (Some((port, PortValue::Literal(text))), ParameterType::Plain(stored)) => {
                         self.kept_literal(&text, stored, port)?
                     }
-                    (Some((_, PortArgument::Literal(text))), _) => {
+                    (Some((_, PortValue::Literal(text))), _) => {
                         format!("::core::convert::From::from({text:?})")
                     }
                     _ => "::core::default::Default::default()".into(),

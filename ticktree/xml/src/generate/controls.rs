@@ -8,9 +8,9 @@ use crate::blackboard::{Port, Type};
 
 use super::calls::typed_literal;
 use super::names::{Identifiers, code, doc};
-use super::signatures::{PortArgument, plain_name, type_of_literals};
+use super::signatures::{PortValue, plain_name, type_of_literals};
 use crate::diagnostic::quoted;
-use crate::{CustomControl, Definition, Diagnostic, Result, Supply};
+use crate::{ControlOrigin, CustomControl, Definition, Diagnostic, Result};
 
 /// One use of a control node.
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub(super) struct ControlInstance {
 }
 
 fn shipped(control: &CustomControl) -> Option<ControlInstance> {
-    let Supply::Shipped(shipped) = &control.supply else {
+    let ControlOrigin::Shipped(shipped) = &control.supply else {
         return None;
     };
     Some(ControlInstance {
@@ -89,11 +89,9 @@ impl CustomControls {
     ) -> LiteralPorts<'a> {
         let mut settings = LiteralPorts::new();
         for port in &control.ports {
-            match PortArgument::of(port, definition.blackboard()) {
-                Some(PortArgument::Literal(text)) => {
-                    drop(settings.insert(&port.name, (port, text)))
-                }
-                Some(PortArgument::Entry(_)) => {
+            match PortValue::of(port, definition.blackboard()) {
+                Some(PortValue::Literal(text)) => drop(settings.insert(&port.name, (port, text))),
+                Some(PortValue::Entry(_)) => {
                     let name = quoted(&port.name);
                     let message =
                         format!("a control node gets no entries, so {name} is not passed");

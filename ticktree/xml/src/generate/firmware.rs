@@ -10,7 +10,7 @@ use ticktree_core::{LeafId, Node};
 use super::controls::CustomControls;
 use super::names::{Identifiers, code, doc};
 use super::signatures::{
-    LeafParameter, LeafSignature, LeafSignatures, ParameterType, PortArgument, given, plain_name,
+    LeafParameter, LeafSignature, LeafSignatures, ParameterType, PortValue, given, plain_name,
 };
 use super::{ENTRIES, accessors, calls, compiled, table};
 use crate::diagnostic::quoted;
@@ -171,7 +171,7 @@ fn entries_type<'a>(
         let parameters = &signatures.leaves[position].parameters;
         let outputs = parameters.iter().filter(|parameter| parameter.output);
         for parameter in outputs {
-            if let Some((_, PortArgument::Entry(entry))) = given(leaf, parameter.port, program) {
+            if let Some((_, PortValue::Entry(entry))) = given(leaf, parameter.port, program) {
                 keep(entry.id, parameter.kind);
             }
         }

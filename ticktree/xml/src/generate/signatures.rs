@@ -16,7 +16,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::blackboard::rust::type_of;
 use crate::blackboard::{
-    Binding, Constant, Direction, Entry, OPEN_TEXT_BYTES, Port, PortType, Program, Type,
+    Binding, BlackboardEntry, Constant, Direction, OPEN_TEXT_BYTES, Port, PortType, Program, Type,
 };
 use ticktree_core::LeafId;
 
@@ -77,18 +77,18 @@ pub(super) struct LeafSignatures<'a> {
 
 /// What one use of a port gives it.
 #[derive(Clone)]
-pub(super) enum PortArgument<'a> {
+pub(super) enum PortValue<'a> {
     Literal(String),
-    Entry(&'a Entry),
+    Entry(&'a BlackboardEntry),
 }
 
-impl<'a> PortArgument<'a> {
+impl<'a> PortValue<'a> {
     /// `None` for an empty value, which is how Groot writes a port that is not connected.
     pub fn of(port: &Port, program: &'a Program) -> Option<Self> {
         let literal = match &port.binding {
             Binding::Literal(text) => text.clone(),
             Binding::Entry(entry) => match &program.entries()[entry.index()] {
-                Entry {
+                BlackboardEntry {
                     constant: true,
                     literal: Some(text),
                     ..
@@ -110,10 +110,10 @@ pub(super) fn given<'a>(
     leaf: &'a BoundLeaf,
     port: &str,
     program: &'a Program,
-) -> Option<(&'a Port, PortArgument<'a>)> {
+) -> Option<(&'a Port, PortValue<'a>)> {
     let found = leaf.ports.binary_search_by(|it| it.name.as_str().cmp(port));
     let port = &leaf.ports[found.ok()?];
-    Some((port, PortArgument::of(port, program)?))
+    Some((port, PortValue::of(port, program)?))
 }
 
 /// The narrowest type that spells all the literals.
@@ -128,7 +128,7 @@ pub(super) fn type_of_literals<'a>(literals: impl IntoIterator<Item = &'a String
 struct PortUses<'a> {
     first: &'a Port,
     literals: Vec<String>,
-    entries: Vec<(&'a Port, &'a Entry)>,
+    entries: Vec<(&'a Port, &'a BlackboardEntry)>,
 }
 
 impl PortUses<'_> {
@@ -316,15 +316,15 @@ fn ports_of<'a>(
 ) -> impl Iterator<Item = PortUses<'a>> + use<'a> {
     let mut ports = BTreeMap::new();
     for port in leaves.iter().flat_map(|leaf| &leaf.ports) {
-        if let Some(argument) = PortArgument::of(port, program) {
+        if let Some(argument) = PortValue::of(port, program) {
             let uses = ports.entry(&port.name).or_insert(PortUses {
                 first: port,
                 literals: Vec::new(),
                 entries: Vec::new(),
             });
             match argument {
-                PortArgument::Literal(text) => uses.literals.push(text),
-                PortArgument::Entry(entry) => uses.entries.push((port, entry)),
+                PortValue::Literal(text) => uses.literals.push(text),
+                PortValue::Entry(entry) => uses.entries.push((port, entry)),
             }
         }
     }
@@ -334,7 +334,7 @@ fn ports_of<'a>(
 fn classify(program: &Program, ports: &[(usize, PortUses<'_>)]) -> TypeClasses {
     let entries = program.entries();
     let mut classes = TypeClasses((0..entries.len() + ports.len()).collect());
-    let is_opaque = |entry: &&Entry| entry.stored == Type::Opaque;
+    let is_opaque = |entry: &&BlackboardEntry| entry.stored == Type::Opaque;
     for (member, (_, uses)) in (entries.len()..).zip(ports) {
         for entry in uses
             .entries

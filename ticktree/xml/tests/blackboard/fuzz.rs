@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use ticktree::ScriptId;
 use ticktree::script::{Bytecode, BytecodeError, Interpreter};
-use ticktree_xml::Sketch;
+use ticktree_xml::XmlTree;
 use ticktree_xml::blackboard::{Blackboard, EntryId, Fault, Purpose, Type, Value};
 
 use crate::compile;
@@ -55,7 +55,7 @@ fn any_text_is_refused_or_runs() {
                 compiled += 1;
             }
             Err(error) => {
-                let xml = Sketch::element("Script", []).with("code", &code).to_xml();
+                let xml = XmlTree::element("Script", []).with("code", &code).to_xml();
                 let written = xml.split('"').nth(7).unwrap();
                 let mut spans = error.spans.iter().map(|(span, _)| span.text());
                 assert!(spans.all(|text| written.contains(text)), "{code}");

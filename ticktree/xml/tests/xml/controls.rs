@@ -1,6 +1,6 @@
 use ticktree::nav2::{Nav2, RateController, RecoveryNode, RoundRobin};
 use ticktree::{Millis, Node};
-use ticktree_xml::{Definition, Diagnostic, Options, Shipped, Substitution, Supply};
+use ticktree_xml::{ControlOrigin, Definition, Diagnostic, Nav2Control, Options, Substitution};
 
 use crate::support::*;
 
@@ -15,10 +15,10 @@ fn substituted(body: &str, substitution: &str) -> Result<Definition, Diagnostic>
     )
 }
 
-fn shipped(tree: &Definition) -> &Shipped {
+fn shipped(tree: &Definition) -> &Nav2Control {
     match &tree.controls()[0].supply {
-        Supply::Shipped(shipped) => shipped,
-        Supply::Missing => panic!("it is missing"),
+        ControlOrigin::Shipped(shipped) => shipped,
+        ControlOrigin::Missing => panic!("it is missing"),
     }
 }
 

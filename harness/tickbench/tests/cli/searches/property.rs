@@ -6,12 +6,12 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use fastrand::Rng;
-use tickbench_model::random::{Recipe, Trial};
-use tickbench_model::trace::{Act, Case, Value, answer_letter, status_letter};
-use tickbench_model::{HostBindings, Leaves, Model, Shape};
+use tickbench_model::random::{TreeRecipe, Trial};
+use tickbench_model::trace::{Case, answer_letter, status_letter};
+use tickbench_model::{Act, HostBindings, HostLeaves, Model, ModelTree, Value};
 use tickbench_reports::Coverage;
 use ticktree::{Answer, Inspect, Instant, LeafId, Millis};
-use ticktree_xml::blackboard::{Blackboard, Entry, Outside, Purpose, Type};
+use ticktree_xml::blackboard::{Blackboard, BlackboardEntry, BlackboardOptions, Purpose, Type};
 use ticktree_xml::{Definition, LeafKind, Options};
 
 use super::{FORMS, taken, worst};
@@ -39,7 +39,7 @@ fn setting(name: &str, default: u64) -> u64 {
 /// A random tree's own scripts work on numbers, which no search can exhaust. Most are replaced.
 fn random_xml(rng: &mut Rng) -> String {
     let seed = rng.u64(..);
-    let trial = Trial::random(Recipe::of(rng.usize(4..10)).grow(seed), 1, seed);
+    let trial = Trial::random(TreeRecipe::of(rng.usize(4..10)).grow(seed), 1, seed);
     let xml = trial.to_case(String::new()).unwrap().xml;
     let parts = xml.split('"').map(|part| match part.strip_prefix('v') {
         Some(number) if number.parse::<u16>().is_ok() => TESTS[rng.usize(..TESTS.len())],
@@ -52,7 +52,7 @@ fn random_xml(rng: &mut Rng) -> String {
 
 fn load(xml: &str) -> Option<Definition> {
     let options = Options {
-        outside: Outside::new(Purpose::Ship),
+        outside: BlackboardOptions::new(Purpose::Ship),
         ..Options::tree(Case::TREE)
     };
     Definition::parse(xml, &options).ok()
@@ -61,21 +61,17 @@ fn load(xml: &str) -> Option<Definition> {
 /// Each leaf's answers, which go round.
 struct Answers(Vec<(Vec<Answer>, usize)>);
 
-impl Leaves for Answers {
-    fn action(&mut self, leaf: LeafId) -> Answer {
+impl HostLeaves for Answers {
+    fn call(&mut self, leaf: LeafId, _: LeafKind) -> Answer {
         let (answers, taken) = &mut self.0[leaf.index()];
         *taken += 1;
         answers[(*taken - 1) % answers.len()]
     }
 
-    fn condition(&mut self, leaf: LeafId) -> bool {
-        self.action(leaf) == Answer::Success
-    }
-
     fn halt(&mut self, _: LeafId) {}
 }
 
-fn random_value(entry: &Entry, rng: &mut Rng) -> Option<Value> {
+fn random_value(entry: &BlackboardEntry, rng: &mut Rng) -> Option<Value> {
     Some(match entry.stored {
         Type::Bool => Value::Bool(rng.bool()),
         Type::Int => Value::Int(rng.i64(0..5)),
@@ -109,7 +105,7 @@ fn random_scenario(definition: &Definition, file: &str, rng: &mut Rng) -> Option
         writeln!(text, "leaves.{} = {letters:?}", leaf.name).unwrap();
         answers.0.push((list, 0));
     }
-    let shape = Shape::from(definition);
+    let shape = ModelTree::from(definition);
     let mut model = Model::new(&shape, HostBindings::new(definition));
     let (mut now, mut is_fresh, mut has_tick) = (Instant::ZERO, true, false);
     for _ in 0..STEPS {
@@ -123,9 +119,7 @@ fn random_scenario(definition: &Definition, file: &str, rng: &mut Rng) -> Option
             let is_written = is_fresh && entry.input || rng.u8(..4) == 0;
             if let Some(value) = random_value(entry, rng).filter(|_| is_written) {
                 let blackboard = &mut model.bindings_mut().blackboard;
-                blackboard
-                    .set(entry.id, value.to_constant().as_value())
-                    .unwrap();
+                blackboard.set(entry.id, value.as_script()).unwrap();
                 writes.insert(&entry.name, value);
             }
         }

@@ -10,7 +10,7 @@ use crate::blackboard::step::{ScriptStep, StepOperand, TypedScript};
 
 /// What one script reads, writes and computes, over all of its branches.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Footprint {
+pub struct ScriptFootprint {
     /// The entries whose earlier value, or lack of one, it may see: it reads them before it is
     /// sure to have written them.
     pub reads_first: BTreeSet<EntryId>,
@@ -28,7 +28,7 @@ pub struct Footprint {
     pub constants: Vec<Constant>,
 }
 
-impl Footprint {
+impl ScriptFootprint {
     pub(crate) fn of(script: &TypedScript) -> Self {
         let mut footprint = Self::default();
         footprint.steps = footprint.follow(&script.steps);

@@ -8,12 +8,12 @@ use std::collections::BTreeSet;
 
 use ticktree_core::script::{EntryId, Type};
 
-use crate::blackboard::{Constant, Entry, Program, symbols};
-pub use footprint::Footprint;
+use crate::blackboard::{BlackboardEntry, Constant, Program, symbols};
+pub use footprint::ScriptFootprint;
 
 /// An entry that the application or a leaf may write, and whose value some script can then see.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Writable {
+pub struct WritableEntry {
     /// The entry.
     pub entry: EntryId,
     /// Its name in the scope that owns it.
@@ -28,21 +28,21 @@ pub struct Writable {
 
 impl Program {
     /// What each script reads, writes and computes, by [`ScriptId`].
-    pub fn footprints(&self) -> Vec<Footprint> {
-        self.scripts.iter().map(Footprint::of).collect()
+    pub fn footprints(&self) -> Vec<ScriptFootprint> {
+        self.scripts.iter().map(ScriptFootprint::of).collect()
     }
 
     /// The entries through which the application or a leaf can steer scripts, in the order of
     /// their ids.
-    pub fn writable(&self) -> Vec<Writable> {
+    pub fn writable(&self) -> Vec<WritableEntry> {
         let footprints = self.footprints().into_iter();
         let read: BTreeSet<_> = footprints.flat_map(|it| it.reads_first).collect();
         let (thresholds, symbols) = (thresholds::find(self), symbols::find(self));
         let entries = read.iter().map(|id| &self.entries[id.index()]);
         let entries = entries.filter(|entry| entry.writable);
-        let writable = |entry: &Entry| {
+        let writable = |entry: &BlackboardEntry| {
             let symbols = &symbols[entry.id.index()];
-            Writable {
+            WritableEntry {
                 entry: entry.id,
                 name: entry.name.clone(),
                 takes_others: !matches!(entry.stored, Type::Bool | Type::Opaque)
@@ -59,12 +59,12 @@ impl Program {
 
     /// The entries that a script may write.
     pub fn writes(&self, script: ScriptId) -> BTreeSet<EntryId> {
-        Footprint::of(&self.scripts[script.index()]).writes
+        ScriptFootprint::of(&self.scripts[script.index()]).writes
     }
 
     /// Whether the application can write this value to an entry, in both forms, and lose nothing.
     /// A real is for a Real alone, even if it is whole.
-    pub fn accepts(&self, entry: &Entry, value: &Constant) -> bool {
+    pub fn accepts(&self, entry: &BlackboardEntry, value: &Constant) -> bool {
         match (entry.stored, value) {
             (Type::Text, Constant::Text(text)) if entry.closed => {
                 match &symbols::find(self)[entry.id.index()] {
@@ -82,7 +82,7 @@ impl Program {
     }
 }
 
-fn candidates(entry: &Entry, thresholds: &[Constant]) -> Vec<Constant> {
+fn candidates(entry: &BlackboardEntry, thresholds: &[Constant]) -> Vec<Constant> {
     let usual = match entry.stored {
         Type::Text => vec!["?".into(), "1".into()],
         _ => [1, 2, -1].map(Constant::Int).into(),

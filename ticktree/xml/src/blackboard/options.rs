@@ -31,14 +31,14 @@ pub(crate) struct ExternalEntry {
 
 /// What the tree's own text cannot tell: its purpose, and the entries and names given to it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Outside {
+pub struct BlackboardOptions {
     /// What the tree is compiled for.
     pub purpose: Purpose,
     pub(crate) entries: BTreeMap<String, ExternalEntry>,
     pub(crate) constants: BTreeMap<String, i32>,
 }
 
-impl Outside {
+impl BlackboardOptions {
     /// Nothing is given from outside.
     pub fn new(purpose: Purpose) -> Self {
         Self {

@@ -12,29 +12,29 @@ use crate::{Definition, Options, Result, palette};
 /// The ID of the tree to run in the XML that we write.
 const MAIN: &str = "Main";
 
-/// A tree as a plain value, to build or change in code. Nothing is checked until [`Sketch::load`].
+/// A tree as a plain value, to build or change in code. Nothing is checked until [`XmlTree::load`].
 ///
 /// ```
 /// use ticktree::Node;
-/// use ticktree_xml::Sketch;
+/// use ticktree_xml::XmlTree;
 ///
-/// let guarded = [Sketch::condition("Clear"), Sketch::action("Drive")];
-/// let tree = Sketch::node(Node::ReactiveSequence, guarded).load()?;
+/// let guarded = [XmlTree::condition("Clear"), XmlTree::action("Drive")];
+/// let tree = XmlTree::node(Node::ReactiveSequence, guarded).load()?;
 /// assert_eq!(tree.nodes().len(), 3);
 /// # Ok::<(), ticktree_xml::Diagnostic>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Sketch {
+pub struct XmlTree {
     /// The element's name.
     pub tag: String,
     /// Its attributes, unescaped.
     pub attributes: Vec<(String, String)>,
     /// Its children. A `SubTree` has its tree's top node as its child.
-    pub children: Vec<Sketch>,
+    pub children: Vec<XmlTree>,
 }
 
-impl Sketch {
-    /// Any element. Give it its attributes by [`Sketch::with`].
+impl XmlTree {
+    /// Any element. Give it its attributes by [`XmlTree::with`].
     pub fn element(tag: &str, children: impl IntoIterator<Item = Self>) -> Self {
         Self {
             tag: tag.to_owned(),
@@ -58,11 +58,11 @@ impl Sketch {
     ///
     /// # Panics
     /// If the node holds a `ScriptId` or a `ControlId`, which mean nothing outside their own tree.
-    /// Write those by [`Sketch::element`].
+    /// Write those by [`XmlTree::element`].
     pub fn node(node: Node, children: impl IntoIterator<Item = Self>) -> Self {
-        let mut sketch = Self::element("", children);
+        let mut xml_tree = Self::element("", children);
         let mut set = |name: &str, value: &dyn Display| {
-            sketch.attributes.push((name.into(), value.to_string()))
+            xml_tree.attributes.push((name.into(), value.to_string()))
         };
         let tag = match node {
             Node::Action(leaf) => {
@@ -75,8 +75,8 @@ impl Sketch {
             }
             _ => write_node(&node, set).expect("the node holds a script or a control"),
         };
-        sketch.tag = tag.into();
-        sketch
+        xml_tree.tag = tag.into();
+        xml_tree
     }
 
     /// Sets an attribute: a setting, a port, a script such as `_skipIf`, or `name`.
@@ -111,13 +111,13 @@ impl Sketch {
 impl Definition {
     /// One version 4 file that loads as the same tree, with no include and no option.
     pub fn to_xml(&self) -> String {
-        self.sketch_of(Self::ROOT)
+        self.xml_tree_of(Self::ROOT)
             .to_xml_with(&palette::of_declared_ports(self))
     }
 
-    fn sketch_of(&self, id: NodeId) -> Sketch {
+    fn xml_tree_of(&self, id: NodeId) -> XmlTree {
         let node = self.node(id);
-        let children = node.children.iter().map(|&child| self.sketch_of(child));
+        let children = node.children.iter().map(|&child| self.xml_tree_of(child));
         let long = match node.node {
             Node::Action(_) => Some("Action"),
             Node::Condition(_) => Some("Condition"),
@@ -125,15 +125,15 @@ impl Definition {
             Node::Custom(_) => Some("Control"),
             _ => None,
         };
-        let mut sketch = match long {
-            Some(tag) => Sketch::element(tag, children).with("ID", &node.type_name),
-            None => Sketch::element(&node.type_name, children),
+        let mut xml_tree = match long {
+            Some(tag) => XmlTree::element(tag, children).with("ID", &node.type_name),
+            None => XmlTree::element(&node.type_name, children),
         };
         if node.name != node.type_name {
-            sketch = sketch.with("name", &node.name);
+            xml_tree = xml_tree.with("name", &node.name);
         }
-        sketch.attributes.extend_from_slice(&node.attributes);
-        sketch
+        xml_tree.attributes.extend_from_slice(&node.attributes);
+        xml_tree
     }
 }
 
@@ -154,7 +154,7 @@ struct XmlWriter {
 }
 
 impl XmlWriter {
-    fn body(&mut self, nodes: &[Sketch]) -> String {
+    fn body(&mut self, nodes: &[XmlTree]) -> String {
         let mut xml = String::new();
         for node in nodes {
             self.node(node, 2, &mut xml);
@@ -162,7 +162,7 @@ impl XmlWriter {
         xml
     }
 
-    fn node(&mut self, node: &Sketch, level: usize, xml: &mut String) {
+    fn node(&mut self, node: &XmlTree, level: usize, xml: &mut String) {
         let attributes = node
             .attributes
             .iter()
@@ -185,7 +185,7 @@ impl XmlWriter {
         }
     }
 
-    fn subtree(&mut self, wished: &str, top: &[Sketch]) -> String {
+    fn subtree(&mut self, wished: &str, top: &[XmlTree]) -> String {
         let key = (wished.to_owned(), self.body(top));
         if let Some(id) = self.ids.get(&key) {
             return id.clone();
