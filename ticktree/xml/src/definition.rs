@@ -113,7 +113,7 @@ impl Definition {
         &self.leaves[id.index()]
     }
 
-    /// The uses of control nodes that are not built in, indexed by [`ticktree::ControlId`].
+    /// The uses of control nodes that are not built in, indexed by [`ticktree_core::ControlId`].
     pub fn controls(&self) -> &[CustomControl] {
         &self.controls
     }

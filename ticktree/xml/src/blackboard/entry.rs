@@ -10,7 +10,7 @@ use crate::blackboard::{Constant, PortType};
 /// One entry, after all remapping.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BlackboardEntry {
-    /// Its id, which is also its position in [`Program::entries`].
+    /// Its id, which is also its position in [`Program::entries`](super::Program::entries).
     pub id: EntryId,
     /// Its name in the scope that owns it. Empty if it is a node's own memory.
     pub name: String,
