@@ -19,8 +19,9 @@ mod words;
 
 pub use project::Project;
 pub use scenario::{EngineChoice, ScenarioBudget, ScenarioTree, TreeScenario};
-pub use source::{FORMAT, Located, Problem, Source, suggest};
+pub use source::{FORMAT, Located, TomlFile};
 pub use step::{Action, Changes, Expect, MAX_TICKS, ScenarioStep};
+pub use ticktree_xml::diagnostic::{Diagnostic, suggest};
 pub use words::{Answers, FaultWord, StatusWord};
 
 /// A scenario file of any kind.
@@ -33,7 +34,7 @@ pub enum ScenarioFile {
 }
 
 /// Reads a scenario file.
-pub fn load(source: &Source) -> Result<ScenarioFile, Problem> {
+pub fn load(source: &TomlFile) -> Result<ScenarioFile, Diagnostic> {
     if source.has_key("study") {
         return study::StudyScenario::parse(source).map(ScenarioFile::Study);
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Located, Problem, Source};
+use crate::{Diagnostic, Located, TomlFile};
 
 /// A Tickbench project: what `tickbench hil` runs in this folder, and on what.
 ///
@@ -48,7 +48,7 @@ impl Project {
     pub const FILE_NAME: &str = "tickbench.toml";
 
     /// Reads a project file.
-    pub fn parse(source: &Source) -> Result<Self, Problem> {
+    pub fn parse(source: &TomlFile) -> Result<Self, Diagnostic> {
         let project: Self = source.parse()?;
         if let (Some(_), Some(elf)) = (&project.firmware, &project.elf) {
             let help = "keep either `firmware` or `elf`";

@@ -7,7 +7,9 @@ use serde::Deserialize;
 use tickbench_model::Value;
 
 use crate::step::WrittenStep;
-use crate::{Action, Answers, Changes, Expect, Located, MAX_TICKS, Problem, ScenarioStep, Source};
+use crate::{
+    Action, Answers, Changes, Diagnostic, Expect, Located, MAX_TICKS, ScenarioStep, TomlFile,
+};
 
 /// A scenario whose keys are sound. Its names have yet to be checked against its tree.
 #[derive(Clone, Debug)]
@@ -113,7 +115,7 @@ pub(crate) struct WrittenScenario {
 }
 
 impl TreeScenario {
-    pub(crate) fn parse(source: &Source) -> Result<Self, Problem> {
+    pub(crate) fn parse(source: &TomlFile) -> Result<Self, Diagnostic> {
         let written: WrittenScenario = source.parse()?;
         let tree = tree_source(written.tree, written.xml, source)?;
         if let (ScenarioTree::Firmware(_), Some(id)) = (&tree, &written.tree_id) {
@@ -172,7 +174,7 @@ impl TreeScenario {
     }
 
     /// Refuses a scenario that would pass whatever the tree did, or that would run for too long.
-    fn check_steps(&self, source: &Source) -> Result<(), Problem> {
+    fn check_steps(&self, source: &TomlFile) -> Result<(), Diagnostic> {
         let mut ticks = 0;
         for step in &self.steps {
             ticks += step.action.max_ticks();
@@ -198,8 +200,8 @@ impl TreeScenario {
 fn tree_source(
     tree: Option<Located<String>>,
     xml: Option<Located<String>>,
-    source: &Source,
-) -> Result<ScenarioTree, Problem> {
+    source: &TomlFile,
+) -> Result<ScenarioTree, Diagnostic> {
     let is_file = |name: &str| name.to_lowercase().ends_with(".xml") || name.contains(['/', '\\']);
     match (tree, xml) {
         (Some(tree), None) if is_file(&tree) => Ok(ScenarioTree::File(tree)),

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use tickbench_model::Value;
 use ticktree::{Millis, Status};
 
-use crate::{Answers, FaultWord, Located, Problem, Source, StatusWord};
+use crate::{Answers, Diagnostic, FaultWord, Located, StatusWord, TomlFile};
 
 /// The most ticks that one scenario may take.
 pub const MAX_TICKS: u32 = 100_000;
@@ -191,7 +191,7 @@ pub(crate) struct WrittenStep {
 }
 
 impl WrittenStep {
-    pub(crate) fn check(self, source: &Source) -> Result<ScenarioStep, Problem> {
+    pub(crate) fn check(self, source: &TomlFile) -> Result<ScenarioStep, Diagnostic> {
         self.refuse_stray_keys(source)?;
         let count = |written: &Option<Located<u32>>, default| match written {
             Some(count) if !(1..=MAX_TICKS).contains(&**count) => {
@@ -238,7 +238,7 @@ impl WrittenStep {
     }
 
     /// A key that the step would ignore is most likely a mistake.
-    fn refuse_stray_keys(&self, source: &Source) -> Result<(), Problem> {
+    fn refuse_stray_keys(&self, source: &TomlFile) -> Result<(), Diagnostic> {
         use Verb::{Advance, Tick, TickUntil};
         let span = |key: &Option<Located<u32>>| key.as_ref().map(Located::span);
         let status = self.status.as_ref().map(Located::span);

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tickbench_model::Value;
 
-use crate::{Located, Problem, Source};
+use crate::{Diagnostic, Located, TomlFile};
 
 /// The most numbers that a command carries.
 pub const MAX_NUMBERS: usize = 4;
@@ -221,7 +221,7 @@ struct StudyExpect {
 }
 
 impl StudyScenario {
-    pub(crate) fn parse(source: &Source) -> Result<Self, Problem> {
+    pub(crate) fn parse(source: &TomlFile) -> Result<Self, Diagnostic> {
         let written: WrittenStudy = source.parse()?;
         let steps = written.steps.into_iter().map(|step| step.check(source));
         let steps: Vec<StudyStep> = steps.collect::<Result<_, _>>()?;
@@ -253,7 +253,7 @@ fn number(key: &Option<Located<u16>>) -> Option<i32> {
 }
 
 impl WrittenStudyStep {
-    fn check(self, source: &Source) -> Result<StudyStep, Problem> {
+    fn check(self, source: &TomlFile) -> Result<StudyStep, Diagnostic> {
         self.refuse_stray_keys(source)?;
         let settings = self.context.iter().map(|(name, setting)| match *setting {
             ContextSetting::Flag(flag) => StudyCommand::new("set", name, [flag.into()]),
@@ -295,7 +295,7 @@ impl WrittenStudyStep {
     }
 
     /// The commands that the verb itself stands for.
-    fn action(&self, source: &Source) -> Result<Vec<StudyCommand>, Problem> {
+    fn action(&self, source: &TomlFile) -> Result<Vec<StudyCommand>, Diagnostic> {
         let lacks = |example: &str| {
             let help = format!("add `{example}`");
             source.problem(self.verb.span(), "this step lacks a key", &help)
@@ -353,7 +353,7 @@ impl WrittenStudyStep {
     }
 
     /// A key that the step would ignore is most likely a mistake.
-    fn refuse_stray_keys(&self, source: &Source) -> Result<(), Problem> {
+    fn refuse_stray_keys(&self, source: &TomlFile) -> Result<(), Diagnostic> {
         fn span<T>(key: &Option<Located<T>>) -> Option<Range<usize>> {
             key.as_ref().map(Located::span)
         }

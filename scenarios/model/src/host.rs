@@ -11,7 +11,7 @@ use ticktree::script::{Blackboard, EntryId};
 use ticktree::table::{Bindings, TableTree};
 use ticktree::{Answer, Control, ControlId, Instant, LeafId, ScriptId, Status, Tree};
 use ticktree_xml::blackboard::{Binding, Direction, HostInterpreter};
-use ticktree_xml::{Definition, Leaf, LeafKind, Supply};
+use ticktree_xml::{BoundLeaf, ControlOrigin, Definition, LeafKind};
 
 use crate::{Model, Step, ValueKey, ValueWrite};
 
@@ -53,8 +53,8 @@ impl HostBindings {
             .controls()
             .iter()
             .map(|control| match &control.supply {
-                Supply::Shipped(shipped) => Some(shipped.value()),
-                Supply::Missing => None,
+                ControlOrigin::Shipped(shipped) => Some(shipped.value()),
+                ControlOrigin::Missing => None,
             });
         Self {
             blackboard: definition.blackboard().interpreter(),
@@ -159,8 +159,8 @@ impl AsMut<HostBindings> for Model<'_, HostBindings> {
 }
 
 /// The entries that a real leaf may write through its ports.
-pub fn output_entries(leaf: &Leaf) -> impl Iterator<Item = EntryId> {
-    let ports = leaf.ports.iter().map(|port| &port.resolved);
+pub fn output_entries(leaf: &BoundLeaf) -> impl Iterator<Item = EntryId> {
+    let ports = leaf.ports.iter();
     ports.filter_map(|port| match port.binding {
         Binding::Entry(entry) if port.direction != Direction::Input => Some(entry),
         _ => None,

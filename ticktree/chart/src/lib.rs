@@ -6,59 +6,64 @@
 //! # Ok::<(), ticktree_chart::Diagnostic>(())
 //! ```
 //!
-//! The stages are `json` (values with their places), `read` (the file's shape), `resolve` (its
-//! names) and `generate`. `docs/state-machine.md` describes the format.
+//! The file lists states, each with its parent and its transitions; `docs/state-machine.md` describes
+//! the format. The generated Rust has an enum of the states, an enum of the events, and a `match` that
+//! gives each transition's target and priority. What a state *does* is left to the firmware.
+//!
+//! There are four stages. `json` parses values that remember where they stand, so that every error
+//! can show its line. `read` checks the keys and the types of their values. `resolve` turns names into
+//! positions, and refuses unknown names and cycles. `generate` prints the Rust.
 
 mod generate;
 mod json;
 mod read;
 mod resolve;
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 pub use ticktree_xml::Diagnostic;
-use ticktree_xml::{Place, Result, Source};
+use ticktree_xml::Result;
+use ticktree_xml::diagnostic::{self, SourceFile, Span, quoted};
 
 /// The most states, and the most events, in one machine.
 pub const MAX_NAMES: usize = 4096;
 /// The most bytes in a file.
-pub const MAX_FILE_BYTES: usize = 16 << 20;
+pub const MAX_FILE_BYTES: usize = diagnostic::MAX_FILE_BYTES;
 
 /// A machine whose names all resolve and whose parents form no cycle.
 #[derive(Clone, Debug)]
-pub struct Chart {
-    name: Name,
-    states: Vec<State>,
-    events: Vec<Name>,
+pub struct ChartFile {
+    name: ChartName,
+    states: Vec<ChartState>,
+    events: Vec<ChartName>,
 }
 
 /// A name from the file.
 #[derive(Clone, Debug)]
-pub struct Name {
+pub struct ChartName {
     /// As it was written.
     pub text: String,
     /// As it is spelt in Rust.
     pub identifier: String,
     /// Where it first stands.
-    pub place: Place,
+    pub span: Span,
 }
 
-/// A state. Other states and events are given by their positions in the [`Chart`].
+/// A state. Other states and events are given by their positions in the [`ChartFile`].
 #[derive(Clone, Debug)]
-pub struct State {
+pub struct ChartState {
     /// Its name.
-    pub name: Name,
+    pub name: ChartName,
     /// The state that holds it.
     pub parent: Option<usize>,
     /// At most one for each event.
-    pub transitions: Vec<Transition>,
+    pub transitions: Vec<ChartTransition>,
 }
 
 /// A way out of a state.
 #[derive(Clone, Debug)]
-pub struct Transition {
+pub struct ChartTransition {
     /// What causes it.
     pub event: usize,
     /// The larger number goes first.
@@ -69,45 +74,39 @@ pub struct Transition {
     pub target: usize,
 }
 
-impl Chart {
+impl ChartFile {
     /// Reads a file. If `machine` is given, the root key has to be that name.
     pub fn load(path: &Path, machine: Option<&str>) -> Result<Self> {
-        let refuse = |cause| Diagnostic::without_place(format!("{}: {cause}", path.display()));
-        let mut bytes = Vec::new();
-        fs::File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        let refuse = |cause| Diagnostic::without_span(format!("{}: {cause}", path.display()));
+        let bytes = diagnostic::read_file(path)
             .map_err(|error| refuse(format!("cannot read it: {error}")))?;
         if bytes.len() > MAX_FILE_BYTES {
             return Err(refuse("it passes the limit of 16 MB".to_owned()));
         }
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        match text.find(char::REPLACEMENT_CHARACTER) {
-            Some(at) if is_malformed => {
-                let place = Source::new(path, text.into_owned()).place(at..at);
-                Err(Diagnostic::error(&place, "this is not UTF-8").help("save the file as UTF-8"))
-            }
-            _ => Self::parse(path, &text, machine),
-        }
+        resolve::resolve(read::read(
+            &diagnostic::decode_utf8(path, &bytes)?,
+            machine,
+        )?)
     }
 
     /// Reads a text that stands for the file at `path`.
     pub fn parse(path: impl Into<PathBuf>, text: &str, machine: Option<&str>) -> Result<Self> {
-        let source = Source::new(path, text.to_owned());
+        let source = SourceFile::new(path, text.to_owned());
         resolve::resolve(read::read(&source, machine)?)
     }
 
     /// The root key.
-    pub fn name(&self) -> &Name {
+    pub fn name(&self) -> &ChartName {
         &self.name
     }
 
     /// The states, the initial one first.
-    pub fn states(&self) -> &[State] {
+    pub fn states(&self) -> &[ChartState] {
         &self.states
     }
 
     /// The events, in the order in which they first appear.
-    pub fn events(&self) -> &[Name] {
+    pub fn events(&self) -> &[ChartName] {
         &self.events
     }
 
@@ -130,9 +129,9 @@ impl Chart {
         }
         let unreached = (self.states.iter().zip(is_reached)).filter(|(_, is_reached)| !is_reached);
         unreached
-            .map(|(State { name, .. }, _)| {
-                let quoted = ticktree_xml::quoted(&name.text);
-                Diagnostic::warning(&name.place, format!("no transition reaches {quoted}"))
+            .map(|(ChartState { name, .. }, _)| {
+                let quoted = quoted(&name.text);
+                Diagnostic::warning(&name.span, format!("no transition reaches {quoted}"))
                     .help("make it a `Target`: entering a parent enters none of its children")
             })
             .collect()
@@ -143,11 +142,11 @@ impl Chart {
 pub fn compile(path: impl AsRef<Path>, machine: &str) -> Result<()> {
     let path = path.as_ref();
     println!("cargo::rerun-if-changed={}", path.display());
-    let rust = Chart::load(path, Some(machine))?.to_rust();
+    let rust = ChartFile::load(path, Some(machine))?.to_rust();
     let folder = env::var_os("OUT_DIR")
-        .ok_or_else(|| Diagnostic::without_place("OUT_DIR is not set: call this from build.rs"))?;
+        .ok_or_else(|| Diagnostic::without_span("OUT_DIR is not set: call this from build.rs"))?;
     let output = Path::new(&folder).join(path.with_extension("rs").file_name().unwrap_or_default());
     fs::write(&output, rust).map_err(|error| {
-        Diagnostic::without_place(format!("cannot write {}: {error}", output.display()))
+        Diagnostic::without_span(format!("cannot write {}: {error}", output.display()))
     })
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use ticktree_core::table::{self, Word};
 use ticktree_core::{
-    BuildError, Builder, GraphSummary, Label, NodeId, Op, OpSink, RunningRange, SlotLifetime,
-    StateSlot,
+    BuildError, Builder, GraphSummary, Hooks, Label, Node, NodeId, Op, OpSink, RunningRange,
+    SlotLifetime, StateSlot,
 };
 
 /// A tree, lowered to ops.
@@ -38,6 +38,20 @@ impl Graph {
         let mut graph = Self::default();
         graph.summary = ticktree_core::lower(builder, &mut graph)?;
         Ok(graph)
+    }
+
+    /// Checks and lowers a tree that is given as each node's parent, kind and hooks, the root first.
+    pub fn from_nodes(nodes: &[(Option<NodeId>, Node, Hooks)]) -> Result<Self, BuildError> {
+        let mut storage = vec![ticktree_core::Entry::EMPTY; nodes.len()];
+        let mut builder = Builder::new(&mut storage);
+        for &(parent, node, hooks) in nodes {
+            let id = builder.add(parent, node)?;
+            builder.set_hooks(id, hooks)?;
+        }
+        builder
+            .set_root(NodeId(0))
+            .map_err(|_| BuildError::NoRoot)?;
+        Self::lower(&mut builder)
     }
 
     /// The tree as a table.

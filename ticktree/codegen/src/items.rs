@@ -9,7 +9,7 @@ use crate::state::CompiledState;
 use crate::{GlueCode, Graph};
 
 /// Generated code is not the user's to tidy.
-const QUIET: &str =
+pub const QUIET: &str =
     "#[allow(unused, unreachable_code, clippy::all, clippy::pedantic, clippy::nursery)]";
 
 impl Graph {

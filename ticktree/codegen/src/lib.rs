@@ -30,6 +30,7 @@ mod state;
 pub use description::{Description, EntryInfo, NodeCategory, NodeInfo, ScriptInfo};
 pub use glue::{GlueCode, LeafCode, StructField};
 pub use graph::{Graph, SlotUse};
+pub use items::QUIET;
 pub use ticktree_core::{
     AssignOperator, GraphSummary, Label, Op, RunningRange, SlotLifetime, SlotOperand, StateSlot,
 };

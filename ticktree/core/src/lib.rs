@@ -40,6 +40,7 @@ mod facts;
 mod lower;
 pub mod nav2;
 mod node;
+pub mod node_table;
 mod op;
 mod rules;
 pub mod script;
@@ -55,7 +56,8 @@ pub use control::{Children, Control};
 pub use description::DescriptionId;
 pub use entry::Entry;
 pub use lower::lower;
-pub use node::{Arity, ControlId, Hooks, LeafId, Node, NodeId, Number, ScriptId};
+pub use node::{Arity, ControlId, Hooks, LeafId, NodeId, Number, ScriptId};
+pub use node_table::Node;
 pub use op::{
     AssignOperator, GraphSummary, Label, NO_WAKE, Op, OpSink, ResumePoint, RunningRange,
     SlotLifetime, SlotOperand, StateSlot,

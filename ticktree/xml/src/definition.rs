@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::blackboard::{Origin, Program};
+use crate::blackboard::{Port, Program};
 use ticktree_codegen::Graph;
 use ticktree_core::{Hooks, LeafId, Node, NodeId};
 
-use crate::diagnostic::Warnings;
-use crate::scripting::Origins;
-use crate::{CustomControl, Diagnostic, Place, Supply};
+use crate::outcomes::NodeBehaviour;
+use crate::warnings::Warnings;
+use crate::{ControlOrigin, CustomControl, Diagnostic, Span};
 
 /// A valid tree: every node has the children and settings that its kind needs.
 #[derive(Clone)]
@@ -16,11 +16,12 @@ pub struct Definition {
     pub(crate) id: String,
     pub(crate) files: Vec<PathBuf>,
     pub(crate) nodes: Vec<TreeNode>,
-    pub(crate) leaves: Vec<Leaf>,
+    pub(crate) leaves: Vec<BoundLeaf>,
     pub(crate) controls: Vec<CustomControl>,
     pub(crate) graph: Graph,
     pub(crate) blackboard: Program,
-    pub(crate) origins: Origins,
+    /// By `NodeId`, what each node may do.
+    pub(crate) behaviours: Vec<NodeBehaviour>,
     pub(crate) substituted: Vec<(String, String)>,
     pub(crate) unused_trees: Vec<String>,
     pub(crate) warnings: Warnings,
@@ -46,7 +47,7 @@ pub struct TreeNode {
     /// Its level. The root's is 1.
     pub level: usize,
     /// Where it is written. The uses of a subtree share their places.
-    pub place: Place,
+    pub span: Span,
 }
 
 /// Whether a leaf may answer Running.
@@ -62,7 +63,7 @@ pub enum LeafKind {
 ///
 /// Uses of one name are one leaf unless their ports differ. All leaves of a name have one kind.
 #[derive(Clone, Debug)]
-pub struct Leaf {
+pub struct BoundLeaf {
     /// Its ID in the file.
     pub name: String,
     /// Action or condition.
@@ -70,16 +71,7 @@ pub struct Leaf {
     /// Those that are given or have a default, by name.
     pub ports: Vec<Port>,
     /// Its first use.
-    pub place: Place,
-}
-
-/// A port of one of the user's nodes.
-#[derive(Clone, Debug)]
-pub struct Port {
-    /// Its name, direction and type, and the literal or entry that it is bound to.
-    pub resolved: crate::blackboard::Port,
-    /// Its default, if `TreeNodesModel` gives one.
-    pub default: Option<String>,
+    pub span: Span,
 }
 
 impl Definition {
@@ -112,16 +104,16 @@ impl Definition {
     }
 
     /// The leaves in the order of their first use, indexed by [`LeafId`].
-    pub fn leaves(&self) -> &[Leaf] {
+    pub fn leaves(&self) -> &[BoundLeaf] {
         &self.leaves
     }
 
     /// One leaf.
-    pub fn leaf(&self, id: LeafId) -> &Leaf {
+    pub fn leaf(&self, id: LeafId) -> &BoundLeaf {
         &self.leaves[id.index()]
     }
 
-    /// The uses of control nodes that are not built in, indexed by [`ticktree::ControlId`].
+    /// The uses of control nodes that are not built in, indexed by [`ticktree_core::ControlId`].
     pub fn controls(&self) -> &[CustomControl] {
         &self.controls
     }
@@ -132,7 +124,7 @@ impl Definition {
         let missing = self
             .controls
             .iter()
-            .filter(|control| control.supply == Supply::Missing);
+            .filter(|control| control.supply == ControlOrigin::Missing);
         missing
             .filter(|control| seen.insert(&control.name))
             .collect()
@@ -153,11 +145,14 @@ impl Definition {
         };
         let theirs = crate::printable(&first.name);
         let message = format!("the tree uses control nodes that we do not have: {names}");
-        let hint = crate::nearest(&first.name, crate::builtin::ALL.iter().map(|it| it.name))
-            .map_or(String::new(), |meant| {
-                format!("did you mean `{meant}`? If not, ")
-            });
-        Err(Diagnostic::error(&node.place, message).help(format!(
+        let hint = crate::diagnostic::nearest(
+            &first.name,
+            crate::builtin::names().filter(|name| crate::builtin::find(name).is_some()),
+        )
+        .map_or(String::new(), |meant| {
+            format!("did you mean `{meant}`? If not, ")
+        });
+        Err(Diagnostic::error(&node.span, message).help(format!(
             "{hint}implement `ticktree::Control` in your firmware, or name a stand-in: `--as {theirs}={ours}`"
         )))
     }
@@ -170,11 +165,6 @@ impl Definition {
     /// Its entries and scripts, compiled.
     pub fn blackboard(&self) -> &Program {
         &self.blackboard
-    }
-
-    /// Where a port, an entry or a script of [`Definition::blackboard`] is written.
-    pub fn place_of(&self, origin: Origin) -> &Place {
-        &self.origins.text(origin).place
     }
 
     /// The substitutions that were made, as (theirs, ours).
@@ -195,12 +185,5 @@ impl Definition {
     /// What is legal in it but may not be meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         self.warnings.as_slice()
-    }
-}
-
-/// Prints as XML.
-impl std::fmt::Debug for Definition {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.to_xml())
     }
 }

@@ -1,6 +1,6 @@
 //! What a tree from a file says about itself in the firmware's file.
 
-use crate::blackboard::Outside;
+use crate::blackboard::BlackboardOptions;
 use serde::{Deserialize, Serialize};
 use ticktree_codegen::{EntryInfo, NodeCategory, NodeInfo, ScriptInfo};
 use ticktree_core::ScriptId;
@@ -22,7 +22,7 @@ pub struct TreeSource {
     /// [`Definition::to_xml`]: its nodes, leaves and ports, whatever the file's layout.
     pub xml: String,
     /// The types, first values and constants that the build script gave.
-    pub outside: Outside,
+    pub outside: BlackboardOptions,
     /// The nodes that stood in for the user's own, as `--as` takes them.
     pub substitutions: Vec<String>,
     /// The build's warnings, a line each.
@@ -65,17 +65,20 @@ impl Definition {
             root: entry.root,
             type_name: format!("{:?}", entry.stored).to_lowercase(),
         });
-        let scripts = (0..=u16::MAX).map(ScriptId).map_while(|script| {
-            let written = self.origins.text(program.origin(script)?);
-            let mut entries = program.writes(script);
-            entries.extend(program.reads(script));
-            let words: Vec<&str> = written.split_whitespace().collect();
-            Some(ScriptInfo {
-                place: written.place.short(),
-                text: clipped(&words.join(" "), SHOWN_SCRIPT),
-                entries: entries.iter().map(|entry| entry.0).collect(),
-            })
-        });
+        let scripts =
+            (0..=u16::MAX)
+                .map(ScriptId)
+                .zip(&program.sources)
+                .map(|(script, written)| {
+                    let mut entries = program.writes(script);
+                    entries.extend(program.reads(script));
+                    let words: Vec<&str> = written.split_whitespace().collect();
+                    ScriptInfo {
+                        place: written.span.short(),
+                        text: clipped(&words.join(" "), SHOWN_SCRIPT),
+                        entries: entries.iter().map(|entry| entry.0).collect(),
+                    }
+                });
         Description {
             nodes: nodes.collect(),
             entries: entries.collect(),

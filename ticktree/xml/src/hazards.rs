@@ -1,40 +1,44 @@
-//! The last stage: what is legal in a tree but rarely meant.
+//! What is legal in a tree but rarely meant.
 
 use ticktree_core::nav2::Nav2;
 use ticktree_core::{Hooks, Node, NodeId, Number};
 
 use crate::diagnostic::quoted;
-use crate::outcomes::{self, FAILURE, Outcomes, RUNNING, SKIPPED, SUCCESS, count, threshold};
-use crate::{Definition, Diagnostic, Supply, TreeNode};
+use crate::outcomes::{FAILURE, NodeBehaviour, RUNNING, SKIPPED, SUCCESS, count, threshold};
+use crate::{ControlOrigin, Definition, Diagnostic, TreeNode};
 
 /// More rounds than this in one tick are worth a warning. Nav2's own trees make 14.
 const MANY_ROUNDS: u64 = 100;
 
 /// A node, with what it and its children may answer.
-struct Subject<'a> {
+struct LintedNode<'a> {
     tree: &'a Definition,
     node: &'a TreeNode,
-    own: Outcomes,
-    children: Vec<Outcomes>,
+    own: NodeBehaviour,
+    children: Vec<NodeBehaviour>,
 }
 
-fn subjects(tree: &Definition) -> impl Iterator<Item = Subject<'_>> {
-    let all = outcomes::of_tree(tree);
+fn linted_nodes(tree: &Definition) -> impl Iterator<Item = LintedNode<'_>> {
+    let all = &tree.behaviours;
     tree.nodes()
         .iter()
         .enumerate()
-        .map(move |(index, node)| Subject {
+        .map(move |(index, node)| LintedNode {
             tree,
             node,
             own: all[index],
-            children: outcomes::of_children(node, &all),
+            children: node
+                .children
+                .iter()
+                .map(|child| all[child.index()])
+                .collect(),
         })
 }
 
 pub(crate) fn find(tree: &Definition) -> impl Iterator<Item = Diagnostic> {
     let checks = [dead_branch, stuck_parallel, stale_action, idle_timeout];
-    subjects(tree)
-        .flat_map(move |subject| checks.map(|check| check(&subject)))
+    linted_nodes(tree)
+        .flat_map(move |linted| checks.map(|check| check(&linted)))
         .flatten()
         .chain(long_loops(tree))
 }
@@ -45,7 +49,7 @@ impl Definition {
     ///
     /// Every other loop yields between its rounds, so its count adds nothing to a tick.
     pub fn rounds_per_tick(&self) -> Vec<u64> {
-        let outcomes = outcomes::of_tree(self);
+        let outcomes = &self.behaviours;
         let mut rounds = vec![1u64; self.nodes().len()];
         for (index, node) in self.nodes().iter().enumerate() {
             let own = match (retries(self, node), &node.children[..]) {
@@ -70,111 +74,72 @@ impl Definition {
     pub fn notes(&self) -> Vec<Diagnostic> {
         let notes = [late_halt, kept_position].into_iter();
         notes
-            .filter_map(|note| subjects(self).find_map(|subject| note(&subject)))
+            .filter_map(|note| linted_nodes(self).find_map(|linted| note(&linted)))
             .collect()
     }
 }
 
-impl Subject<'_> {
+impl LintedNode<'_> {
     fn child(&self, position: usize) -> &TreeNode {
         self.tree.node(self.node.children[position])
     }
 
     fn warning(&self, says: &str, help: &str) -> Diagnostic {
         let message = format!("this {} {says}", quoted(&self.node.type_name));
-        Diagnostic::warning(&self.node.place, message).help(help)
-    }
-
-    fn never_runs(&self, position: usize, cause: &TreeNode, why: &str) -> Diagnostic {
-        let dead = self.child(position);
-        Diagnostic::warning(
-            &dead.place,
-            format!("{} can never run", quoted(&dead.type_name)),
-        )
-        .also(&cause.place, why)
-    }
-
-    /// The first of the leading `children` that never lets its parent move on.
-    fn blocker(&self, children: usize, moves_on: Outcomes) -> Option<Diagnostic> {
-        let blocks = |child: &Outcomes| !child.may(moves_on | SKIPPED);
-        let position = self.children[..children - 1].iter().position(blocks)?;
-        Some(self.never_runs(position + 1, self.child(position), never(moves_on)))
+        Diagnostic::warning(&self.node.span, message).help(help)
     }
 }
 
-fn never(outcome: Outcomes) -> &'static str {
-    if outcome == SUCCESS {
-        "this never succeeds"
-    } else {
-        "this never fails"
-    }
-}
-
-fn dead_branch(subject: &Subject) -> Option<Diagnostic> {
-    let (node, children) = (subject.node, &subject.children[..]);
-    if let Some(moves_on) = outcomes::moves_on_at(node.node) {
-        return subject.blocker(children.len(), moves_on);
-    }
-    match node.node {
-        Node::IfThenElse | Node::WhileDoElse => {
-            let mut branches = (1..children.len()).zip([SUCCESS, FAILURE]);
-            let (dead, picked_by) = branches.find(|&(_, answer)| !children[0].may(answer))?;
-            Some(subject.never_runs(dead, subject.child(0), never(picked_by)))
+/// The engine's rules decide that a child is dead. This only words the reason.
+fn dead_branch(linted: &LintedNode) -> Option<Diagnostic> {
+    let (node, dead) = (linted.node, linted.own.dead_child?);
+    let (child, last) = (linted.child(dead), linted.children.len() - 1);
+    let message = format!("{} can never run", quoted(&child.type_name));
+    let blame =
+        |cause: &TreeNode, why| Diagnostic::warning(&child.span, &message).also(&cause.span, why);
+    Some(match node.node {
+        Node::Repeat { .. } | Node::RetryUntilSuccessful { .. } => {
+            blame(node, "this makes no round").help("a count of -1 means for ever")
         }
-        Node::TryCatch { catch_on_halt } => {
-            let catch = children.len() - 1;
-            let is_dead = !catch_on_halt && count(&children[..catch], FAILURE) == 0;
-            let dead_catch = || {
-                is_dead
-                    .then(|| subject.never_runs(catch, node, "nothing before its last child fails"))
-            };
-            subject.blocker(catch, SUCCESS).or_else(dead_catch)
-        }
-        Node::Repeat {
-            num_cycles: Number::Fixed(..=-2 | 0),
-        }
-        | Node::RetryUntilSuccessful {
-            num_attempts: Number::Fixed(..=-2 | 0),
-        } => Some(
-            subject
-                .never_runs(0, node, "this makes no round")
-                .help("a count of -1 means for ever"),
-        ),
-        Node::Parallel { success_count, .. }
-            if children.len() > 1 && threshold(success_count, children.len()) == Some(0) =>
-        {
+        Node::Parallel { success_count, .. } => {
+            threshold(success_count, last + 1).filter(|&needed| needed == 0)?;
             let why = "this needs no success, so it succeeds after its first child";
-            Some(
-                subject
-                    .never_runs(1, node, why)
-                    .help("a count of -1 means all the children"),
-            )
+            blame(node, why).help("a count of -1 means all the children")
         }
-        _ => None,
-    }
+        Node::TryCatch { catch_on_halt } if dead == last => {
+            (!catch_on_halt).then(|| blame(node, "nothing before its last child fails"))?
+        }
+        Node::IfThenElse | Node::WhileDoElse if dead == 2 => {
+            blame(linted.child(0), "this never fails")
+        }
+        Node::Fallback | Node::AsyncFallback | Node::ReactiveFallback => {
+            blame(linted.child(dead - 1), "this never fails")
+        }
+        _ => blame(linted.child(dead.checked_sub(1)?), "this never succeeds"),
+    })
 }
 
-fn stuck_parallel(subject: &Subject) -> Option<Diagnostic> {
-    let children = subject.children.len();
+fn stuck_parallel(linted: &LintedNode) -> Option<Diagnostic> {
+    let children = linted.children.len();
     let never_ends = || {
         let help = "too few of its children can succeed, and too few can fail";
-        (!subject.own.may(SUCCESS | FAILURE)).then(|| subject.warning("can never finish", help))
+        (!linted.own.may(SUCCESS | FAILURE)).then(|| linted.warning("can never finish", help))
     };
     let help = "a count of -1 means all the children";
-    match subject.node.node {
+    match linted.node.node {
         Node::Parallel { failure_count, .. } if threshold(failure_count, children) == Some(0) => {
-            Some(subject.warning("allows 0 failures, so it may fail when no child has", help))
+            Some(linted.warning("allows 0 failures, so it may fail when no child has", help))
         }
         Node::ParallelAll { max_failures } if threshold(max_failures, children) == Some(0) => {
             let help = "it fails when the failures reach `max_failures`; 1 allows none";
-            Some(subject.warning("always fails", help))
+            Some(linted.warning("always fails", help))
         }
         Node::Parallel {
             success_count: Number::Fixed(needed @ 1..),
             failure_count,
         } => {
             let failures = threshold(failure_count, children)?;
-            never_ends().or_else(|| skips_stall(subject, needed as usize, failures))
+            never_ends().or_else(|| skips_stall(linted, needed as usize, failures))
         }
         Node::Parallel { .. } | Node::ParallelAll { .. } | Node::ReactiveParallel { .. } => {
             never_ends()
@@ -184,40 +149,40 @@ fn stuck_parallel(subject: &Subject) -> Option<Diagnostic> {
 }
 
 /// With a `success_count` above zero, a skipped child counts neither way.
-fn skips_stall(subject: &Subject, needed: usize, failure_count: usize) -> Option<Diagnostic> {
-    let children = subject.children.len();
-    let skipped = count(&subject.children, SKIPPED).min(children - 1);
+fn skips_stall(linted: &LintedNode, needed: usize, failure_count: usize) -> Option<Diagnostic> {
+    let children = linted.children.len();
+    let skipped = count(&linted.children, SKIPPED).min(children - 1);
     let harmless = (failure_count - 1)
         .min(children - needed)
-        .min(count(&subject.children, FAILURE));
+        .min(count(&linted.children, FAILURE));
     (skipped > 0 && children - skipped < needed + harmless).then(|| {
         let help = "a skipped child counts as a success only if `success_count` is negative";
-        subject.warning("may never finish while a child is skipped", help)
+        linted.warning("may never finish while a child is skipped", help)
     })
 }
 
 /// A finished action repeats its result, uncalled, until its parent resets it.
-fn stale_action(subject: &Subject) -> Option<Diagnostic> {
-    let effect = match subject.node.node {
+fn stale_action(linted: &LintedNode) -> Option<Diagnostic> {
+    let effect = match linted.node.node {
         Node::WhileDoElse => "is not called again while a branch of `WhileDoElse` runs",
-        Node::IfThenElse if subject.children.len() == 2 => {
+        Node::IfThenElse if linted.children.len() == 2 => {
             "is not called again once it fails, as this `IfThenElse` has no third child"
         }
         _ => return None,
     };
-    let test = subject.child(0);
+    let test = linted.child(0);
     matches!(test.node, Node::Action(_)).then(|| {
         let message = format!("the action {} {effect}", quoted(&test.type_name));
         let help =
             r#"if it is a condition, write `<Condition ID="…"/>`; else put it in a `<Sequence>`"#;
-        Diagnostic::warning(&test.place, message).help(help)
+        Diagnostic::warning(&test.span, message).help(help)
     })
 }
 
-fn idle_timeout(subject: &Subject) -> Option<Diagnostic> {
+fn idle_timeout(linted: &LintedNode) -> Option<Diagnostic> {
     let is_idle =
-        matches!(subject.node.node, Node::Timeout { .. }) && !subject.children[0].may(RUNNING);
-    is_idle.then(|| subject.warning("can never expire", "its child never answers Running"))
+        matches!(linted.node.node, Node::Timeout { .. }) && !linted.children[0].may(RUNNING);
+    is_idle.then(|| linted.warning("can never expire", "its child never answers Running"))
 }
 
 fn retries(tree: &Definition, node: &TreeNode) -> Option<u32> {
@@ -225,7 +190,7 @@ fn retries(tree: &Definition, node: &TreeNode) -> Option<u32> {
         return None;
     };
     match &tree.controls()[control.index()].supply {
-        Supply::Shipped(shipped) if let Nav2::RecoveryNode(node) = shipped.value() => {
+        ControlOrigin::Shipped(shipped) if let Nav2::RecoveryNode(node) = shipped.value() => {
             Some(node.number_of_retries)
         }
         _ => None,
@@ -267,7 +232,7 @@ fn long_loops(tree: &Definition) -> Vec<Diagnostic> {
             };
             let message =
                 format!("this {name} can go round {bound}{total} times in one tick{nested}");
-            Diagnostic::warning(&node.place, message).help(
+            Diagnostic::warning(&node.span, message).help(
                 "rounds in which no child answers Running all happen at once; lower \
                  `number_of_retries`, or put a `Sleep` in the recovery",
             )
@@ -276,22 +241,22 @@ fn long_loops(tree: &Definition) -> Vec<Diagnostic> {
     nodes.iter().enumerate().filter_map(warning).collect()
 }
 
-fn late_halt(subject: &Subject) -> Option<Diagnostic> {
+fn late_halt(linted: &LintedNode) -> Option<Diagnostic> {
     let is_reactive = matches!(
-        subject.node.node,
+        linted.node.node,
         Node::ReactiveSequence | Node::ReactiveFallback
     );
-    (is_reactive && count(&subject.children, RUNNING) > 1).then(|| {
+    (is_reactive && count(&linted.children, RUNNING) > 1).then(|| {
         let message =
             "a child that takes over here is called before the one that it interrupts is halted";
-        Diagnostic::note(&subject.node.place, message)
+        Diagnostic::note(&linted.node.span, message)
     })
 }
 
-fn kept_position(subject: &Subject) -> Option<Diagnostic> {
-    (subject.node.node == Node::SequenceWithMemory).then(|| {
+fn kept_position(linted: &LintedNode) -> Option<Diagnostic> {
+    (linted.node.node == Node::SequenceWithMemory).then(|| {
         let message =
             "a `SequenceWithMemory` keeps its position through a halt; only a reset rewinds it";
-        Diagnostic::note(&subject.node.place, message)
+        Diagnostic::note(&linted.node.span, message)
     })
 }

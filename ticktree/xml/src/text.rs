@@ -1,42 +1,45 @@
 //! Names and values that remember where they stand in the file.
 
+use std::borrow::Cow;
+use std::fmt::Write;
 use std::ops::Deref;
+use std::sync::Arc;
 
 use quick_xml::escape;
 
-use crate::Place;
+use crate::Span;
 
 /// The longest reference is `&#x10FFFF;`.
 const LONGEST_REFERENCE: usize = 10;
 
 /// A name or a value, and the place that it came from.
 #[derive(Clone, Debug)]
-pub(crate) struct Text {
-    pub place: Place,
+pub(crate) struct SpannedText {
+    pub span: Span,
     /// The text, if it is not what stands at the place.
-    replaced: Option<Box<str>>,
+    replaced: Option<Arc<str>>,
 }
 
-impl Text {
+impl SpannedText {
     /// The value of an attribute, with its references resolved.
-    pub fn of_value(place: Place) -> Self {
-        let replaced = unescaped(place.text());
-        Self { place, replaced }
+    pub fn of_value(span: Span) -> Self {
+        let replaced = unescaped(span.text());
+        Self { span, replaced }
     }
 
     /// Other text that is blamed on the same place.
-    pub fn respelt(&self, text: impl Into<Box<str>>) -> Self {
+    pub fn respelt(&self, text: impl Into<Arc<str>>) -> Self {
         Self {
-            place: self.place.clone(),
+            span: self.span.clone(),
             replaced: Some(text.into()),
         }
     }
 
     /// The place of a range of this text, or of all of it if the file does not spell it.
-    pub fn place_of(&self, range: std::ops::Range<usize>) -> Place {
-        let raw = self.place.text();
+    pub fn span_of(&self, range: std::ops::Range<usize>) -> Span {
+        let raw = self.span.text();
         if self.replaced.is_some() && self.replaced != unescaped(raw) {
-            return self.place.clone();
+            return self.span.clone();
         }
         let raw_offset = |offset: usize| {
             let mut length = 0;
@@ -46,25 +49,23 @@ impl Text {
             });
             characters.next().map_or(raw.len(), |(at, _)| at)
         };
-        self.place
+        self.span
             .part(raw_offset(range.start)..raw_offset(range.end))
     }
 
     pub fn as_str(&self) -> &str {
-        self.replaced
-            .as_deref()
-            .unwrap_or_else(|| self.place.text())
+        self.replaced.as_deref().unwrap_or_else(|| self.span.text())
     }
 }
 
-impl From<Place> for Text {
-    fn from(place: Place) -> Self {
+impl From<Span> for SpannedText {
+    fn from(span: Span) -> Self {
         let replaced = None;
-        Self { place, replaced }
+        Self { span, replaced }
     }
 }
 
-impl Deref for Text {
+impl Deref for SpannedText {
     type Target = str;
 
     fn deref(&self) -> &str {
@@ -72,15 +73,41 @@ impl Deref for Text {
     }
 }
 
+/// A value, or a part of one such as one name in a script.
+///
+/// To find a part in the file takes a pass over the value's `&…;` references, so that is put off
+/// until an error needs it.
+#[derive(Clone, Debug)]
+pub(crate) struct LazySpan {
+    pub text: SpannedText,
+    pub range: Option<std::ops::Range<usize>>,
+}
+
+impl LazySpan {
+    pub fn span(&self) -> Span {
+        match self.range.clone() {
+            Some(range) => self.text.span_of(range),
+            None => self.text.span.clone(),
+        }
+    }
+}
+
+impl From<&SpannedText> for LazySpan {
+    fn from(text: &SpannedText) -> Self {
+        let text = text.clone();
+        Self { text, range: None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Attribute {
-    pub name: Text,
-    pub value: Text,
+    pub name: SpannedText,
+    pub value: SpannedText,
 }
 
 impl Attribute {
     /// An attribute that the file implies, blamed on the text that implies it.
-    pub fn implied(by: &Text, name: &str, value: &str) -> Self {
+    pub fn implied(by: &SpannedText, name: &str, value: &str) -> Self {
         Self {
             name: by.respelt(name),
             value: by.respelt(value),
@@ -89,15 +116,15 @@ impl Attribute {
 }
 
 /// The value of the attribute of this name.
-pub(crate) fn value_of<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a Text> {
+pub(crate) fn value_of<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a SpannedText> {
     let found = attributes.iter().find(|found| &*found.name == name);
     found.map(|found| &found.value)
 }
 
 /// An attribute's value, if it is not what stands in the file.
-fn unescaped(raw: &str) -> Option<Box<str>> {
+fn unescaped(raw: &str) -> Option<Arc<str>> {
     let may_differ = raw.bytes().any(|byte| byte == b'&' || byte == b'\r');
-    may_differ.then(|| characters(raw).map(|(_, character)| character).collect())
+    may_differ.then(|| String::from_iter(characters(raw).map(|(_, character)| character)).into())
 }
 
 /// The characters of a value, each with its offset in the file. An `&` that starts no reference
@@ -127,4 +154,33 @@ fn reference(text: &str) -> Option<(char, usize)> {
         escape::unescape(&text[..length]).ok()?.chars().next()?,
         length,
     ))
+}
+
+/// A start tag without its closing `>` or `/>`.
+pub(crate) fn start_tag<'a>(
+    tag: &str,
+    attributes: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> String {
+    let mut xml = format!("<{tag}");
+    for (name, value) in attributes {
+        let _ = write!(xml, " {name}=\"{}\"", escaped(value));
+    }
+    xml
+}
+
+/// Leaves `'` alone, so that scripts stay readable, and keeps line breaks from becoming spaces.
+fn escaped(value: &str) -> Cow<'_, str> {
+    const OTHERS: [(char, &str); 4] = [
+        ('"', "&quot;"),
+        ('\n', "&#10;"),
+        ('\r', "&#13;"),
+        ('\t', "&#9;"),
+    ];
+    let mut text = escape::partial_escape(value);
+    for (sign, reference) in OTHERS {
+        if text.contains(sign) {
+            text = text.replace(sign, reference).into();
+        }
+    }
+    text
 }

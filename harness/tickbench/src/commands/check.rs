@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anstyle::AnsiColor;
 use ticktree_xml::generate::{Forms, Generated, for_firmware};
 use ticktree_xml::{
-    Definition, Diagnostic, LeafKind, Options, Severity, Substitution, Supply, printable,
+    ControlOrigin, Definition, Diagnostic, LeafKind, Options, Severity, Substitution, printable,
 };
 
 use super::check_chart;
@@ -120,7 +120,7 @@ pub fn report(diagnostic: &Diagnostic) {
     };
     let style = colour.on_default().bold();
     match diagnostic
-        .place()
+        .span()
         .filter(|_| diagnostic.severity == Severity::Note)
     {
         Some(place) => output::note(format_args!(
@@ -151,7 +151,7 @@ fn summary(tree: &Definition, generated: &Generated) -> String {
     let shipped = tree
         .controls()
         .iter()
-        .filter(|control| control.supply != Supply::Missing);
+        .filter(|control| control.supply != ControlOrigin::Missing);
     let missing: Vec<_> = tree
         .missing_controls()
         .iter()

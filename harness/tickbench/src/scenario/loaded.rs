@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 use tickbench_reports::Engine;
-use tickbench_scenario::{self as file, EngineChoice, ScenarioTree, Source, TreeScenario};
+use tickbench_scenario::{self as file, EngineChoice, ScenarioTree, TomlFile, TreeScenario};
 use ticktree_xml::Options;
 
 use super::names::NameCheck;
@@ -13,7 +13,7 @@ use crate::{Error, Exit, OrExit};
 
 /// A scenario with its tree loaded and, if that is XML, its names checked.
 pub struct LoadedScenario {
-    pub(super) source: Source,
+    pub(super) source: TomlFile,
     pub(super) scenario: TreeScenario,
     /// `None` for a tree in the firmware.
     tree: Option<StandInTree>,
@@ -24,7 +24,7 @@ pub struct LoadedScenario {
 impl LoadedScenario {
     /// Loads the scenario's tree, to run in the form `only` if that is given.
     pub fn new(
-        source: Source,
+        source: TomlFile,
         scenario: TreeScenario,
         options: &Options,
         only: Option<Engine>,

@@ -1,6 +1,6 @@
 //! Checks every name in a scenario against its tree, before any step runs.
 
-use tickbench_scenario::{Located, Problem, Source, TreeScenario, suggest};
+use tickbench_scenario::{Diagnostic, Located, TomlFile, TreeScenario, suggest};
 use ticktree::Answer;
 use ticktree_xml::{Definition, LeafKind};
 
@@ -11,13 +11,13 @@ pub const HALT: &str = "halt ";
 
 /// A scenario, and the names that its tree has.
 pub struct NameCheck<'a> {
-    source: &'a Source,
+    source: &'a TomlFile,
     scenario: &'a TreeScenario,
     names: &'a TreeNames,
 }
 
 impl<'a> NameCheck<'a> {
-    pub fn new(source: &'a Source, scenario: &'a TreeScenario, names: &'a TreeNames) -> Self {
+    pub fn new(source: &'a TomlFile, scenario: &'a TreeScenario, names: &'a TreeNames) -> Self {
         Self {
             source,
             scenario,
@@ -26,7 +26,7 @@ impl<'a> NameCheck<'a> {
     }
 
     /// For a tree from XML, whose leaves are stand-ins.
-    pub fn for_stand_ins(&self, definition: &Definition) -> Result<(), Problem> {
+    pub fn for_stand_ins(&self, definition: &Definition) -> Result<(), Diagnostic> {
         for (name, answers) in self.scenario.changes().flat_map(|it| &it.leaves) {
             let Some(&leaf) = self.names.leaves_named(name).first() else {
                 return self.unknown_leaf(name, name);
@@ -46,7 +46,7 @@ impl<'a> NameCheck<'a> {
     }
 
     /// For a tree in the firmware.
-    pub fn for_own_leaves(&self) -> Result<(), Problem> {
+    pub fn for_own_leaves(&self) -> Result<(), Diagnostic> {
         let (source, names) = (self.source, self.names);
         let mut scripted = self.scenario.changes().flat_map(|it| it.leaves.keys());
         if let Some(name) = scripted.next() {
@@ -73,7 +73,7 @@ impl<'a> NameCheck<'a> {
         self.entries(names.description.source.is_some())
     }
 
-    fn calls_and_nodes(&self) -> Result<(), Problem> {
+    fn calls_and_nodes(&self) -> Result<(), Diagnostic> {
         let (names, expectations) = (self.names, || self.scenario.expectations());
         for call in expectations().flat_map(|expect| expect.calls.iter().flatten()) {
             let leaf = call.strip_prefix(HALT).unwrap_or(call);
@@ -91,7 +91,7 @@ impl<'a> NameCheck<'a> {
         Ok(())
     }
 
-    fn entries(&self, is_from_file: bool) -> Result<(), Problem> {
+    fn entries(&self, is_from_file: bool) -> Result<(), Diagnostic> {
         let (scenario, names) = (self.scenario, self.names);
         let set = scenario.changes().flat_map(|it| it.blackboard.keys());
         let expected = scenario.expectations().flat_map(|it| it.blackboard.keys());
@@ -121,7 +121,7 @@ impl<'a> NameCheck<'a> {
         })
     }
 
-    fn unknown_leaf(&self, written: &Located<String>, name: &str) -> Result<(), Problem> {
+    fn unknown_leaf(&self, written: &Located<String>, name: &str) -> Result<(), Diagnostic> {
         let help = match self.names.nodes().iter().find(|node| node.name == name) {
             Some(node) if !self.names.leaves_named(&node.type_name).is_empty() => {
                 format!("a leaf goes by its ID: write `{}`", node.type_name)
@@ -137,7 +137,7 @@ impl<'a> NameCheck<'a> {
         set.chain(expected).flat_map(|values| values.keys())
     }
 
-    fn refuse(&self, name: &Located<String>, cause: &str, help: &str) -> Result<(), Problem> {
+    fn refuse(&self, name: &Located<String>, cause: &str, help: &str) -> Result<(), Diagnostic> {
         Err(self.source.problem(name.span(), cause, help))
     }
 }

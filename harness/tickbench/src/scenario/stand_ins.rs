@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use tickbench_scenario::{ScenarioTree, Source, TreeScenario};
+use tickbench_scenario::{ScenarioTree, TomlFile, TreeScenario};
 use ticktree_xml::blackboard::{Constant, Purpose, Type};
 use ticktree_xml::{Definition, Options, printable};
 
@@ -26,7 +26,7 @@ pub struct StandInTree {
 impl StandInTree {
     /// `None` for a tree in the firmware. The scenario's own settings go before those of `options`.
     pub fn load(
-        source: &Source,
+        source: &TomlFile,
         scenario: &TreeScenario,
         options: &Options,
     ) -> Result<Option<Self>, Error> {
@@ -85,7 +85,7 @@ impl StandInTree {
 }
 
 fn read(
-    source: &Source,
+    source: &TomlFile,
     scenario: &TreeScenario,
     options: &Options,
 ) -> Result<Option<Definition>, Error> {

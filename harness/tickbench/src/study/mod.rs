@@ -9,7 +9,7 @@ mod replies;
 use std::time::Duration;
 
 use tickbench_reports::{self as reports, Failure, Moment, Outcome};
-use tickbench_scenario::Source;
+use tickbench_scenario::TomlFile;
 use tickbench_scenario::study::{StudyCommand, StudyScenario, StudyStep};
 use tickbench_wire::{Batch, Kind, Request};
 
@@ -20,7 +20,7 @@ use replies::StudyReplies;
 /// A scenario and its file.
 pub struct LoadedStudy {
     /// The file.
-    pub source: Source,
+    pub source: TomlFile,
     /// What it says.
     pub scenario: StudyScenario,
 }

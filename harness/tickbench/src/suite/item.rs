@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tickbench_reports::{Engine, Filters};
 use tickbench_scenario::bundled::BundledTree;
-use tickbench_scenario::{ScenarioFile, Source};
+use tickbench_scenario::{ScenarioFile, TomlFile};
 use ticktree_xml::{Definition, Options};
 
 use crate::measure::TreeBenchmark;
@@ -72,7 +72,7 @@ impl SuiteItem {
     }
 
     pub(super) fn scenario(
-        source: Source,
+        source: TomlFile,
         file: Option<PathBuf>,
         options: &Options,
         only: Option<Engine>,

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use tickbench_scenario::Source;
+use tickbench_scenario::TomlFile;
 use toml::{Table, Value};
 
 /// A scenario has one of these at its top, to say what it runs.
@@ -28,7 +28,7 @@ pub enum ScenarioLikeness {
 
 impl ScenarioLikeness {
     pub fn of(path: &Path) -> Self {
-        match Source::read(path).ok().and_then(|source| source.table()) {
+        match TomlFile::read(path).ok().and_then(|source| source.table()) {
             Some(table) => Self::of_table(&table),
             None => {
                 let bytes = fs::read(path).unwrap_or_default();

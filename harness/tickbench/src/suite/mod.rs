@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use tickbench_reports::{Engine, Warning};
-use tickbench_scenario::Source;
+use tickbench_scenario::TomlFile;
 use ticktree_xml::{Definition, Options};
 
 use crate::tree;
@@ -28,7 +28,7 @@ pub fn bundled(only: Option<Engine>) -> Result<Vec<SuiteItem>, Error> {
     let options = Options::default();
     let mut items = Vec::new();
     for (path, text) in tickbench_scenario::bundled::scenarios() {
-        let source = Source::new(path, text);
+        let source = TomlFile::new(path, text);
         items.push(SuiteItem::scenario(source, None, &options, only)?);
     }
     for &ours in tickbench_scenario::bundled::TREES {
@@ -54,7 +54,7 @@ pub fn load(
     warnings.extend(found.warnings);
     let mut items = Vec::new();
     for path in found.scenarios {
-        let source = Source::read(&path).or_exit(Exit::BadInput)?;
+        let source = TomlFile::read(&path).or_exit(Exit::BadInput)?;
         items.push(SuiteItem::scenario(source, Some(path), options, only)?);
     }
     if !found.trees.is_empty() {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use tickbench_rig::{BoardOptions, Link};
-use tickbench_scenario::{self as file, Located, Source};
+use tickbench_scenario::{self as file, Located, TomlFile};
 use ticktree_xml::Options;
 
 use crate::image_builder::OwnImage;
@@ -13,7 +13,7 @@ use crate::{Error, Exit, OrExit};
 
 /// A project file that has been read.
 pub struct LoadedProject {
-    source: Source,
+    source: TomlFile,
     file: file::Project,
 }
 
@@ -37,7 +37,7 @@ impl LoadedProject {
     }
 
     fn read(path: &Path) -> Result<Self, Error> {
-        let source = Source::read(path).or_exit(Exit::BadInput)?;
+        let source = TomlFile::read(path).or_exit(Exit::BadInput)?;
         let file = file::Project::parse(&source).or_exit(Exit::BadInput)?;
         Ok(Self { source, file })
     }

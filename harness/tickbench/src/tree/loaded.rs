@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use sha2::{Digest, Sha256};
 use tickbench_reports::Input;
 use ticktree_xml::Definition;
-use ticktree_xml::blackboard::{Constant, Entry, Type};
+use ticktree_xml::blackboard::{BlackboardEntry, Constant, Type};
 use ticktree_xml::generate::{self, Forms, Generated};
 
 use super::{SentTable, TreeNames};
@@ -69,7 +69,7 @@ impl LoadedTree {
     /// The entries that it reads before it sets them.
     pub fn inputs(&self) -> Vec<Input> {
         let entries = self.definition.blackboard().entries().iter();
-        let input = |entry: &Entry| Input {
+        let input = |entry: &BlackboardEntry| Input {
             name: entry.name.clone(),
             kind: format!("{:?}", entry.stored).to_lowercase(),
             default: (entry.start.clone().or(Constant::default_of(entry.stored)))

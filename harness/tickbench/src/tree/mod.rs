@@ -12,8 +12,8 @@ mod upload;
 
 use std::collections::BTreeMap;
 
-use tickbench_scenario::{Located, Source};
-use ticktree_xml::blackboard::{Outside, Purpose};
+use tickbench_scenario::{Located, TomlFile};
+use ticktree_xml::blackboard::{BlackboardOptions, Purpose};
 use ticktree_xml::{Options, Substitution};
 
 use crate::Error;
@@ -25,13 +25,13 @@ pub use upload::SentTable;
 
 /// Options for the very program that `generate::build` makes of a file.
 pub fn as_shipped(mut options: Options) -> Options {
-    options.outside = Outside::new(Purpose::Ship);
+    options.outside = BlackboardOptions::new(Purpose::Ship);
     options
 }
 
 /// The `[as]` table of a scenario or a project file.
 pub fn substitutions(
-    source: &Source,
+    source: &TomlFile,
     written: &BTreeMap<String, Located<String>>,
 ) -> Result<Vec<Substitution>, Error> {
     let parse = |(theirs, ours): (&String, &Located<String>)| {

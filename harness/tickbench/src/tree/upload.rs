@@ -4,7 +4,7 @@ use tickbench_model::ModelTree;
 use tickbench_wire::{Batch, Choice, controls};
 use ticktree::table::Word;
 use ticktree::{LeafId, Node, NodeId};
-use ticktree_xml::{Definition, Supply};
+use ticktree_xml::{ControlOrigin, Definition};
 
 /// A table, with its scripts and its custom controls.
 #[derive(Clone, Debug)]
@@ -24,8 +24,8 @@ impl SentTable {
             .controls()
             .iter()
             .filter_map(|control| match &control.supply {
-                Supply::Shipped(shipped) => Some(controls::encode(&shipped.value())),
-                Supply::Missing => None,
+                ControlOrigin::Shipped(shipped) => Some(controls::encode(&shipped.value())),
+                ControlOrigin::Missing => None,
             });
         let program = definition.blackboard();
         Self {

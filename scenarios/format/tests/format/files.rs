@@ -1,4 +1,4 @@
-use tickbench_scenario::{Action, Project, ScenarioFile, Source, TreeScenario, load};
+use tickbench_scenario::{Action, Project, ScenarioFile, TomlFile, TreeScenario, load};
 use ticktree::{Answer, Millis, Status};
 
 const CLEAN: &str = r#"name = "Tür öffnen"
@@ -15,7 +15,7 @@ every_ms = 10
 expect.calls = ["IsLocked", "Öffnen", "Öffnen"]
 "#;
 
-fn scenario(source: &Source) -> TreeScenario {
+fn scenario(source: &TomlFile) -> TreeScenario {
     match load(source) {
         Ok(ScenarioFile::Tree(scenario)) => *scenario,
         other => panic!("{other:?}"),
@@ -24,7 +24,9 @@ fn scenario(source: &Source) -> TreeScenario {
 
 #[track_caller]
 fn refused(text: &str, parts: &[&str]) {
-    let message = load(&Source::new("a.toml", text)).unwrap_err().to_string();
+    let message = load(&TomlFile::new("a.toml", text))
+        .unwrap_err()
+        .to_string();
     assert!(message.len() < 2000, "{message}");
     for part in parts {
         assert!(message.contains(part), "no {part:?} in:\n{message}");
@@ -44,7 +46,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let path = folder.path().join("my door.toml");
     for bytes in saved {
         std::fs::write(&path, bytes).unwrap();
-        let source = Source::read(&path).unwrap();
+        let source = TomlFile::read(&path).unwrap();
         let scenario = scenario(&source);
         assert_eq!(scenario.name, "Tür öffnen");
         let answers: Vec<_> = scenario.start.leaves.values().map(|a| &a.0[..]).collect();
@@ -66,7 +68,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
 fn another_encoding_is_refused_with_its_line() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, b"tree = 'a.xml'\nname = 'T\xfcr'\n").unwrap();
-    let message = Source::read(file.path()).unwrap_err().to_string();
+    let message = TomlFile::read(file.path()).unwrap_err().to_string();
     assert!(
         message.contains(":2:") && message.contains("UTF-8"),
         "{message}"
@@ -140,7 +142,7 @@ fn a_huge_line_gets_a_short_message() {
 
 #[test]
 fn a_project_has_one_image() {
-    let parse = |text| Project::parse(&Source::new(Project::FILE_NAME, text));
+    let parse = |text| Project::parse(&TomlFile::new(Project::FILE_NAME, text));
     assert_eq!(parse("suite = ['a', 'b']").unwrap().suite.len(), 2);
     let message = parse("firmware = '.'\nelf = 'a.elf'")
         .unwrap_err()

@@ -4,7 +4,7 @@
 //! which the steps write. One that is run for its effect stirs its number into the entry `log`.
 
 use ticktree::{Node, Number, ScriptId, Status};
-use ticktree_xml::Sketch;
+use ticktree_xml::XmlTree;
 
 use super::Trial;
 use crate::role::hooks_in_use;
@@ -89,9 +89,9 @@ fn status_word(status: Status) -> String {
     format!("{status:?}").to_uppercase()
 }
 
-fn sketch(branch: &Branch) -> Sketch {
-    let children: Vec<Sketch> = branch.children.iter().map(sketch).collect();
-    let element = |tag: &str| Sketch::element(tag, children.clone());
+fn sketch(branch: &Branch) -> XmlTree {
+    let children: Vec<XmlTree> = branch.children.iter().map(sketch).collect();
+    let element = |tag: &str| XmlTree::element(tag, children.clone());
     let sketch = match branch.node {
         Node::Script(script) => element("Script").with("code", effect(script)),
         Node::ScriptCondition(script) => element("ScriptCondition").with("code", entry(script)),
@@ -138,7 +138,7 @@ fn sketch(branch: &Branch) -> Sketch {
             (_, 0) => element("RoundRobin"),
             _ => element("PipelineSequence"),
         },
-        node => Sketch::node(node, children),
+        node => XmlTree::node(node, children),
     };
     hooks_in_use(branch.hooks).fold(sketch, |sketch, (name, role, script)| match role {
         ScriptRole::Effect => sketch.with(name, effect(script)),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ticktree::script::EntryId;
 use ticktree::{Instant, Millis, Status};
 use ticktree_xml::Options;
-use ticktree_xml::blackboard::{Outside, Program, Purpose};
+use ticktree_xml::blackboard::{BlackboardOptions, Program, Purpose};
 
 use super::call::LeafCall;
 use crate::{Act, LeafAnswers, Step, Value, ValueWrite};
@@ -70,7 +70,7 @@ impl Case {
 
     /// How to load [`Case::xml`].
     pub fn options(&self) -> Options {
-        let mut outside = Outside::new(match self.default_inputs || self.shipped {
+        let mut outside = BlackboardOptions::new(match self.default_inputs || self.shipped {
             true => Purpose::Ship,
             false => Purpose::Test,
         });

@@ -9,7 +9,7 @@ use ticktree::script::ops::{ScriptOp, TextEdit};
 use ticktree::script::{Blackboard, EntryId, Value};
 use ticktree::{Answer, LeafId, Node, ScriptId};
 use ticktree_xml::Definition;
-use ticktree_xml::blackboard::{Constant, Footprint, HostInterpreter};
+use ticktree_xml::blackboard::{Constant, HostInterpreter, ScriptFootprint};
 
 use crate::{CallEvent, leaf_of};
 
@@ -104,7 +104,7 @@ struct ScriptCost {
 }
 
 impl ScriptCost {
-    fn new(footprint: Footprint) -> Self {
+    fn new(footprint: ScriptFootprint) -> Self {
         let mut guess = Self {
             fixed: SCRIPT + SCRIPT_STEP * footprint.steps as u64,
             remainders: 0,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use ticktree::nav2::Nav2;
 use ticktree::{LeafId, Millis, NodeId, ScriptId};
-use ticktree_xml::{Definition, Supply};
+use ticktree_xml::{ControlOrigin, Definition};
 
 use crate::worst::LeafCosts;
 use crate::worst::guess::CostModel;
@@ -96,7 +96,9 @@ impl<'a> SearchSpace<'a> {
             .controls()
             .iter()
             .filter_map(|control| match &control.supply {
-                Supply::Shipped(shipped) if let Nav2::RateController(node) = shipped.value() => {
+                ControlOrigin::Shipped(shipped)
+                    if let Nav2::RateController(node) = shipped.value() =>
+                {
                     Some(node.period)
                 }
                 _ => None,

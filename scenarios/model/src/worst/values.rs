@@ -5,7 +5,7 @@
 
 use fastrand::Rng;
 use ticktree::script::Type;
-use ticktree_xml::blackboard::{Constant, Program, Writable};
+use ticktree_xml::blackboard::{Constant, Program, WritableEntry};
 
 use crate::ValueWrite;
 
@@ -40,7 +40,7 @@ const REALS: [f64; 12] = [
 
 /// The values to try in one entry.
 pub struct InputValues {
-    writable: Writable,
+    writable: WritableEntry,
     stored: Type,
     /// The most bytes of a text.
     capacity: usize,
@@ -48,7 +48,7 @@ pub struct InputValues {
 }
 
 impl InputValues {
-    pub fn new(writable: Writable, program: &Program) -> Self {
+    pub fn new(writable: WritableEntry, program: &Program) -> Self {
         let entry = &program.entries()[writable.entry.index()];
         let costly = match entry.stored {
             _ if !writable.takes_others => Vec::new(),

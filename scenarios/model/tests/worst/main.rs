@@ -10,7 +10,7 @@ use tickbench_model::{Act, CallEvent, HostBindings, HostLeaves, Step, play_on_ta
 use ticktree::script::Blackboard;
 use ticktree::table::{Table, TableTree};
 use ticktree::{Answer, Inspect, Instant, LeafId};
-use ticktree_xml::blackboard::{Outside, Purpose};
+use ticktree_xml::blackboard::{BlackboardOptions, Purpose};
 use ticktree_xml::{Definition, LeafKind, Options};
 
 /// Differs from leaf to leaf, in ways that the search's own guesses do not know.
@@ -96,7 +96,7 @@ impl TickTimer for PriceList<'_> {
 
 fn load(xml: &str) -> Definition {
     let options = Options {
-        outside: Outside::new(Purpose::Ship),
+        outside: BlackboardOptions::new(Purpose::Ship),
         ..Options::tree("Main")
     };
     Definition::parse(xml, &options).unwrap_or_else(|error| panic!("{error}"))

@@ -36,7 +36,7 @@ fn give(board: &mut impl Blackboard, program: &Program, values: &[(&str, Constan
 
 fn contents(board: &impl Blackboard, program: &Program) -> Entries {
     let entries = program.entries().iter();
-    let value = |entry: &ticktree_xml::blackboard::Entry| {
+    let value = |entry: &ticktree_xml::blackboard::BlackboardEntry| {
         Some((entry.name.clone(), board.get(entry.id)?.into()))
     };
     entries.filter_map(value).collect()

@@ -1,4 +1,4 @@
-//! The back end for tables: steps as the bytecode of `ticktree_script`.
+//! The back end for tables: steps as the bytecode that `ticktree::script` interprets.
 
 use std::collections::HashMap;
 
@@ -8,14 +8,18 @@ use ticktree_core::script::bytecode::{
 use ticktree_core::script::ops::{ScriptOp, TextEdit};
 use ticktree_core::script::{EntryId, Type};
 
-use crate::blackboard::step::{Operand, Script, Step, Storage, Test, walk};
-use crate::blackboard::{Constant, Entry, Error};
+use crate::Result;
+use crate::blackboard::step::{
+    BranchTest, ScriptStep, StepOperand, StorageType, TypedScript, walk,
+};
+use crate::blackboard::{BlackboardEntry, Constant};
+use crate::diagnostic::Diagnostic;
 
 /// The most words of memory, and of constants, that an address reaches.
 const MAX_WORDS: usize = CONSTANT as usize;
 
-pub(crate) fn assemble(entries: &[Entry], scripts: &[Script]) -> Result<Vec<u32>, Error> {
-    let mut assembler = Assembler::default();
+pub(crate) fn assemble(entries: &[BlackboardEntry], scripts: &[TypedScript]) -> Result<Vec<u32>> {
+    let mut assembler = BytecodeAssembler::default();
     for entry in entries {
         let storage = entry.storage();
         let slot = EntryLayout {
@@ -50,30 +54,30 @@ pub(crate) fn assemble(entries: &[Entry], scripts: &[Script]) -> Result<Vec<u32>
 }
 
 /// The script that gives entries their starting values.
-fn start_script(entries: &[Entry]) -> Script {
+fn start_script(entries: &[BlackboardEntry]) -> TypedScript {
     let mut steps = Vec::new();
     for entry in entries.iter().filter(|it| it.starts_set && !it.constant) {
-        let to = Operand::Entry(entry.id);
-        let start = entry.start.clone().map(Operand::Constant);
+        let to = StepOperand::Entry(entry.id);
+        let start = entry.start.clone().map(StepOperand::Constant);
         steps.extend(start.map(|from| match entry.stored {
             Type::Text => {
                 let edit = TextEdit::Assign;
-                Step::Edit { to, edit, from }
+                ScriptStep::Edit { to, edit, from }
             }
-            _ => Step::Copy { to, from },
+            _ => ScriptStep::Copy { to, from },
         }));
-        steps.push(Step::Wrote(entry.id));
+        steps.push(ScriptStep::Wrote(entry.id));
     }
-    Script {
+    TypedScript {
         temps: Vec::new(),
         steps,
-        result: Operand::Constant(Constant::Int(0)),
+        result: StepOperand::Constant(Constant::Int(0)),
     }
 }
 
-fn too_large(what: &str) -> Error {
+fn too_large(what: &str) -> Diagnostic {
     let limit = MAX_WORDS * 4 / 1024;
-    Error::new(format!("the tree's {what} take more than {limit} KB"))
+    Diagnostic::without_span(format!("the tree's {what} take more than {limit} KB"))
         .help("each use of a subtree has entries and scripts of its own: split the tree")
 }
 
@@ -81,10 +85,10 @@ fn too_large(what: &str) -> Error {
 const SHORT_CELL_WORDS: u16 = 4;
 
 #[derive(Default)]
-struct Assembler {
+struct BytecodeAssembler {
     slots: Vec<EntryLayout>,
     /// The address and size of each temp of the present script.
-    temps: Vec<(u16, Storage)>,
+    temps: Vec<(u16, StorageType)>,
     /// How often the present script reads each temp.
     temp_reads: Vec<usize>,
     next_word: usize,
@@ -94,8 +98,8 @@ struct Assembler {
     code: Vec<Instruction>,
 }
 
-impl Assembler {
-    fn allocate(&mut self, words: usize) -> Result<u16, Error> {
+impl BytecodeAssembler {
+    fn allocate(&mut self, words: usize) -> Result<u16> {
         let address = self.next_word as u16;
         self.next_word += words;
         self.memory_words = self.memory_words.max(self.next_word);
@@ -105,7 +109,7 @@ impl Assembler {
         Ok(address)
     }
 
-    fn constant(&mut self, constant: &Constant) -> Result<u16, Error> {
+    fn constant(&mut self, constant: &Constant) -> Result<u16> {
         let cell = constant.cell().ok_or_else(|| too_large("texts"))?;
         if let Some(&address) = self.constant_addresses.get(&cell) {
             return Ok(address);
@@ -119,21 +123,21 @@ impl Assembler {
         Ok(address)
     }
 
-    fn address(&mut self, operand: &Operand) -> Result<u16, Error> {
+    fn address(&mut self, operand: &StepOperand) -> Result<u16> {
         Ok(match *operand {
-            Operand::Constant(ref constant) => self.constant(constant)?,
-            Operand::Entry(entry) => self.slot(entry).value_at,
-            Operand::Writes(entry) => self.slot(entry).mark_at,
-            Operand::Temp(temp) => self.temps[temp].0,
+            StepOperand::Constant(ref constant) => self.constant(constant)?,
+            StepOperand::Entry(entry) => self.slot(entry).value_at,
+            StepOperand::Writes(entry) => self.slot(entry).mark_at,
+            StepOperand::Temp(temp) => self.temps[temp].0,
         })
     }
 
     /// The size of an entry or a temp.
-    fn words(&self, place: &Operand) -> u16 {
+    fn words(&self, place: &StepOperand) -> u16 {
         match *place {
-            Operand::Entry(entry) => self.slot(entry).words.into(),
-            Operand::Temp(temp) => self.temps[temp].1.words() as u16,
-            Operand::Constant(_) | Operand::Writes(_) => 1,
+            StepOperand::Entry(entry) => self.slot(entry).words.into(),
+            StepOperand::Temp(temp) => self.temps[temp].1.words() as u16,
+            StepOperand::Constant(_) | StepOperand::Writes(_) => 1,
         }
     }
 
@@ -150,15 +154,15 @@ impl Assembler {
         self.push(InstructionKind::Word(ScriptOp::BitOr, sink), to, from, from);
     }
 
-    fn script(&mut self, script: &Script) -> Result<(), Error> {
+    fn script(&mut self, script: &TypedScript) -> Result<()> {
         self.temps.clear();
         for (&storage, used) in script.temps.iter().zip(script.used_temps()) {
             let address = self.allocate(if used { storage.words() } else { 0 })?;
             self.temps.push((address, storage));
         }
         self.temp_reads = vec![0; script.temps.len()];
-        let mut count = |operand: &Operand| {
-            if let &Operand::Temp(temp) = operand {
+        let mut count = |operand: &StepOperand| {
+            if let &StepOperand::Temp(temp) = operand {
                 self.temp_reads[temp] += 1;
             }
         };
@@ -174,10 +178,10 @@ impl Assembler {
     fn sink(
         &mut self,
         sink: ResultUse,
-        value: &Operand,
-        before: Option<&Step>,
-    ) -> Result<(), Error> {
-        if let (&Operand::Temp(temp), Some(Step::Apply { to, op, .. })) = (value, before)
+        value: &StepOperand,
+        before: Option<&ScriptStep>,
+    ) -> Result<()> {
+        if let (&StepOperand::Temp(temp), Some(ScriptStep::Apply { to, op, .. })) = (value, before)
             && to == value
             && self.temp_reads[temp] == 1
             && op.is_on_words()
@@ -191,14 +195,14 @@ impl Assembler {
         Ok(())
     }
 
-    fn steps(&mut self, steps: &[Step]) -> Result<(), Error> {
+    fn steps(&mut self, steps: &[ScriptStep]) -> Result<()> {
         let before = [None].into_iter().chain(steps.iter().map(Some));
         (steps.iter().zip(before)).try_for_each(|(step, before)| self.step(step, before))
     }
 
-    fn step(&mut self, step: &Step, before: Option<&Step>) -> Result<(), Error> {
+    fn step(&mut self, step: &ScriptStep, before: Option<&ScriptStep>) -> Result<()> {
         match step {
-            Step::Apply { to, op, operands } => {
+            ScriptStep::Apply { to, op, operands } => {
                 let (to, a) = (self.address(to)?, self.address(&operands[0])?);
                 let b = operands.get(1).map_or(Ok(a), |b| self.address(b))?;
                 match op.is_on_words() {
@@ -206,16 +210,16 @@ impl Assembler {
                     false => self.push(InstructionKind::Wide(*op), to, a, b),
                 }
             }
-            Step::Copy { to, from } => {
+            ScriptStep::Copy { to, from } => {
                 let (words, to, from) = (self.words(to), self.address(to)?, self.address(from)?);
                 for word in 0..words {
                     self.pass(ResultUse::Store, to + word, from + word);
                 }
             }
-            Step::Edit {
+            ScriptStep::Edit {
                 to,
                 edit: TextEdit::Assign,
-                from: Operand::Constant(text),
+                from: StepOperand::Constant(text),
             } if self.words(to) <= SHORT_CELL_WORDS => {
                 let (cell, at) = (text.cell().unwrap_or_default(), self.address(to)?);
                 for word in 0..self.words(to) {
@@ -223,11 +227,11 @@ impl Assembler {
                     self.store_constant(at + word, value)?;
                 }
             }
-            Step::Edit { to, edit, from } => {
+            ScriptStep::Edit { to, edit, from } => {
                 let (words, to, from) = (self.words(to), self.address(to)?, self.address(from)?);
                 self.push(InstructionKind::Edit(*edit), to, from, words);
             }
-            &Step::Wrote(entry) => {
+            &ScriptStep::Wrote(entry) => {
                 let EntryLayout { mark, mark_at, .. } = self.slot(entry);
                 match mark {
                     WriteTracking::None => {}
@@ -238,19 +242,21 @@ impl Assembler {
                     }
                 }
             }
-            &Step::Unset(entry) if self.slot(entry).mark == WriteTracking::None => {}
-            &Step::Unset(entry) => self.store_constant(self.slot(entry).mark_at, 0)?,
-            &Step::Require { entry, .. } => {
+            &ScriptStep::Unset(entry) if self.slot(entry).mark == WriteTracking::None => {}
+            &ScriptStep::Unset(entry) => self.store_constant(self.slot(entry).mark_at, 0)?,
+            &ScriptStep::Require(entry) => {
                 self.pass(ResultUse::Require, 0, self.slot(entry).mark_at)
             }
-            Step::If {
+            ScriptStep::If {
                 test,
                 then,
                 otherwise,
             } => {
                 match *test {
-                    Test::True(ref truth) => self.sink(ResultUse::SkipUnless, truth, before)?,
-                    Test::IsSet { entry, .. } => {
+                    BranchTest::True(ref truth) => {
+                        self.sink(ResultUse::SkipUnless, truth, before)?
+                    }
+                    BranchTest::IsSet(entry) => {
                         self.pass(ResultUse::SkipUnless, 0, self.slot(entry).mark_at);
                     }
                 }
@@ -260,14 +266,14 @@ impl Assembler {
         Ok(())
     }
 
-    fn store_constant(&mut self, to: u16, value: i32) -> Result<(), Error> {
+    fn store_constant(&mut self, to: u16, value: i32) -> Result<()> {
         let from = self.constant(&Constant::Int(value))?;
         self.pass(ResultUse::Store, to, from);
         Ok(())
     }
 
     /// The last instruction is the skip that tests the condition.
-    fn branches(&mut self, then: &[Step], otherwise: &[Step]) -> Result<(), Error> {
+    fn branches(&mut self, then: &[ScriptStep], otherwise: &[ScriptStep]) -> Result<()> {
         let mut skip = self.code.len() - 1;
         self.steps(then)?;
         if !otherwise.is_empty() {
@@ -281,7 +287,7 @@ impl Assembler {
     }
 
     /// Makes a skip land on the next instruction to be pushed.
-    fn close_skip(&mut self, skip: usize) -> Result<(), Error> {
+    fn close_skip(&mut self, skip: usize) -> Result<()> {
         let distance = u16::try_from(self.code.len() - skip - 1);
         self.code[skip].to = distance.map_err(|_| too_large("longest script's steps"))?;
         Ok(())

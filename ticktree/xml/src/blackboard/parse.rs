@@ -9,9 +9,10 @@ use winnow::stream::{LocatingSlice, Location};
 use winnow::token::{one_of, take_till, take_while};
 use winnow::{Parser, Result};
 
-use crate::blackboard::error::{Site, quoted};
-use crate::blackboard::syntax::{Assignment, Binary, Comparison, Expr, Term, Unary};
-use crate::blackboard::{Attribute, Constant, Error, Origin};
+use crate::blackboard::Constant;
+use crate::blackboard::syntax::{Assignment, Binary, ComparisonOp, Expr, ExprKind, Unary};
+use crate::diagnostic::{Diagnostic, quoted};
+use crate::text::{LazySpan, SpannedText};
 
 /// The longest script.
 pub const MAX_SCRIPT_BYTES: usize = 16 * 1024;
@@ -34,9 +35,9 @@ enum Token<'a> {
     End,
 }
 
-type Input<'a> = LocatingSlice<&'a str>;
+type ScriptInput<'a> = LocatingSlice<&'a str>;
 
-fn token<'a>(input: &mut Input<'a>) -> Result<Token<'a>, EmptyError> {
+fn token<'a>(input: &mut ScriptInput<'a>) -> Result<Token<'a>, EmptyError> {
     let text = |quote| delimited(quote, take_till(0.., quote), quote);
     let text = alt((text('\''), text('"'))).map(|text: &str| Constant::Text(text.into()));
     alt((
@@ -48,7 +49,7 @@ fn token<'a>(input: &mut Input<'a>) -> Result<Token<'a>, EmptyError> {
     .parse_next(input)
 }
 
-fn number(input: &mut Input<'_>) -> Result<Constant, EmptyError> {
+fn number(input: &mut ScriptInput<'_>) -> Result<Constant, EmptyError> {
     let hex = preceded(alt(("0x", "0X")), hex_digit1)
         .verify_map(|digits| u64::from_str_radix(digits, 16).ok())
         .map(|whole| Constant::from_literal(&whole.to_string()));
@@ -66,7 +67,7 @@ fn is_name_part(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-fn word<'a>(input: &mut Input<'a>) -> Result<Token<'a>, EmptyError> {
+fn word<'a>(input: &mut ScriptInput<'a>) -> Result<Token<'a>, EmptyError> {
     let first = one_of(|c: char| c.is_alphabetic() || c == '_');
     let word = (opt('@'), first, take_while(0.., is_name_part)).take();
     word.map(|word| match word {
@@ -76,15 +77,15 @@ fn word<'a>(input: &mut Input<'a>) -> Result<Token<'a>, EmptyError> {
     .parse_next(input)
 }
 
-fn symbol<'a>(input: &mut Input<'a>) -> Result<Token<'a>, EmptyError> {
+fn symbol<'a>(input: &mut ScriptInput<'a>) -> Result<Token<'a>, EmptyError> {
     let symbol = SYMBOLS.into_iter().find(|symbol| input.starts_with(symbol));
     let mut symbol = symbol.ok_or(EmptyError)?;
     symbol.parse_next(input)?;
     Ok(Token::Symbol(symbol))
 }
 
-fn tokens(code: Attribute<'_>) -> Result<Vec<(Token<'_>, Range<usize>)>, Error> {
-    let mut input = Input::new(code.text);
+fn tokens(code: &SpannedText) -> Result<Vec<(Token<'_>, Range<usize>)>, Diagnostic> {
+    let mut input = ScriptInput::new(code.as_str());
     let mut tokens = Vec::new();
     loop {
         let _: Result<_, EmptyError> = multispace0(&mut input);
@@ -95,12 +96,12 @@ fn tokens(code: Attribute<'_>) -> Result<Vec<(Token<'_>, Range<usize>)>, Error> 
         };
         match token.with_span().parse_next(&mut input) {
             Ok(token) => tokens.push(token),
-            Err(EmptyError) => return Err(not_a_token(code.origin, start, first)),
+            Err(EmptyError) => return Err(not_a_token(code, start, first)),
         }
     }
 }
 
-fn not_a_token(origin: Origin, start: usize, first: char) -> Error {
+fn not_a_token(code: &SpannedText, start: usize, first: char) -> Diagnostic {
     let (message, help): (String, _) = match first {
         '\'' | '"' => ("a text is not closed".into(), "end it with the same quote"),
         '0'..='9' => (
@@ -120,8 +121,7 @@ fn not_a_token(origin: Origin, start: usize, first: char) -> Error {
             "a script looks like `count += 1; state := 'idle'`",
         ),
     };
-    let site = Site::within(origin, &(start..start + first.len_utf8()));
-    Error::new(message).at_site(&site, "").help(help)
+    Diagnostic::error(&code.span_of(start..start + first.len_utf8()), message).help(help)
 }
 
 /// How an operator between two operands groups.
@@ -129,7 +129,7 @@ fn not_a_token(origin: Origin, start: usize, first: char) -> Error {
 enum Infix {
     Assign(Assignment),
     Choose,
-    Compare(Comparison),
+    Compare(ComparisonOp),
     Binary(Binary),
 }
 
@@ -149,12 +149,12 @@ fn infix(token: &Token<'_>) -> Option<(u8, Infix)> {
         "?" => (2, Infix::Choose),
         "||" => (3, Infix::Binary(Binary::Or)),
         "&&" => (4, Infix::Binary(Binary::And)),
-        "==" => (5, Infix::Compare(Comparison::Equal)),
-        "!=" => (5, Infix::Compare(Comparison::Differs)),
-        "<" => (5, Infix::Compare(Comparison::Less)),
-        "<=" => (5, Infix::Compare(Comparison::AtMost)),
-        ">" => (5, Infix::Compare(Comparison::Greater)),
-        ">=" => (5, Infix::Compare(Comparison::AtLeast)),
+        "==" => (5, Infix::Compare(ComparisonOp::Equal)),
+        "!=" => (5, Infix::Compare(ComparisonOp::Differs)),
+        "<" => (5, Infix::Compare(ComparisonOp::Less)),
+        "<=" => (5, Infix::Compare(ComparisonOp::AtMost)),
+        ">" => (5, Infix::Compare(ComparisonOp::Greater)),
+        ">=" => (5, Infix::Compare(ComparisonOp::AtLeast)),
         "|" => (6, Infix::Binary(Binary::BitOr)),
         "^" => (6, Infix::Binary(Binary::BitXor)),
         "&" => (7, Infix::Binary(Binary::BitAnd)),
@@ -171,21 +171,24 @@ fn infix(token: &Token<'_>) -> Option<(u8, Infix)> {
 const PREFIX_POWER: u8 = 10;
 
 /// Turns a name into an entry or a constant.
-type Resolve<'r> = dyn FnMut(&str, Site) -> Result<Term, Error> + 'r;
+type Resolve<'r> = dyn FnMut(&str, LazySpan) -> Result<ExprKind, Diagnostic> + 'r;
 
 /// The statements of a script: at least one.
-pub(crate) fn parse(code: Attribute<'_>, resolve: &mut Resolve<'_>) -> Result<Vec<Expr>, Error> {
-    if code.text.len() > MAX_SCRIPT_BYTES {
-        let bytes = code.text.len();
+pub(crate) fn parse(
+    code: &SpannedText,
+    resolve: &mut Resolve<'_>,
+) -> Result<Vec<Expr>, Diagnostic> {
+    if code.len() > MAX_SCRIPT_BYTES {
+        let bytes = code.len();
         let message = format!("the script has {bytes} bytes, and the limit is {MAX_SCRIPT_BYTES}");
-        let error = Error::new(message).at_site(&Site::within(code.origin, &(0..0)), "");
+        let error = Diagnostic::error(&code.span_of(0..0), message);
         return Err(error.help("split it over several `Script` nodes"));
     }
-    let mut grouper = Grouper {
+    let mut grouper = ExpressionParser {
         tokens: tokens(code)?,
         next: 0,
         depth: 0,
-        origin: code.origin,
+        code,
         resolve,
     };
     let mut statements = Vec::new();
@@ -198,24 +201,24 @@ pub(crate) fn parse(code: Attribute<'_>, resolve: &mut Resolve<'_>) -> Result<Ve
     }
 }
 
-struct Grouper<'a, 'r> {
+struct ExpressionParser<'a, 'r> {
     tokens: Vec<(Token<'a>, Range<usize>)>,
     next: usize,
     depth: usize,
-    origin: Origin,
+    code: &'a SpannedText,
     resolve: &'r mut Resolve<'r>,
 }
 
-impl<'a> Grouper<'a, '_> {
+impl<'a> ExpressionParser<'a, '_> {
     fn peek(&self) -> &Token<'a> {
         &self.tokens[self.next].0
     }
 
-    fn error(&self, range: &Range<usize>, message: impl Into<String>) -> Error {
-        Error::new(message).at_site(&Site::within(self.origin, range), "")
+    fn error(&self, range: &Range<usize>, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(&self.code.span_of(range.clone()), message)
     }
 
-    fn unexpected(&self, wanted: &str) -> Error {
+    fn unexpected(&self, wanted: &str) -> Diagnostic {
         let (token, range) = &self.tokens[self.next];
         let message = match token {
             Token::End => format!("the script ends where {wanted} should be"),
@@ -225,7 +228,7 @@ impl<'a> Grouper<'a, '_> {
             .help("a script looks like `count += 1; ready ? speed > 2.5 : state == 'idle'`")
     }
 
-    fn expect(&mut self, symbol: &'static str) -> Result<(), Error> {
+    fn expect(&mut self, symbol: &'static str) -> Result<(), Diagnostic> {
         if *self.peek() != Token::Symbol(symbol) {
             return Err(self.unexpected(&format!("`{symbol}`")));
         }
@@ -233,14 +236,14 @@ impl<'a> Grouper<'a, '_> {
         Ok(())
     }
 
-    fn too_deep(&self) -> Error {
+    fn too_deep(&self) -> Diagnostic {
         let message = format!("the script nests more than {MAX_NESTING} operators or brackets");
         self.error(&self.tokens[self.next].1, message)
             .help("keep a part of it in an entry of its own")
     }
 
     /// The term that ends with the last token taken.
-    fn close(&self, term: Term, start: usize) -> Result<Expr, Error> {
+    fn close(&self, term: ExprKind, start: usize) -> Result<Expr, Diagnostic> {
         let expr = Expr::new(term, start..self.tokens[self.next - 1].1.end);
         if expr.height > MAX_NESTING + 1 {
             return Err(self.too_deep());
@@ -249,7 +252,7 @@ impl<'a> Grouper<'a, '_> {
     }
 
     /// An expression whose operators all bind at least as tightly as `least`.
-    fn expression(&mut self, least: u8) -> Result<Expr, Error> {
+    fn expression(&mut self, least: u8) -> Result<Expr, Diagnostic> {
         if self.depth > MAX_NESTING {
             return Err(self.too_deep());
         }
@@ -264,11 +267,11 @@ impl<'a> Grouper<'a, '_> {
         Ok(left)
     }
 
-    fn apply(&mut self, left: Expr, power: u8, operator: Infix) -> Result<Term, Error> {
+    fn apply(&mut self, left: Expr, power: u8, operator: Infix) -> Result<ExprKind, Diagnostic> {
         self.next += 1;
         Ok(match operator {
             Infix::Binary(binary) => {
-                Term::Binary(binary, Box::new([left, self.expression(power + 1)?]))
+                ExprKind::Binary(binary, Box::new([left, self.expression(power + 1)?]))
             }
             Infix::Compare(first) => {
                 let mut comparisons = vec![first];
@@ -282,29 +285,29 @@ impl<'a> Grouper<'a, '_> {
                     comparisons.push(comparison);
                     operands.push(self.expression(power + 1)?);
                 }
-                Term::Chain(comparisons, operands)
+                ExprKind::Chain(comparisons, operands)
             }
             Infix::Choose => {
                 let then = self.expression(0)?;
                 self.expect(":")?;
-                Term::Choose(Box::new([left, then, self.expression(power)?]))
+                ExprKind::Choose(Box::new([left, then, self.expression(power)?]))
             }
             Infix::Assign(how) => {
-                let Term::Entry(entry) = left.term else {
+                let ExprKind::Entry(entry) = left.term else {
                     let error = self.error(&left.range, "only an entry can be assigned to");
                     return Err(error.help("to compare, write `==`"));
                 };
-                Term::Assign(entry, how, Box::new(self.expression(power)?))
+                ExprKind::Assign(entry, how, Box::new(self.expression(power)?))
             }
         })
     }
 
-    fn operand(&mut self) -> Result<Expr, Error> {
+    fn operand(&mut self) -> Result<Expr, Diagnostic> {
         let (token, range) = self.tokens[self.next].clone();
         let unary = match token {
             Token::Literal(constant) => {
                 self.next += 1;
-                return self.close(Term::Literal(constant), range.start);
+                return self.close(ExprKind::Literal(constant), range.start);
             }
             Token::Name(name) => return self.name(name, range),
             Token::Symbol("(") => {
@@ -319,12 +322,12 @@ impl<'a> Grouper<'a, '_> {
         };
         self.next += 1;
         let operand = self.expression(PREFIX_POWER)?;
-        self.close(Term::Unary(unary, Box::new(operand)), range.start)
+        self.close(ExprKind::Unary(unary, Box::new(operand)), range.start)
     }
 
     /// Since `;` is optional, `f(x)` and `a and b` would pass as several statements, of which only
     /// the last counts. Nobody means that.
-    fn name(&mut self, name: &str, range: Range<usize>) -> Result<Expr, Error> {
+    fn name(&mut self, name: &str, range: Range<usize>) -> Result<Expr, Diagnostic> {
         self.next += 1;
         let (after, after_range) = &self.tokens[self.next];
         if *after == Token::Symbol("(") && after_range.start == range.end {
@@ -342,7 +345,11 @@ impl<'a> Grouper<'a, '_> {
             let error = self.error(&range, format!("`{name}` is not an operator"));
             return Err(error.help("write `&&`, `||` or `!`"));
         }
-        let term = (self.resolve)(name, Site::within(self.origin, &range))?;
+        let site = LazySpan {
+            range: Some(range.clone()),
+            ..self.code.into()
+        };
+        let term = (self.resolve)(name, site)?;
         self.close(term, range.start)
     }
 }

@@ -4,12 +4,15 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use crate::blackboard::rust::{EntriesType, RUNTIME, literal};
-use crate::blackboard::{Constant, Entry, Error, Port, Type, WriteTracking};
+use crate::blackboard::{BlackboardEntry, Constant, Port, Type, WriteTracking};
 use ticktree_codegen::LeafCode;
 
-use super::signatures::{Argument, Kind, Parameter, Signatures, given, plain_name};
-use super::{ENTRIES, Result};
-use crate::{Definition, Leaf, quoted};
+use super::ENTRIES;
+use super::signatures::{
+    LeafParameter, LeafSignatures, ParameterType, PortValue, given, plain_name,
+};
+use crate::diagnostic::{Diagnostic, quoted};
+use crate::{BoundLeaf, Definition, Result};
 
 /// A port's literal as a Rust value of a number's type, or as a `&str`.
 pub(super) fn typed_literal(text: &str, stored: Type, port: &Port) -> Result<String> {
@@ -19,9 +22,7 @@ pub(super) fn typed_literal(text: &str, stored: Type, port: &Port) -> Result<Str
             "the port {name} takes `{ty}`, and {} is not one",
             quoted(text)
         );
-        Error::new(message)
-            .at(port.origin, "")
-            .help("change the value, or the port's type")
+        Diagnostic::error(&port.span, message).help("change the value, or the port's type")
     })?;
     Ok(literal(&value))
 }
@@ -29,7 +30,7 @@ pub(super) fn typed_literal(text: &str, stored: Type, port: &Port) -> Result<Str
 /// By `LeafId`. `owner` is the path of the trait's methods. Notes the types that must be `Clone`.
 pub(super) fn leaves(
     definition: &Definition,
-    signatures: &mut Signatures<'_>,
+    signatures: &mut LeafSignatures<'_>,
     entries: &EntriesType<'_>,
     owner: &str,
 ) -> Result<Vec<LeafCode>> {
@@ -37,7 +38,7 @@ pub(super) fn leaves(
     let mut cloned = Vec::new();
     for (leaf, &position) in definition.leaves().iter().zip(&signatures.of_leaf) {
         let signature = &signatures.leaves[position];
-        let mut call = Writer {
+        let mut call = CallWriter {
             signatures,
             entries,
             before: String::new(),
@@ -60,8 +61,8 @@ pub(super) fn leaves(
     Ok(leaves)
 }
 
-struct Writer<'a> {
-    signatures: &'a Signatures<'a>,
+struct CallWriter<'a> {
+    signatures: &'a LeafSignatures<'a>,
     entries: &'a EntriesType<'a>,
     /// Statements before the call, and after it.
     before: String,
@@ -71,13 +72,13 @@ struct Writer<'a> {
     cloned: &'a mut Vec<usize>,
 }
 
-impl Writer<'_> {
+impl CallWriter<'_> {
     /// The arguments, each after a comma.
     fn arguments(
         &mut self,
         definition: &Definition,
-        leaf: &Leaf,
-        parameters: &[Parameter<'_>],
+        leaf: &BoundLeaf,
+        parameters: &[LeafParameter<'_>],
     ) -> Result<String> {
         let mut arguments = vec![String::new(); parameters.len()];
         // Outputs first, so that each input knows whether its entry is lent out.
@@ -106,7 +107,7 @@ impl Writer<'_> {
         let _ = write!(self.before, "let mut {local}: {ty} = {value}; ");
     }
 
-    fn clone_of(&mut self, local: &str, entry: &Entry) {
+    fn clone_of(&mut self, local: &str, entry: &BlackboardEntry) {
         self.cloned.push(entry.id.index());
         let field = EntriesType::field(ENTRIES, entry.id);
         self.bind(
@@ -119,14 +120,16 @@ impl Writer<'_> {
     fn input(
         &mut self,
         local: &str,
-        kind: Kind,
+        kind: ParameterType,
         port: &Port,
-        given: Argument<'_>,
+        given: PortValue<'_>,
     ) -> Result<String> {
         let ty = self.signatures.stored_type(kind, "C");
         Ok(match (given, kind) {
-            (Argument::Literal(text), Kind::Plain(stored)) => typed_literal(&text, stored, port)?,
-            (Argument::Literal(text), Kind::Own(_)) => {
+            (PortValue::Literal(text), ParameterType::Plain(stored)) => {
+                typed_literal(&text, stored, port)?
+            }
+            (PortValue::Literal(text), ParameterType::Own(_)) => {
                 self.bind(
                     local,
                     &ty,
@@ -134,12 +137,12 @@ impl Writer<'_> {
                 );
                 format!("&{local}")
             }
-            (Argument::Entry(entry), Kind::Plain(stored)) if stored != Type::Text => {
+            (PortValue::Entry(entry), ParameterType::Plain(stored)) if stored != Type::Text => {
                 let field = EntriesType::field(ENTRIES, entry.id);
                 self.bind(local, &ty, &format!("::core::convert::From::from({field})"));
                 local.into()
             }
-            (Argument::Entry(entry), _) => {
+            (PortValue::Entry(entry), _) => {
                 let place = match self.lent.contains(&entry.id.index()) {
                     true => {
                         self.clone_of(local, entry);
@@ -148,8 +151,8 @@ impl Writer<'_> {
                     false => EntriesType::field(ENTRIES, entry.id),
                 };
                 match kind {
-                    Kind::Plain(_) => format!("{place}.as_str()"),
-                    Kind::Own(_) => format!("&{place}"),
+                    ParameterType::Plain(_) => format!("{place}.as_str()"),
+                    ParameterType::Own(_) => format!("&{place}"),
                 }
             }
         })
@@ -158,18 +161,18 @@ impl Writer<'_> {
     fn output(
         &mut self,
         local: &str,
-        kind: Kind,
-        given: Option<(&Port, Argument<'_>)>,
+        kind: ParameterType,
+        given: Option<(&Port, PortValue<'_>)>,
     ) -> Result<String> {
         let entry = match given {
-            Some((_, Argument::Entry(entry))) => entry,
+            Some((_, PortValue::Entry(entry))) => entry,
             // With no entry behind it, what the leaf writes is dropped.
             given => {
                 let value = match (given, kind) {
-                    (Some((port, Argument::Literal(text))), Kind::Plain(stored)) => {
+                    (Some((port, PortValue::Literal(text))), ParameterType::Plain(stored)) => {
                         self.kept_literal(&text, stored, port)?
                     }
-                    (Some((_, Argument::Literal(text))), _) => {
+                    (Some((_, PortValue::Literal(text))), _) => {
                         format!("::core::convert::From::from({text:?})")
                     }
                     _ => "::core::default::Default::default()".into(),
@@ -202,9 +205,7 @@ impl Writer<'_> {
         match (stored, self.signatures.text_bytes) {
             (Type::Text, room) if text.len() > room => {
                 let message = format!("a text that a leaf may write holds {room} bytes");
-                Err(Error::new(message)
-                    .at(port.origin, "")
-                    .help("declare the port as an input"))
+                Err(Diagnostic::error(&port.span, message).help("declare the port as an input"))
             }
             (Type::Text, _) => Ok(format!("const {{ {RUNTIME}::Text::new({value}) }}")),
             _ => Ok(value),

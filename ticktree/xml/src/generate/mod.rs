@@ -2,6 +2,11 @@
 //!
 //! [`Build`] is for a build script: it writes the tree with a trait that lists the leaves. A
 //! harness calls [`for_firmware`] and implements that trait itself, so it measures the same code.
+//!
+//! `ticktree-codegen` prints the tree's control flow. This module writes what that code calls:
+//! `signatures` finds the methods of the trait, `calls` passes each leaf its ports, `controls` makes
+//! the control nodes that are not built in, and `accessors` lets the application reach the entries.
+//! `firmware` puts the parts together, and `table` adds the table form.
 
 mod accessors;
 mod build;
@@ -13,15 +18,12 @@ mod signatures;
 mod table;
 
 pub use crate::blackboard::Type;
-use crate::blackboard::rust::{EntriesType, QUIET, RUNTIME};
-use ticktree_codegen::{GlueCode, StructField};
+use crate::blackboard::rust::{EntriesType, RUNTIME};
+use ticktree_codegen::{GlueCode, QUIET, StructField};
 
 pub use self::build::{Build, build};
 pub use self::firmware::{Forms, Generated, LeafMethod, for_firmware};
 use crate::Definition;
-
-/// The parts of the generator point at attributes, as the blackboard does.
-type Result<T> = std::result::Result<T, crate::blackboard::Error>;
 
 /// Where the code of leaves and scripts finds the entries, in both forms.
 const ENTRIES: &str = "self.entries";
@@ -31,7 +33,7 @@ fn compiled(
     definition: &Definition,
     mut glue: GlueCode,
     entries: &EntriesType<'_>,
-    controls: &[controls::Instance],
+    controls: &[controls::ControlInstance],
 ) -> String {
     let new_entries = format!("{}::new()", entries.name);
     // The tree's own state then comes first, where a Cortex-M0 reaches it with one load.

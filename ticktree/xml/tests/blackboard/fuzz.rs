@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use ticktree::ScriptId;
 use ticktree::script::{Bytecode, BytecodeError, Interpreter};
+use ticktree_xml::XmlTree;
 use ticktree_xml::blackboard::{Blackboard, EntryId, Fault, Purpose, Type, Value};
 
 use crate::compile;
@@ -54,8 +55,10 @@ fn any_text_is_refused_or_runs() {
                 compiled += 1;
             }
             Err(error) => {
-                let mut ranges = error.labels.into_iter().filter_map(|label| label.range);
-                assert!(ranges.all(|range| code.get(range).is_some()), "{code}");
+                let xml = XmlTree::element("Script", []).with("code", &code).to_xml();
+                let written = xml.split('"').nth(7).unwrap();
+                let mut spans = error.spans.iter().map(|(span, _)| span.text());
+                assert!(spans.all(|text| written.contains(text)), "{code}");
             }
         }
     }

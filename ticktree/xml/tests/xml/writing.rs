@@ -1,22 +1,22 @@
 use ticktree::{LeafId, Node};
-use ticktree_xml::Sketch;
+use ticktree_xml::XmlTree;
 
 use crate::support::*;
 
 #[test]
 fn a_tree_built_in_code_equals_one_from_xml() {
-    let go = Sketch::node(Node::Action(LeafId(7)), []);
-    let delay = Sketch::node(
+    let go = XmlTree::node(Node::Action(LeafId(7)), []);
+    let delay = XmlTree::node(
         Node::Delay {
             delay_msec: 20.into(),
         },
         [go],
     );
-    let sketch = Sketch::node(
+    let sketch = XmlTree::node(
         Node::Fallback,
         [
-            Sketch::condition("Done"),
-            Sketch::node(Node::SubTree, [delay]),
+            XmlTree::condition("Done"),
+            XmlTree::node(Node::SubTree, [delay]),
         ],
     );
     let expected = r#"<root BTCPP_format="4" main_tree_to_execute="Main">
@@ -39,8 +39,8 @@ fn a_tree_built_in_code_equals_one_from_xml() {
 
 #[test]
 fn different_subtrees_of_one_name_stay_apart() {
-    let sub = |leaf| Sketch::node(Node::SubTree, [Sketch::action(leaf)]).with("ID", "Main");
-    let tree = Sketch::node(Node::Sequence, [sub("A"), sub("B"), sub("A")])
+    let sub = |leaf| XmlTree::node(Node::SubTree, [XmlTree::action(leaf)]).with("ID", "Main");
+    let tree = XmlTree::node(Node::Sequence, [sub("A"), sub("B"), sub("A")])
         .load()
         .unwrap();
     assert_eq!(shape(&tree), "Sequence(Main_1(A) Main_2(B) Main_1(A))");
@@ -49,7 +49,7 @@ fn different_subtrees_of_one_name_stay_apart() {
 #[test]
 fn any_name_stays_text() {
     let name = "a\"/><Evil/> &amp; 'b'\r\n\t]]> é";
-    let tree = Sketch::action(name).with("say", name).load().unwrap();
+    let tree = XmlTree::action(name).with("say", name).load().unwrap();
     assert_eq!(
         (&*tree.leaves()[0].name, &*tree.nodes()[0].attributes[0].1),
         (name, name)

@@ -11,7 +11,7 @@ use tickbench_model::trace::{Case, answer_letter, status_letter};
 use tickbench_model::{Act, HostBindings, HostLeaves, Model, ModelTree, Value};
 use tickbench_reports::Coverage;
 use ticktree::{Answer, Inspect, Instant, LeafId, Millis};
-use ticktree_xml::blackboard::{Blackboard, Entry, Outside, Purpose, Type};
+use ticktree_xml::blackboard::{Blackboard, BlackboardEntry, BlackboardOptions, Purpose, Type};
 use ticktree_xml::{Definition, LeafKind, Options};
 
 use super::{FORMS, taken, worst};
@@ -52,7 +52,7 @@ fn random_xml(rng: &mut Rng) -> String {
 
 fn load(xml: &str) -> Option<Definition> {
     let options = Options {
-        outside: Outside::new(Purpose::Ship),
+        outside: BlackboardOptions::new(Purpose::Ship),
         ..Options::tree(Case::TREE)
     };
     Definition::parse(xml, &options).ok()
@@ -71,7 +71,7 @@ impl HostLeaves for Answers {
     fn halt(&mut self, _: LeafId) {}
 }
 
-fn random_value(entry: &Entry, rng: &mut Rng) -> Option<Value> {
+fn random_value(entry: &BlackboardEntry, rng: &mut Rng) -> Option<Value> {
     Some(match entry.stored {
         Type::Bool => Value::Bool(rng.bool()),
         Type::Int => Value::Int(rng.i64(0..5)),

@@ -7,14 +7,14 @@
 
 use ticktree::script::{EntryId, Type};
 use ticktree::{LeafId, ScriptId};
-use ticktree_xml::blackboard::Footprint;
+use ticktree_xml::blackboard::ScriptFootprint;
 
 use crate::output_entries;
 use crate::worst::SearchSpace;
 
 /// What each script and leaf of a tree does with its entries.
 pub struct EntryAccess {
-    scripts: Vec<Footprint>,
+    scripts: Vec<ScriptFootprint>,
     /// For each leaf, the entries that a real one may write.
     outputs: Vec<Vec<EntryId>>,
     /// For each entry, at the start of a step.

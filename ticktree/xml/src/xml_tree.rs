@@ -1,39 +1,40 @@
 //! Trees built in code, and trees written back as XML.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
+use std::fmt::{self, Display, Write};
 
+use ticktree_core::node_table::write_node;
 use ticktree_core::{Node, NodeId};
 
-use crate::{Definition, Options, Result, builtin, palette};
+use crate::text::start_tag;
+use crate::{Definition, Options, Result, palette};
 
 /// The ID of the tree to run in the XML that we write.
 const MAIN: &str = "Main";
 
-/// A tree as a plain value, to build or change in code. Nothing is checked until [`Sketch::load`].
+/// A tree as a plain value, to build or change in code. Nothing is checked until [`XmlTree::load`].
 ///
 /// ```
 /// use ticktree::Node;
-/// use ticktree_xml::Sketch;
+/// use ticktree_xml::XmlTree;
 ///
-/// let guarded = [Sketch::condition("Clear"), Sketch::action("Drive")];
-/// let tree = Sketch::node(Node::ReactiveSequence, guarded).load()?;
+/// let guarded = [XmlTree::condition("Clear"), XmlTree::action("Drive")];
+/// let tree = XmlTree::node(Node::ReactiveSequence, guarded).load()?;
 /// assert_eq!(tree.nodes().len(), 3);
 /// # Ok::<(), ticktree_xml::Diagnostic>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Sketch {
+pub struct XmlTree {
     /// The element's name.
     pub tag: String,
     /// Its attributes, unescaped.
     pub attributes: Vec<(String, String)>,
     /// Its children. A `SubTree` has its tree's top node as its child.
-    pub children: Vec<Sketch>,
+    pub children: Vec<XmlTree>,
 }
 
-impl Sketch {
-    /// Any element. Give it its attributes by [`Sketch::with`].
+impl XmlTree {
+    /// Any element. Give it its attributes by [`XmlTree::with`].
     pub fn element(tag: &str, children: impl IntoIterator<Item = Self>) -> Self {
         Self {
             tag: tag.to_owned(),
@@ -57,18 +58,25 @@ impl Sketch {
     ///
     /// # Panics
     /// If the node holds a `ScriptId` or a `ControlId`, which mean nothing outside their own tree.
-    /// Write those by [`Sketch::element`].
+    /// Write those by [`XmlTree::element`].
     pub fn node(node: Node, children: impl IntoIterator<Item = Self>) -> Self {
-        let (tag, attributes) = match node {
-            Node::Action(leaf) => ("Action", vec![("ID", format!("A{}", leaf.0))]),
-            Node::Condition(leaf) => ("Condition", vec![("ID", format!("C{}", leaf.0))]),
-            Node::SubTree => ("SubTree", Vec::new()),
-            _ => builtin::spell(node).expect("the node holds a script or a control"),
+        let mut xml_tree = Self::element("", children);
+        let mut set = |name: &str, value: &dyn Display| {
+            xml_tree.attributes.push((name.into(), value.to_string()))
         };
-        let with = |sketch: Self, (name, value)| sketch.with(name, value);
-        attributes
-            .into_iter()
-            .fold(Self::element(tag, children), with)
+        let tag = match node {
+            Node::Action(leaf) => {
+                set("ID", &format!("A{}", leaf.0));
+                "Action"
+            }
+            Node::Condition(leaf) => {
+                set("ID", &format!("C{}", leaf.0));
+                "Condition"
+            }
+            _ => write_node(&node, set).expect("the node holds a script or a control"),
+        };
+        xml_tree.tag = tag.into();
+        xml_tree
     }
 
     /// Sets an attribute: a setting, a port, a script such as `_skipIf`, or `name`.
@@ -89,7 +97,7 @@ impl Sketch {
     }
 
     fn to_xml_with(&self, declarations: &str) -> String {
-        let mut writer = Writer::default();
+        let mut writer = XmlWriter::default();
         writer.taken.insert(MAIN.to_owned());
         let main = tree(MAIN, &writer.body(std::slice::from_ref(self)));
         let root = start_tag(
@@ -101,20 +109,15 @@ impl Sketch {
 }
 
 impl Definition {
-    /// The tree as a value that can be changed and loaded again.
-    pub fn to_sketch(&self) -> Sketch {
-        self.sketch_of(Self::ROOT)
-    }
-
     /// One version 4 file that loads as the same tree, with no include and no option.
     pub fn to_xml(&self) -> String {
-        self.to_sketch()
+        self.xml_tree_of(Self::ROOT)
             .to_xml_with(&palette::of_declared_ports(self))
     }
 
-    fn sketch_of(&self, id: NodeId) -> Sketch {
+    fn xml_tree_of(&self, id: NodeId) -> XmlTree {
         let node = self.node(id);
-        let children = node.children.iter().map(|&child| self.sketch_of(child));
+        let children = node.children.iter().map(|&child| self.xml_tree_of(child));
         let long = match node.node {
             Node::Action(_) => Some("Action"),
             Node::Condition(_) => Some("Condition"),
@@ -122,20 +125,27 @@ impl Definition {
             Node::Custom(_) => Some("Control"),
             _ => None,
         };
-        let mut sketch = match long {
-            Some(tag) => Sketch::element(tag, children).with("ID", &node.type_name),
-            None => Sketch::element(&node.type_name, children),
+        let mut xml_tree = match long {
+            Some(tag) => XmlTree::element(tag, children).with("ID", &node.type_name),
+            None => XmlTree::element(&node.type_name, children),
         };
         if node.name != node.type_name {
-            sketch = sketch.with("name", &node.name);
+            xml_tree = xml_tree.with("name", &node.name);
         }
-        sketch.attributes.extend_from_slice(&node.attributes);
-        sketch
+        xml_tree.attributes.extend_from_slice(&node.attributes);
+        xml_tree
+    }
+}
+
+/// Prints as XML.
+impl fmt::Debug for Definition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.to_xml())
     }
 }
 
 #[derive(Default)]
-struct Writer {
+struct XmlWriter {
     /// The `<BehaviorTree>` of each subtree so far.
     subtrees: String,
     /// The ID given to each wished ID and body, so that equal subtrees are written once.
@@ -143,8 +153,8 @@ struct Writer {
     taken: HashSet<String>,
 }
 
-impl Writer {
-    fn body(&mut self, nodes: &[Sketch]) -> String {
+impl XmlWriter {
+    fn body(&mut self, nodes: &[XmlTree]) -> String {
         let mut xml = String::new();
         for node in nodes {
             self.node(node, 2, &mut xml);
@@ -152,7 +162,7 @@ impl Writer {
         xml
     }
 
-    fn node(&mut self, node: &Sketch, level: usize, xml: &mut String) {
+    fn node(&mut self, node: &XmlTree, level: usize, xml: &mut String) {
         let attributes = node
             .attributes
             .iter()
@@ -175,7 +185,7 @@ impl Writer {
         }
     }
 
-    fn subtree(&mut self, wished: &str, top: &[Sketch]) -> String {
+    fn subtree(&mut self, wished: &str, top: &[XmlTree]) -> String {
         let key = (wished.to_owned(), self.body(top));
         if let Some(id) = self.ids.get(&key) {
             return id.clone();
@@ -193,33 +203,4 @@ impl Writer {
 fn tree(id: &str, body: &str) -> String {
     let start = start_tag("BehaviorTree", [("ID", id)]);
     format!("  {start}>\n{body}  </BehaviorTree>\n")
-}
-
-/// A start tag without its closing `>` or `/>`.
-pub(crate) fn start_tag<'a>(
-    tag: &str,
-    attributes: impl IntoIterator<Item = (&'a str, &'a str)>,
-) -> String {
-    let mut xml = format!("<{tag}");
-    for (name, value) in attributes {
-        let _ = write!(xml, " {name}=\"{}\"", escaped(value));
-    }
-    xml
-}
-
-/// Leaves `'` alone, so that scripts stay readable, and keeps line breaks from becoming spaces.
-fn escaped(value: &str) -> Cow<'_, str> {
-    const OTHERS: [(char, &str); 4] = [
-        ('"', "&quot;"),
-        ('\n', "&#10;"),
-        ('\r', "&#13;"),
-        ('\t', "&#9;"),
-    ];
-    let mut text = quick_xml::escape::partial_escape(value);
-    for (sign, reference) in OTHERS {
-        if text.contains(sign) {
-            text = text.replace(sign, reference).into();
-        }
-    }
-    text
 }
