@@ -1,7 +1,7 @@
 //! What the agent asks of a tree's context.
 
 use crate::leaves::Tape;
-use tickbench_wire::{Answer, Leaves, Refusal, Value};
+use tickbench_wire::{Answer, LeafSource, Refusal, Value};
 
 use crate::trace;
 
@@ -12,10 +12,10 @@ pub trait Context {
     /// The names of the leaves that report their calls, in the order of their numbers.
     const LEAF_NAMES: &'static [&'static str] = &[];
     #[doc(hidden)]
-    const LEAVES: Leaves = if Self::TRACED {
-        Leaves::OwnTraced
+    const LEAVES: LeafSource = if Self::TRACED {
+        LeafSource::OwnTraced
     } else {
-        Leaves::Own
+        LeafSource::Own
     };
 
     /// Writes the value of this name.
@@ -35,7 +35,7 @@ pub trait Context {
 impl Context for () {}
 
 impl Context for Tape {
-    const LEAVES: Leaves = Leaves::Tape;
+    const LEAVES: LeafSource = LeafSource::Tape;
 
     fn tape(&mut self) -> Option<&mut Tape> {
         Some(self)
@@ -68,7 +68,7 @@ impl StandIns {
 
 impl Context for StandIns {
     const TRACED: bool = true;
-    const LEAVES: Leaves = Leaves::StandIns;
+    const LEAVES: LeafSource = LeafSource::StandIns;
 }
 
 /// A type that a scenario can set and expect.

@@ -1,6 +1,6 @@
 //! Takes steps on the selected subject, and reports what they did.
 
-use tickbench_wire::{Count, Key, Leaves, Observe, Refusal, Reply, Step, Value};
+use tickbench_wire::{Count, Key, LeafSource, Observe, Refusal, Reply, Step, Value};
 use ticktree::script::Blackboard;
 use ticktree::{Instant, Millis};
 
@@ -36,7 +36,7 @@ impl Executor<'_, '_> {
         self.send_state(count);
         // The host tells a slow tick from a hang by the time since it last heard of one. Only
         // real leaves and scripts can be slow without filling a frame.
-        if self.target.leaves() != Leaves::StandIns || self.target.blackboard().is_some() {
+        if self.target.leaves() != LeafSource::StandIns || self.target.blackboard().is_some() {
             self.outbox.flush();
         }
         Ok(())
@@ -110,7 +110,7 @@ impl Executor<'_, '_> {
         undisturbed(|| match meter {
             None => record(&mut recorder, self.target, step),
             Some(meter) => meter.keep_running(|| {
-                let stand_ins = self.target.leaves() == Leaves::StandIns;
+                let stand_ins = self.target.leaves() == LeafSource::StandIns;
                 // The first rehearsal only warms the caches.
                 for _ in 0..2 {
                     record(&mut recorder, &mut Rehearsal { stand_ins }, Step::Tick);
@@ -126,7 +126,10 @@ impl Executor<'_, '_> {
 
     /// Whether the subject's leaves report their calls.
     pub fn is_traced(&self) -> bool {
-        matches!(self.target.leaves(), Leaves::StandIns | Leaves::OwnTraced)
+        matches!(
+            self.target.leaves(),
+            LeafSource::StandIns | LeafSource::OwnTraced
+        )
     }
 
     fn check_tape(&mut self, answers: usize) -> Result<(), Refusal> {

@@ -1,7 +1,7 @@
 //! A subject that has been built, with its type erased, so that one copy of the agent serves all.
 
 use crate::leaves::Tape;
-use tickbench_wire::{Leaves, Refusal, Selected, Status, Value};
+use tickbench_wire::{LeafSource, Refusal, Selected, Status, Value};
 use ticktree::script::Blackboard;
 use ticktree::{DescriptionId, Instant, NodeId};
 
@@ -25,8 +25,8 @@ pub trait SelectedSubject {
         None
     }
 
-    fn leaves(&self) -> Leaves {
-        Leaves::Own
+    fn leaves(&self) -> LeafSource {
+        LeafSource::Own
     }
 
     fn status(&self) -> Status {

@@ -22,7 +22,8 @@ pub use batch::{Batch, TooLong};
 pub use conversation::{Conversation, LinkError};
 pub use refusal::Refusal;
 pub use reply::{
-    BuildId, Count, Counter, Hello, Kind, Leaves, Measured, Reply, Selected, SubjectInfo, Timing,
+    BuildId, Count, Counter, Hello, LeafSource, Measured, Reply, Selected, SubjectInfo,
+    SubjectKind, Timing,
 };
 pub use request::{Choice, Observe, Request, Segment, Step};
 pub use ticktree::script::Incident;

@@ -156,14 +156,14 @@ pub struct SubjectInfo<S> {
     /// What runs it. For a tree: `if-else`, `compiled` or `table`.
     pub engine: S,
     /// What it is.
-    pub kind: Kind,
+    pub kind: SubjectKind,
     /// Which leaves it calls.
-    pub leaves: Leaves,
+    pub leaves: LeafSource,
 }
 
 /// The sorts of subject.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Kind {
+pub enum SubjectKind {
     /// A tree, or its if-else.
     Tree,
     /// A function, which each tick calls.
@@ -174,7 +174,7 @@ pub enum Kind {
 
 /// The sorts of leaf.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Leaves {
+pub enum LeafSource {
     /// Benchmark leaves, which answer from the tape. For counting.
     Tape,
     /// Stand-ins, which answer from scripts and report their calls. For behaviour.

@@ -2,7 +2,7 @@
 
 use tickbench_rig::{Board, BootHeader};
 
-use crate::BuildError;
+use crate::ImageError;
 
 const BOOT2_BYTES: u32 = 256;
 const MOST_STACK_BYTES: u32 = 32 * 1024;
@@ -14,7 +14,7 @@ pub(crate) struct BoardFiles {
 }
 
 impl BoardFiles {
-    pub fn new(board: &Board, baud: u32, padding: u32) -> Result<Self, BuildError> {
+    pub fn new(board: &Board, baud: u32, padding: u32) -> Result<Self, ImageError> {
         Ok(Self {
             memory_x: memory_x(board, padding),
             rust: rust(board, baud)?,
@@ -58,7 +58,7 @@ _stext = ALIGN(ADDR({before_code}) + SIZEOF({before_code}), 64) + {padding};
 }
 
 /// The firmware's types have the same names and fields as the rig's, so `Debug` prints them as Rust.
-fn rust(board: &Board, baud: u32) -> Result<String, BuildError> {
+fn rust(board: &Board, baud: u32) -> Result<String, ImageError> {
     let mut steps = board.setup.clone();
     let mut registers = None;
     if let (Some(uart), Some(clock_hz)) = (&board.uart, board.clock_hz) {

@@ -8,7 +8,7 @@ use crate::cargo::{self, CargoBuild, RECIPE_KEY};
 use crate::error::At;
 use crate::toolchain::Toolchain;
 use crate::{
-    BuildError, Image, OptLevel, PROJECT_CRATES, Platform, Progress, Recipe, cache, freshness,
+    BuildProgress, Image, ImageError, OptLevel, PROJECT_CRATES, Platform, Recipe, cache, freshness,
     sources,
 };
 
@@ -16,7 +16,7 @@ use crate::{
 const KEPT_VERSIONS: usize = 40;
 
 /// Builds an image. If this recipe has been built before, cargo is not run.
-pub fn build(recipe: &Recipe, progress: Progress<'_>) -> Result<Image, BuildError> {
+pub fn build(recipe: &Recipe, progress: BuildProgress<'_>) -> Result<Image, ImageError> {
     let build_dir = cache::build_dir()?;
     let dir = build_dir.join("image");
     fs::create_dir_all(&dir).at(&dir)?;
@@ -65,8 +65,8 @@ pub fn build_project(
     dir: &Path,
     platform: &Platform,
     opt_level: OptLevel,
-    progress: Progress<'_>,
-) -> Result<Image, BuildError> {
+    progress: BuildProgress<'_>,
+) -> Result<Image, ImageError> {
     build_padded_project(dir, platform, opt_level, 0, progress)
 }
 
@@ -76,8 +76,8 @@ pub fn build_padded_project(
     platform: &Platform,
     opt_level: OptLevel,
     padding: u32,
-    progress: Progress<'_>,
-) -> Result<Image, BuildError> {
+    progress: BuildProgress<'_>,
+) -> Result<Image, ImageError> {
     let manifest = dir.join("Cargo.toml");
     fs::metadata(&manifest).at(&manifest)?;
     let toolchain = Toolchain::of(dir)?;
@@ -110,7 +110,7 @@ pub fn build_padded_project(
 }
 
 /// Each version has its own folder, so that two that take turns do not rebuild each other's crates.
-fn unpack_sources(build_dir: &Path, version: &str) -> Result<(), BuildError> {
+fn unpack_sources(build_dir: &Path, version: &str) -> Result<(), ImageError> {
     let [versions, target] = ["versions", "target"].map(|name| build_dir.join(name));
     // Cargo never drops what it has built.
     if fs::read_dir(&versions).is_ok_and(|entries| entries.count() > KEPT_VERSIONS) {
@@ -121,7 +121,7 @@ fn unpack_sources(build_dir: &Path, version: &str) -> Result<(), BuildError> {
     sources::unpack(&versions.join(version))
 }
 
-fn board_files(platform: &Platform, padding: u32) -> Result<Option<BoardFiles>, BuildError> {
+fn board_files(platform: &Platform, padding: u32) -> Result<Option<BoardFiles>, ImageError> {
     match platform {
         Platform::Host => Ok(None),
         Platform::Chip { board, baud } => BoardFiles::new(board, *baud, padding).map(Some),

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use crate::error::At;
 use crate::files::{open_to_lock, replace};
-use crate::{BuildError, OwnedFiles, Owner, Progress, WriteError, process};
+use crate::{BuildProgress, ImageError, OwnedFiles, Owner, WriteError, process};
 
 /// How long an image is kept.
 const IMAGE_LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -31,7 +31,7 @@ pub fn cache_dir() -> PathBuf {
 }
 
 /// Holds off other processes that ask for the same file, until the file is dropped.
-pub(crate) fn lock(path: &Path, progress: Progress<'_>) -> Result<File, BuildError> {
+pub(crate) fn lock(path: &Path, progress: BuildProgress<'_>) -> Result<File, ImageError> {
     path.parent().map_or(Ok(()), fs::create_dir_all).at(path)?;
     let file = open_to_lock(path).at(path)?;
     let mut told = false;
@@ -49,13 +49,13 @@ pub(crate) fn lock(path: &Path, progress: Progress<'_>) -> Result<File, BuildErr
 }
 
 /// Replaces a file in a folder that is wholly ours. Elsewhere, use [`OwnedFiles`].
-pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<(), BuildError> {
+pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<(), ImageError> {
     replace(path, |staged| fs::write(staged, contents)).at(path)
 }
 
 /// The folder in which cargo builds our images. No record could follow all that cargo writes, so
 /// this folder is ours as a whole, and is taken only if it is new.
-pub(crate) fn build_dir() -> Result<PathBuf, BuildError> {
+pub(crate) fn build_dir() -> Result<PathBuf, ImageError> {
     const MARK: &str = "README";
     const TEXT: &[u8] = b"Tickbench builds images here, and may delete anything in this folder.\n";
     let dir = cache_dir().join("tickbench-build");
@@ -68,7 +68,7 @@ pub(crate) fn build_dir() -> Result<PathBuf, BuildError> {
 }
 
 /// The image that was kept under this key, if it is still as it was built.
-pub(crate) fn find_image(key: &str, extension: &str) -> Result<Option<PathBuf>, BuildError> {
+pub(crate) fn find_image(key: &str, extension: &str) -> Result<Option<PathBuf>, ImageError> {
     let files = OwnedFiles::open(&images_dir()).map_err(in_the_way)?;
     let (name, owner) = image_name(&files, key, extension);
     Ok((owner == Owner::Tickbench).then(|| images_dir().join(name)))
@@ -76,7 +76,7 @@ pub(crate) fn find_image(key: &str, extension: &str) -> Result<Option<PathBuf>, 
 
 /// Copies an image out of a target folder, where the next build would replace it, and removes
 /// those of ours that have outlived their time.
-pub(crate) fn keep_image(built: &Path, key: &str, extension: &str) -> Result<PathBuf, BuildError> {
+pub(crate) fn keep_image(built: &Path, key: &str, extension: &str) -> Result<PathBuf, ImageError> {
     let dir = images_dir();
     let mut files = OwnedFiles::open(&dir).map_err(in_the_way)?;
     for name in files.names() {
@@ -111,9 +111,9 @@ fn image_name(files: &OwnedFiles, key: &str, extension: &str) -> (String, Owner)
 }
 
 /// Adds the remedy to an error in the cache.
-pub(crate) fn in_the_way(cause: WriteError) -> BuildError {
+pub(crate) fn in_the_way(cause: WriteError) -> ImageError {
     let remedy = "move it away, or name another folder in TICKBENCH_CACHE";
-    BuildError::Write { cause, remedy }
+    ImageError::Write { cause, remedy }
 }
 
 /// The SHA-256 of a list of byte strings.

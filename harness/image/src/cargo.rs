@@ -7,7 +7,7 @@ use tickbench_rig::Board;
 
 use crate::board::BoardFiles;
 use crate::toolchain::Toolchain;
-use crate::{BuildError, OptLevel, OwnedFiles, Progress, cache, cache_dir, process};
+use crate::{BuildProgress, ImageError, OptLevel, OwnedFiles, cache, cache_dir, process};
 
 /// All that shapes the code, so that no setting of the user's moves a figure. With no LTO the
 /// dependencies are compiled once. Line tables give a fault its place.
@@ -69,7 +69,7 @@ pub(crate) struct CargoOutput {
 }
 
 impl CargoBuild<'_> {
-    pub fn run(&self, progress: Progress<'_>) -> Result<CargoOutput, BuildError> {
+    pub fn run(&self, progress: BuildProgress<'_>) -> Result<CargoOutput, ImageError> {
         let mut command = self.command(progress)?;
         let name = self.chip.map_or("this computer", |(board, _)| &board.name);
         progress(&format!("building firmware for {name}"));
@@ -93,7 +93,7 @@ impl CargoBuild<'_> {
         format!("building the firmware in {}", self.dir.display())
     }
 
-    fn command(&self, progress: Progress<'_>) -> Result<Command, BuildError> {
+    fn command(&self, progress: BuildProgress<'_>) -> Result<Command, ImageError> {
         let mut rustflags = Vec::new();
         if let Some((board, _)) = self.chip {
             let sysroot = self.toolchain.install(&board.target, progress)?;
@@ -132,7 +132,7 @@ impl CargoBuild<'_> {
         Ok(command)
     }
 
-    fn failure(&self, lines: &[String]) -> BuildError {
+    fn failure(&self, lines: &[String]) -> ImageError {
         let too_large = self.chip.and_then(|(board, _)| {
             let regions = [("FLASH", "flash", board.flash), ("RAM", "RAM", board.ram)];
             regions.into_iter().find_map(|(region, memory, size)| {
@@ -140,7 +140,7 @@ impl CargoBuild<'_> {
                     .iter()
                     .filter_map(|line| overflow(line, region))
                     .max()?;
-                Some(BuildError::TooLarge {
+                Some(ImageError::TooLarge {
                     memory,
                     needed: u64::from(size.bytes) + excess,
                     available: size.bytes.into(),
@@ -157,7 +157,7 @@ impl CargoBuild<'_> {
             let shown: Vec<&str> = shown
                 .map(|line| &line[..line.floor_char_boundary(400)])
                 .collect();
-            BuildError::Failed {
+            ImageError::Failed {
                 step: self.step(),
                 output: shown.join("\n"),
             }

@@ -7,7 +7,7 @@ use crate::WriteError;
 
 /// Why an image could not be built or read.
 #[derive(Debug, thiserror::Error)]
-pub enum BuildError {
+pub enum ImageError {
     /// The image does not fit the chip.
     #[error("the image needs {needed} bytes of {memory}, and the chip has {available}")]
     TooLarge {
@@ -58,7 +58,7 @@ pub enum BuildError {
     },
 }
 
-impl BuildError {
+impl ImageError {
     /// The exit code: 2 for bad input, 101 for firmware that did not build, 130 if interrupted.
     pub fn exit_code(&self) -> u8 {
         match self {
@@ -75,12 +75,12 @@ impl BuildError {
 
 /// Names the file or program in an I/O error.
 pub(crate) trait At<T> {
-    fn at(self, path: impl AsRef<Path>) -> Result<T, BuildError>;
+    fn at(self, path: impl AsRef<Path>) -> Result<T, ImageError>;
 }
 
 impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
-    fn at(self, path: impl AsRef<Path>) -> Result<T, BuildError> {
-        self.map_err(|cause| BuildError::Io {
+    fn at(self, path: impl AsRef<Path>) -> Result<T, ImageError> {
+        self.map_err(|cause| ImageError::Io {
             path: path.as_ref().to_owned(),
             cause: cause.into(),
         })

@@ -21,7 +21,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::cargo::{CargoBuild, CargoOutput};
 use crate::error::At;
-use crate::{BuildError, PROJECT_CRATES, Progress, cache, process};
+use crate::{BuildProgress, ImageError, PROJECT_CRATES, cache, process};
 
 const RECORD: &str = "tickbench-build.json";
 const HOST: &str = "host";
@@ -46,7 +46,10 @@ struct Hashes {
 }
 
 /// Runs the build so that the executable is of the project's files as they are now.
-pub(crate) fn build(build: &CargoBuild<'_>, progress: Progress<'_>) -> Result<PathBuf, BuildError> {
+pub(crate) fn build(
+    build: &CargoBuild<'_>,
+    progress: BuildProgress<'_>,
+) -> Result<PathBuf, ImageError> {
     let dir = build.dir.canonicalize().at(build.dir)?;
     let target = build.chip.map_or(HOST, |(board, _)| &board.target);
     let path = build.target_dir.join(RECORD);
@@ -106,7 +109,7 @@ impl BuildRecord {
         })
     }
 
-    fn save(&mut self, path: &Path, target: &str, hashes: &Hashes) -> Result<(), BuildError> {
+    fn save(&mut self, path: &Path, target: &str, hashes: &Hashes) -> Result<(), ImageError> {
         self.built
             .extend([HOST, target].map(|folder| (folder.into(), hashes.clone())));
         cache::write(path, &serde_json::to_vec(self).at(path)?)
@@ -114,7 +117,7 @@ impl BuildRecord {
 }
 
 /// Makes cargo forget the user's crates, and ours if `ours_too`.
-fn clean(build: &CargoBuild<'_>, dir: &Path, ours_too: bool) -> Result<(), BuildError> {
+fn clean(build: &CargoBuild<'_>, dir: &Path, ours_too: bool) -> Result<(), ImageError> {
     let cargo = |args: &[&str]| {
         let mut command = process::cargo(dir, &[]);
         command.args(args).env("CARGO_TARGET_DIR", build.target_dir);
@@ -147,7 +150,7 @@ fn local_package(line: &str) -> Option<(&str, &Path)> {
 }
 
 /// The sources of every local crate in the build, and all that their build scripts watch.
-fn inputs_of(built: &CargoOutput, dir: &Path) -> Result<Vec<PathBuf>, BuildError> {
+fn inputs_of(built: &CargoOutput, dir: &Path) -> Result<Vec<PathBuf>, ImageError> {
     let dep_info = built.executable.with_extension("d");
     // One rule of a makefile, in which a space within a path has a backslash before it.
     let rule = fs::read_to_string(&dep_info)

@@ -11,7 +11,7 @@ use tickbench_wire::{BUILD_ID_SYMBOL, BuildId};
 
 use crate::error::At;
 use crate::toolchain::Toolchain;
-use crate::{BuildError, Platform, cache};
+use crate::{ImageError, Platform, cache};
 
 pub(crate) type Elf<'a> = ElfFile32<'a, LittleEndian>;
 
@@ -27,8 +27,8 @@ pub struct Image {
 
 impl Image {
     /// Reads an ELF that the user built. The file is left as it is.
-    pub fn open(path: &Path) -> Result<Self, BuildError> {
-        let refuse = |cause: String| BuildError::NotAnImage {
+    pub fn open(path: &Path) -> Result<Self, ImageError> {
+        let refuse = |cause: String| ImageError::NotAnImage {
             path: path.to_owned(),
             cause,
         };
@@ -61,7 +61,7 @@ impl Image {
         path: &Path,
         platform: &Platform,
         toolchain: &Toolchain,
-    ) -> Result<Self, BuildError> {
+    ) -> Result<Self, ImageError> {
         let compiler = toolchain.version().to_owned();
         if platform.board().is_some() {
             return Self::open(path).map(|image| Self { compiler, ..image });

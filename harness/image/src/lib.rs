@@ -23,7 +23,7 @@ pub mod toolchain;
 pub use build::{build, build_padded_project, build_project};
 pub use cache::cache_dir;
 pub use code_size::CodeBytes;
-pub use error::BuildError;
+pub use error::ImageError;
 pub use image::Image;
 pub use locate::{Location, Stop};
 pub use owned::{OwnedFiles, Owner, WriteError};
@@ -32,4 +32,4 @@ pub use recipe::{OptLevel, Platform, Recipe};
 pub use sources::PROJECT_CRATES;
 
 /// Told what a long step is doing, a line at a time.
-pub type Progress<'a> = &'a mut dyn FnMut(&str);
+pub type BuildProgress<'a> = &'a mut dyn FnMut(&str);

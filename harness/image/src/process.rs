@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, thread};
 
-use crate::BuildError;
+use crate::ImageError;
 use crate::error::At;
 
 /// How often a wait looks for an interruption.
@@ -16,14 +16,14 @@ pub(crate) const POLL: Duration = Duration::from_millis(50);
 
 static INTERRUPTED: OnceLock<fn() -> bool> = OnceLock::new();
 
-/// Makes every build end, with [`BuildError::Interrupted`], once `interrupted` is true.
+/// Makes every build end, with [`ImageError::Interrupted`], once `interrupted` is true.
 pub fn stop_when(interrupted: fn() -> bool) {
     INTERRUPTED.get_or_init(|| interrupted);
 }
 
-pub(crate) fn ensure_not_interrupted() -> Result<(), BuildError> {
+pub(crate) fn ensure_not_interrupted() -> Result<(), ImageError> {
     match INTERRUPTED.get() {
-        Some(interrupted) if interrupted() => Err(BuildError::Interrupted),
+        Some(interrupted) if interrupted() => Err(ImageError::Interrupted),
         _ => Ok(()),
     }
 }
@@ -32,7 +32,7 @@ pub(crate) fn ensure_not_interrupted() -> Result<(), BuildError> {
 pub(crate) fn run(
     command: &mut Command,
     each: &mut dyn FnMut(String),
-) -> Result<Option<String>, BuildError> {
+) -> Result<Option<String>, ImageError> {
     let program = command.get_program().to_owned();
     let mut stdout = tempfile::tempfile().at(env::temp_dir())?;
     command.stdin(Stdio::null()).stderr(Stdio::piped());
@@ -69,12 +69,12 @@ pub(crate) fn run(
 }
 
 /// Runs a tool for its standard output.
-pub(crate) fn output(command: &mut Command, step: &str) -> Result<String, BuildError> {
+pub(crate) fn output(command: &mut Command, step: &str) -> Result<String, ImageError> {
     let mut lines = Vec::new();
     let stdout = run(command, &mut |line| lines.push(line))?;
     stdout
         .map(|text| text.trim().to_owned())
-        .ok_or_else(|| BuildError::Failed {
+        .ok_or_else(|| ImageError::Failed {
             step: step.to_owned(),
             output: lines.join("\n"),
         })

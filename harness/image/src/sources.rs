@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::{BuildError, OwnedFiles, WriteError, cache};
+use crate::{ImageError, OwnedFiles, WriteError, cache};
 
 /// The folder of a user's project that holds Tickbench's crates. Each build refreshes it.
 pub const PROJECT_CRATES: &str = ".tickbench";
@@ -25,9 +25,9 @@ pub fn lock_file() -> &'static [u8] {
 /// Makes `dir` hold these sources, and none that an earlier release left there.
 ///
 /// The user's own files stay. If one stands where a source belongs, nothing is changed.
-pub fn unpack(dir: &Path) -> Result<(), BuildError> {
+pub fn unpack(dir: &Path) -> Result<(), ImageError> {
     let remedy = "move it away to have it written again. To build with crates of your own, make `.tickbench` a link to them";
-    replace_all(dir).map_err(|cause| BuildError::Write { cause, remedy })
+    replace_all(dir).map_err(|cause| ImageError::Write { cause, remedy })
 }
 
 fn replace_all(dir: &Path) -> Result<(), WriteError> {

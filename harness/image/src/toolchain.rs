@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use crate::error::At;
 use crate::process::output;
-use crate::{BuildError, Progress, cache, cache_dir, process};
+use crate::{BuildProgress, ImageError, cache, cache_dir, process};
 
 /// The compiler that cargo uses in one folder.
 #[derive(Clone, Debug)]
@@ -17,7 +17,7 @@ pub struct Toolchain {
 
 impl Toolchain {
     /// The compiler for builds in `dir`, which may have a `rust-toolchain.toml`.
-    pub fn of(dir: &Path) -> Result<Self, BuildError> {
+    pub fn of(dir: &Path) -> Result<Self, ImageError> {
         let version = output(rustc(dir).arg("--version"), "asking rustc its version")?;
         Ok(Self {
             dir: dir.to_owned(),
@@ -31,7 +31,7 @@ impl Toolchain {
     }
 
     /// The sysroot that has the target's libraries, if they are installed.
-    pub fn find(&self, target: &str) -> Result<Option<PathBuf>, BuildError> {
+    pub fn find(&self, target: &str) -> Result<Option<PathBuf>, ImageError> {
         let sysroots = [self.default_sysroot()?, self.own_sysroot()];
         Ok(sysroots
             .into_iter()
@@ -42,7 +42,11 @@ impl Toolchain {
     ///
     /// Where `micromamba` is on the PATH, missing ones are built from
     /// conda-forge's `rust-src`, and the toolchain is left alone. Elsewhere rustup adds them.
-    pub fn install(&self, target: &str, progress: Progress<'_>) -> Result<PathBuf, BuildError> {
+    pub fn install(
+        &self,
+        target: &str,
+        progress: BuildProgress<'_>,
+    ) -> Result<PathBuf, ImageError> {
         if let Some(sysroot) = self.find(target)? {
             return Ok(sysroot);
         }
@@ -65,7 +69,7 @@ impl Toolchain {
         self.default_sysroot()
     }
 
-    fn default_sysroot(&self) -> Result<PathBuf, BuildError> {
+    fn default_sysroot(&self) -> Result<PathBuf, ImageError> {
         output(
             rustc(&self.dir).arg("--print=sysroot"),
             "asking rustc its sysroot",
@@ -82,7 +86,7 @@ impl Toolchain {
         self.version.split(' ').nth(1).unwrap_or_default()
     }
 
-    fn build_core(&self, target: &str, progress: Progress<'_>) -> Result<(), BuildError> {
+    fn build_core(&self, target: &str, progress: BuildProgress<'_>) -> Result<(), ImageError> {
         let sysroot = self.own_sysroot();
         let library = self.fetch_source(&sysroot, progress)?;
         progress(&format!(
@@ -128,7 +132,11 @@ impl Toolchain {
         fs::rename(staged, rustlib.join(target)).at(rustlib)
     }
 
-    fn fetch_source(&self, sysroot: &Path, progress: Progress<'_>) -> Result<PathBuf, BuildError> {
+    fn fetch_source(
+        &self,
+        sysroot: &Path,
+        progress: BuildProgress<'_>,
+    ) -> Result<PathBuf, ImageError> {
         let library = sysroot.join("library");
         if !library.is_dir() {
             let package = format!("rust-src={}", self.release());

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::Result;
 
 /// Told the bytes programmed so far and the bytes to program.
-pub type Progress<'a> = &'a mut dyn FnMut(u64, u64);
+pub type FlashProgressFn<'a> = &'a mut dyn FnMut(u64, u64);
 
 /// An open board: [`load`](Self::load), [`reset`](Self::reset), then exchange bytes.
 ///
@@ -15,7 +15,7 @@ pub type Progress<'a> = &'a mut dyn FnMut(u64, u64);
 /// No call blocks much longer than it is told to, so short timeouts keep a caller responsive.
 pub trait Connection {
     /// Puts an ELF on the board, unless it is there already.
-    fn load(&mut self, elf: &[u8], progress: Progress<'_>) -> Result<Loaded>;
+    fn load(&mut self, elf: &[u8], progress: FlashProgressFn<'_>) -> Result<Loaded>;
 
     /// Starts the loaded image afresh, and forgets every byte in flight.
     ///

@@ -19,7 +19,7 @@ mod setup;
 mod uart;
 
 pub use board::{Board, BootHeader, Machine, Region, Tested};
-pub use connection::{Connection, CoreState, Loaded, Progress, Registers};
+pub use connection::{Connection, CoreState, FlashProgressFn, Loaded, Registers};
 pub use error::{Error, Result};
 pub use options::{BoardOptions, Link, Selection};
 pub use ports::{PluggedPort, plugged_ports};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 
-use tickbench_image::{BuildError, Image, OptLevel, Platform, Recipe, WriteError};
+use tickbench_image::{Image, ImageError, OptLevel, Platform, Recipe, WriteError};
 use tickbench_rig::Selection;
 
 use crate::board::{BoardFirmware, ItemError};
@@ -194,14 +194,14 @@ impl ImageBuilder {
         }
     }
 
-    fn item_error(&self, error: BuildError) -> ItemError {
+    fn item_error(&self, error: ImageError) -> ItemError {
         let exit = match error {
-            BuildError::TooLarge { .. } => {
+            ImageError::TooLarge { .. } => {
                 return ItemError::Unfit(format!("too large for {}: {error}", self.board_name));
             }
             _ if interrupt::requested() => return Error::interrupted().into(),
-            BuildError::NotAnImage { .. }
-            | BuildError::Write {
+            ImageError::NotAnImage { .. }
+            | ImageError::Write {
                 cause: WriteError::NotOurs(_),
                 ..
             } => Exit::BadInput,

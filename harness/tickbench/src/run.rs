@@ -1,6 +1,6 @@
 //! Runs a suite on a board, and fills in the results.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tickbench_reports::{Engine, HistoryCost, Outcome, Results, Spread};
 use tickbench_rig::Machine;
@@ -265,7 +265,7 @@ impl SuiteRun<'_> {
 }
 
 /// Results tell trees apart by name, so a bare tree cannot have that of a tree in the firmware.
-fn refuse_namesakes(suite: &[SuiteItem], registered: &[String]) -> Result<(), Error> {
+fn refuse_namesakes(suite: &[SuiteItem], registered: &BTreeSet<String>) -> Result<(), Error> {
     let is_measured = suite
         .iter()
         .any(|it| matches!(it.work, ItemWork::Registered));

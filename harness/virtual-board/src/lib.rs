@@ -15,6 +15,6 @@ mod pico;
 mod probe;
 mod pty;
 
-pub use chip::{Call, Chip, Error, Exception, State};
+pub use chip::{Chip, ChipError, ChipState, CountedCall, Exception};
 pub use hardware::Faults;
 pub use pico::VirtualPico;

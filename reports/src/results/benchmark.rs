@@ -51,13 +51,13 @@ pub struct Benchmark {
     pub histories: Vec<HistoryCost>,
     /// The blackboard entries that the tree reads before it sets them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<TreeInput>,
     /// The totals of the separate run that gave each node its calls and cycles.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub profile: Option<Profile>,
     /// The tree's shape, in pre-order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<ProfiledNode>,
 }
 
 impl Benchmark {
@@ -246,7 +246,7 @@ pub struct Spread {
 
 /// A blackboard entry that the tree reads before it sets it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Input {
+pub struct TreeInput {
     /// The entry's name.
     pub name: String,
     /// Its type.
@@ -277,7 +277,7 @@ impl Profile {
 
 /// One node of a tree.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Node {
+pub struct ProfiledNode {
     /// Its name.
     pub name: String,
     /// Its kind, such as `Sequence` or `Action`.

@@ -104,9 +104,9 @@ pub fn assert_says(text: impl ToString, part: &str) {
 
 /// A profiled tree of `count` nodes, three children to a parent, named after `name`.
 pub fn profiled(name: &str, engine: Engine, count: usize) -> Benchmark {
-    fn grow(nodes: &mut Vec<Node>, name: &str, depth: u32, size: usize) {
+    fn grow(nodes: &mut Vec<ProfiledNode>, name: &str, depth: u32, size: usize) {
         let index = nodes.len() as u64;
-        nodes.push(Node {
+        nodes.push(ProfiledNode {
             name: format!("{name} {index}"),
             kind: if size == 1 { "Action" } else { "Sequence" }.into(),
             depth,
@@ -126,7 +126,7 @@ pub fn profiled(name: &str, engine: Engine, count: usize) -> Benchmark {
     }
     let mut nodes = Vec::new();
     grow(&mut nodes, name, 0, count);
-    let is_leaf = |node: &&Node| node.kind == "Action";
+    let is_leaf = |node: &&ProfiledNode| node.kind == "Action";
     let total: Cost = nodes.iter().filter_map(|node| node.cycles).sum();
     let leaf_cycles = nodes
         .iter()
@@ -177,7 +177,7 @@ pub fn everything(name: &str) -> Results {
         cause: text(),
     });
     results.warn(name, format!("it has\na doubtful {name}"));
-    let input = Input {
+    let input = TreeInput {
         name: text(),
         kind: text(),
         default: text(),

@@ -1,6 +1,6 @@
 //! Any function as a subject.
 
-use tickbench_wire::{Kind, Leaves, Refusal, Selected, SubjectInfo};
+use tickbench_wire::{LeafSource, Refusal, Selected, SubjectInfo, SubjectKind};
 use ticktree::Instant;
 
 use crate::counter::{ErasedCall, counted};
@@ -39,8 +39,8 @@ const fn info(name: &'static str) -> SubjectInfo<&'static str> {
     SubjectInfo {
         name,
         engine: "function",
-        kind: Kind::Function,
-        leaves: Leaves::Own,
+        kind: SubjectKind::Function,
+        leaves: LeafSource::Own,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Case studies: firmware that runs by its own clock, on the host's commands.
 
-use tickbench_wire::{Kind, Leaves, Refusal, Selected, SubjectInfo};
+use tickbench_wire::{LeafSource, Refusal, Selected, SubjectInfo, SubjectKind};
 
 use crate::selected::SelectedSubject;
 use crate::{Output, Subject, SubjectSession};
@@ -32,8 +32,8 @@ impl<S: Study, B: Fn() -> S> Subject for StudySubject<B> {
         SubjectInfo {
             name: self.name,
             engine: "study",
-            kind: Kind::Study,
-            leaves: Leaves::Own,
+            kind: SubjectKind::Study,
+            leaves: LeafSource::Own,
         }
     }
 

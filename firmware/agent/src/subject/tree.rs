@@ -1,7 +1,7 @@
 //! A tree, in any form, as a subject.
 
 use crate::leaves::Tape;
-use tickbench_wire::{Kind, Leaves, Refusal, Selected, Status, SubjectInfo, Value};
+use tickbench_wire::{LeafSource, Refusal, Selected, Status, SubjectInfo, SubjectKind, Value};
 use ticktree::script::Blackboard;
 use ticktree::{DescriptionId, Instant, NodeId, Tree};
 
@@ -97,7 +97,7 @@ impl<T: Tree<C>, C: Context> Subject for TreeSubject<T, C> {
         SubjectInfo {
             name: self.name,
             engine: self.engine,
-            kind: Kind::Tree,
+            kind: SubjectKind::Tree,
             leaves: C::LEAVES,
         }
     }
@@ -182,7 +182,7 @@ impl<T: Tree<C>, C: Context> SelectedSubject for BuiltTree<'_, T, C> {
         self.tree.description()
     }
 
-    fn leaves(&self) -> Leaves {
+    fn leaves(&self) -> LeafSource {
         C::LEAVES
     }
 

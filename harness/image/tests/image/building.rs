@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tickbench_agent::host::HostAgent;
-use tickbench_image::{BuildError, Image, Recipe};
+use tickbench_image::{Image, ImageError, Recipe};
 use tickbench_wire::{Batch, Choice, Conversation, Reply, Request, Step};
 
 use crate::client::{build, recipe};
@@ -19,7 +19,7 @@ fn with_function(board: &str, items: &str, body: &str) -> Recipe {
     }
 }
 
-fn error_of(recipe: &Recipe) -> BuildError {
+fn error_of(recipe: &Recipe) -> ImageError {
     tickbench_image::build(recipe, &mut |_| {}).unwrap_err()
 }
 
@@ -52,7 +52,7 @@ fn too_large_an_image_gives_both_sizes() {
         "static BIG: [u8; 3 << 20] = [1; _];",
         "core::hint::black_box(&BIG)[*n]",
     ));
-    let BuildError::TooLarge {
+    let ImageError::TooLarge {
         memory: "flash",
         needed,
         available: 0x20_0000,

@@ -8,9 +8,13 @@ use probe_rs::flashing::{
 };
 
 use crate::error::causes;
-use crate::{Error, Loaded, Progress, Result};
+use crate::{Error, FlashProgressFn, Loaded, Result};
 
-pub(super) fn load(session: &mut Session, elf: &[u8], progress: Progress<'_>) -> Result<Loaded> {
+pub(super) fn load(
+    session: &mut Session,
+    elf: &[u8],
+    progress: FlashProgressFn<'_>,
+) -> Result<Loaded> {
     let mut loader = session.target().flash_loader();
     loader
         .load_image(

@@ -24,7 +24,8 @@ use crate::elf::CheckedElf;
 use crate::error::causes;
 use crate::probes::ProbeLock;
 use crate::{
-    Board, Connection, CoreState, Error, Link, Loaded, Progress, Registers, Result, Selection,
+    Board, Connection, CoreState, Error, FlashProgressFn, Link, Loaded, Registers, Result,
+    Selection,
 };
 
 /// How long a core may take to obey the probe.
@@ -162,7 +163,7 @@ impl ProbedBoard {
 }
 
 impl Connection for ProbedBoard {
-    fn load(&mut self, elf: &[u8], progress: Progress<'_>) -> Result<Loaded> {
+    fn load(&mut self, elf: &[u8], progress: FlashProgressFn<'_>) -> Result<Loaded> {
         let checked = CheckedElf::for_board(elf, &self.board)?;
         if let OpenLink::Rtt(link) = &mut self.wire {
             *link = RttLink::at(checked.rtt_control_block()?);

@@ -10,7 +10,7 @@ use gdb::StopReply;
 use process::{QemuProcess, QemuStreams};
 
 use crate::elf::CheckedElf;
-use crate::{Board, Connection, CoreState, Error, Loaded, Progress, Registers, Result};
+use crate::{Board, Connection, CoreState, Error, FlashProgressFn, Loaded, Registers, Result};
 
 /// How long QEMU may take to start or to answer, on a busy computer.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -139,7 +139,7 @@ fn failed(error: io::Error) -> Error {
 }
 
 impl Connection for Qemu {
-    fn load(&mut self, elf: &[u8], _progress: Progress<'_>) -> Result<Loaded> {
+    fn load(&mut self, elf: &[u8], _progress: FlashProgressFn<'_>) -> Result<Loaded> {
         CheckedElf::for_board(elf, &self.board)?;
         if self.elf == elf {
             return Ok(Loaded::AlreadyThere);

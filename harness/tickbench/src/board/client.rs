@@ -4,7 +4,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use tickbench_rig::{Board, Connection, CoreState};
-use tickbench_wire::{Batch, Choice, Conversation, Hello, Kind, Reply, Request, SubjectInfo};
+use tickbench_wire::{
+    Batch, Choice, Conversation, Hello, Reply, Request, SubjectInfo, SubjectKind,
+};
 
 use super::{AttemptError, BoardFirmware, Crash};
 use crate::{Error, interrupt};
@@ -118,7 +120,10 @@ impl Client {
     }
 
     /// The subjects of one kind, each with its place in the list.
-    pub fn subjects_of(&self, kind: Kind) -> impl Iterator<Item = (u16, &SubjectInfo<String>)> {
+    pub fn subjects_of(
+        &self,
+        kind: SubjectKind,
+    ) -> impl Iterator<Item = (u16, &SubjectInfo<String>)> {
         (0..)
             .zip(&self.subjects)
             .filter(move |(_, it)| it.kind == kind)

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::time::{Duration, Instant};
 
 use tickbench_agent::host::{self, HostAgent};
-use tickbench_rig::{Connection, CoreState, Loaded, Progress, Registers, Result};
+use tickbench_rig::{Connection, CoreState, FlashProgressFn, Loaded, Registers, Result};
 
 use super::{AttemptError, BoardFirmware};
 
@@ -34,7 +34,7 @@ impl HostConnection {
 }
 
 impl Connection for HostConnection {
-    fn load(&mut self, _: &[u8], _: Progress<'_>) -> Result<Loaded> {
+    fn load(&mut self, _: &[u8], _: FlashProgressFn<'_>) -> Result<Loaded> {
         Ok(Loaded::AlreadyThere)
     }
 

@@ -129,7 +129,7 @@ impl Connection for Harmful {
         Ok(std::io::Read::read(&mut self.delivered, buffer).unwrap())
     }
 
-    fn load(&mut self, elf: &[u8], progress: tickbench_rig::Progress<'_>) -> Result<Loaded> {
+    fn load(&mut self, elf: &[u8], progress: tickbench_rig::FlashProgressFn<'_>) -> Result<Loaded> {
         let stuck = self.stuck.as_ref().and_then(BoardFirmware::image);
         self.inner
             .load(stuck.map_or(elf, |image| image.bytes()), progress)

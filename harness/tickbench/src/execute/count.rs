@@ -16,7 +16,7 @@ use std::time::Duration;
 use tickbench_model::Step;
 use tickbench_reports::HistoryCost;
 use tickbench_wire::{
-    self as wire, Batch, Count, Leaves, Measured, Refusal, Reply, Request, Selected,
+    self as wire, Batch, Count, LeafSource, Measured, Refusal, Reply, Request, Selected,
 };
 use ticktree::{Answer, Instant};
 
@@ -166,7 +166,7 @@ pub fn repeat(
 fn is_on_tape(client: &Client, subject: BoardSubject<'_>) -> bool {
     matches!(
         subject.find(client, RunMode::Count),
-        Some((_, Leaves::Tape))
+        Some((_, LeafSource::Tape))
     )
 }
 

@@ -4,7 +4,7 @@
 //! the same tree twice, with leaves that report their calls and with leaves that are quick.
 
 use tickbench_reports::Engine;
-use tickbench_wire::{Batch, Choice, Leaves, Observe, Reply, Request, Selected};
+use tickbench_wire::{Batch, Choice, LeafSource, Observe, Reply, Request, Selected};
 use ticktree::{Answer, LeafId};
 
 use crate::board::{AttemptError, Client};
@@ -50,14 +50,16 @@ impl<'a> BoardSubject<'a> {
     }
 
     /// Its place in the image's list, and the leaves that it has there.
-    pub fn find(&self, client: &Client, mode: RunMode) -> Option<(Choice, Leaves)> {
-        let preferred: &[Leaves] = match mode {
-            RunMode::Trace => &[Leaves::StandIns, Leaves::OwnTraced, Leaves::Own],
-            RunMode::Count => &[Leaves::Tape, Leaves::Own],
+    pub fn find(&self, client: &Client, mode: RunMode) -> Option<(Choice, LeafSource)> {
+        let preferred: &[LeafSource] = match mode {
+            RunMode::Trace => &[LeafSource::StandIns, LeafSource::OwnTraced, LeafSource::Own],
+            RunMode::Count => &[LeafSource::Tape, LeafSource::Own],
         };
         match (*self, mode) {
-            (Self::Sent(_), RunMode::Trace) => Some((Choice::TableOnStandIns, Leaves::StandIns)),
-            (Self::Sent(_), RunMode::Count) => Some((Choice::TableOnTape, Leaves::Tape)),
+            (Self::Sent(_), RunMode::Trace) => {
+                Some((Choice::TableOnStandIns, LeafSource::StandIns))
+            }
+            (Self::Sent(_), RunMode::Count) => Some((Choice::TableOnTape, LeafSource::Tape)),
             (Self::Built { name, engine }, _) => preferred.iter().find_map(|&leaves| {
                 let mut listed = client.subjects().iter();
                 let place = listed

@@ -4,7 +4,7 @@
 //! to the lowest node above both: the one that chose the second.
 
 use tickbench_model::{CallEvent, Step};
-use tickbench_reports::{Benchmark, Node, Profile};
+use tickbench_reports::{Benchmark, Profile, ProfiledNode};
 use tickbench_wire::{Count, Observe, Refusal, Timing};
 use ticktree::{Instant, LeafId};
 use ticktree_xml::NodeInfo;
@@ -18,12 +18,12 @@ use crate::tree::{LoadedTree, SentTable, TreeNames};
 const MOST_CALLS: usize = 600;
 
 /// The tree's nodes, with no figures yet.
-pub fn report_nodes(names: &TreeNames) -> Vec<Node> {
-    let node = |node: &NodeInfo| Node {
+pub fn report_nodes(names: &TreeNames) -> Vec<ProfiledNode> {
+    let node = |node: &NodeInfo| ProfiledNode {
         name: node.name.clone(),
         kind: (node.category).map_or(node.type_name.clone(), |it| format!("{it:?}")),
         depth: node.depth as u32,
-        ..Node::default()
+        ..ProfiledNode::default()
     };
     names.nodes().iter().map(node).collect()
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use tickbench_model::trace::spell_calls;
 use tickbench_model::{Act, Step};
 use tickbench_reports::{self as reports, Engine, Failure, Filters, Outcome, SkippedCheck};
-use tickbench_wire::{Count, Kind, Leaves, Observe, SubjectInfo};
+use tickbench_wire::{Count, LeafSource, Observe, SubjectInfo, SubjectKind};
 use ticktree::Instant;
 use ticktree_xml::Definition;
 
@@ -42,7 +42,8 @@ pub fn measure_registered(
     let mut subjects = context.attempt("the list of subjects", |client| {
         Ok(client.subjects().to_vec())
     })?;
-    subjects.retain(|it| it.leaves == Leaves::Own && project.filters.allow_registered(&it.name));
+    subjects
+        .retain(|it| it.leaves == LeafSource::Own && project.filters.allow_registered(&it.name));
     for (index, info) in subjects.iter().enumerate() {
         let earlier = || {
             subjects[..index]
@@ -56,14 +57,14 @@ pub fn measure_registered(
             )));
         }
         match info.kind {
-            Kind::Tree if earlier().next().is_none() => {
+            SubjectKind::Tree if earlier().next().is_none() => {
                 let measured = measure_tree(context, project, &info.name, &subjects);
                 let label = format!("{} (measurement)", info.name);
                 let more = verdicts::keep(context.results, &label, measured)?;
                 estimates.extend(more.into_iter().flatten());
             }
-            Kind::Function => measure_function(context, info)?,
-            Kind::Tree | Kind::Study => {}
+            SubjectKind::Function => measure_function(context, info)?,
+            SubjectKind::Tree | SubjectKind::Study => {}
         }
     }
     Ok(estimates)
@@ -162,7 +163,7 @@ fn measure_tree(
 fn engines(name: &str, subjects: &[SubjectInfo<String>]) -> Result<Vec<Engine>, ItemError> {
     let forms = subjects
         .iter()
-        .filter(|it| it.kind == Kind::Tree && it.name == name);
+        .filter(|it| it.kind == SubjectKind::Tree && it.name == name);
     let engine = |info: &SubjectInfo<String>| {
         let mut known = [Engine::IfElse, Engine::Compiled, Engine::Table].into_iter();
         known
@@ -219,7 +220,7 @@ impl TracedForm {
     ) -> Result<Self, AttemptError> {
         let has_calls = matches!(
             subject.find(client, RunMode::Trace),
-            Some((_, Leaves::OwnTraced))
+            Some((_, LeafSource::OwnTraced))
         );
         let names = subject.select_and_describe(client)?;
         let observe = names.observing(Observe {

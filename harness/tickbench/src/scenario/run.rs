@@ -2,7 +2,7 @@
 
 use tickbench_reports::{self as reports, Engine, HistoryCost, Outcome};
 use tickbench_scenario::suggest;
-use tickbench_wire::Kind;
+use tickbench_wire::SubjectKind;
 use ticktree_xml::Definition;
 
 use super::{LoadedScenario, ScenarioLog, budget};
@@ -68,7 +68,7 @@ impl LoadedScenario {
             let tree = self.traced().expect("a tree from XML is loaded");
             return Ok(engines.map(|it| (it, BoardSubject::of(tree, it))).collect());
         };
-        let trees = || client.subjects_of(Kind::Tree).map(|(_, it)| it);
+        let trees = || client.subjects_of(SubjectKind::Tree).map(|(_, it)| it);
         if !trees().any(|it| it.name == name) {
             let help = suggest(name, trees().map(|it| it.name.as_str()));
             return Err(self.tree_problem("the firmware has no tree of this name", &help));

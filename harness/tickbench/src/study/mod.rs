@@ -11,7 +11,7 @@ use std::time::Duration;
 use tickbench_reports::{self as reports, Failure, Moment, Outcome};
 use tickbench_scenario::TomlFile;
 use tickbench_scenario::study::{StudyCommand, StudyScenario, StudyStep};
-use tickbench_wire::{Batch, Kind, Request};
+use tickbench_wire::{Batch, Request, SubjectKind};
 
 use crate::board::{AttemptError, BoardFirmware, BoardSession, Client, ItemError};
 use crate::{Error, verdicts};
@@ -113,7 +113,9 @@ impl LoadedStudy {
 
     /// The study's place among the image's subjects.
     fn find(&self, client: &Client) -> Result<u16, Error> {
-        let (name, studies) = (&self.scenario.study, || client.subjects_of(Kind::Study));
+        let (name, studies) = (&self.scenario.study, || {
+            client.subjects_of(SubjectKind::Study)
+        });
         let Some((place, _)) = studies().find(|(_, it)| it.name == **name) else {
             let known = studies().map(|(_, it)| it.name.as_str());
             let cause = "the firmware has no study of this name";

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use sha2::{Digest, Sha256};
-use tickbench_reports::Input;
+use tickbench_reports::TreeInput;
 use ticktree_xml::Definition;
 use ticktree_xml::blackboard::{BlackboardEntry, Constant, Type};
 use ticktree_xml::generate::{self, Forms, Generated};
@@ -67,9 +67,9 @@ impl LoadedTree {
     }
 
     /// The entries that it reads before it sets them.
-    pub fn inputs(&self) -> Vec<Input> {
+    pub fn inputs(&self) -> Vec<TreeInput> {
         let entries = self.definition.blackboard().entries().iter();
-        let input = |entry: &BlackboardEntry| Input {
+        let input = |entry: &BlackboardEntry| TreeInput {
             name: entry.name.clone(),
             kind: format!("{:?}", entry.stored).to_lowercase(),
             default: (entry.start.clone().or(Constant::default_of(entry.stored)))

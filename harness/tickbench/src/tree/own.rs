@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use tickbench_reports::Engine;
-use tickbench_wire::Kind;
+use tickbench_wire::SubjectKind;
 use ticktree_xml::{Definition, Description, Options, printable};
 
 use super::TreeNames;
@@ -100,7 +100,7 @@ impl TreeFiles {
 
 /// The name of each tree that the firmware registers, once.
 pub fn registered_trees(client: &Client) -> BTreeSet<String> {
-    let trees = client.subjects_of(Kind::Tree);
+    let trees = client.subjects_of(SubjectKind::Tree);
     trees.map(|(_, it)| it.name.clone()).collect()
 }
 
@@ -108,7 +108,7 @@ pub fn registered_trees(client: &Client) -> BTreeSet<String> {
 /// one of those and cost is counted on another, so all must be the same tree.
 fn description_of(client: &mut Client, name: &str) -> Result<Description, AttemptError> {
     let mut descriptions = Vec::new();
-    let forms = client.subjects_of(Kind::Tree);
+    let forms = client.subjects_of(SubjectKind::Tree);
     let forms = forms.filter(|(_, it)| it.name == name && it.engine != Engine::IfElse.name());
     for place in forms.map(|(place, _)| place).collect::<Vec<_>>() {
         client.select(place)?;

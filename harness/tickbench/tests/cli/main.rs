@@ -1,5 +1,6 @@
 //! The `tickbench` command, run as a user runs it.
 
+mod architecture;
 mod boards;
 mod bundled;
 mod check;

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use tickbench_image::toolchain::Toolchain;
-use virtual_board::{Chip, Exception, State};
+use virtual_board::{Chip, ChipState, Exception};
 
 use crate::sandbox::in_repository;
 
@@ -68,7 +68,7 @@ impl Example {
             match self.chip.state() {
                 _ if self.chip.step() == 0 => return false,
                 _ if self.chip.pc() == address => return true,
-                State::Running | State::Sleeping => {}
+                ChipState::Running | ChipState::Sleeping => {}
                 state => panic!("the core is {state:?}"),
             }
         }
@@ -157,7 +157,7 @@ fn an_idle_core_makes_no_tick_and_sleeps() {
     let mut awake = 0;
     for _ in 0..8 {
         example.chip.run(134 * CYCLES_PER_MS - 2000);
-        while example.chip.state() == State::Sleeping {
+        while example.chip.state() == ChipState::Sleeping {
             example.chip.run(1);
         }
         let woke = example.chip.cycles();

@@ -5,14 +5,14 @@ use object::read::elf::{ElfFile32, ProgramHeader};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol};
 
 use super::bus::{FLASH, RAM};
-use super::{Activity, Chip, LR, PC, SP, State, rom};
+use super::{Activity, Chip, ChipState, LR, PC, SP, rom};
 
 /// Cycles after which a call is taken to hang.
 const CALL_LIMIT: u64 = 100_000_000;
 
 /// Why a program could not be loaded or called.
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub enum ChipError {
     /// The bytes are not a 32-bit little-endian ELF file.
     #[error("not a Cortex-M ELF file: {0}")]
     Elf(#[from] object::Error),
@@ -28,7 +28,7 @@ pub enum Error {
     #[error("the call did not return: the core is {state:?} at {pc:#010x}")]
     NoReturn {
         /// What the core was doing.
-        state: State,
+        state: ChipState,
         /// Where.
         pc: u32,
     },
@@ -36,7 +36,7 @@ pub enum Error {
 
 /// What one call did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Call {
+pub struct CountedCall {
     /// `r0` after the return.
     pub result: u32,
     /// From the function's first instruction through its return.
@@ -48,7 +48,7 @@ pub struct Call {
 impl Chip {
     /// Puts an ELF in memory, with its statics initialised, and points the core at its entry. The
     /// boot ROM is skipped, so it needs no boot2.
-    pub fn load_elf(&mut self, elf: &[u8]) -> Result<(), Error> {
+    pub fn load_elf(&mut self, elf: &[u8]) -> Result<(), ChipError> {
         let file = ElfFile32::<LittleEndian>::parse(elf)?;
         let endian = LittleEndian;
         for segment in file
@@ -80,20 +80,20 @@ impl Chip {
     }
 
     /// Reads flash or RAM.
-    pub fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Error> {
+    pub fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), ChipError> {
         buffer.copy_from_slice(self.memory(address, buffer.len())?);
         Ok(())
     }
 
     /// Reads a word of flash or RAM.
-    pub fn read_word(&mut self, address: u32) -> Result<u32, Error> {
+    pub fn read_word(&mut self, address: u32) -> Result<u32, ChipError> {
         let mut word = [0; 4];
         self.read(address, &mut word)?;
         Ok(u32::from_le_bytes(word))
     }
 
     /// Overwrites flash or RAM.
-    pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Error> {
+    pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), ChipError> {
         self.memory(address, bytes.len())?.copy_from_slice(bytes);
         if address < RAM {
             self.core.invalidate_decode_cache_all();
@@ -131,19 +131,19 @@ impl Chip {
     }
 
     /// Calls a function with at most four arguments, on the present stack.
-    pub fn call(&mut self, function: u32, arguments: &[u32]) -> Result<Call, Error> {
+    pub fn call(&mut self, function: u32, arguments: &[u32]) -> Result<CountedCall, ChipError> {
         self.start_call(function, arguments);
         let (start, top) = (self.cycles(), self.register(SP));
         let mut lowest = top;
         while !self.has_returned() {
             let (state, spent) = (self.state(), self.cycles() - start);
             match state {
-                State::Running if spent < CALL_LIMIT => _ = self.step(),
-                State::Sleeping if spent < CALL_LIMIT => {
+                ChipState::Running if spent < CALL_LIMIT => _ = self.step(),
+                ChipState::Sleeping if spent < CALL_LIMIT => {
                     self.run((self.bus.next_alarm() - self.cycles()).min(CALL_LIMIT))
                 }
                 _ => {
-                    return Err(Error::NoReturn {
+                    return Err(ChipError::NoReturn {
                         state,
                         pc: self.pc(),
                     });
@@ -151,14 +151,14 @@ impl Chip {
             }
             lowest = lowest.min(self.register(SP));
         }
-        Ok(Call {
+        Ok(CountedCall {
             result: self.register(0),
             cycles: self.cycles() - start,
             stack_bytes: top - lowest,
         })
     }
 
-    fn memory(&mut self, address: u32, bytes: usize) -> Result<&mut [u8], Error> {
+    fn memory(&mut self, address: u32, bytes: usize) -> Result<&mut [u8], ChipError> {
         let (memory, start): (&mut [u8], _) = match address {
             RAM.. => (&mut *self.bus.ram, address - RAM),
             _ => (&mut *self.bus.flash, address.wrapping_sub(FLASH)),
@@ -166,6 +166,6 @@ impl Chip {
         let start = start as usize;
         memory
             .get_mut(start..start + bytes)
-            .ok_or(Error::Unmapped { address, bytes })
+            .ok_or(ChipError::Unmapped { address, bytes })
     }
 }

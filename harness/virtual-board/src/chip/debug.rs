@@ -1,7 +1,7 @@
 //! The chip as a debugger sees it: memory, and the debug registers that firmware cannot reach.
 
 use super::bus::{BusFault, Width};
-use super::{Activity, Chip, PC, State};
+use super::{Activity, Chip, ChipState, PC};
 
 const BP_CTRL: u32 = 0xe000_2000;
 const BP_COMP: u32 = 0xe000_2008;
@@ -87,10 +87,10 @@ impl Chip {
             DFSR => self.debug.causes,
             DHCSR => {
                 let status = match self.state() {
-                    State::Running | State::HardFault => 0,
-                    State::Sleeping => S_SLEEP,
-                    State::Lockup => S_LOCKUP,
-                    State::Halted => S_HALT,
+                    ChipState::Running | ChipState::HardFault => 0,
+                    ChipState::Sleeping => S_SLEEP,
+                    ChipState::Lockup => S_LOCKUP,
+                    ChipState::Halted => S_HALT,
                 };
                 let reset = if std::mem::take(&mut self.debug.was_reset) {
                     S_RESET_ST

@@ -13,7 +13,7 @@ use std::time::Duration;
 use rp2040_emu::CortexM0Plus;
 use rp2040_emu::core::{CoreBus, Registers};
 
-pub use bare::{Call, Error};
+pub use bare::{ChipError, CountedCall};
 pub(crate) use bus::Width;
 use bus::{Bus, BusEvent, FLASH};
 use debug::{Debug, HaltCause};
@@ -60,7 +60,7 @@ static SPRINT_CYCLES: [u8; 1 << 16] = {
 /// chip.write(0x2000_0000, &[0x01, 0x30, 0x70, 0x47])?; // adds r0, #1; bx lr
 /// let call = chip.call(0x2000_0000, &[41])?;
 /// assert_eq!((call.result, call.cycles), (42, 3));
-/// # Ok::<(), virtual_board::Error>(())
+/// # Ok::<(), virtual_board::ChipError>(())
 /// ```
 pub struct Chip {
     core: CortexM0Plus,
@@ -76,7 +76,7 @@ pub struct Chip {
 
 /// What the core is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum ChipState {
     /// It executes instructions.
     Running,
     /// It waits in `WFI` or `WFE`, and nothing that would wake it is pending.
@@ -131,13 +131,13 @@ impl Chip {
     }
 
     /// What the core is doing.
-    pub fn state(&self) -> State {
+    pub fn state(&self) -> ChipState {
         match self.activity {
-            Activity::Halted => State::Halted,
-            Activity::LockedUp => State::Lockup,
-            _ if self.stays_asleep() => State::Sleeping,
-            _ if self.core.is_in_hardfault() => State::HardFault,
-            _ => State::Running,
+            Activity::Halted => ChipState::Halted,
+            Activity::LockedUp => ChipState::Lockup,
+            _ if self.stays_asleep() => ChipState::Sleeping,
+            _ if self.core.is_in_hardfault() => ChipState::HardFault,
+            _ => ChipState::Running,
         }
     }
 

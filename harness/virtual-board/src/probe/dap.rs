@@ -2,7 +2,7 @@
 
 use probe_rs::architecture::arm::{DapError, RegisterAddress};
 
-use crate::State;
+use crate::ChipState;
 use crate::chip::Width;
 use crate::hardware::Hardware;
 
@@ -198,7 +198,7 @@ fn is_dark(board: &Hardware, address: u32) -> Result<bool, DapError> {
     let faults = board.faults;
     let is_dark = (faults.zeros_in_sleep || faults.waits_in_sleep)
         && address < PRIVATE_BUS
-        && board.chip.state() == State::Sleeping;
+        && board.chip.state() == ChipState::Sleeping;
     if is_dark && faults.waits_in_sleep {
         Err(DapError::WaitResponse)
     } else {

@@ -1,6 +1,6 @@
 //! Exceptions, priorities and sleep.
 
-use virtual_board::{Chip, Exception, State};
+use virtual_board::{Chip, ChipState, Exception};
 
 use crate::{BX_LR, MAIN, NOP, RAM, WFI, chip_with, handle, load, store};
 
@@ -101,7 +101,7 @@ fn wfi_wakes_for_a_masked_interrupt_whenever_it_comes() {
         let handler = handle(&mut chip, 15, &[NOP]);
         chip.start_call(MAIN, &[]);
         steps(&mut chip, steps_before);
-        assert_eq!(chip.state() == State::Sleeping, steps_before > 1);
+        assert_eq!(chip.state() == ChipState::Sleeping, steps_before > 1);
         chip.pend(Exception::SysTick);
         assert!(
             steps(&mut chip, 4)
@@ -113,7 +113,7 @@ fn wfi_wakes_for_a_masked_interrupt_whenever_it_comes() {
 
 #[test]
 fn wfe_wakes_for_a_disabled_interrupt_only_with_sevonpend() {
-    for (scr, expected) in [(0, State::Sleeping), (1 << 4, State::Running)] {
+    for (scr, expected) in [(0, ChipState::Sleeping), (1 << 4, ChipState::Running)] {
         let mut chip = chip_with(&[WFE, WFE]);
         store(&mut chip, SCR, scr);
         chip.start_call(MAIN, &[]);
@@ -121,7 +121,7 @@ fn wfe_wakes_for_a_disabled_interrupt_only_with_sevonpend() {
         chip.pend(Exception::Irq(0));
         assert_eq!(chip.state(), expected);
         chip.step();
-        assert_eq!(chip.state(), State::Sleeping, "one event ends one wait");
+        assert_eq!(chip.state(), ChipState::Sleeping, "one event ends one wait");
     }
 }
 
@@ -132,10 +132,10 @@ fn a_bad_access_faults_and_a_second_fault_locks_up() {
         let handler = handle(&mut chip, 3, &[NOP, 0xde00]); // udf
         chip.start_call(MAIN, &[address]);
         chip.run(2);
-        assert_eq!((chip.state(), chip.pc()), (State::HardFault, handler));
+        assert_eq!((chip.state(), chip.pc()), (ChipState::HardFault, handler));
         assert_eq!(chip.read_word(chip.register(13) + 24).unwrap(), MAIN + 2);
         chip.run(1000);
-        assert_eq!(chip.state(), State::Lockup);
+        assert_eq!(chip.state(), ChipState::Lockup);
     }
 }
 
@@ -148,5 +148,5 @@ fn an_nmi_ignores_primask_and_sleep_on_exit_follows_it() {
     chip.step();
     chip.pend(Exception::Nmi);
     assert_eq!(steps(&mut chip, 2), [handler, MAIN + 2]);
-    assert_eq!(chip.state(), State::Sleeping);
+    assert_eq!(chip.state(), ChipState::Sleeping);
 }

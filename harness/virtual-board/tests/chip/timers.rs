@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use virtual_board::{Chip, State};
+use virtual_board::{Chip, ChipState};
 
 use crate::{BX_LR, MAIN, RAM, WFI, chip_with, handle, load, store};
 
@@ -73,7 +73,7 @@ fn an_alarm_an_hour_away_wakes_the_core_on_time() {
     assert_eq!(load(&mut chip, TIMER + 0x20), 1 << 2);
     chip.start_call(MAIN, &[TIMER, 1 << 2]);
     chip.run_for(Duration::from_secs(3 * 3600));
-    assert_eq!((chip.register(4), chip.state()), (1, State::Sleeping));
+    assert_eq!((chip.register(4), chip.state()), (1, ChipState::Sleeping));
     assert_eq!(
         chip.register(5) - HOUR,
         2,

@@ -1,6 +1,6 @@
 //! Costs against the Cortex-M0+ table.
 
-use virtual_board::{Error, State};
+use virtual_board::{ChipError, ChipState};
 
 use crate::{BX_LR, MAIN, NOP, RAM, WFI, chip_with};
 
@@ -61,11 +61,11 @@ fn a_frame_that_is_never_written_counts_as_stack() {
 
 #[test]
 fn a_call_that_cannot_return_is_an_error() {
-    for (code, expected) in [(0xde00, State::HardFault), (WFI, State::Sleeping)] {
+    for (code, expected) in [(0xde00, ChipState::HardFault), (WFI, ChipState::Sleeping)] {
         let mut chip = chip_with(&[code, BX_LR]);
         crate::handle(&mut chip, 3, &[NOP]);
         assert!(
-            matches!(chip.call(MAIN, &[]), Err(Error::NoReturn { state, .. }) if state == expected)
+            matches!(chip.call(MAIN, &[]), Err(ChipError::NoReturn { state, .. }) if state == expected)
         );
     }
 }
@@ -85,5 +85,5 @@ fn speed() {
         "{:.0} million cycles a second",
         500.0 / start.elapsed().as_secs_f64()
     );
-    assert_eq!(chip.state(), State::Running);
+    assert_eq!(chip.state(), ChipState::Running);
 }

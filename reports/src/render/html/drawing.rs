@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use super::percent;
 use crate::{
-    Benchmark, Node, Reply,
+    Benchmark, ProfiledNode, Reply,
     render::summary::NAME,
     text::{clipped, significant},
 };
@@ -67,7 +67,7 @@ impl Drawing {
         let ticks = form.profile.map_or(1, |profile| profile.ticks.max(1)) as f64;
         let per_tick = |total: f64| significant(total / ticks).to_string();
         let whole = places[0].total_cost;
-        let line = |(node, place): (&Node, &NodeLayout)| NodeLine {
+        let line = |(node, place): (&ProfiledNode, &NodeLayout)| NodeLine {
             name: clipped(&node.name, NAME),
             kind: if node.kind == node.name {
                 String::new()

@@ -1,6 +1,7 @@
 //! The model does what the recordings show.
 
 use tickbench_model::play;
+use ticktree_xml::{Definition, Options};
 
 #[track_caller]
 fn model_matches(file: &str, count: usize) {
@@ -39,4 +40,27 @@ fn scripts() {
 #[test]
 fn core_nodes() {
     model_matches("newosp", 181);
+}
+
+/// An image holds its tree as `to_xml` writes it, and the harness must number that alike.
+#[test]
+fn a_tree_that_is_written_out_loads_as_the_same_tree() {
+    let files = [
+        "btcpp-single",
+        "btcpp-nested",
+        "btcpp-skip",
+        "btcpp-scripts",
+    ];
+    for case in files.into_iter().flat_map(crate::recorded) {
+        let built = Definition::parse(&case.xml, &case.options()).unwrap();
+        let options = Options {
+            outside: case.options().outside,
+            ..Options::default()
+        };
+        let loaded = Definition::parse(&built.to_xml(), &options).unwrap();
+        assert_eq!(loaded.graph().ops, built.graph().ops, "{}", case.id);
+        let (built, loaded) = (built.describe(), loaded.describe());
+        assert_eq!(loaded.nodes, built.nodes, "{}", case.id);
+        assert_eq!(loaded.entries, built.entries, "{}", case.id);
+    }
 }
