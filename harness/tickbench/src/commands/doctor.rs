@@ -15,7 +15,7 @@ use crate::{Error, Exit, output};
 
 const OLDEST_RUST: &str = env!("CARGO_PKG_RUST_VERSION");
 
-/// Check the toolchain, probes, ports and QEMU, and say how to mend each
+/// Check the toolchain, probes, ports and QEMU, and say how to fix each
 ///
 /// It changes nothing and opens no board. It exits 5 if something is broken, and 0 if things are
 /// only absent that not every run needs.

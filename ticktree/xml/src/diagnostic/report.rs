@@ -21,7 +21,7 @@ pub enum Severity {
     Note,
 }
 
-/// What is wrong, where, and how to mend it.
+/// What is wrong, where, and how to fix it.
 ///
 /// It prints as the cause, an excerpt of each place, and the remedy. It has no `error:` or
 /// `warning:` in front, and is short however long the user's line is.
