@@ -7,6 +7,7 @@ use std::mem::discriminant;
 use tickbench_model::random::{Branching, TreeRecipe, Trial, TrialEvent, shrink};
 use tickbench_model::{CallEvent, ModelTree, play_on_table};
 use ticktree::Node;
+use ticktree_core::node_table::{NODE_KINDS, NodeForm, write_node};
 
 fn trial(recipe: TreeRecipe, seed: u64) -> Trial {
     Trial::random(recipe.grow(seed), 30, seed)
@@ -15,14 +16,16 @@ fn trial(recipe: TreeRecipe, seed: u64) -> Trial {
 #[test]
 fn every_kind_of_node_is_grown() {
     let shapes = (0..200).map(|seed| ModelTree::from(&TreeRecipe::of(20).grow(seed)));
-    let kinds: HashSet<_> = shapes
-        .flat_map(|model_tree| {
-            model_tree
-                .ids()
-                .map(move |id| discriminant(&model_tree[id].node))
-        })
+    let nodes: Vec<Node> = shapes
+        .flat_map(|model_tree| model_tree.ids().map(move |id| model_tree[id].node))
         .collect();
+    let kinds: HashSet<_> = nodes.iter().map(discriminant).collect();
     assert_eq!(kinds.len(), 36);
+    for kind in NODE_KINDS {
+        let is_it = |node| write_node(node, |_, _| {}) == Some(kind.name);
+        let is_plain = matches!(kind.form, NodeForm::Plain);
+        assert!(!is_plain || nodes.iter().any(is_it), "{}", kind.name);
+    }
 }
 
 #[test]
