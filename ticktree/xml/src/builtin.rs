@@ -23,6 +23,11 @@ pub(crate) fn find(name: &str) -> Option<&'static NodeKind> {
     find_ours(name).filter(|kind| !matches!(kind.form, NodeForm::Nav2(_)))
 }
 
+/// Whether BehaviorTree.CPP lacks this built-in node, so that a user may have one of the same name.
+pub(crate) fn is_our_addition(name: &str) -> bool {
+    matches!(name, "ReactiveParallel" | "RepeatPerTick")
+}
+
 /// The start tag of a node with all its attributes, to show the accepted form.
 pub(crate) fn example(kind: &NodeKind) -> String {
     start_tag(

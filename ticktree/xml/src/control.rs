@@ -96,12 +96,14 @@ impl Nav2Control {
     }
 }
 
-/// Rounds up, so that the rate is never passed.
+/// The longest time that the engine measures.
+pub(crate) const LONGEST_PERIOD: Millis = Millis(i32::MAX as u32);
+
+/// Rounds up, so that the rate is never passed. Files say "once" with a tiny rate.
 fn period(hz: &SpannedText) -> Result<Millis> {
     let period = (1000.0 / setting::real(hz)?).ceil();
-    if !(1.0..=f64::from(i32::MAX)).contains(&period) {
-        let message = "a rate must be above zero, and at least once in 24 days";
-        return Err(Diagnostic::error(&hz.span, message));
+    if !(1.0..f64::INFINITY).contains(&period) {
+        return Err(Diagnostic::error(&hz.span, "a rate must be above zero"));
     }
-    Ok(Millis(period as u32))
+    Ok(Millis(period as u32).min(LONGEST_PERIOD))
 }

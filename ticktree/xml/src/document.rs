@@ -40,7 +40,7 @@ pub(crate) struct Document {
 
 impl Document {
     pub fn parse(source: &Arc<SourceFile>, parts: &mut usize) -> Result<Self> {
-        let root = element::parse(source, parts)?;
+        let (root, rest) = element::parse(source, parts)?;
         if root.tag() != "root" {
             let message = format!("the top element is {}, not `root`", quoted(root.tag()));
             return Err(Diagnostic::error(&root.tag, message).help(SHAPE_OF_A_FILE));
@@ -56,6 +56,12 @@ impl Document {
             warnings: Warnings::default(),
         };
         document.warn_of_slips(&root);
+        if let Some(rest) = rest {
+            let warning = Diagnostic::warning(&rest, "everything after `</root>` is ignored");
+            let help =
+                "move it inside `<root>`, or remove it; a comment cannot hold another comment";
+            document.warnings.push(warning.help(help));
+        }
         for section in root.children {
             document.add(section)?;
         }

@@ -47,8 +47,12 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
     encoding.decode(bytes).0.into_owned()
 }
 
-/// Gives the top element of a file. `parts` counts the elements and attributes of all files.
-pub(crate) fn parse(source: &Arc<SourceFile>, parts: &mut usize) -> Result<Element> {
+/// Gives the top element of a file, and the start of any matter after it, which BehaviorTree.CPP
+/// does not read. `parts` counts the elements and attributes of all files.
+pub(crate) fn parse(
+    source: &Arc<SourceFile>,
+    parts: &mut usize,
+) -> Result<(Element, Option<Span>)> {
     let mut reader = Reader::from_str(source.text());
     reader.config_mut().allow_dangling_amp = true;
     let mut parser = ElementParser {
@@ -62,17 +66,23 @@ pub(crate) fn parse(source: &Arc<SourceFile>, parts: &mut usize) -> Result<Eleme
         let start = reader.buffer_position() as usize;
         let event = reader.read_event();
         let end = reader.buffer_position() as usize;
+        let text = source.text().get(start..end).unwrap_or_default();
         match event {
+            Ok(Event::Eof) => return Ok((parser.finish()?, None)),
+            Ok(Event::Comment(_) | Event::PI(_)) => {}
+            _ if parser.top.is_some() && (event.is_err() || !text.trim().is_empty()) => {
+                return Ok((
+                    parser.finish()?,
+                    Some(source.span(end - text.trim_start().len()..end)),
+                ));
+            }
             Ok(Event::Start(tag)) => parser.open(&tag)?,
             Ok(Event::End(_)) => parser.close(),
             Ok(Event::Empty(tag)) => {
                 parser.open(&tag)?;
                 parser.close();
             }
-            Ok(Event::Text(_) | Event::CData(_) | Event::GeneralRef(_)) => {
-                parser.text(source.text().get(start..end).unwrap_or_default())?;
-            }
-            Ok(Event::Eof) => return parser.finish(),
+            Ok(Event::Text(_) | Event::CData(_) | Event::GeneralRef(_)) => parser.text(text)?,
             Ok(_) => {}
             Err(error) => return Err(parser.malformed(error, reader.error_position() as usize)),
         }
@@ -92,11 +102,6 @@ impl ElementParser<'_> {
         self.check_encoding(start)?;
         let tag = self.source.span_of(start.name().0);
         check_name(&tag)?;
-        if let Some(top) = &self.top {
-            return Err(Diagnostic::error(&tag, "a file holds one top element")
-                .also(&top.tag, "this is the first")
-                .help("put every `<BehaviorTree>` inside one `<root>`"));
-        }
         let attributes = self.attributes(start, &tag)?;
         self.count(&tag, attributes.len())?;
         self.open.push(Element {
@@ -196,7 +201,7 @@ impl ElementParser<'_> {
         }
         let span = self.source.span_of(text);
         let Some(element) = self.open.last_mut() else {
-            let message = "this is not XML: there is text outside the `<root>` element";
+            let message = "this is not XML: there is text before the `<root>` element";
             return Err(Diagnostic::error(&span, message).help(SHAPE_OF_A_FILE));
         };
         element.text.get_or_insert(span);

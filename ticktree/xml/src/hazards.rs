@@ -3,6 +3,7 @@
 use ticktree_core::nav2::Nav2;
 use ticktree_core::{Hooks, Node, NodeId, Number};
 
+use crate::control::LONGEST_PERIOD;
 use crate::diagnostic::quoted;
 use crate::outcomes::{FAILURE, NodeBehaviour, RUNNING, SKIPPED, SUCCESS, count, threshold};
 use crate::{ControlOrigin, Definition, Diagnostic, TreeNode};
@@ -36,7 +37,13 @@ fn linted_nodes(tree: &Definition) -> impl Iterator<Item = LintedNode<'_>> {
 }
 
 pub(crate) fn find(tree: &Definition) -> impl Iterator<Item = Diagnostic> {
-    let checks = [dead_branch, stuck_parallel, stale_action, idle_timeout];
+    let checks = [
+        dead_branch,
+        stuck_parallel,
+        stale_action,
+        idle_timeout,
+        shortened_period,
+    ];
     linted_nodes(tree)
         .flat_map(move |linted| checks.map(|check| check(&linted)))
         .flatten()
@@ -88,6 +95,15 @@ impl LintedNode<'_> {
         let message = format!("this {} {says}", quoted(&self.node.type_name));
         Diagnostic::warning(&self.node.span, message).help(help)
     }
+}
+
+fn shortened_period(linted: &LintedNode) -> Option<Diagnostic> {
+    let Nav2::RateController(node) = nav2_node(linted.tree, linted.node)? else {
+        return None;
+    };
+    let help = "that is the longest time that a tree measures; `RunOnce` never repeats";
+    (node.period == LONGEST_PERIOD)
+        .then(|| linted.warning("starts its child again after 24 days", help))
 }
 
 /// The engine's rules decide that a child is dead. This only words the reason.
@@ -186,14 +202,19 @@ fn idle_timeout(linted: &LintedNode) -> Option<Diagnostic> {
 }
 
 fn retries(tree: &Definition, node: &TreeNode) -> Option<u32> {
+    match nav2_node(tree, node)? {
+        Nav2::RecoveryNode(node) => Some(node.number_of_retries),
+        _ => None,
+    }
+}
+
+fn nav2_node(tree: &Definition, node: &TreeNode) -> Option<Nav2> {
     let Node::Custom(control) = node.node else {
         return None;
     };
     match &tree.controls()[control.index()].supply {
-        ControlOrigin::Shipped(shipped) if let Nav2::RecoveryNode(node) = shipped.value() => {
-            Some(node.number_of_retries)
-        }
-        _ => None,
+        ControlOrigin::Shipped(shipped) => Some(shipped.value()),
+        ControlOrigin::Missing => None,
     }
 }
 

@@ -52,6 +52,7 @@ mod hazards;
 mod library;
 pub mod limits;
 mod load;
+mod misspelt;
 mod normalise;
 mod options;
 mod outcomes;

@@ -8,7 +8,8 @@ use crate::files::FileReader;
 use crate::library::{FileGroup, FileScope, TreeInFile, TreeLibrary};
 use crate::normalise::Normaliser;
 use crate::{
-    Definition, Diagnostic, Options, Result, expand, hazards, limits, outcomes, subtrees, validate,
+    Definition, Diagnostic, Options, Result, expand, hazards, limits, misspelt, outcomes, subtrees,
+    validate,
 };
 
 impl Definition {
@@ -124,7 +125,8 @@ fn load(scope: &FileScope, options: &Options) -> Result<Definition> {
     let nodes = definition.nodes.iter();
     definition.behaviours =
         outcomes::of_tree(nodes.map(|it| (it.node, it.hooks, &it.children[..])));
-    for hazard in hazards::find(&definition).collect::<Vec<_>>() {
+    let slips = misspelt::entries(&definition.blackboard, &options.outside);
+    for hazard in hazards::find(&definition).chain(slips).collect::<Vec<_>>() {
         definition.warnings.push(hazard);
     }
     definition.files = files(scope, &used);

@@ -111,6 +111,7 @@ impl<'a> Normaliser<'a> {
             version3::rewrite_check(parsed, |test, kind| self.builtin(test, kind, document))
         } else if let Some(builtin) = builtin
             && !is_users_own(&parsed, builtin, spelt, declaration, document)
+            && !self.gives_way(builtin, declaration)
         {
             parsed.type_name = parsed.type_name.respelt(builtin.name);
 
@@ -173,6 +174,7 @@ impl<'a> Normaliser<'a> {
             parsed
                 .attributes
                 .retain(|attribute| &*attribute.name != "ID");
+            version3::unbrace_output_key(&mut parsed.attributes);
         }
         self.drop_underscored(&mut parsed, &[]);
         if let Some(unknown) = drop_unknown(&mut parsed, kind).into_iter().next() {
@@ -180,6 +182,17 @@ impl<'a> Normaliser<'a> {
         }
         fill_in(&mut parsed, kind)?;
         Ok(parsed)
+    }
+
+    /// A node that only we have yields to one that is substituted, or declared without our setting.
+    fn gives_way(&self, kind: &NodeKind, declaration: Option<&NodeDeclaration>) -> bool {
+        let differs = |declared: &NodeDeclaration| {
+            kind.settings
+                .iter()
+                .any(|it| declared.port(it.name).is_none())
+        };
+        builtin::is_our_addition(kind.name)
+            && (self.substitution(kind.name).is_some() || declaration.is_some_and(differs))
     }
 
     fn substitution(&self, name: &str) -> Option<&'a Substitution> {

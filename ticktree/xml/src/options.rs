@@ -65,7 +65,8 @@ impl FromStr for Substitution {
         let mut pairs = text.split(',').map(pair);
         let (theirs, ours) = pairs.next().unwrap_or_else(|| pair(""))?;
         let settings: Vec<_> = pairs.collect::<Result<_, _>>()?;
-        if builtin::find(&theirs).is_some() || theirs == "SubTree" {
+        let is_taken = builtin::find(&theirs).is_some() && !builtin::is_our_addition(&theirs);
+        if is_taken || theirs == "SubTree" {
             return Err(format!(
                 "{} is built in; name your own node first",
                 quoted(&theirs)

@@ -9,7 +9,7 @@ use ticktree_core::node_table::NodeForm;
 use crate::blackboard::{Binding, Direction};
 use crate::declaration::{ModelCategory, PORT_TAGS};
 use crate::text::start_tag;
-use crate::{ControlOrigin, Definition, Port};
+use crate::{ControlOrigin, Definition, Port, builtin};
 
 impl Definition {
     /// A file that declares the user's leaves and control nodes. Groot imports it as its palette.
@@ -31,9 +31,9 @@ pub fn tree_nodes_model<'a>(trees: impl IntoIterator<Item = &'a Definition>) -> 
 pub(crate) fn of_declared_ports(tree: &Definition) -> String {
     let mut nodes = NodesByName::new();
     collect(tree, &mut nodes);
-    nodes.retain(|_, (_, ports)| {
+    nodes.retain(|name, (_, ports)| {
         ports.retain(|_, port| port.direction != Direction::Undeclared);
-        !ports.is_empty()
+        !ports.is_empty() || builtin::is_our_addition(name)
     });
     if nodes.is_empty() {
         String::new()

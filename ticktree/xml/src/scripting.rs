@@ -19,16 +19,21 @@ pub(crate) fn builtin_node(
 ) -> Result<Option<Node>> {
     // In the order of the table.
     let values: Vec<_> = kind.settings.iter().map(|it| value(parsed, it)).collect();
+    let mut known =
+        |position: usize| scripts.setting(kind.settings[position].name, values[position]);
     Ok(Some(match kind.form {
         NodeForm::Plain | NodeForm::Nav2(_) => {
             return read_node(kind.name, &mut AttributeReader { parsed, scripts });
         }
-        NodeForm::Script => Node::Script(scripts.effect(values[0])?),
-        NodeForm::ScriptCondition => Node::ScriptCondition(scripts.test(values[0])?),
-        NodeForm::Precondition => Node::Precondition {
-            test: scripts.test(values[0])?,
-            otherwise: setting::status(values[1])?,
-        },
+        NodeForm::Script => Node::Script(known(0).and_then(|code| scripts.effect(&code))?),
+        NodeForm::ScriptCondition => {
+            Node::ScriptCondition(known(0).and_then(|code| scripts.test(&code))?)
+        }
+        NodeForm::Precondition => {
+            let (code, otherwise) = (known(0)?, setting::status(&known(1)?)?);
+            let test = scripts.test(&code)?;
+            Node::Precondition { test, otherwise }
+        }
         NodeForm::SetEntry => scripts.set_blackboard(values[0], values[1])?,
         NodeForm::UnsetEntry => scripts.unset_blackboard(values[0])?,
         NodeForm::WasUpdated => Node::ScriptCondition(scripts.updated(values[0])?),
@@ -46,8 +51,8 @@ pub(crate) fn builtin_node(
             Node::Switch { select }
         }
         NodeForm::Loop(items) => {
+            let if_empty = setting::status(&known(2)?)?;
             let (start, pop) = scripts.queue(items, values[0], values[1])?;
-            let if_empty = setting::status(values[2])?;
             Node::Loop {
                 start,
                 pop,
@@ -69,6 +74,13 @@ struct AttributeReader<'a> {
     scripts: &'a mut ProgramBuilder,
 }
 
+impl AttributeReader<'_> {
+    fn known(&mut self, setting: NodeSetting) -> Result<SpannedText> {
+        self.scripts
+            .setting(setting.name, value(self.parsed, &setting))
+    }
+}
+
 impl SettingReader for AttributeReader<'_> {
     type Error = Diagnostic;
 
@@ -82,10 +94,10 @@ impl SettingReader for AttributeReader<'_> {
     }
 
     fn boolean(&mut self, setting: NodeSetting) -> Result<bool> {
-        setting::boolean(value(self.parsed, &setting))
+        setting::boolean(&self.known(setting)?)
     }
 
     fn unsigned<N: Into<i64> + TryFrom<i64>>(&mut self, setting: NodeSetting, max: N) -> Result<N> {
-        setting::whole(value(self.parsed, &setting), 0, max)
+        setting::whole(&self.known(setting)?, 0, max)
     }
 }

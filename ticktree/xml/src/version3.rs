@@ -19,18 +19,35 @@ pub(crate) enum FormatVersion {
 }
 
 /// Nodes that mark a file as version 4.
-const NEW_NODES: [&str; 5] = [
+const NEW_NODES: &[&str] = &[
     "Script",
     "ScriptCondition",
     "Precondition",
     "SequenceWithMemory",
     "RunOnce",
+    "AsyncSequence",
+    "AsyncFallback",
+    "ParallelAll",
+    "TryCatch",
+    "UnsetBlackboard",
+    "WasEntryUpdated",
+    "SkipUnlessUpdated",
+    "WaitValueUpdate",
+    "LoopInt",
+    "LoopBool",
+    "LoopDouble",
+    "LoopString",
 ];
 
 /// Version 4 takes a file with no `BTCPP_format` too, so look for what only it has.
 pub(crate) fn guess(element: &Element) -> FormatVersion {
-    let is_new = |name: &str| name == AUTOREMAP || is_hook(name);
-    let uses_four = NEW_NODES.contains(&element.get("ID").map_or(element.tag(), |id| id))
+    let node = element.get("ID").map_or(element.tag(), |id| id);
+    let is_new = |name: &str| {
+        name == AUTOREMAP
+            || is_hook(name)
+            || node == "Parallel" && matches!(name, "success_count" | "failure_count")
+    };
+    let uses_four = NEW_NODES.contains(&node)
         || element
             .attributes
             .iter()
@@ -92,6 +109,15 @@ pub(crate) fn drop_dollars(attributes: &mut [Attribute]) {
             .strip_prefix('$')
             .filter(|rest| setting::entry_name(rest).is_some())
         {
+            *value = value.respelt(entry);
+        }
+    }
+}
+
+/// In version 3, `output_key="{x}"` writes `x`. In version 4, `x` holds the name of what is written.
+pub(crate) fn unbrace_output_key(attributes: &mut [Attribute]) {
+    for Attribute { name, value } in attributes {
+        if let ("output_key", Some(entry)) = (name.as_str(), setting::entry_name(value)) {
             *value = value.respelt(entry);
         }
     }

@@ -1,6 +1,5 @@
 //! What a loader calls while it expands a tree.
 
-use std::collections::BTreeMap;
 use ticktree_codegen::Graph;
 
 use ticktree_core::script::{EntryId, Type};
@@ -10,8 +9,8 @@ use crate::Result;
 use crate::blackboard::constant::describe;
 use crate::blackboard::parse::parse;
 use crate::blackboard::scope::{NameTarget, ScopeId, Scopes, entry_name};
-use crate::blackboard::syntax::ExprKind;
-use crate::blackboard::untyped::{LoopQueue, ScriptTask, UntypedEntry, UntypedProgram};
+use crate::blackboard::syntax::{Assignment, ExprKind};
+use crate::blackboard::untyped::{LoopQueue, OnlyText, ScriptTask, UntypedEntry, UntypedProgram};
 use crate::blackboard::{
     Binding, BlackboardOptions, Constant, DeclaredPort, Direction, Port, PortType, Program, Purpose,
 };
@@ -27,19 +26,23 @@ const MAX_TOTAL_BYTES: usize = 1 << 20;
 #[derive(Default)]
 pub(crate) struct ProgramBuilder {
     purpose: Purpose,
-    constants: BTreeMap<String, i32>,
     scopes: Scopes,
     /// The scope of the node that the loader is at.
     scope: ScopeId,
     untyped: UntypedProgram,
     script_bytes: usize,
+    /// The entries whose texts were taken as settings, and where.
+    settings: Vec<(EntryId, SpannedText)>,
 }
 
 impl ProgramBuilder {
     /// A blackboard that holds the entries given from outside.
     pub fn new(outside: &BlackboardOptions) -> Self {
         let mut scopes = Scopes::default();
-        let mut untyped = UntypedProgram::default();
+        let mut untyped = UntypedProgram {
+            constants: outside.constants.clone(),
+            ..UntypedProgram::default()
+        };
         for ((name, given), id) in outside.entries.iter().zip(0..u16::MAX) {
             scopes.define(ScopeId::ROOT, name, NameTarget::Own(EntryId(id)));
             untyped.entries.push(UntypedEntry {
@@ -51,7 +54,6 @@ impl ProgramBuilder {
         }
         Self {
             purpose: outside.purpose,
-            constants: outside.constants.clone(),
             scopes,
             untyped,
             ..Self::default()
@@ -71,6 +73,7 @@ impl ProgramBuilder {
                 None => {
                     let entry = self.add_entry(name, value.into())?;
                     self.entry_mut(entry).literal = Some(value.to_string());
+                    self.entry_mut(entry).text = OnlyText::Always(value.to_string());
                     NameTarget::Own(entry)
                 }
             };
@@ -87,17 +90,24 @@ impl ProgramBuilder {
     pub fn port(&mut self, attribute: &Attribute, declared: Option<&DeclaredPort>) -> Result<Port> {
         let (name, value) = (attribute.name.as_str(), &attribute.value);
         let direction = declared.map_or(Direction::Undeclared, |port| port.direction);
+        let port_type = declared.and_then(|port| PortType::parse(port.type_name.as_ref()?));
         let binding = match (self.bind(name, value)?, direction) {
             // BehaviorTree.CPP 3 takes an output's bare value for the entry's name.
-            (Binding::Literal(key), Direction::Output) if !key.trim().is_empty() => {
+            (Binding::Literal(key), Direction::Output) if !is_unconnected(&key) => {
                 Binding::Entry(self.key(name, value)?)
+            }
+            (Binding::Literal(text), _)
+                if port_type.as_ref().is_some_and(|it| it.stored == Type::Int)
+                    && let Some(number) = self.untyped.constants.get(text.trim()) =>
+            {
+                Binding::Literal(number.to_string())
             }
             (binding, _) => binding,
         };
         let port = Port {
             name: name.into(),
             direction,
-            declared: declared.and_then(|port| PortType::parse(port.type_name.as_ref()?)),
+            declared: port_type,
             binding,
             default: declared.and_then(|port| Some(port.default.as_ref()?.to_string())),
             span: value.span.clone(),
@@ -151,14 +161,22 @@ impl ProgramBuilder {
 
     fn code(&mut self, code: &SpannedText, test: bool) -> Result<ScriptId> {
         self.spend(code)?;
-        let statements = parse(code, &mut |name, site| match self.constants.get(name) {
-            Some(&value) => Ok(ExprKind::Literal(Constant::Int(value))),
-            None => self.resolve(name, site).map(ExprKind::Entry),
-        })?;
+        let statements = parse(
+            code,
+            &mut |name, site| match self.untyped.constants.get(name) {
+                Some(&value) => Ok(ExprKind::Literal(Constant::Int(value))),
+                None => self.resolve(name, site).map(ExprKind::Entry),
+            },
+        )?;
         for statement in &statements {
             statement.walk(&mut |part| {
-                if let ExprKind::Assign(entry, ..) = part.term {
-                    self.entry_mut(entry).tree_writes = true;
+                if let ExprKind::Assign(entry, how, value) = &part.term {
+                    let text = match (how, &value.term) {
+                        (Assignment::Update(_), _) => None,
+                        (_, ExprKind::Literal(Constant::Text(text))) => Some(text.as_str()),
+                        _ => None,
+                    };
+                    self.entry_mut(*entry).note_write(text);
                 }
             });
         }
@@ -174,7 +192,7 @@ impl ProgramBuilder {
                 .map(Number::Script);
         }
         let number = value.trim();
-        let constant = self.constants.get(number).copied();
+        let constant = self.untyped.constants.get(number).copied();
         let fixed = number.parse().ok().or(constant).map(Number::Fixed);
         fixed.ok_or_else(|| {
             let message = format!("`{name}` must be a whole number, not {}", quoted(number));
@@ -184,20 +202,42 @@ impl ProgramBuilder {
         })
     }
 
+    /// A setting that must be known when the tree is built. `{entry}` stands for the entry's text,
+    /// which is usually a literal of the subtree's port.
+    pub fn setting(&mut self, name: &str, value: &SpannedText) -> Result<SpannedText> {
+        let Binding::Entry(entry) = self.bind(name, value)? else {
+            return Ok(value.clone());
+        };
+        self.settings.push((entry, value.clone()));
+        Ok(value.respelt(self.text_of_setting(entry, value)?))
+    }
+
+    fn text_of_setting(&self, entry: EntryId, value: &SpannedText) -> Result<&str> {
+        let entry = &self.untyped.entries[entry.index()];
+        entry.only_text().ok_or_else(|| {
+            let name = quoted(&entry.name);
+            let message = format!("this stands for the text in {name}, which is not known when the tree is built");
+            Diagnostic::error(&value.span, message)
+                .help("write the name or the value itself, with no braces, or give it as a literal on the `SubTree`")
+        })
+    }
+
     /// The node for `SetBlackboard`.
     pub fn set_blackboard(&mut self, key: &SpannedText, value: &SpannedText) -> Result<Node> {
-        let to = self.key("output_key", key)?;
-        self.entry_mut(to).tree_writes = true;
+        let key = self.setting("output_key", key)?;
+        let to = self.key("output_key", &key)?;
         let from = self.bind("value", value)?;
-        let node = match from {
-            Binding::Literal(_) => Node::Script,
-            Binding::Entry(_) => Node::ScriptCondition,
+        let (node, text): (fn(ScriptId) -> Node, _) = match &from {
+            Binding::Literal(text) => (Node::Script, Some(text.as_str())),
+            Binding::Entry(_) => (Node::ScriptCondition, None),
         };
+        self.entry_mut(to).note_write(text);
         self.add_task(ScriptTask::Set { to, from }, value).map(node)
     }
 
     /// The node for `UnsetBlackboard`, which follows no remapping.
     pub fn unset_blackboard(&mut self, key: &SpannedText) -> Result<Node> {
+        let key = &self.setting("key", key)?;
         let name = key_name("key", key)?;
         let (owner, own_name, _) = self.scopes.find(self.scope, name);
         let entry = (owner == self.scope && own_name == name)
@@ -237,6 +277,14 @@ impl ProgramBuilder {
         b: &SpannedText,
     ) -> Result<ScriptId> {
         let sides = [self.bind("value_A", a)?, self.bind("value_B", b)?];
+        for (side, origin) in sides.iter().zip([a, b]) {
+            // A subtree's literal `04` would become the number 4, and so equal the text `4`.
+            if let (&Binding::Entry(entry), Type::Text) = (side, stored)
+                && self.entry_mut(entry).literal.is_some()
+            {
+                self.need(entry, Type::Text, origin);
+            }
+        }
         self.add_task(ScriptTask::Check { sides, stored }, a)
     }
 
@@ -260,7 +308,7 @@ impl ProgramBuilder {
         let value = Some(value).filter(|value| !value.trim().is_empty());
         let value = value.map(|key| self.key("value", key)).transpose()?;
         if let Some(value) = value {
-            self.entry_mut(value).tree_writes = true;
+            self.entry_mut(value).note_write(None);
         }
         let queue = LoopQueue { items, rest };
         let start = self.add_task(ScriptTask::StartQueue(queue.clone()), origin)?;
@@ -270,6 +318,10 @@ impl ProgramBuilder {
 
     /// Types and compiles everything. `graph` says when each script runs.
     pub fn finish(self, graph: &Graph) -> Result<Program> {
+        for (entry, value) in &self.settings {
+            // A later node may have written it.
+            self.text_of_setting(*entry, value)?;
+        }
         for entry in &self.untyped.entries {
             if let Some(given) = &entry.given
                 && let Some(clash) = given.clash
@@ -355,12 +407,18 @@ impl ProgramBuilder {
     }
 }
 
+/// Editors save a port that the user left open in these two ways.
+fn is_unconnected(value: &str) -> bool {
+    matches!(value.trim(), "" | "{}")
+}
+
 fn key_name<'a>(port: &'a str, key: &'a SpannedText) -> Result<&'a str> {
     match entry_name(port, key).unwrap_or(key.trim()) {
-        "" | "{}" => Err(
-            Diagnostic::error(&key.span, format!("`{port}` names no entry"))
-                .help(format!("write `{port}=\"speed\"`")),
-        ),
+        name if is_unconnected(name) => Err(Diagnostic::error(
+            &key.span,
+            format!("`{port}` names no entry"),
+        )
+        .help(format!("write `{port}=\"speed\"`"))),
         name => Ok(name),
     }
 }

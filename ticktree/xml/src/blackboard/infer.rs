@@ -22,7 +22,7 @@
 //! the clue that won.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use ticktree_core::script::{EntryId, Type};
 
@@ -117,6 +117,7 @@ pub(crate) fn infer(untyped: &UntypedProgram) -> Vec<InferredKind> {
         written: vec![false; untyped.entries.len()],
         numeric: vec![false; untyped.entries.len()],
         origin: None,
+        constants: &untyped.constants,
     };
     for (task, origin) in &untyped.tasks {
         clues.origin = Some(origin);
@@ -179,6 +180,7 @@ struct ClueFinder<'a> {
     numeric: Vec<bool>,
     /// The script that is being read.
     origin: Option<&'a SpannedText>,
+    constants: &'a BTreeMap<String, i32>,
 }
 
 impl<'a> ClueFinder<'a> {
@@ -243,6 +245,9 @@ impl<'a> ClueFinder<'a> {
             ScriptTask::Switch { variable, cases } => {
                 for case in cases {
                     match case {
+                        Binding::Literal(name) if self.constants.contains_key(name) => {
+                            self.binding(variable, ClueSource::Fixed(ValueKind::Int));
+                        }
                         Binding::Literal(text) => {
                             self.binding(variable, ClueSource::Fixed(literal_kind(text, true)));
                         }

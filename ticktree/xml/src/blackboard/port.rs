@@ -1,6 +1,7 @@
 //! The ports of the user's own nodes.
 
 use std::hash::{Hash, Hasher};
+use std::ops::RangeInclusive;
 
 use ticktree_core::script::{EntryId, Type};
 
@@ -51,13 +52,30 @@ impl PortType {
             "string" | "basic_string" | "string_view" | "String" | "str" | "&str" => Type::Text,
             "size_t" | "usize" | "isize" | "uint" => Type::Int,
             base if base.split(' ').all(|word| number_words.contains(&word)) => Type::Int,
-            base if is_sized_integer(base) => Type::Int,
+            base if integer_bits(base).is_some() => Type::Int,
             _ => Type::Opaque,
         };
         Some(Self {
             name: name.into(),
             stored,
         })
+    }
+
+    /// The whole numbers that both this type and an `i32` hold.
+    pub(crate) fn range(&self) -> RangeInclusive<i32> {
+        let base = self.base_name();
+        let has = |word| base.split(' ').any(|it| it == word);
+        let is_unsigned = base.starts_with('u') || has("unsigned") || base == "size_t";
+        let bits = match integer_bits(base) {
+            Some(bits) => bits,
+            // Whether a plain `char` has a sign depends on the compiler.
+            None if base == "char" => return i8::MIN.into()..=u8::MAX.into(),
+            None if has("char") => 8,
+            None if has("short") => 16,
+            None => 32,
+        };
+        let most = i32::MAX >> (32 - u32::min(32, bits + u32::from(is_unsigned)));
+        if is_unsigned { 0..=most } else { !most..=most }
     }
 
     /// Whether two ports can share an entry. Models spell one type with and without its namespace.
@@ -84,12 +102,15 @@ fn base_name(name: &str) -> &str {
     base.trim().trim_end_matches('_')
 }
 
-/// `uint8_t`, `int32`, `u16` and so on.
-fn is_sized_integer(name: &str) -> bool {
+/// The width of `uint8_t`, `int32`, `u16` and so on.
+fn integer_bits(name: &str) -> Option<u32> {
     let bits = ["uint", "int", "u", "i"]
         .iter()
         .find_map(|prefix| name.trim_end_matches("_t").strip_prefix(prefix));
-    matches!(bits, Some("8" | "16" | "32" | "64"))
+    bits?
+        .parse()
+        .ok()
+        .filter(|bits| matches!(bits, 8 | 16 | 32 | 64))
 }
 
 /// A port as a `TreeNodesModel` declares it.

@@ -1,5 +1,7 @@
 //! A blackboard whose names are resolved and whose types are not yet known.
 
+use std::collections::BTreeMap;
+
 use ticktree_core::script::{EntryId, Type};
 
 use crate::Span;
@@ -26,9 +28,40 @@ pub(crate) struct UntypedEntry {
     pub on_port: bool,
     pub leaf_writes: bool,
     pub tree_writes: bool,
+    pub text: OnlyText,
     pub can_be_unset: bool,
     /// Whether a node asks if it was written.
     pub watched: bool,
+}
+
+/// Whether the tree gives an entry the same text every time. Such an entry can serve as a setting.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum OnlyText {
+    #[default]
+    Unwritten,
+    Always(String),
+    Varies,
+}
+
+impl UntypedEntry {
+    /// Notes a write by a script or a built-in node, with its value if that is a constant text.
+    pub fn note_write(&mut self, text: Option<&str>) {
+        self.tree_writes = true;
+        self.text = match (&self.text, text) {
+            (OnlyText::Unwritten, Some(text)) => OnlyText::Always(text.into()),
+            (OnlyText::Always(known), Some(text)) if known == text => return,
+            _ => OnlyText::Varies,
+        };
+    }
+
+    /// The one text that it can hold, by all that is known so far.
+    pub fn only_text(&self) -> Option<&str> {
+        let is_open = self.leaf_writes || self.can_be_unset || self.given.is_some();
+        match &self.text {
+            OnlyText::Always(text) if !is_open => Some(text),
+            _ => None,
+        }
+    }
 }
 
 /// What one script has to do.
@@ -71,6 +104,8 @@ pub(crate) struct LoopQueue {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct UntypedProgram {
     pub entries: Vec<UntypedEntry>,
+    /// The named numbers that the application defines.
+    pub constants: BTreeMap<String, i32>,
     /// In tree order, by `ScriptId`.
     pub tasks: Vec<(ScriptTask, SpannedText)>,
 }

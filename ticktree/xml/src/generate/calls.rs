@@ -16,14 +16,25 @@ use crate::{BoundLeaf, Definition, Result};
 
 /// A port's literal as a Rust value of a number's type, or as a `&str`.
 pub(super) fn typed_literal(text: &str, stored: Type, port: &Port) -> Result<String> {
+    const REMEDY: &str = "change the value, or the port's type";
     let value = Constant::parse(text, stored).ok_or_else(|| {
         let (name, ty) = (quoted(&port.name), plain_name(stored));
         let message = format!(
             "the port {name} takes `{ty}`, and {} is not one",
             quoted(text)
         );
-        Diagnostic::error(&port.span, message).help("change the value, or the port's type")
+        Diagnostic::error(&port.span, message).help(REMEDY)
     })?;
+    if let (Constant::Int(number), Some(declared)) = (&value, &port.declared)
+        && declared.stored == Type::Int
+        && !declared.range().contains(number)
+    {
+        let (name, ty) = (quoted(&port.name), quoted(&declared.name));
+        let (least, most) = declared.range().into_inner();
+        let message =
+            format!("the port {name} is a {ty}, and {number} is not from {least} to {most}");
+        return Err(Diagnostic::error(&port.span, message).help(REMEDY));
+    }
     Ok(literal(&value))
 }
 

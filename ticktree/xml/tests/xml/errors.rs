@@ -111,7 +111,6 @@ fn malformed_xml_gives_its_line_and_cause() {
         ("\n\n{\"root\": 1}".into(), 3, "not XML"),
         ("<html/>".into(), 1, "not `root`"),
         ("<root/>".into(), 1, "no `BehaviorTree`"),
-        ("<root/>\n<root/>".into(), 2, "one top element"),
         ("<root BTCPP_format='5'/>".into(), 1, "3 or 4"),
         (
             "<root>\n<BehaviorTree>\n<Sequence>\n<A/>".into(),
@@ -166,7 +165,9 @@ fn a_huge_line_gives_a_short_message() {
         format!("<Script code='x := {}'/>", "9".repeat(300_000)),
         format!("<A/></BehaviorTree></root></{long}>"),
     ] {
-        let error = parse(&file(&body, "")).unwrap_err().to_string();
+        let loaded = parse(&file(&body, ""));
+        let error = loaded.map_or_else(|error| error, |tree| tree.warnings()[0].clone());
+        let error = error.to_string();
         assert!(
             error.len() < 2000 && error.contains("tree.xml:2:"),
             "{}",

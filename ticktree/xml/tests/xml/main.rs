@@ -5,6 +5,7 @@ mod errors;
 mod files;
 mod fuzz;
 mod hazards;
+mod like_btcpp;
 mod limits;
 mod manual;
 mod scripts;

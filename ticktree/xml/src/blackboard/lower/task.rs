@@ -83,6 +83,13 @@ impl StepEmitter<'_> {
         }
         self.result(flag(false), |this, copied| {
             this.with_value(from, |this, value| {
+                // A subtree's literal goes into a text as it was written, even if it spells a number.
+                let source = value
+                    .from
+                    .filter(|_| stored == Type::Text && value.constant().is_some());
+                let literal =
+                    source.and_then(|it| this.untyped.entries[it.index()].literal.as_deref());
+                let value = literal.map_or(value, literal_text);
                 this.store(to, value)?;
                 this.copy(copied, &flag(true))
             })
@@ -123,7 +130,7 @@ impl StepEmitter<'_> {
         };
         let matches = self.result(flag(false), |this, matches| {
             this.with_value(case, |this, case| {
-                let same = this.matches(value.clone(), case)?;
+                let same = this.matches_case(value.clone(), case)?;
                 this.copy(matches, &same)
             })
         })?;
@@ -133,6 +140,37 @@ impl StepEmitter<'_> {
         })?;
         self.branch(BranchTest::True(matches.operand), then, otherwise);
         Ok(())
+    }
+
+    /// As [`Self::matches`], but a constant's name also equals its number and its other names.
+    fn matches_case(&mut self, variable: TypedValue, case: TypedValue) -> Result<TypedValue> {
+        let (other, fixed) = match case.constant() {
+            Some(_) => (&variable, case.constant()),
+            None => (&case, variable.constant()),
+        };
+        let constants = &self.untyped.constants;
+        let number = match fixed {
+            Some(Constant::Text(text)) => constants.get(text).copied().or(text.parse().ok()),
+            Some(&Constant::Int(number)) => Some(number),
+            _ => None,
+        };
+        let names = constants.iter().filter(|&(_, &it)| Some(it) == number);
+        let mut spellings: Vec<_> = names.map(|(name, _)| literal_text(name)).collect();
+        let Some(number) = number.filter(|_| !spellings.is_empty()) else {
+            return self.matches(variable, case);
+        };
+        if other.stored() != Type::Text {
+            return self.matches(other.clone(), int(number));
+        }
+        spellings.push(literal_text(&number.to_string()));
+        self.result(flag(false), |this, matches| {
+            spellings.into_iter().try_for_each(|spelling| {
+                let same = this.matches(other.clone(), spelling)?;
+                this.when(BranchTest::True(same.operand), |this| {
+                    this.copy(matches, &flag(true))
+                })
+            })
+        })
     }
 
     /// Whether two values are equal as texts or as numbers. It never faults.
