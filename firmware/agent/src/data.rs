@@ -85,7 +85,7 @@ impl<'a> SubjectData<'a> {
                 self.plan.start = self.plan.end - bytes;
                 self.plan.clone()
             }
-            Segment::Table | Segment::Program | Segment::Controls => {
+            Segment::Table | Segment::Program => {
                 return Err(Refusal::BadSegment);
             }
         };

@@ -130,7 +130,7 @@ fn ends_subject(request: &Request<'_>) -> bool {
         Request::Hello { .. }
             | Request::Select { .. }
             | Request::Begin {
-                segment: Segment::Table | Segment::Program | Segment::Controls,
+                segment: Segment::Table | Segment::Program,
                 ..
             }
     )

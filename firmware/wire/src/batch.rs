@@ -54,11 +54,6 @@ impl Batch {
         self.segment(Segment::Program, &bytes)
     }
 
-    /// Adds the table's custom controls, in the order of their ids.
-    pub fn controls(&mut self, controls: &[(u8, u32)]) -> &mut Self {
-        self.segment(Segment::Controls, &encode(controls))
-    }
-
     /// Adds or replaces a script of stand-in answers.
     pub fn script(&mut self, script: u16, answers: &[Answer]) -> &mut Self {
         self.answers(Segment::Script(script), answers)

@@ -7,7 +7,6 @@
 
 #[cfg(feature = "std")]
 mod batch;
-pub mod controls;
 #[cfg(feature = "std")]
 mod conversation;
 pub mod frame;

@@ -72,12 +72,10 @@ pub enum Request<'a> {
 /// Data that may be longer than a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Segment {
-    /// A table, as little-endian words. Ends the current subject and drops the next two segments.
+    /// A table, as little-endian words. Ends the current subject and drops its program.
     Table,
     /// The table's script program.
     Program,
-    /// The table's control nodes: for each `ControlId`, the pair that `controls::encode` gives.
-    Controls,
     /// One script of stand-in answers, an `Answer` a byte. It starts at its first and wraps round.
     /// A condition is true for `Success` alone. Sent after `Select`, like the next two.
     Script(u16),

@@ -1,17 +1,14 @@
 //! Runs a history on this computer.
 //!
 //! A loaded tree can run here in two ways: on the reference model, or on the engine's own table
-//! interpreter. Both get their scripts and Nav2 controls from [`HostBindings`], and their leaves from
+//! interpreter. Both get their scripts from [`HostBindings`], and their leaves from
 //! whatever implements [`HostLeaves`]. [`HostRun::take`] takes one step on either.
 
-use std::hash::{Hash, Hasher};
-
-use ticktree::nav2::Nav2;
 use ticktree::script::{Blackboard, EntryId};
 use ticktree::table::{Bindings, TableTree};
-use ticktree::{Answer, Control, ControlId, Instant, LeafId, ScriptId, Status, Tree};
+use ticktree::{Answer, Instant, LeafId, ScriptId, Status, Tree};
 use ticktree_xml::blackboard::{Binding, Direction, HostInterpreter};
-use ticktree_xml::{BoundLeaf, ControlOrigin, Definition, LeafKind};
+use ticktree_xml::{BoundLeaf, Definition, LeafKind};
 
 use crate::{Model, Step, ValueKey, ValueWrite};
 
@@ -38,27 +35,17 @@ pub(crate) fn answer_of(kind: LeafKind, answer: Answer) -> Answer {
 }
 
 /// The scripts and controls of a [`Definition`], for the model or a table.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct HostBindings {
     /// The entries, and the scripts that work on them.
     pub blackboard: HostInterpreter,
-    /// `None` for a control that only the user's firmware has. Its node fails.
-    controls: Vec<Option<Nav2>>,
 }
 
 impl HostBindings {
     /// The bindings of a fresh tree.
     pub fn new(definition: &Definition) -> Self {
-        let controls = definition
-            .controls()
-            .iter()
-            .map(|control| match &control.supply {
-                ControlOrigin::Shipped(shipped) => Some(shipped.value()),
-                ControlOrigin::Missing => None,
-            });
         Self {
             blackboard: definition.blackboard().interpreter(),
-            controls: controls.collect(),
         }
     }
 
@@ -75,14 +62,8 @@ impl HostBindings {
     }
 }
 
-impl Hash for HostBindings {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.blackboard.hash(state);
-    }
-}
-
 impl<C: HostLeaves> Bindings<C> for HostBindings {
-    type Control = Nav2;
+    type Control = std::convert::Infallible;
 
     fn action(&mut self, leaf: LeafId, leaves: &mut C) -> Answer {
         leaves.write_outputs(leaf, &mut self.blackboard);
@@ -102,16 +83,8 @@ impl<C: HostLeaves> Bindings<C> for HostBindings {
         leaves.script(script, &mut self.blackboard)
     }
 
-    fn control(&mut self, control: ControlId) -> Option<&mut Nav2> {
-        self.controls.get_mut(control.index())?.as_mut()
-    }
-
     fn reset(&mut self) {
         self.blackboard.reset();
-        self.controls
-            .iter_mut()
-            .flatten()
-            .for_each(Control::<C>::reset);
     }
 }
 

@@ -7,7 +7,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use ticktree::{BuildError, Builder, Entry, Hooks, LeafId, Node, NodeId, ScriptId};
+use ticktree::{BuildError, Hooks, LeafId, Node, NodeId, ScriptId};
 use ticktree_codegen::Graph;
 use ticktree_xml::Definition;
 
@@ -89,6 +89,8 @@ impl ModelNode {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ModelTree {
     nodes: Vec<ModelNode>,
+    /// See [`ticktree::Builder::set_stateful_actions`].
+    pub(crate) stateful_actions: bool,
 }
 
 impl ModelTree {
@@ -144,14 +146,8 @@ impl ModelTree {
 
     /// The tree as the engine lowers it.
     pub fn graph(&self) -> Result<Graph, BuildError> {
-        let mut storage = vec![Entry::EMPTY; self.nodes.len()];
-        let mut builder = Builder::new(&mut storage);
-        for model_node in &self.nodes {
-            let id = builder.add(model_node.parent, model_node.node)?;
-            builder.set_hooks(id, model_node.hooks)?;
-        }
-        builder.set_root(Self::ROOT)?;
-        Graph::lower(&mut builder)
+        let nodes = self.nodes.iter().map(|it| (it.parent, it.node, it.hooks));
+        Graph::from_nodes(&Vec::from_iter(nodes), self.stateful_actions)
     }
 
     fn add(&mut self, branch: &Branch, parent: Option<NodeId>) -> NodeId {
@@ -173,7 +169,10 @@ impl ModelTree {
 
 impl From<&Branch> for ModelTree {
     fn from(root: &Branch) -> Self {
-        let mut model_tree = Self { nodes: Vec::new() };
+        let mut model_tree = Self {
+            nodes: Vec::new(),
+            stateful_actions: false,
+        };
         model_tree.add(root, None);
         model_tree
     }
@@ -189,6 +188,7 @@ impl From<&Definition> for ModelTree {
         });
         Self {
             nodes: nodes.collect(),
+            stateful_actions: definition.has_stateful_actions(),
         }
     }
 }

@@ -41,9 +41,14 @@ impl Graph {
     }
 
     /// Checks and lowers a tree that is given as each node's parent, kind and hooks, the root first.
-    pub fn from_nodes(nodes: &[(Option<NodeId>, Node, Hooks)]) -> Result<Self, BuildError> {
+    /// [`Builder::set_stateful_actions`] explains the flag.
+    pub fn from_nodes(
+        nodes: &[(Option<NodeId>, Node, Hooks)],
+        stateful_actions: bool,
+    ) -> Result<Self, BuildError> {
         let mut storage = vec![ticktree_core::Entry::EMPTY; nodes.len()];
         let mut builder = Builder::new(&mut storage);
+        builder.set_stateful_actions(stateful_actions);
         for &(parent, node, hooks) in nodes {
             let id = builder.add(parent, node)?;
             builder.set_hooks(id, hooks)?;

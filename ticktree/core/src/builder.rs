@@ -122,6 +122,7 @@ pub struct Builder<'storage> {
     storage: &'storage mut [Entry],
     len: usize,
     root: Option<NodeId>,
+    pub(crate) stateful_actions: bool,
 }
 
 impl<'storage> Builder<'storage> {
@@ -131,7 +132,14 @@ impl<'storage> Builder<'storage> {
             storage,
             len: 0,
             root: None,
+            stateful_actions: false,
         }
+    }
+
+    /// Makes every finished action repeat its answer until it is reset, as a `StatefulActionNode`
+    /// of BehaviorTree.CPP does. Otherwise one that finished in its first call is called again.
+    pub const fn set_stateful_actions(&mut self, are_stateful: bool) {
+        self.stateful_actions = are_stateful;
     }
 
     /// How many nodes have been added.

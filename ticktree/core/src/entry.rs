@@ -80,6 +80,8 @@ pub(crate) enum ChildRole {
     AfterPause,
     /// The parent ticks it again after it has finished, without a reset.
     AskedAgain,
+    /// The parent asks whether it counts as started, even after it was skipped.
+    Watched,
     /// The parent reads its last answer from its cursor.
     Remembered,
     /// It is ticked from more than one place, so its tick is a routine.
@@ -102,8 +104,8 @@ pub(crate) struct NodeFacts {
     /// It can answer Skipped and still count as started, and a later halt then has an effect. A
     /// `Repeat` whose child is skipped keeps its count until it is halted.
     pub stays_started_after_skip: bool,
-    /// Once it has finished, it repeats its answer until it is reset. An action that is the
-    /// condition of a `WhileDoElse` is not called again while the branch runs.
+    /// It acts differently when it has finished than when it is idle, and its parent may tick it
+    /// again without a reset. An action that ran before it finished then repeats its answer.
     pub keeps_result_until_reset: bool,
     /// One of the two above is true of some child. So when this node finishes or is halted, it
     /// has to reset children that are not running.
@@ -158,6 +160,8 @@ pub(crate) struct GraphLayout {
     pub cursor: Option<StateSlot>,
     /// The counters of a `Parallel` or `ParallelAll`. Its children's cursors take the next cells.
     pub counters: Option<[StateSlot; 2]>,
+    /// What a `RoundRobin` or `RecoveryNode` keeps from one run to the next, until it is halted.
+    pub memory: Option<StateSlot>,
     /// Where the tick goes on if the node is a point.
     pub resume: Label,
     /// Where the tick goes on from the pause before the node.
@@ -179,6 +183,7 @@ impl GraphLayout {
         outer_low: FIRST_POINT,
         cursor: None,
         counters: None,
+        memory: None,
         resume: Label::UNSET,
         after_pause: Label::UNSET,
         case: Label::UNSET,

@@ -76,6 +76,9 @@ impl Node {
             WhileDoElse | Switch { .. } | Timeout { .. } | Sleep { .. } | Custom(_) => {
                 ResumeStyle::Opaque
             }
+            PipelineSequence | RecoveryNode { .. } | RoundRobin { .. } | RateController { .. } => {
+                ResumeStyle::Opaque
+            }
         }
     }
 
@@ -117,6 +120,8 @@ impl Node {
             _ if self.answer_without_child() == Some(Status::Running) => ChildRole::AfterPause,
             WhileDoElse if position == 0 => ChildRole::AskedAgain,
             IfThenElse if position == 0 && children == 2 => ChildRole::AskedAgain,
+            PipelineSequence | RoundRobin { wrap_around: true } => ChildRole::AskedAgain,
+            RateController { .. } => ChildRole::Watched,
             Parallel { .. } | ParallelAll { .. } => ChildRole::Remembered,
             _ if self.catches_on_halt() && position + 1 == children => ChildRole::Routine,
             Custom(_) => ChildRole::Routine,
@@ -129,7 +134,7 @@ impl Node {
         match *self {
             Action(_) | Condition(_) | AlwaysSuccess | AlwaysFailure | Sleep { .. } => false,
             Script(_) | ScriptCondition(_) | KeepRunningUntilFailure => false,
-            IfThenElse | WhileDoElse | Switch { .. } => children.any_can_skip,
+            IfThenElse | WhileDoElse | Switch { .. } | RecoveryNode { .. } => children.any_can_skip,
             RunOnce { then_skip: true } | Custom(_) => true,
             _ if self.answer_without_child() == Some(Status::Skipped) => true,
             Loop { .. } => false,
@@ -142,7 +147,7 @@ impl Node {
         use Node::*;
         match self {
             Repeat { .. } | RetryUntilSuccessful { .. } | RepeatPerTick { .. } => true,
-            Timeout { .. } | Delay { .. } | Loop { .. } => true,
+            Timeout { .. } | Delay { .. } | Loop { .. } | RateController { .. } => true,
             _ => self.catches_on_halt(),
         }
     }
@@ -152,7 +157,7 @@ impl Node {
         match self {
             AsyncSequence | AsyncFallback | SequenceWithMemory => children > 1,
             Repeat { .. } | RetryUntilSuccessful { .. } | Custom(_) => true,
-            Timeout { .. } | Delay { .. } | Sleep { .. } => true,
+            Timeout { .. } | Delay { .. } | Sleep { .. } | RateController { .. } => true,
             _ => false,
         }
     }
@@ -199,12 +204,15 @@ pub(crate) fn gather(entries: &mut [Entry], id: NodeId, role: ChildRole) {
     let halt_has_effect = hooks.has_preconditions()
         || hooks.on_halted.is_some()
         || node.keeps_state_when_skipped()
+        || role == ChildRole::Watched
         || facts.must_reset_children;
     let skips_itself = node.can_skip(&facts);
     facts.stays_started_after_skip = skips_itself && halt_has_effect;
     facts.can_skip = skips_itself || hooks.skip_if.or(hooks.run_while).is_some();
     facts.keeps_result_until_reset = match node {
-        Node::Custom(_) => matches!(role, ChildRole::AskedAgain | ChildRole::Routine),
+        Node::Custom(_) | Node::RateController { .. } => {
+            matches!(role, ChildRole::AskedAgain | ChildRole::Routine)
+        }
         _ => role == ChildRole::AskedAgain && (is_action || hooks.has_preconditions()),
     };
     facts.is_head = facts.needs_reset()

@@ -1,4 +1,7 @@
 //! The control nodes of Nav2, the ROS 2 navigation stack, written on the public [`Control`] trait.
+//!
+//! They serve trees that are written in Rust. A tree file gets built-in rules, which follow Nav2
+//! more closely: `docs/nodes.md` lists the differences.
 
 mod pipeline_sequence;
 mod rate_controller;

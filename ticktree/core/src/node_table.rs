@@ -28,7 +28,7 @@ const CONTROL: Arity = Arity::range(1, u16::MAX);
 /// Declares [`Node`] and [`NODE_KINDS`] from one list in three parts:
 ///
 /// - `plain`: variants that users write by their own names, with a setting for each field.
-/// - `with_ids`: variants that hold ids, which only a compiler can hand out.
+/// - `with_ids`: variants that only a compiler makes, such as those that hold ids.
 /// - `in_files`: the names by which a tree file asks for those.
 macro_rules! nodes {
     (
@@ -227,6 +227,23 @@ nodes! {
             /// The answer when there is none. Not `Idle`.
             if_empty: Status,
         }: DECORATOR;
+        /// Nav2's sequence that keeps ticking its earlier children while a later one runs.
+        PipelineSequence: CONTROL;
+        /// Nav2's retry: after each failure of its first child, it runs the second and tries again.
+        RecoveryNode {
+            /// How often it may recover and try again.
+            number_of_retries: i32,
+        }: Arity::range(2, 2);
+        /// Nav2's fallback that starts each run at the child after the one that last succeeded.
+        RoundRobin {
+            /// Whether the first child follows the last. If not, the end of the last fails the node.
+            wrap_around: bool,
+        }: CONTROL;
+        /// Nav2's decorator that starts its child at most once a period.
+        RateController {
+            /// The least time from a success of the child to its next start. Less than 1 counts as 1.
+            period_msec: i32,
+        }: DECORATOR;
         /// A control node or decorator that the user wrote.
         Custom(ControlId): CONTROL;
     }
@@ -332,7 +349,7 @@ pub enum NodeForm {
     Loop(Type),
     /// Compares two values of this type.
     Equal(Type),
-    /// A control node of [`crate::nav2`], which takes so many children.
+    /// A control node of Nav2, which takes so many children.
     Nav2(Arity),
 }
 

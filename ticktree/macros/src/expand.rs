@@ -131,7 +131,7 @@ fn lower(declaration: &TreeDeclaration, keyword: &str) -> Result<Graph> {
             format!("expected `{keyword}`"),
         ));
     }
-    Graph::from_nodes(&declaration.nodes).map_err(|error| {
+    Graph::from_nodes(&declaration.nodes, false).map_err(|error| {
         let span = error.node().map_or(declaration.name.span(), |node| {
             declaration.spans[node.index()]
         });

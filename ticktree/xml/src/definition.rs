@@ -8,7 +8,7 @@ use ticktree_core::{Hooks, LeafId, Node, NodeId};
 
 use crate::outcomes::NodeBehaviour;
 use crate::warnings::Warnings;
-use crate::{ControlOrigin, CustomControl, Diagnostic, Span};
+use crate::{CustomControl, Diagnostic, Span};
 
 /// A valid tree: every node has the children and settings that its kind needs.
 #[derive(Clone)]
@@ -19,6 +19,7 @@ pub struct Definition {
     pub(crate) leaves: Vec<BoundLeaf>,
     pub(crate) controls: Vec<CustomControl>,
     pub(crate) graph: Graph,
+    pub(crate) stateful_actions: bool,
     pub(crate) blackboard: Program,
     /// By `NodeId`, what each node may do.
     pub(crate) behaviours: Vec<NodeBehaviour>,
@@ -121,10 +122,7 @@ impl Definition {
     /// The first use of each control node that the firmware must supply.
     pub fn missing_controls(&self) -> Vec<&CustomControl> {
         let mut seen = std::collections::HashSet::new();
-        let missing = self
-            .controls
-            .iter()
-            .filter(|control| control.supply == ControlOrigin::Missing);
+        let missing = self.controls.iter();
         missing
             .filter(|control| seen.insert(&control.name))
             .collect()
@@ -155,6 +153,22 @@ impl Definition {
         Err(Diagnostic::error(&node.span, message).help(format!(
             "{hint}implement `ticktree::Control` in your firmware, or name a stand-in: `--as {theirs}={ours}`"
         )))
+    }
+
+    /// Each use of one of Nav2's four control nodes.
+    pub fn nav2_nodes(&self) -> impl Iterator<Item = &TreeNode> {
+        use Node::{PipelineSequence, RateController, RecoveryNode, RoundRobin};
+        self.nodes.iter().filter(|it| {
+            matches!(
+                it.node,
+                PipelineSequence | RecoveryNode { .. } | RoundRobin { .. } | RateController { .. }
+            )
+        })
+    }
+
+    /// Whether it was loaded with [`Options::stateful_actions`](crate::Options::stateful_actions).
+    pub fn has_stateful_actions(&self) -> bool {
+        self.stateful_actions
     }
 
     /// The tree lowered by the engine, from which both forms are made.

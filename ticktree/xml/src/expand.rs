@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
-use ticktree_core::node_table::NodeForm;
 
 use crate::blackboard::{BlackboardOptions, ProgramBuilder};
 use ticktree_core::{ControlId, Hooks, LeafId, Node, NodeId};
@@ -13,9 +12,7 @@ use crate::parsed::{AUTOREMAP, CONDITIONS, HOOKS, NodeRole, ParsedNode, SHARED_B
 use crate::scripting::builtin_node;
 use crate::subtrees::ResolvedTree;
 use crate::text::value_of;
-use crate::{
-    BoundLeaf, ControlOrigin, CustomControl, LeafKind, Nav2Control, Port, Result, TreeNode,
-};
+use crate::{BoundLeaf, CustomControl, LeafKind, Port, Result, TreeNode};
 
 /// A tree whose structure has not been checked, and whose scripts have not been compiled.
 #[derive(Default)]
@@ -134,30 +131,16 @@ impl<'a> Expander<'a> {
     }
 
     fn kind(&mut self, parsed: &'a ParsedNode, id: NodeId) -> Result<Node> {
-        let supply = match parsed.role {
+        match parsed.role {
             NodeRole::SubTree => return Ok(Node::SubTree),
             NodeRole::Leaf => return self.leaf(parsed),
-            NodeRole::Custom => ControlOrigin::Missing,
-            NodeRole::Ours(kind) => {
-                if let Some(node) = builtin_node(kind, parsed, &mut self.tree.scripts)? {
-                    return Ok(node);
-                }
-                let setting = parsed
-                    .attributes
-                    .first()
-                    .map_or(&parsed.type_name, |only| &only.value);
-                let shipped = Nav2Control::read(kind, setting)?;
-                if let NodeForm::Nav2(arity) = kind.form {
-                    parsed.check_child_count(arity)?;
-                }
-                ControlOrigin::Shipped(shipped)
-            }
-        };
+            NodeRole::Ours(kind) => return builtin_node(kind, parsed, &mut self.tree.scripts),
+            NodeRole::Custom => {}
+        }
         let control = CustomControl {
             name: parsed.type_name.to_string(),
             node: id,
             ports: self.ports(parsed)?,
-            supply,
         };
         self.tree.controls.push(control);
         Ok(Node::Custom(ControlId(self.tree.controls.len() as u16 - 1)))

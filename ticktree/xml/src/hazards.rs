@@ -1,12 +1,10 @@
 //! What is legal in a tree but rarely meant.
 
-use ticktree_core::nav2::Nav2;
 use ticktree_core::{Hooks, Node, NodeId, Number};
 
-use crate::control::LONGEST_PERIOD;
 use crate::diagnostic::quoted;
 use crate::outcomes::{FAILURE, NodeBehaviour, RUNNING, SKIPPED, SUCCESS, count, threshold};
-use crate::{ControlOrigin, Definition, Diagnostic, TreeNode};
+use crate::{Definition, Diagnostic, TreeNode};
 
 /// More rounds than this in one tick are worth a warning. Nav2's own trees make 14.
 const MANY_ROUNDS: u64 = 100;
@@ -37,13 +35,7 @@ fn linted_nodes(tree: &Definition) -> impl Iterator<Item = LintedNode<'_>> {
 }
 
 pub(crate) fn find(tree: &Definition) -> impl Iterator<Item = Diagnostic> {
-    let checks = [
-        dead_branch,
-        stuck_parallel,
-        stale_action,
-        idle_timeout,
-        shortened_period,
-    ];
+    let checks = [dead_branch, stuck_parallel, idle_timeout, shortened_period];
     linted_nodes(tree)
         .flat_map(move |linted| checks.map(|check| check(&linted)))
         .flatten()
@@ -59,13 +51,13 @@ impl Definition {
         let outcomes = &self.behaviours;
         let mut rounds = vec![1u64; self.nodes().len()];
         for (index, node) in self.nodes().iter().enumerate() {
-            let own = match (retries(self, node), &node.children[..]) {
-                (Some(retries), &[work, recovery])
+            let own = match (node.node, &node.children[..]) {
+                (Node::RecoveryNode { number_of_retries }, &[work, recovery])
                     if outcomes[work.index()].may(FAILURE)
                         && outcomes[recovery.index()].may(SUCCESS)
                         && !waits_before_success(self, recovery) =>
                 {
-                    u64::from(retries) + 1
+                    number_of_retries as u64 + 1
                 }
                 _ => 1,
             };
@@ -98,12 +90,12 @@ impl LintedNode<'_> {
 }
 
 fn shortened_period(linted: &LintedNode) -> Option<Diagnostic> {
-    let Nav2::RateController(node) = nav2_node(linted.tree, linted.node)? else {
-        return None;
-    };
     let help = "that is the longest time that a tree measures; `RunOnce` never repeats";
-    (node.period == LONGEST_PERIOD)
-        .then(|| linted.warning("starts its child again after 24 days", help))
+    (linted.node.node
+        == Node::RateController {
+            period_msec: i32::MAX,
+        })
+    .then(|| linted.warning("starts its child again after 24 days", help))
 }
 
 /// The engine's rules decide that a child is dead. This only words the reason.
@@ -177,45 +169,10 @@ fn skips_stall(linted: &LintedNode, needed: usize, failure_count: usize) -> Opti
     })
 }
 
-/// A finished action repeats its result, uncalled, until its parent resets it.
-fn stale_action(linted: &LintedNode) -> Option<Diagnostic> {
-    let effect = match linted.node.node {
-        Node::WhileDoElse => "is not called again while a branch of `WhileDoElse` runs",
-        Node::IfThenElse if linted.children.len() == 2 => {
-            "is not called again once it fails, as this `IfThenElse` has no third child"
-        }
-        _ => return None,
-    };
-    let test = linted.child(0);
-    matches!(test.node, Node::Action(_)).then(|| {
-        let message = format!("the action {} {effect}", quoted(&test.type_name));
-        let help =
-            r#"if it is a condition, write `<Condition ID="…"/>`; else put it in a `<Sequence>`"#;
-        Diagnostic::warning(&test.span, message).help(help)
-    })
-}
-
 fn idle_timeout(linted: &LintedNode) -> Option<Diagnostic> {
     let is_idle =
         matches!(linted.node.node, Node::Timeout { .. }) && !linted.children[0].may(RUNNING);
     is_idle.then(|| linted.warning("can never expire", "its child never answers Running"))
-}
-
-fn retries(tree: &Definition, node: &TreeNode) -> Option<u32> {
-    match nav2_node(tree, node)? {
-        Nav2::RecoveryNode(node) => Some(node.number_of_retries),
-        _ => None,
-    }
-}
-
-fn nav2_node(tree: &Definition, node: &TreeNode) -> Option<Nav2> {
-    let Node::Custom(control) = node.node else {
-        return None;
-    };
-    match &tree.controls()[control.index()].supply {
-        ControlOrigin::Shipped(shipped) => Some(shipped.value()),
-        ControlOrigin::Missing => None,
-    }
 }
 
 /// Whether a node that starts afresh is sure to answer Running before it can succeed.

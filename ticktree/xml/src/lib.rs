@@ -69,7 +69,7 @@ mod validate;
 mod version3;
 
 pub use blackboard::Port;
-pub use control::{ControlOrigin, CustomControl, Nav2Control};
+pub use control::CustomControl;
 pub use definition::{BoundLeaf, Definition, LeafKind, TreeNode};
 pub use description::{Description, TreeSource};
 pub use diagnostic::{Diagnostic, Severity, Span, printable};

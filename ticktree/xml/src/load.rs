@@ -147,7 +147,7 @@ fn build<'a>(
         return Err(slip);
     }
     let expanded = expand::expand(&resolved, &normaliser.user_nodes, &options.outside)?;
-    let graph = validate::lower(&expanded)?;
+    let graph = validate::lower(&expanded, options.stateful_actions)?;
     let blackboard = expanded
         .scripts
         .finish(&graph)
@@ -162,6 +162,7 @@ fn build<'a>(
         behaviours: Vec::new(),
         blackboard,
         graph,
+        stateful_actions: options.stateful_actions,
         substituted: substituted
             .map(|&(theirs, ours)| (theirs.into(), ours.into()))
             .collect(),

@@ -348,7 +348,7 @@ impl<'a> Normaliser<'a> {
         Ok(parsed)
     }
 
-    /// A control node has no ports on the chip, so ours cannot follow an entry.
+    /// The settings of Nav2's nodes are fixed when the tree is built.
     fn has_fixed_settings(&mut self, parsed: &ParsedNode) -> bool {
         let mut values = parsed.attributes.iter().map(|attribute| &attribute.value);
         let Some(entry) = values.find(|value| setting::entry_name(value).is_some()) else {

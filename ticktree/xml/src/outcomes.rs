@@ -98,7 +98,7 @@ fn of_node(node: Node, hooks: Hooks, children: &[NodeBehaviour]) -> NodeBehaviou
         )
     });
     let nodes: Vec<_> = [(None, node, hooks)].into_iter().chain(stand_ins).collect();
-    let Ok(graph) = Graph::from_nodes(&nodes) else {
+    let Ok(graph) = Graph::from_nodes(&nodes, false) else {
         // The stand-ins can need more state than the real children do.
         return NodeBehaviour {
             answers: SUCCESS | FAILURE | RUNNING | SKIPPED,

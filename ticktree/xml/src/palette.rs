@@ -4,12 +4,11 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use ticktree_core::node_table::NodeForm;
-
 use crate::blackboard::{Binding, Direction};
 use crate::declaration::{ModelCategory, PORT_TAGS};
+use crate::parsed::is_hook;
 use crate::text::start_tag;
-use crate::{ControlOrigin, Definition, Port, builtin};
+use crate::{Definition, Port, builtin};
 
 impl Definition {
     /// A file that declares the user's leaves and control nodes. Groot imports it as its palette.
@@ -42,38 +41,52 @@ pub(crate) fn of_declared_ports(tree: &Definition) -> String {
     }
 }
 
-type NodesByName<'a> = BTreeMap<&'a str, (ModelCategory, BTreeMap<&'a str, &'a Port>)>;
+type NodesByName<'a> = BTreeMap<&'a str, (ModelCategory, BTreeMap<String, Port>)>;
 
 fn collect<'a>(tree: &'a Definition, nodes: &mut NodesByName<'a>) {
-    let mut add = |name: &'a str, category, ports: &'a [Port]| {
+    let mut add = |name: &'a str, category, ports: &[Port]| {
         let known = nodes.entry(name).or_insert((category, BTreeMap::new()));
         if category == ModelCategory::Control {
             known.0 = category;
         }
         for port in ports {
             // An undeclared port may be an output if any use binds it to an entry.
-            let kept = known.1.entry(&port.name).or_insert(port);
+            let kept = known
+                .1
+                .entry(port.name.clone())
+                .or_insert_with(|| port.clone());
             if let Binding::Entry(_) = port.binding {
-                *kept = port;
+                kept.clone_from(port);
             }
         }
     };
     for leaf in tree.leaves() {
         add(&leaf.name, ModelCategory::Leaf(leaf.kind), &leaf.ports);
     }
+    let category = |is_decorator| match is_decorator {
+        true => ModelCategory::Decorator,
+        false => ModelCategory::Control,
+    };
     for control in tree.controls() {
-        let is_decorator = match &control.supply {
-            ControlOrigin::Shipped(shipped) => {
-                matches!(shipped.kind.form, NodeForm::Nav2(arity) if arity.max == 1)
-            }
-            ControlOrigin::Missing => tree.node(control.node).children.len() == 1,
-        };
-        let category = if is_decorator {
-            ModelCategory::Decorator
-        } else {
-            ModelCategory::Control
-        };
-        add(&control.name, category, &control.ports);
+        let is_decorator = tree.node(control.node).children.len() == 1;
+        add(&control.name, category(is_decorator), &control.ports);
+    }
+    // Groot does not know Nav2's nodes either.
+    for node in tree.nav2_nodes() {
+        let settings = node.attributes.iter().filter(|(name, _)| !is_hook(name));
+        let ports = settings.map(|(name, value)| Port {
+            name: name.clone(),
+            direction: Direction::Undeclared,
+            declared: None,
+            binding: Binding::Literal(value.clone()),
+            default: None,
+            span: node.span.clone(),
+        });
+        add(
+            &node.type_name,
+            category(node.node.arity().max == 1),
+            &Vec::from_iter(ports),
+        );
     }
 }
 

@@ -7,24 +7,24 @@ use ticktree_core::node_table::{NodeForm, NodeKind, NodeSetting, SettingReader, 
 use ticktree_core::{Arity, Node, Number};
 
 use crate::blackboard::ProgramBuilder;
+use crate::control::nav2_node;
 use crate::parsed::ParsedNode;
 use crate::text::{SpannedText, value_of};
 use crate::{Diagnostic, Result, setting};
 
-/// Gives `None` for a node of Nav2, which is a custom control node to the engine.
 pub(crate) fn builtin_node(
     kind: &NodeKind,
     parsed: &ParsedNode,
     scripts: &mut ProgramBuilder,
-) -> Result<Option<Node>> {
+) -> Result<Node> {
     // In the order of the table.
     let values: Vec<_> = kind.settings.iter().map(|it| value(parsed, it)).collect();
     let mut known =
         |position: usize| scripts.setting(kind.settings[position].name, values[position]);
-    Ok(Some(match kind.form {
-        NodeForm::Plain | NodeForm::Nav2(_) => {
-            return read_node(kind.name, &mut AttributeReader { parsed, scripts });
-        }
+    Ok(match kind.form {
+        NodeForm::Plain => read_node(kind.name, &mut AttributeReader { parsed, scripts })?
+            .expect("the table has each plain node"),
+        NodeForm::Nav2(_) => nav2_node(kind, &values)?,
         NodeForm::Script => Node::Script(known(0).and_then(|code| scripts.effect(&code))?),
         NodeForm::ScriptCondition => {
             Node::ScriptCondition(known(0).and_then(|code| scripts.test(&code))?)
@@ -62,7 +62,7 @@ pub(crate) fn builtin_node(
         NodeForm::Equal(stored) => {
             Node::ScriptCondition(scripts.check_equal(stored, values[0], values[1])?)
         }
-    }))
+    })
 }
 
 fn value<'a>(parsed: &'a ParsedNode, setting: &NodeSetting) -> &'a SpannedText {

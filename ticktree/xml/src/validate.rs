@@ -10,13 +10,13 @@ use crate::expand::ExpandedTree;
 use crate::text::Attribute;
 use crate::{Diagnostic, Result, TreeNode, setting};
 
-pub(crate) fn lower(tree: &ExpandedTree) -> Result<Graph> {
+pub(crate) fn lower(tree: &ExpandedTree, stateful_actions: bool) -> Result<Graph> {
     let nodes: Vec<_> = tree
         .nodes
         .iter()
         .map(|it| (it.parent, it.node, it.hooks))
         .collect();
-    Graph::from_nodes(&nodes).map_err(|error| {
+    Graph::from_nodes(&nodes, stateful_actions).map_err(|error| {
         let index = error.node().map_or(0, |node| node.index());
         let node = &tree.nodes[index];
         match error {

@@ -1,13 +1,12 @@
-//! The leaves, scripts and control nodes of a table that was sent.
+//! The leaves and scripts of a table that was sent.
 
 use core::convert::Infallible;
 
-use tickbench_wire::{Refusal, controls};
-use ticktree::nav2::{Nav2, PipelineSequence};
+use tickbench_wire::Refusal;
 use ticktree::script::bytecode::BytecodeHeader;
 use ticktree::script::{Blackboard, Bytecode, Interpreter};
 use ticktree::table::{Bindings, Need};
-use ticktree::{Answer, Control, ControlId, LeafId, ScriptId};
+use ticktree::{Answer, LeafId, ScriptId};
 
 use crate::StandIns;
 use crate::arena::Arena;
@@ -35,11 +34,10 @@ impl Bindings<StandIns> for StandInLeaves {
     }
 }
 
-/// Leaves, with scripts and Nav2's nodes beside them.
+/// Leaves, with scripts beside them.
 pub struct TableBindings<'a, L> {
     leaves: L,
     interpreter: Option<Interpreter<&'a [u32], &'a mut [u32]>>,
-    controls: &'a mut [Nav2],
     header: BytecodeHeader,
 }
 
@@ -47,7 +45,6 @@ impl<'a, L> TableBindings<'a, L> {
     pub fn new<'m: 'a>(
         leaves: L,
         program: &'a [u8],
-        controls: &[u8],
         arena: &mut Arena<'m>,
     ) -> Result<Self, Refusal> {
         let (mut interpreter, mut header) = (None, BytecodeHeader::default());
@@ -62,48 +59,25 @@ impl<'a, L> TableBindings<'a, L> {
         Ok(Self {
             leaves,
             interpreter,
-            controls: decode_controls(controls, arena)?,
             header,
         })
     }
 
     /// The state that lies outside this value.
     pub fn state_bytes(&self) -> usize {
-        usize::from(self.header.memory_words) * size_of::<u32>() + size_of_val(self.controls)
+        usize::from(self.header.memory_words) * size_of::<u32>()
     }
-}
-
-fn decode_controls<'a>(bytes: &[u8], arena: &mut Arena<'a>) -> Result<&'a mut [Nav2], Refusal> {
-    let decoded = || {
-        let mut rest = bytes;
-        core::iter::from_fn(move || {
-            (!rest.is_empty()).then(|| {
-                let (kind, setting);
-                ((kind, setting), rest) =
-                    postcard::take_from_bytes(core::mem::take(&mut rest)).ok()?;
-                controls::decode(kind, setting)
-            })
-        })
-    };
-    let controls = arena.slice(
-        decoded().count(),
-        Nav2::PipelineSequence(PipelineSequence::new()),
-    )?;
-    for (slot, control) in controls.iter_mut().zip(decoded()) {
-        *slot = control.ok_or(Refusal::BadSegment)?;
-    }
-    Ok(controls)
 }
 
 impl<C, L: Bindings<C>> Bindings<C> for TableBindings<'_, L> {
-    type Control = Nav2;
+    type Control = Infallible;
 
     const LEAF_COUNT: usize = L::LEAF_COUNT;
 
     fn supplies(&self, need: Need) -> bool {
         match need {
             Need::Script(script) => script.0 < self.header.scripts,
-            Need::Control(control) => control.index() < self.controls.len(),
+            Need::Control(_) => false,
             _ => self.leaves.supplies(need),
         }
     }
@@ -127,16 +101,11 @@ impl<C, L: Bindings<C>> Bindings<C> for TableBindings<'_, L> {
         self.interpreter.as_mut()?.run(script)
     }
 
-    fn control(&mut self, control: ControlId) -> Option<&mut Nav2> {
-        self.controls.get_mut(control.index())
-    }
-
     fn blackboard(&mut self) -> Option<&mut dyn Blackboard> {
         Some(self.interpreter.as_mut()?)
     }
 
     fn reset(&mut self) {
         self.interpreter.iter_mut().for_each(Interpreter::reset);
-        self.controls.iter_mut().for_each(Control::<C>::reset);
     }
 }

@@ -1,6 +1,6 @@
 //! Runs tables that arrive over the link, so that a new tree needs no new image.
 //!
-//! The host sends a table in pieces, perhaps with its scripts and its Nav2 nodes, and then selects
+//! The host sends a table in pieces, perhaps with its scripts, and then selects
 //! it. Only then is it validated, and joined with leaves: stand-ins, which report each call, or
 //! benchmark leaves, whose ticks are counted.
 //!
@@ -12,7 +12,6 @@ mod upload;
 
 use crate::leaves::Tape;
 use tickbench_wire::{Choice, Refusal, Status};
-use ticktree::nav2::Nav2;
 use ticktree::table::{Bindings, Leaf, Leaves, Table, TableTree};
 
 use crate::data::{NO_TAPE, tape_over};
@@ -43,18 +42,18 @@ const INLINE_CELLS: usize = 56;
 /// The RAM that a table with the benchmark leaves is reported to take on a chip, when it is sent.
 ///
 /// `blackboard_words` is `None` for a table that has no script program.
-pub fn table_ram_bytes(cells: usize, blackboard_words: Option<usize>, controls: usize) -> usize {
+pub fn table_ram_bytes(cells: usize, blackboard_words: Option<usize>) -> usize {
     let cell_bytes = cells * size_of::<u16>();
-    if blackboard_words.is_none() && controls == 0 && cells <= INLINE_CELLS {
+    if blackboard_words.is_none() && cells <= INLINE_CELLS {
         return (cell_bytes + PLAIN_TREE_BYTES).next_multiple_of(size_of::<u32>());
     }
     let blackboard = blackboard_words.unwrap_or(0) * size_of::<u32>();
-    FULL_TREE_BYTES + cell_bytes + blackboard + controls * size_of::<Nav2>()
+    FULL_TREE_BYTES + cell_bytes + blackboard
 }
 
 /// The two kinds of `TableTree` on a chip, without their cells.
 const PLAIN_TREE_BYTES: usize = 8;
-const FULL_TREE_BYTES: usize = 68;
+const FULL_TREE_BYTES: usize = 60;
 
 #[cfg(target_os = "none")]
 const _: () = {
@@ -72,16 +71,15 @@ pub fn serve(
     session: SubjectSession<'_, '_>,
 ) -> Result<(), Refusal> {
     const { assert!(cfg!(target_endian = "little")) };
-    let [table, program, controls] = upload.parts()?;
+    let [table, program] = upload.parts()?;
     let words = bytemuck::try_cast_slice(table).map_err(|_| Refusal::BadTable)?;
     let table = Table::validate(words).map_err(|_| Refusal::BadTable)?;
-    let extras = [program, controls];
     if choice == Choice::TableOnStandIns {
-        serve_full(table, extras, StandInLeaves, StandIns, session)
-    } else if program.is_empty() && controls.is_empty() && table.cells() <= INLINE_CELLS {
+        serve_full(table, program, StandInLeaves, StandIns, session)
+    } else if program.is_empty() && table.cells() <= INLINE_CELLS {
         serve_plain(table, session)
     } else {
-        serve_full(table, extras, &LEAVES, tape_over(NO_TAPE), session)
+        serve_full(table, program, &LEAVES, tape_over(NO_TAPE), session)
     }
 }
 
@@ -105,13 +103,13 @@ fn serve_plain(table: Table<'_>, session: SubjectSession<'_, '_>) -> Result<(), 
 
 fn serve_full<C: Context, L: Bindings<C>>(
     table: Table<'_>,
-    [program, controls]: [&[u8]; 2],
+    program: &[u8],
     leaves: L,
     context: C,
     mut session: SubjectSession<'_, '_>,
 ) -> Result<(), Refusal> {
     let cells = session.arena.slice(table.cells(), 0)?;
-    let bindings = TableBindings::new(leaves, program, controls, &mut session.arena)?;
+    let bindings = TableBindings::new(leaves, program, &mut session.arena)?;
     let state_bytes = size_of_val(cells) + bindings.state_bytes();
     let tree = &mut TableTree::new(table, bindings, cells).map_err(|_| Refusal::BadTable)?;
     session.serve(&mut BuiltTree {

@@ -4,10 +4,10 @@ use tickbench_wire::{Refusal, Request, Segment};
 
 use crate::arena::Arena;
 
-/// A table with its program and controls, as far as they have come.
+/// A table with its program, as far as they have come.
 #[derive(Default)]
 pub struct TableUpload<'a> {
-    parts: [Option<&'a mut [u8]>; 3],
+    parts: [Option<&'a mut [u8]>; 2],
     /// The part that was last begun, and how much of it is there.
     filling: (usize, usize),
 }
@@ -34,7 +34,6 @@ impl<'a> TableUpload<'a> {
         let part = match segment {
             Segment::Table => 0,
             Segment::Program => 1,
-            Segment::Controls => 2,
             _ => return Err(Refusal::NoSubject),
         };
         self.ensure_whole()?;
@@ -52,10 +51,10 @@ impl<'a> TableUpload<'a> {
         Ok(())
     }
 
-    /// The table, its program and its controls. Each is aligned for any type, and may be empty.
-    pub fn parts(&self) -> Result<[&[u8]; 3], Refusal> {
+    /// The table and its program. Each is aligned for any type, and may be empty.
+    pub fn parts(&self) -> Result<[&[u8]; 2], Refusal> {
         self.ensure_whole()?;
-        Ok([0, 1, 2].map(|part| self.parts[part].as_deref().unwrap_or_default()))
+        Ok([0, 1].map(|part| self.parts[part].as_deref().unwrap_or_default()))
     }
 
     fn ensure_whole(&self) -> Result<(), Refusal> {

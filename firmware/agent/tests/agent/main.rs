@@ -296,20 +296,12 @@ fn a_study_takes_commands() {
 }
 
 #[test]
-fn a_table_gets_the_control_nodes_that_are_sent_and_no_others() {
+fn a_table_with_a_control_node_of_the_users_is_refused() {
     let table = guarded(Node::Custom(ControlId(0)));
     let select = select(Choice::TableOnStandIns);
     check(
         Batch::new().table(&table).push(&select),
         "Refused(BadTable)",
-    );
-    check(
-        Batch::new()
-            .table(&table)
-            .controls(&[(0, 0)])
-            .push(&select)
-            .step(Step::Tick),
-        "0:Success 1:Success =Success",
     );
 }
 

@@ -6,9 +6,7 @@ use std::path::PathBuf;
 
 use anstyle::AnsiColor;
 use ticktree_xml::generate::{Forms, Generated, for_firmware};
-use ticktree_xml::{
-    ControlOrigin, Definition, Diagnostic, LeafKind, Options, Severity, Substitution, printable,
-};
+use ticktree_xml::{Definition, Diagnostic, LeafKind, Options, Severity, Substitution, printable};
 
 use super::check_chart;
 use crate::{Error, Exit, output, tree};
@@ -148,10 +146,6 @@ fn summary(tree: &Definition, generated: &Generated) -> String {
         let of_kind = tree.leaves().iter().filter(|leaf| leaf.kind == kind);
         names(of_kind.map(|leaf| &leaf.name))
     };
-    let shipped = tree
-        .controls()
-        .iter()
-        .filter(|control| control.supply != ControlOrigin::Missing);
     let missing: Vec<_> = tree
         .missing_controls()
         .iter()
@@ -162,9 +156,9 @@ fn summary(tree: &Definition, generated: &Generated) -> String {
     let bytes = |count| counted(count, "byte");
     let in_both_forms =
         |compiled, table| format!("{} compiled, {} as a table", bytes(compiled), bytes(table));
-    let (cells, controls) = (graph.summary.cells.into(), tree.controls().len());
+    let cells = graph.summary.cells.into();
     let blackboard_words = (!blackboard.is_empty()).then(|| blackboard.memory_words());
-    let table_ram_bytes = tickbench_agent::table_ram_bytes(cells, blackboard_words, controls);
+    let table_ram_bytes = tickbench_agent::table_ram_bytes(cells, blackboard_words);
     row("RAM", in_both_forms(generated.ram_bytes, table_ram_bytes));
     row(
         "RAM for node state",
@@ -182,8 +176,8 @@ fn summary(tree: &Definition, generated: &Generated) -> String {
     row("actions", leaves(LeafKind::Action));
     row("conditions", leaves(LeafKind::Condition));
     row(
-        "from ticktree::nav2",
-        names(shipped.map(|control| &control.name)),
+        "from Nav2",
+        names(tree.nav2_nodes().map(|node| &node.type_name)),
     );
     row("firmware must supply", missing.join(", "));
     row(

@@ -1,12 +1,12 @@
 //! The table form of a tree, as it is sent over the link.
 
 use tickbench_model::ModelTree;
-use tickbench_wire::{Batch, Choice, controls};
+use tickbench_wire::{Batch, Choice};
 use ticktree::table::Word;
 use ticktree::{LeafId, Node, NodeId};
-use ticktree_xml::{ControlOrigin, Definition};
+use ticktree_xml::Definition;
 
-/// A table, with its scripts and its custom controls.
+/// A table, with its scripts.
 #[derive(Clone, Debug)]
 pub struct SentTable {
     table: Vec<Word>,
@@ -15,18 +15,10 @@ pub struct SentTable {
     /// would. That lets one image count the ticks of any tree.
     on_tape: Vec<Word>,
     program: Vec<u32>,
-    controls: Vec<(u8, u32)>,
 }
 
 impl SentTable {
     pub(super) fn of(definition: &Definition) -> Self {
-        let controls = definition
-            .controls()
-            .iter()
-            .filter_map(|control| match &control.supply {
-                ControlOrigin::Shipped(shipped) => Some(controls::encode(&shipped.value())),
-                ControlOrigin::Missing => None,
-            });
         let program = definition.blackboard();
         Self {
             table: definition.graph().table(),
@@ -38,7 +30,6 @@ impl SentTable {
             } else {
                 program.words().to_vec()
             },
-            controls: controls.collect(),
         }
     }
 
@@ -60,7 +51,7 @@ impl SentTable {
 
     /// The table, if it calls nothing but leaves.
     pub fn bare_table(&self) -> Option<&[Word]> {
-        (self.program.is_empty() && self.controls.is_empty()).then_some(&self.table)
+        self.program.is_empty().then_some(&self.table)
     }
 
     /// Sends it. `Select` comes next, with this choice.
@@ -71,9 +62,6 @@ impl SentTable {
         });
         if !self.program.is_empty() {
             batch.program(&self.program);
-        }
-        if !self.controls.is_empty() {
-            batch.controls(&self.controls);
         }
     }
 }

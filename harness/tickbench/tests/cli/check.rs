@@ -50,7 +50,7 @@ fn control_nodes_are_listed_by_who_supplies_them() {
     );
     let ran = sandbox.run("check a.xml --as Other=Inverter");
     ran.exits(0).says(&[
-        "nav2 RoundRobin",
+        "Nav2 RoundRobin",
         "must supply Mine substituted Other=Inverter",
     ]);
     sandbox

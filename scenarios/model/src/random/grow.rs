@@ -69,8 +69,8 @@ impl TreeRecipe {
 
 /// The kinds are numbered: first the leaves, then the decorators, then the control nodes.
 const FIRST_DECORATOR: usize = 7;
-const FIRST_CONTROL: usize = 21;
-const KINDS: usize = 36;
+const FIRST_CONTROL: usize = 22;
+const KINDS: usize = 40;
 
 struct TreeGrower {
     recipe: TreeRecipe,
@@ -196,37 +196,47 @@ impl TreeGrower {
                 pop: self.script()?,
                 if_empty: self.status(4),
             },
+            21 if self.recipe.timers => Node::RateController {
+                period_msec: self.rng.i32(1..20),
+            },
 
             FIRST_CONTROL => Node::Sequence,
-            22 => Node::Fallback,
-            23 => Node::AsyncSequence,
-            24 => Node::AsyncFallback,
-            25 => Node::SequenceWithMemory,
-            26 => Node::ReactiveSequence,
-            27 => Node::ReactiveFallback,
-            28 => Node::ReactiveParallel {
+            23 => Node::Fallback,
+            24 => Node::AsyncSequence,
+            25 => Node::AsyncFallback,
+            26 => Node::SequenceWithMemory,
+            27 => Node::ReactiveSequence,
+            28 => Node::ReactiveFallback,
+            29 => Node::ReactiveParallel {
                 threshold: self.rng.u16(1..=children as u16),
             },
-            29 if self.rng.bool() => Node::Parallel {
+            30 if self.rng.bool() => Node::Parallel {
                 success_count: Number::Fixed(-1),
                 failure_count: Number::Fixed(1),
             },
-            29 => Node::Parallel {
+            30 => Node::Parallel {
                 success_count: self.number(-all - 2, all),
                 failure_count: self.number(-all - 2, all),
             },
-            30 => Node::ParallelAll {
+            31 => Node::ParallelAll {
                 max_failures: self.number(-all - 2, all),
             },
-            31 => Node::IfThenElse,
-            32 => Node::WhileDoElse,
-            33 => Node::TryCatch {
+            32 => Node::IfThenElse,
+            33 => Node::WhileDoElse,
+            34 => Node::TryCatch {
                 catch_on_halt: self.rng.bool(),
             },
-            34 if (3..=7).contains(&children) => Node::Switch {
+            35 if (3..=7).contains(&children) => Node::Switch {
                 select: self.script()?,
             },
-            35 if self.recipe.controls => Node::Custom(ControlId(next(&mut self.controls))),
+            36 if self.recipe.controls => Node::Custom(ControlId(next(&mut self.controls))),
+            37 => Node::PipelineSequence,
+            38 if children == 2 => Node::RecoveryNode {
+                number_of_retries: self.rng.i32(0..3),
+            },
+            39 => Node::RoundRobin {
+                wrap_around: self.rng.bool(),
+            },
             _ => return None,
         })
     }

@@ -41,6 +41,7 @@ impl Trial {
             start: self.start,
             default_inputs: false,
             shipped: false,
+            stateful_actions: false,
             steps: steps.collect(),
         };
         let outcomes = play(&case)?;
@@ -132,12 +133,16 @@ fn sketch(branch: &Branch) -> XmlTree {
                 switch.with(&format!("case_{case}"), case - 1)
             })
         }
-        Node::Custom(control) => match (children.len(), control.0 % 2) {
-            (1, 0) => element("RateController").with("hz", 250),
-            (2, 0) => element("RecoveryNode").with("number_of_retries", 2),
-            (_, 0) => element("RoundRobin"),
-            _ => element("PipelineSequence"),
-        },
+        // A board has no control nodes of the user's.
+        Node::PipelineSequence | Node::Custom(_) => element("PipelineSequence"),
+        Node::RecoveryNode { number_of_retries } => {
+            element("RecoveryNode").with("number_of_retries", number_of_retries)
+        }
+        Node::RoundRobin { wrap_around } => element("RoundRobin").with("wrap_around", wrap_around),
+        // The loader rounds the period up.
+        Node::RateController { period_msec } => {
+            element("RateController").with("hz", 1000.0 / (f64::from(period_msec) - 0.5))
+        }
         node => XmlTree::node(node, children),
     };
     hooks_in_use(branch.hooks).fold(sketch, |sketch, (name, role, script)| match role {

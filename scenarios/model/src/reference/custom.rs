@@ -76,9 +76,12 @@ impl<C, B: Bindings<C>> Children<C> for CustomChildren<'_, B> {
             return Failure;
         };
         let mut walk = self.walk(context);
-        // A custom child is left to see for itself that it has finished.
+        // These are left to see for themselves that they have finished.
         if is_finished(walk.memory(child).state)
-            && !matches!(walk.tree[child].node, Node::Custom(_))
+            && !matches!(
+                walk.tree[child].node,
+                Node::Custom(_) | Node::RateController { .. }
+            )
         {
             walk.reset(child);
         }

@@ -9,8 +9,9 @@ use super::walk::{ModelWalk, is_finished};
 
 impl<C, B: Bindings<C>> ModelWalk<'_, C, B> {
     pub fn action(&mut self, id: NodeId, leaf: LeafId) -> Status {
+        let repeats = self.memory(id).had_run || self.tree.stateful_actions;
         match self.memory(id).state {
-            state if is_finished(state) => state,
+            state if is_finished(state) && repeats => state,
             _ => self.bindings.action(leaf, self.context).into(),
         }
     }

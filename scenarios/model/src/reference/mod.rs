@@ -23,6 +23,7 @@ mod controls;
 mod custom;
 mod decorators;
 mod leaves;
+mod nav2;
 mod parallels;
 mod state;
 mod walk;
@@ -86,6 +87,7 @@ impl<'a, B> Model<'a, B> {
                 code(memory.tallied),
                 code(memory.kept),
                 memory.admitted.into(),
+                memory.had_run.into(),
                 timer,
             ];
             let counts = [

@@ -41,6 +41,8 @@ pub struct NodeMemory {
     pub kept: Option<Status>,
     /// Whether a `Precondition` has passed its test and its child has not finished since.
     pub admitted: bool,
+    /// Whether a finished action was running before it finished.
+    pub had_run: bool,
     pub timer: NodeTimer,
 }
 

@@ -27,6 +27,7 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
             node: id,
             status: Idle,
         });
+        let before = *self.memory(id);
         let status = match self.pre_conditions(id) {
             Ok(Some(status)) => status,
             Ok(None) => self.rule(id).unwrap_or_else(|NoValue| self.fail(id)),
@@ -38,7 +39,10 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
             Failure => self.run_all([hooks.on_failure, hooks.post]),
             _ => {}
         }
+        let is_action = matches!(self.tree[id].node, Node::Action(_));
+        let had_run = before.state == Running || is_finished(before.state) && before.had_run;
         let memory = self.memory(id);
+        memory.had_run = is_action && is_finished(status) && had_run;
         memory.answered_running = status == Running;
         if status != Skipped {
             memory.state = status;
@@ -134,6 +138,11 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
                 if_empty,
             } => self.queue_loop(id, start, pop, if_empty)?,
 
+            Node::PipelineSequence => self.pipeline_sequence(id),
+            Node::RecoveryNode { number_of_retries } => self.recovery(id, number_of_retries.into()),
+            Node::RoundRobin { wrap_around } => self.round_robin(id, wrap_around),
+            Node::RateController { period_msec } => self.rate_controller(id, period_msec),
+
             Node::Custom(control) => self.custom(id, control),
         })
     }
@@ -144,6 +153,7 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
             self.halt(id);
         }
         self.memory(id).state = Idle;
+        self.memory(id).had_run = false;
     }
 
     pub fn reset_children(&mut self, id: NodeId) {
@@ -179,13 +189,16 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
             self.memory(child).tallied = None;
         }
         let keeps_position = self.tree[id].node == Node::SequenceWithMemory;
+        let keeps_timer = matches!(self.tree[id].node, Node::RateController { .. });
         let memory = self.memory(id);
         if !keeps_position {
             memory.position = 0;
         }
         memory.skips = 0;
         memory.rounds = 0;
-        memory.timer = NodeTimer::Off;
+        if !keeps_timer {
+            memory.timer = NodeTimer::Off;
+        }
     }
 
     pub fn finish(&mut self, id: NodeId, status: Status) -> Status {

@@ -35,6 +35,8 @@ pub struct Case {
     pub default_inputs: bool,
     /// Whether the tree is built as firmware builds it, so that steps change no entry's type.
     pub shipped: bool,
+    /// Whether every finished action repeats its answer until it is reset. Recordings have these.
+    pub stateful_actions: bool,
     /// At least one.
     pub steps: Vec<CaseStep>,
 }
@@ -81,6 +83,7 @@ impl Case {
         }
         Options {
             outside,
+            stateful_actions: self.stateful_actions,
             ..Options::tree(Self::TREE)
         }
     }

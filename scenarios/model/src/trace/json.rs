@@ -27,6 +27,8 @@ pub(super) struct JsonCase {
     default_inputs: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     shipped: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    sync_actions: bool,
     steps: Vec<CaseStep>,
 }
 
@@ -82,6 +84,7 @@ impl TryFrom<JsonCase> for Case {
             start: Instant(case.start_ms),
             default_inputs: case.default_inputs,
             shipped: case.shipped,
+            stateful_actions: !case.sync_actions,
             steps: case.steps,
         })
     }
@@ -100,6 +103,7 @@ impl From<Case> for JsonCase {
             start_ms: case.start.0,
             default_inputs: case.default_inputs,
             shipped: case.shipped,
+            sync_actions: !case.stateful_actions,
             steps: case.steps,
         }
     }

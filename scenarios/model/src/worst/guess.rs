@@ -54,8 +54,14 @@ impl CostModel {
                 }
                 Node::Repeat { .. }
                 | Node::RetryUntilSuccessful { .. }
-                | Node::RepeatPerTick { .. } => BOOKKEEPING,
-                Node::Sleep { .. } | Node::Timeout { .. } | Node::Delay { .. } => TIMER,
+                | Node::RepeatPerTick { .. }
+                | Node::PipelineSequence
+                | Node::RecoveryNode { .. }
+                | Node::RoundRobin { .. } => BOOKKEEPING,
+                Node::Sleep { .. }
+                | Node::Timeout { .. }
+                | Node::Delay { .. }
+                | Node::RateController { .. } => TIMER,
                 Node::Custom(_) => CONTROL,
                 _ => BRANCH,
             };

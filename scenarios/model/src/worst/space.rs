@@ -4,9 +4,8 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use ticktree::nav2::Nav2;
 use ticktree::{LeafId, Millis, NodeId, ScriptId};
-use ticktree_xml::{ControlOrigin, Definition};
+use ticktree_xml::Definition;
 
 use crate::worst::LeafCosts;
 use crate::worst::guess::CostModel;
@@ -92,17 +91,10 @@ impl<'a> SearchSpace<'a> {
             }
         }
         let inputs = inputs.into_iter().map(|it| InputValues::new(it, program));
-        let periods = definition
-            .controls()
-            .iter()
-            .filter_map(|control| match &control.supply {
-                ControlOrigin::Shipped(shipped)
-                    if let Nav2::RateController(node) = shipped.value() =>
-                {
-                    Some(node.period)
-                }
-                _ => None,
-            });
+        let periods = definition.nodes().iter().filter_map(|it| match it.node {
+            ticktree::Node::RateController { period_msec } => Some(Millis(period_msec as u32)),
+            _ => None,
+        });
         Self {
             definition,
             input_scripts,

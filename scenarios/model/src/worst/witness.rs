@@ -78,6 +78,7 @@ impl WorstTick {
             leaves,
             start: Instant::ZERO,
             default_inputs: false,
+            stateful_actions: definition.has_stateful_actions(),
             shipped: !definition.blackboard().is_empty(),
             steps,
         };

@@ -72,6 +72,7 @@ fn case(tree: &str, run: &str) -> Case {
         start: Instant::ZERO,
         default_inputs: false,
         shipped: false,
+        stateful_actions: false,
         steps,
     }
 }

@@ -20,7 +20,7 @@ fn every_kind_of_node_is_grown() {
         .flat_map(|model_tree| model_tree.ids().map(move |id| model_tree[id].node))
         .collect();
     let kinds: HashSet<_> = nodes.iter().map(discriminant).collect();
-    assert_eq!(kinds.len(), 36);
+    assert_eq!(kinds.len(), 40);
     for kind in NODE_KINDS {
         let is_it = |node| write_node(node, |_, _| {}) == Some(kind.name);
         let is_plain = matches!(kind.form, NodeForm::Plain);

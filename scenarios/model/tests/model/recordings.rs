@@ -38,6 +38,11 @@ fn scripts() {
 }
 
 #[test]
+fn nav2_nodes() {
+    model_matches("nav2", 300);
+}
+
+#[test]
 fn core_nodes() {
     model_matches("newosp", 181);
 }
@@ -54,8 +59,8 @@ fn a_tree_that_is_written_out_loads_as_the_same_tree() {
     for case in files.into_iter().flat_map(crate::recorded) {
         let built = Definition::parse(&case.xml, &case.options()).unwrap();
         let options = Options {
-            outside: case.options().outside,
-            ..Options::default()
+            tree: None,
+            ..case.options()
         };
         let loaded = Definition::parse(&built.to_xml(), &options).unwrap();
         assert_eq!(loaded.graph().ops, built.graph().ops, "{}", case.id);

@@ -99,6 +99,7 @@ fn most_calls(branch: &Branch) -> (usize, usize) {
     let rounds = match branch.node {
         Node::Action(_) | Node::Condition(_) => return (1, 0),
         Node::Repeat { .. } | Node::RetryUntilSuccessful { .. } => 2,
+        Node::RecoveryNode { number_of_retries } => number_of_retries as usize + 1,
         Node::Custom(_) => RandomControl::MOST_TICKS,
         _ => 1,
     };

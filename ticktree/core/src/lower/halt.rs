@@ -19,8 +19,8 @@
 //! | *halt* a node | Stop it, and then run its own reaction: `_onHalted`, a catch, or `Control::halt` |
 //! | *reset* a node | Halt it if it has started, and make it idle in any case |
 //!
-//! The routines clear only cursors. Counters and deadlines are set when a node starts, so a halt has
-//! no need to find them.
+//! The routines clear only cursors, and the memory that two of Nav2's nodes keep between runs.
+//! Counters and deadlines are set when a node starts, so a halt has no need to find them.
 
 use super::Lowering;
 use super::layout::PointKind;
@@ -63,7 +63,7 @@ impl Lowering<'_> {
                 let stopped = self.call(stop, told);
                 self.if_running(node, stopped, plain)
             }
-            _ => plain,
+            _ => self.set(self[node].layout.memory, 0, plain),
         };
     }
 
@@ -158,8 +158,9 @@ impl Lowering<'_> {
         let below = self.each_child(node, next, |this, _, child, next| {
             this.halt_each(child, next)
         });
-        let has_effect =
-            self[node].facts.must_reset_children || self[node].hooks.on_halted.is_some();
+        let has_effect = self[node].facts.must_reset_children
+            || self[node].hooks.on_halted.is_some()
+            || self[node].layout.memory.is_some();
         if has_effect {
             self.halt(node, below)
         } else {

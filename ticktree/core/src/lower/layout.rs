@@ -48,6 +48,7 @@ impl Lowering<'_> {
 
     fn lay_out_children(&mut self, node: NodeId) {
         self[node].layout.counters = self.parallel_counters(node);
+        self[node].layout.memory = self.memory_between_runs(node);
         let head = self[node].layout.head;
         let mut end = self.points(node).1 + 1;
         let mut children = self.children(node);

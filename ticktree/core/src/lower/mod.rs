@@ -52,6 +52,7 @@ use crate::{
 /// Hands the graph of a tree to a sink.
 pub fn lower(builder: &mut Builder, sink: &mut dyn OpSink) -> Result<GraphSummary, BuildError> {
     let root = builder.check()?;
+    let stateful_actions = builder.stateful_actions;
     let entries = builder.entries();
     facts::gather(entries, root, ChildRole::Plain);
     entries[root.index()].facts.is_head = true;
@@ -60,6 +61,7 @@ pub fn lower(builder: &mut Builder, sink: &mut dyn OpSink) -> Result<GraphSummar
         entries,
         sink,
         root,
+        stateful_actions,
         cells: 0,
         wake: None,
         end: Label::UNSET,
@@ -87,6 +89,7 @@ pub(crate) struct Lowering<'a> {
     entries: &'a mut [Entry],
     sink: &'a mut dyn OpSink,
     root: NodeId,
+    stateful_actions: bool,
     cells: u32,
     wake: Option<StateSlot>,
     end: Label,

@@ -18,7 +18,9 @@ use super::layout::PointKind;
 use crate::entry::ResumeStyle;
 use crate::op::PointUse;
 use crate::stored::{FAILURE, SKIPPED, STARTED_THEN_SKIPPED, SUCCESS};
-use crate::{AssignOperator, Label, Node, NodeId, Op, ResumePoint, SlotOperand, Status};
+use crate::{
+    AssignOperator, Label, Node, NodeId, Op, ResumePoint, SlotLifetime, SlotOperand, Status,
+};
 
 /// Where the tick goes after each answer of a node.
 #[derive(Clone, Copy)]
@@ -182,11 +184,19 @@ impl Lowering<'_> {
             .layout
             .cursor
             .filter(|_| facts.keeps_result_until_reset);
-        if let (Some(cursor), Node::Action(_) | Node::Sleep { .. }) = (cursor, self[node].node) {
-            start = self.between(cursor, (FAILURE, FAILURE), exits.failure, start);
-            start = self.between(cursor, (SUCCESS, SUCCESS), exits.success, start);
-        }
-        self.preconditions(node, start, exits, idle_skip)
+        let (Some(cursor), Node::Action(_) | Node::Sleep { .. }) = (cursor, self[node].node) else {
+            return self.preconditions(node, start, exits, idle_skip);
+        };
+        // A leaf that has finished repeats its answer, but an action only if it had been running.
+        let is_sync = matches!(self[node].node, Node::Action(_)) && !self.stateful_actions;
+        let had_run = is_sync.then(|| self.slot(1, SlotLifetime::Tree));
+        let repeating = self.between(cursor, (FAILURE, FAILURE), exits.failure, start);
+        let repeating = self.between(cursor, (SUCCESS, SUCCESS), exits.success, repeating);
+        let start = self.if_set(had_run, repeating, start);
+        let start = self.preconditions(node, start, exits, idle_skip);
+        let (running, idle) = (self.set(had_run, 1, start), self.set(had_run, 0, start));
+        let unfinished = self.if_running(node, running, idle);
+        self.between(cursor, (SUCCESS, FAILURE), start, unfinished)
     }
 
     /// Exits that store a head's answer and run its post-conditions, and one that skips it and
@@ -208,6 +218,10 @@ impl Lowering<'_> {
         if facts.stays_started_after_skip {
             exits.skipped = self.set(cursor, STARTED_THEN_SKIPPED, outer.skipped);
             exits.untouched = self.if_started(node, exits.skipped, idle_skip);
+        }
+        if let Some(cursor) = cursor.filter(|_| facts.keeps_result_until_reset && facts.can_skip) {
+            exits.untouched =
+                self.between(cursor, (SUCCESS, FAILURE), outer.skipped, exits.untouched);
         }
         if let Some(cursor) = cursor.filter(|_| facts.can_run()) {
             let point = match facts.points {

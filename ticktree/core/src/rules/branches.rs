@@ -67,7 +67,7 @@ impl Lowering<'_> {
         self.read(select, value, pick, finishing.failure)
     }
 
-    fn condition_and_branches(&self, node: NodeId) -> (NodeId, NodeId, Option<NodeId>) {
+    pub(super) fn condition_and_branches(&self, node: NodeId) -> (NodeId, NodeId, Option<NodeId>) {
         let mut found = [node; 3];
         let mut children = self.children(node);
         while let Some((position, child)) = self.next(&mut children) {

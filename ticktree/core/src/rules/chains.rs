@@ -115,7 +115,12 @@ impl Lowering<'_> {
     }
 
     /// A slot that is set once some child was not skipped. It is needed only if all can be.
-    fn worked_flag(&mut self, node: NodeId, max: u32, lifetime: SlotLifetime) -> Option<StateSlot> {
+    pub(super) fn worked_flag(
+        &mut self,
+        node: NodeId,
+        max: u32,
+        lifetime: SlotLifetime,
+    ) -> Option<StateSlot> {
         let needed = self[node].facts.all_can_skip;
         needed.then(|| self.slot(max, lifetime))
     }

@@ -23,6 +23,7 @@ mod chains;
 mod custom;
 mod gates;
 mod loops;
+mod nav2;
 mod parallel;
 mod reactive_parallel;
 mod timers;
@@ -100,6 +101,13 @@ impl Lowering<'_> {
             }
             Node::Timeout { msec } => self.timeout(node, msec, exits),
             Node::Delay { delay_msec } => self.delay(node, delay_msec, exits),
+
+            Node::PipelineSequence => self.pipeline_sequence(node, exits),
+            Node::RecoveryNode { number_of_retries } => {
+                self.recovery(node, number_of_retries, exits)
+            }
+            Node::RoundRobin { wrap_around } => self.round_robin(node, wrap_around, exits),
+            Node::RateController { period_msec } => self.rate_controller(node, period_msec, exits),
 
             Node::Custom(control) => self.custom(node, control, exits),
         }

@@ -51,16 +51,16 @@ impl Lowering<'_> {
         self.if_started(node, resumed, fresh)
     }
 
-    fn wake_at(&mut self, deadline: StateSlot, next: Label) -> Label {
+    pub(super) fn wake_at(&mut self, deadline: StateSlot, next: Label) -> Label {
         self.emit(Op::WakeAt { deadline, next })
     }
 
-    fn if_due(&mut self, deadline: StateSlot, yes: Label, no: Label) -> Label {
+    pub(super) fn if_due(&mut self, deadline: StateSlot, yes: Label, no: Label) -> Label {
         self.emit(Op::Due { deadline, yes, no })
     }
 
     /// Sets a deadline, unless the time is zero or less.
-    fn start_timer(
+    pub(super) fn start_timer(
         &mut self,
         deadline: StateSlot,
         msec: Number,

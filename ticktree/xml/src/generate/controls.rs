@@ -1,6 +1,5 @@
-//! The control nodes that are not built in: those that we ship, and those of the firmware.
+//! The control nodes that the firmware supplies.
 
-use std::alloc::Layout;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -10,29 +9,13 @@ use super::calls::typed_literal;
 use super::names::{Identifiers, code, doc};
 use super::signatures::{PortValue, plain_name, type_of_literals};
 use crate::diagnostic::quoted;
-use crate::{ControlOrigin, CustomControl, Definition, Diagnostic, Result};
+use crate::{CustomControl, Definition, Diagnostic, Result};
 
 /// One use of a control node.
 #[derive(Clone)]
 pub(super) struct ControlInstance {
     pub ty: String,
     pub initial: String,
-    /// Whether a `const fn` can evaluate `initial`.
-    pub is_const: bool,
-    /// Empty for a node of the firmware's, whose size is not known here.
-    pub layout: Layout,
-}
-
-fn shipped(control: &CustomControl) -> Option<ControlInstance> {
-    let ControlOrigin::Shipped(shipped) = &control.supply else {
-        return None;
-    };
-    Some(ControlInstance {
-        ty: shipped.rust_type(),
-        initial: shipped.rust_value(),
-        is_const: true,
-        layout: shipped.layout(),
-    })
 }
 
 #[derive(Default)]
@@ -56,13 +39,11 @@ impl CustomControls {
         types: &mut Identifiers,
     ) -> Result<Self> {
         let mut controls = Self::default();
-        let mut instances: Vec<_> = definition.controls().iter().map(shipped).collect();
+        let mut instances = vec![None; definition.controls().len()];
         let mut kinds = BTreeMap::<_, Vec<_>>::new();
         for (id, control) in definition.controls().iter().enumerate() {
-            if instances[id].is_none() {
-                let settings = controls.settings(definition, control);
-                kinds.entry(&control.name).or_default().push((id, settings));
-            }
+            let settings = controls.settings(definition, control);
+            kinds.entry(&control.name).or_default().push((id, settings));
         }
         for (name, uses) in kinds {
             let (ty, method) = (types.camel(name), methods.snake(name));
@@ -73,8 +54,6 @@ impl CustomControls {
                 instances[*id] = Some(ControlInstance {
                     ty: format!("{owner}::{ty}"),
                     initial: format!("{owner}::{method}({arguments})"),
-                    is_const: false,
-                    layout: Layout::new::<()>(),
                 });
             }
         }

@@ -124,7 +124,6 @@ pub fn for_firmware(
     }
     rust += &compiled(definition, glue, &entries, &controls.instances);
     let fields = [definition.graph().state_layout(), entries.layout()];
-    let controls = controls.instances.iter().map(|control| control.layout);
     Ok(Generated {
         name,
         rust,
@@ -132,7 +131,7 @@ pub fn for_firmware(
         methods,
         own_types: (signatures.own_types.iter().map(|it| it.name.clone())).collect(),
         blackboard_bytes: entries.layout().size(),
-        ram_bytes: c_struct(fields.into_iter().chain(controls)).size(),
+        ram_bytes: c_struct(fields).size(),
     })
 }
 

@@ -55,7 +55,7 @@ fn compiled(
             initial: control.initial.clone(),
         });
     }
-    glue.runtime_new = !entries.is_const() || controls.iter().any(|control| !control.is_const);
+    glue.runtime_new = !entries.is_const() || !controls.is_empty();
     let tree = format!("{}<{}>", glue.name, glue.generic_arguments);
     definition.graph().print(&glue) + &forward_blackboard(&glue.generics, &tree)
 }

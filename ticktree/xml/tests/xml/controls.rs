@@ -1,6 +1,5 @@
-use ticktree::nav2::{Nav2, RateController, RecoveryNode, RoundRobin};
-use ticktree::{Millis, Node};
-use ticktree_xml::{ControlOrigin, Definition, Diagnostic, Nav2Control, Options, Substitution};
+use ticktree::Node;
+use ticktree_xml::{Definition, Diagnostic, Options, Substitution};
 
 use crate::support::*;
 
@@ -13,13 +12,6 @@ fn substituted(body: &str, substitution: &str) -> Result<Definition, Diagnostic>
             ..Options::default()
         },
     )
-}
-
-fn shipped(tree: &Definition) -> &Nav2Control {
-    match &tree.controls()[0].supply {
-        ControlOrigin::Shipped(shipped) => shipped,
-        ControlOrigin::Missing => panic!("it is missing"),
-    }
 }
 
 #[test]
@@ -43,46 +35,22 @@ fn unknown_controls_load_and_are_listed_once() {
 
 #[test]
 fn shipped_controls_take_their_settings() {
-    let rate = |period| Nav2::RateController(RateController::new(Millis(period)));
-    for (tag, children, value, rust) in [
-        (
-            "RateController",
-            1,
-            rate(100),
-            "RateController::new(::ticktree::Millis(100))",
-        ),
-        (
-            "RateController hz='0.333'",
-            1,
-            rate(3004),
-            "RateController::new(::ticktree::Millis(3004))",
-        ),
-        (
-            "RecoveryNode",
-            2,
-            Nav2::RecoveryNode(RecoveryNode::new(1)),
-            "RecoveryNode::new(1)",
-        ),
-        (
-            "RecoveryNode number_of_retries='6'",
-            2,
-            Nav2::RecoveryNode(RecoveryNode::new(6)),
-            "RecoveryNode::new(6)",
-        ),
+    let rate = |period_msec| Node::RateController { period_msec };
+    let recovery = |number_of_retries| Node::RecoveryNode { number_of_retries };
+    for (tag, children, value) in [
+        ("RateController", 1, rate(100)),
+        ("RateController hz='0.333'", 1, rate(3004)),
+        ("RecoveryNode", 2, recovery(1)),
+        ("RecoveryNode number_of_retries='6'", 2, recovery(6)),
         (
             "RoundRobin wrap_around='true'",
             3,
-            Nav2::RoundRobin(RoundRobin::new(true)),
-            "RoundRobin::new(true)",
+            Node::RoundRobin { wrap_around: true },
         ),
     ] {
         let name = tag.split(' ').next().unwrap();
         let tree = load(&format!("<{tag}>{}</{name}>", "<A/>".repeat(children)));
-        assert_eq!(shipped(&tree).value(), value);
-        assert_eq!(
-            shipped(&tree).rust_value(),
-            format!("::ticktree::nav2::{rust}")
-        );
+        assert_eq!(tree.nodes()[0].node, value);
         tree.require_controls().unwrap();
     }
 }
@@ -114,8 +82,8 @@ fn a_shipped_control_that_reads_an_entry_is_missing() {
     assert_eq!(load(body).missing_controls().len(), 1);
     let fixed = substituted(body, "RateController=RateController,hz=2").unwrap();
     assert_eq!(
-        shipped(&fixed).value(),
-        Nav2::RateController(RateController::new(Millis(500)))
+        fixed.nodes()[0].node,
+        Node::RateController { period_msec: 500 }
     );
 }
 

@@ -58,20 +58,6 @@ fn a_parallel_that_cannot_do_its_job_is_pointed_at() {
 }
 
 #[test]
-fn an_action_that_is_not_asked_again_is_pointed_at() {
-    assert_warns_once(
-        &load("<WhileDoElse><Test/><A/><B/></WhileDoElse>"),
-        "Test",
-        "not called again",
-    );
-    assert_warns_once(
-        &load("<IfThenElse><Test/><A/></IfThenElse>"),
-        "Test",
-        "once it fails",
-    );
-}
-
-#[test]
 fn a_timeout_over_a_condition_is_pointed_at() {
     let tree = load(r#"<Timeout msec="5"><Condition ID="C"/></Timeout>"#);
     assert_warns_once(&tree, "Timeout", "never expire");

@@ -18,11 +18,8 @@ fn the_manuals_files_load_without_a_warning() {
 fn the_manual_names_every_built_in_node_and_its_settings() {
     let page = include_str!("../../../../docs/nodes.md");
     for kind in NODE_KINDS {
-        // Nav2's nodes and those of version 3 are on other pages, and the switches share one section.
-        if matches!(
-            kind.form,
-            NodeForm::Nav2(_) | NodeForm::Equal(_) | NodeForm::Switch
-        ) {
+        // The nodes of version 3 are on another page, and the switches share one section.
+        if matches!(kind.form, NodeForm::Equal(_) | NodeForm::Switch) {
             continue;
         }
         let name = format!("`{}`", kind.name);

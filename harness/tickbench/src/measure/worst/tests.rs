@@ -29,6 +29,7 @@ fn shipped(xml: String) -> Case {
         start: Instant::ZERO,
         default_inputs: false,
         shipped: true,
+        stateful_actions: false,
         steps: Vec::new(),
     }
 }
