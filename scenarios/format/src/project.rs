@@ -37,6 +37,8 @@ pub struct Project {
     /// Built-in nodes that stand in for other people's, such as `Theirs = "Sequence"`.
     #[serde(default, rename = "as")]
     pub stand_ins: BTreeMap<String, Located<String>>,
+    /// Whether a `RoundRobin` with no `wrap_around` of its own wraps round.
+    pub wrap_around: Option<bool>,
     /// The `.xml` file of each tree in the firmware. Firmware that was built from
     /// another tree is refused.
     #[serde(default)]

@@ -6,6 +6,9 @@ use ticktree_core::{Node, NodeId};
 use crate::text::SpannedText;
 use crate::{Diagnostic, Port, Result, setting};
 
+pub(crate) const HOW_TO_CHOOSE_WRAP: &str = "write `wrap_around=\"true\"` as in Humble to Kilted, or `\"false\"` as in \
+    Lyrical; to choose once, set `wrap_around` in the project file, on `Build`, or with `--wrap-around`";
+
 /// One use of a control node or decorator that the firmware must supply.
 #[derive(Clone, Debug)]
 pub struct CustomControl {

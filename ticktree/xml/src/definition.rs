@@ -19,6 +19,7 @@ pub struct Definition {
     pub(crate) leaves: Vec<BoundLeaf>,
     pub(crate) controls: Vec<CustomControl>,
     pub(crate) graph: Graph,
+    pub(crate) undecided_wrap: Option<Span>,
     pub(crate) stateful_actions: bool,
     pub(crate) blackboard: Program,
     /// By `NodeId`, what each node may do.
@@ -153,6 +154,18 @@ impl Definition {
         Err(Diagnostic::error(&node.span, message).help(format!(
             "{hint}implement `ticktree::Control` in your firmware, or name a stand-in: `--as {theirs}={ours}`"
         )))
+    }
+
+    /// Refuses a tree with a `RoundRobin` that may or may not be meant to wrap round. Call it before
+    /// a verdict or firmware depends on the tree.
+    pub fn require_wrap_choice(&self) -> Result<(), Diagnostic> {
+        let message = "releases of Nav2 differ in whether this `RoundRobin` wraps round";
+        match &self.undecided_wrap {
+            Some(span) => {
+                Err(Diagnostic::error(span, message).help(crate::control::HOW_TO_CHOOSE_WRAP))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Each use of one of Nav2's four control nodes.

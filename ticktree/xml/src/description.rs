@@ -25,6 +25,8 @@ pub struct TreeSource {
     pub outside: BlackboardOptions,
     /// The nodes that stood in for the user's own, as `--as` takes them.
     pub substitutions: Vec<String>,
+    /// [`Options::wrap_around`].
+    pub wrap_around: Option<bool>,
     /// The build's warnings, a line each.
     pub warnings: Vec<String>,
 }
@@ -36,6 +38,7 @@ impl TreeSource {
         Options {
             substitutions: substitutions.collect(),
             outside: self.outside.clone(),
+            wrap_around: self.wrap_around,
             ..Options::tree(&self.id)
         }
     }
@@ -94,6 +97,7 @@ impl Definition {
             xml: self.to_xml(),
             outside: options.outside.clone(),
             substitutions: substitutions.collect(),
+            wrap_around: options.wrap_around,
             warnings,
         }
     }

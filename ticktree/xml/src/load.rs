@@ -162,6 +162,7 @@ fn build<'a>(
         behaviours: Vec::new(),
         blackboard,
         graph,
+        undecided_wrap: normaliser.undecided_wrap,
         stateful_actions: options.stateful_actions,
         substituted: substituted
             .map(|&(theirs, ours)| (theirs.into(), ours.into()))

@@ -7,6 +7,7 @@ use crate::attributes::{
     add_defaults, drop_underscored, drop_unknown, fill_in, sorted, warn_of_undeclared_ports,
 };
 use crate::builtin;
+use crate::control::HOW_TO_CHOOSE_WRAP;
 use crate::declaration::{ModelCategory, NodeDeclaration};
 use crate::diagnostic::{nearest, quoted};
 use crate::document::{Document, stray_text};
@@ -14,10 +15,10 @@ use crate::element::Element;
 use crate::library::{FileScope, TreeInFile};
 use crate::limits::too_many_attributes;
 use crate::parsed::{AUTOREMAP, NodeRole, ParsedNode, SHARED_BLACKBOARD};
-use crate::text::{Attribute, SpannedText};
+use crate::text::{Attribute, SpannedText, value_of};
 use crate::version3::FormatVersion;
 use crate::warnings::Warnings;
-use crate::{Diagnostic, LeafKind, Options, Result, Substitution, limits, setting, version3};
+use crate::{Diagnostic, LeafKind, Options, Result, Span, Substitution, limits, setting, version3};
 
 /// What is known of one of the user's nodes, from all its uses.
 #[derive(Default)]
@@ -45,6 +46,8 @@ pub(crate) struct Normaliser<'a> {
     pub warnings: Warnings,
     /// The first misspelt script attribute. It is an error, but one that hides no warning.
     pub slip: Option<Diagnostic>,
+    /// The first `RoundRobin` of which neither the file nor the options say whether it wraps.
+    pub undecided_wrap: Option<Span>,
     attributes: usize,
 }
 
@@ -57,6 +60,7 @@ impl<'a> Normaliser<'a> {
             substituted: BTreeSet::new(),
             warnings: Warnings::default(),
             slip: None,
+            undecided_wrap: None,
             attributes: 0,
         }
     }
@@ -238,7 +242,26 @@ impl<'a> Normaliser<'a> {
             ignored.message += ", so it is ignored";
             self.warnings.push(ignored);
         }
+        if kind.name == "RoundRobin" {
+            self.decide_wrap(parsed);
+        }
         fill_in(parsed, kind)
+    }
+
+    fn decide_wrap(&mut self, parsed: &mut ParsedNode) {
+        if value_of(&parsed.attributes, "wrap_around").is_some_and(|it| !it.is_empty()) {
+            return;
+        }
+        let node = &parsed.type_name;
+        if let Some(wraps) = self.options.wrap_around {
+            parsed.attributes = vec![Attribute::implied(node, "wrap_around", &wraps.to_string())];
+        } else if self.undecided_wrap.is_none() {
+            let message =
+                "this `RoundRobin` is taken not to wrap round, as in Nav2's newest release";
+            self.warnings
+                .push(Diagnostic::warning(&node.span, message).help(HOW_TO_CHOOSE_WRAP));
+            self.undecided_wrap = Some(node.span.clone());
+        }
     }
 
     fn subtree(

@@ -22,6 +22,8 @@ pub struct Options {
     pub packages: BTreeMap<String, PathBuf>,
     /// What the tree is compiled for, and the entries and constants that it is given.
     pub outside: BlackboardOptions,
+    /// The `wrap_around` of each `RoundRobin` that states none. Releases of Nav2 differ in it.
+    pub wrap_around: Option<bool>,
     /// For traces that were recorded so: see [`ticktree_core::Builder::set_stateful_actions`].
     pub stateful_actions: bool,
 }

@@ -51,6 +51,10 @@ pub struct TreeArgs {
     /// Where a ROS package lies, for <include ros_pkg="NAME">
     #[arg(long = "ros-pkg", value_name = "NAME=FOLDER", value_parser = package)]
     packages: Vec<(String, PathBuf)>,
+
+    /// Whether a RoundRobin with no wrap_around of its own wraps round
+    #[arg(long, value_name = "BOOL")]
+    wrap_around: Option<bool>,
 }
 
 impl TreeArgs {
@@ -59,6 +63,7 @@ impl TreeArgs {
             tree: self.tree.clone(),
             substitutions: self.substitutions.clone(),
             packages: self.packages.iter().cloned().collect(),
+            wrap_around: self.wrap_around,
             ..Options::default()
         }
     }

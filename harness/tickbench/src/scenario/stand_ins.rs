@@ -74,6 +74,7 @@ impl StandInTree {
                 "[as] names `{theirs}`, and the tree has no such node"
             ));
         }
+        shipped.require_wrap_choice().or_exit(Exit::BadInput)?;
         options.outside.purpose = Purpose::Test;
         let traced = read(source, scenario, &options)?.expect("it was read before");
         Ok(Some(Self {

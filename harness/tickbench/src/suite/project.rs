@@ -60,11 +60,12 @@ impl LoadedProject {
         })
     }
 
-    /// Adds its stand-ins for other people's nodes, after those of the command line.
+    /// Adds what it says of other people's nodes, after what the command line says.
     pub fn extend(&self, options: &mut Options) -> Result<(), Error> {
         options
             .substitutions
             .extend(tree::substitutions(&self.source, &self.file.stand_ins)?);
+        options.wrap_around = options.wrap_around.or(self.file.wrap_around);
         Ok(())
     }
 

@@ -109,3 +109,26 @@ fn a_state_machine_needs_no_tree_beside_it() {
         .exits(0)
         .says(&["state machine"]);
 }
+
+#[test]
+fn a_scenario_needs_to_know_whether_a_round_robin_wraps() {
+    let tree = "<root BTCPP_format='4'><BehaviorTree ID='Main'>\
+        <RoundRobin><Prime/></RoundRobin></BehaviorTree></root>";
+    let scenario = "tree = 'tree.xml'\n[[step]]\ndo = 'tick'\nexpect.status = 'S'";
+    let sandbox = Sandbox::new();
+    sandbox.write("tree.xml", tree).write("one.toml", scenario);
+    sandbox
+        .run("check tree.xml")
+        .exits(0)
+        .says(&["taken not to wrap"]);
+    let hil = "hil one.toml --board host";
+    sandbox
+        .run(hil)
+        .exits(2)
+        .says(&["releases of Nav2 differ", "--wrap-around"]);
+    sandbox.run(&format!("{hil} --wrap-around false")).exits(1);
+    sandbox
+        .write("tickbench.toml", "wrap_around = true")
+        .run(hil)
+        .exits(0);
+}

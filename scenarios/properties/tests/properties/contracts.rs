@@ -222,7 +222,9 @@ fn a_tree_asks_for_every_tick_that_it_needs() {
         Parallel { .. } | ReactiveParallel { .. } => ParallelAll {
             max_failures: Number::Fixed(1),
         },
-        ReactiveSequence | ReactiveFallback | WhileDoElse if children > 1 => AsyncSequence,
+        ReactiveSequence | ReactiveFallback | WhileDoElse | PipelineSequence if children > 1 => {
+            AsyncSequence
+        }
         node => node,
     };
     let recipes = (1..15usize).prop_map(|nodes| TreeRecipe {

@@ -84,6 +84,12 @@ impl Build {
         self
     }
 
+    /// Says whether each `RoundRobin` with no `wrap_around` of its own wraps round.
+    pub fn wrap_around(mut self, wraps: bool) -> Self {
+        self.options.wrap_around = Some(wraps);
+        self
+    }
+
     /// Also writes the tree as a table in flash, which calls the same trait.
     pub fn with_table(mut self) -> Self {
         self.forms = Forms::Both;
@@ -93,6 +99,7 @@ impl Build {
     /// Loads the tree and returns its Rust, with every warning about it.
     pub fn generate(&self) -> Result<(Definition, Generated)> {
         let definition = Definition::load(&self.path, &self.options)?;
+        definition.require_wrap_choice()?;
         let entries = definition.blackboard().entries();
         if let Some(unknown) = entries.iter().find(|entry| entry.span.is_none()) {
             let message = format!("the tree has no entry {}", quoted(&unknown.name));
