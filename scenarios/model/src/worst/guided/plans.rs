@@ -125,6 +125,9 @@ fn best_case(id: NodeId, model_node: &ModelNode) -> (Node, Hooks) {
         Node::Condition(_) | Node::ScriptCondition(_) => Node::Condition(LeafId(id.0)),
         Node::Script(_) => Node::AlwaysSuccess,
         Node::AsyncSequence | Node::SequenceWithMemory | Node::Custom(_) => Node::Sequence,
+        Node::PipelineSequence | Node::RecoveryNode { .. } | Node::RoundRobin { .. } => {
+            Node::Sequence
+        }
         Node::AsyncFallback => Node::Fallback,
         Node::Switch { .. } => Node::ParallelAll {
             max_failures: Number::Fixed(1),
@@ -142,7 +145,7 @@ fn best_case(id: NodeId, model_node: &ModelNode) -> (Node, Hooks) {
         Node::Repeat { .. } | Node::RetryUntilSuccessful { .. } | Node::RepeatPerTick { .. } => {
             Node::SubTree
         }
-        Node::Timeout { .. } | Node::Delay { .. } => Node::SubTree,
+        Node::Timeout { .. } | Node::Delay { .. } | Node::RateController { .. } => Node::SubTree,
         Node::Precondition { .. } | Node::WhenUpdated { .. } | Node::Loop { .. } => Node::SubTree,
         node => node,
     };
