@@ -34,7 +34,7 @@ pub(crate) fn answer_of(kind: LeafKind, answer: Answer) -> Answer {
     }
 }
 
-/// The scripts and controls of a [`Definition`], for the model or a table.
+/// The scripts of a [`Definition`], for the model or a table.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct HostBindings {
     /// The entries, and the scripts that work on them.

@@ -278,10 +278,10 @@ nodes! {
         BlackboardCheckBool("value_A" = required("{a}"), "value_B" = required("{b}")): Equal(Type::Bool);
         BlackboardCheckDouble("value_A" = required("{a}"), "value_B" = required("{b}")): Equal(Type::Real);
         BlackboardCheckString("value_A" = required("{a}"), "value_B" = required("{b}")): Equal(Type::Text);
-        PipelineSequence(): Nav2(CONTROL);
-        RecoveryNode("number_of_retries" = default("1")): Nav2(Arity::range(2, 2));
-        RoundRobin("wrap_around" = default("false")): Nav2(CONTROL);
-        RateController("hz" = default("10.0")): Nav2(DECORATOR);
+        PipelineSequence(): Nav2;
+        RecoveryNode("number_of_retries" = default("1")): Nav2;
+        RoundRobin("wrap_around" = default("false")): Nav2;
+        RateController("hz" = default("10.0")): Nav2;
     }
 }
 
@@ -349,8 +349,8 @@ pub enum NodeForm {
     Loop(Type),
     /// Compares two values of this type.
     Equal(Type),
-    /// A control node of Nav2, which takes so many children.
-    Nav2(Arity),
+    /// A control node of Nav2.
+    Nav2,
 }
 
 /// Reads the settings of one node from where a user wrote them: a macro's input or a tree file.

@@ -20,7 +20,7 @@ pub(crate) fn find_ours(name: &str) -> Option<&'static NodeKind> {
 
 /// A built-in node. Nav2's nodes differ in that a user's own node of the same name comes first.
 pub(crate) fn find(name: &str) -> Option<&'static NodeKind> {
-    find_ours(name).filter(|kind| !matches!(kind.form, NodeForm::Nav2(_)))
+    find_ours(name).filter(|kind| kind.form != NodeForm::Nav2)
 }
 
 /// Whether BehaviorTree.CPP lacks this built-in node, so that a user may have one of the same name.

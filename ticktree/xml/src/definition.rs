@@ -123,8 +123,8 @@ impl Definition {
     /// The first use of each control node that the firmware must supply.
     pub fn missing_controls(&self) -> Vec<&CustomControl> {
         let mut seen = std::collections::HashSet::new();
-        let missing = self.controls.iter();
-        missing
+        self.controls
+            .iter()
             .filter(|control| seen.insert(&control.name))
             .collect()
     }

@@ -314,7 +314,7 @@ impl<'a> Normaliser<'a> {
         let declaration = declaration.filter(|found| found.category != ModelCategory::SubTree);
         let category = spelt.or(declaration.map(|found| found.category));
         if let Some(kind) = builtin::find_ours(&parsed.type_name)
-            && matches!(kind.form, NodeForm::Nav2(_))
+            && kind.form == NodeForm::Nav2
             && !matches!(category, Some(ModelCategory::Leaf(_)))
             && self.has_fixed_settings(&parsed)
         {

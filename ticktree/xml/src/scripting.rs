@@ -24,7 +24,7 @@ pub(crate) fn builtin_node(
     Ok(match kind.form {
         NodeForm::Plain => read_node(kind.name, &mut AttributeReader { parsed, scripts })?
             .expect("the table has each plain node"),
-        NodeForm::Nav2(_) => nav2_node(kind, &values)?,
+        NodeForm::Nav2 => nav2_node(kind, &values)?,
         NodeForm::Script => Node::Script(known(0).and_then(|code| scripts.effect(&code))?),
         NodeForm::ScriptCondition => {
             Node::ScriptCondition(known(0).and_then(|code| scripts.test(&code))?)

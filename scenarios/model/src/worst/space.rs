@@ -33,7 +33,7 @@ pub struct SearchSpace<'a> {
     pub(crate) input_scripts: Vec<Vec<InputScript>>,
     /// For each script, the node that carries it.
     pub(crate) carriers: Vec<usize>,
-    /// The period of each `RateController`, whose timer is hidden inside it.
+    /// The period of each `RateController`.
     pub(crate) periods: Vec<Millis>,
     /// The most that one step may do.
     pub(crate) limit: StepLoad,
