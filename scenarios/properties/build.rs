@@ -68,7 +68,10 @@ fn glue(model_tree: &ModelTree) -> GlueCode {
                     format!("control{}", control.0),
                     "tickbench_model::random::RandomControl",
                 );
-                glue.controls.push(format!("self.{name}"));
+                glue.controls.push(ticktree_codegen::ControlCode {
+                    place: format!("self.{name}"),
+                    ..Default::default()
+                });
                 glue.fields.push(StructField {
                     name,
                     ty: ty.into(),

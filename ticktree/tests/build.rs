@@ -18,6 +18,7 @@ fn main() {
         .run();
     Build::new("trees/ports.xml").with_table().run();
     Build::new("trees/controls.xml").with_table().run();
+    Build::new("trees/typed.xml").with_table().run();
     build("trees/awkward.xml");
     write("scripts.rs", &random_scripts());
 }

@@ -8,6 +8,8 @@ pub fn get(blackboard: &dyn Blackboard, index: u16) -> Value<&str> {
         None => Value::Unset,
         Some(script::Value::Bool(value)) => Value::Bool(value),
         Some(script::Value::Int(value)) => Value::Int(value.into()),
+        Some(script::Value::Long(value)) => Value::Int(value),
+        Some(script::Value::Single(value)) => Value::Single(value),
         Some(script::Value::Real(value)) => Value::Real(value),
         Some(script::Value::Text(value)) => Value::Text(value),
     }
@@ -15,9 +17,10 @@ pub fn get(blackboard: &dyn Blackboard, index: u16) -> Value<&str> {
 
 pub fn set(blackboard: &mut dyn Blackboard, index: u16, value: Value<&str>) -> Result<(), Refusal> {
     let value = match value {
-        Value::Unset | Value::Single(_) => return Err(Refusal::BadValue),
+        Value::Unset => return Err(Refusal::BadValue),
+        Value::Single(value) => script::Value::Single(value),
         Value::Bool(value) => script::Value::Bool(value),
-        Value::Int(value) => script::Value::Int(value.try_into().map_err(|_| Refusal::BadValue)?),
+        Value::Int(value) => script::Value::Long(value),
         Value::Real(value) => script::Value::Real(value),
         Value::Text(value) => script::Value::Text(value),
     };

@@ -22,6 +22,8 @@ pub struct TreeScenario {
     pub tree_id: Option<Located<String>>,
     /// Other people's control nodes, and the built-in node that stands in for each.
     pub stand_ins: BTreeMap<String, Located<String>>,
+    /// Names that stand for numbers.
+    pub constants: BTreeMap<Located<String>, i32>,
     /// The form to run. `None` leaves the choice to the runner.
     pub engine: Option<Located<EngineChoice>>,
     /// What is set before the first step.
@@ -92,6 +94,10 @@ pub(crate) struct WrittenScenario {
     #[serde(default, rename = "as")]
     #[schemars(!default)]
     stand_ins: BTreeMap<String, Located<String>>,
+    /// Names that stand for numbers in an XML tree, as `Build::constant` gives them.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, i32>", !default)]
+    constants: BTreeMap<Located<String>, i32>,
     /// The form to run. The default is `table` for XML, and every form that the firmware has.
     engine: Option<Located<EngineChoice>>,
     /// What each stand-in leaf answers. A leaf that is not listed succeeds.
@@ -127,6 +133,11 @@ impl TreeScenario {
             let help = "the firmware's tree was built with its own nodes: remove `[as]`";
             return Err(source.problem(ours.span(), "the tree is not XML", help));
         }
+        if let (ScenarioTree::Firmware(_), Some(name)) = (&tree, written.constants.keys().next()) {
+            let help =
+                "the firmware's tree has the constants of its build script: remove `[constants]`";
+            return Err(source.problem(name.span(), "the tree is not XML", help));
+        }
         let name = match written.name {
             Some(name) if name.trim().is_empty() => {
                 let help = "remove the key to use the file's name";
@@ -141,6 +152,7 @@ impl TreeScenario {
             tree,
             tree_id: written.tree_id,
             stand_ins: written.stand_ins,
+            constants: written.constants,
             engine: written.engine,
             start: Changes {
                 leaves: written.leaves,

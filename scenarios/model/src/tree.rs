@@ -81,7 +81,12 @@ impl ModelNode {
     pub fn scripts(&self) -> Vec<(ScriptId, ScriptRole)> {
         let hooks = hooks_in_use(self.hooks).map(|(_, role, script)| (script, role));
         let own = own_scripts(self.node, self.children.len() as i32);
-        own.into_iter().flatten().chain(hooks).collect()
+        let inputs = self.hooks.inputs.map(|script| (script, ScriptRole::Effect));
+        own.into_iter()
+            .flatten()
+            .chain(inputs)
+            .chain(hooks)
+            .collect()
     }
 }
 

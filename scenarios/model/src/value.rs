@@ -1,7 +1,7 @@
 //! The one type for a value on the host.
 //!
-//! Scenarios, traces and the search all hold a [`Value`]. It is wider than what a blackboard holds,
-//! because a value in the firmware's own context may have 64 bits.
+//! Scenarios, traces and the search all hold a [`Value`]. It does not say how wide a number is: the
+//! entry or the field that takes it does.
 
 use std::fmt;
 
@@ -29,6 +29,8 @@ impl From<script::Value<'_>> for Value {
         match value {
             script::Value::Bool(value) => Self::Bool(value),
             script::Value::Int(value) => Self::Int(value.into()),
+            script::Value::Long(value) => Self::Int(value),
+            script::Value::Single(value) => Self::Real(value.into()),
             script::Value::Real(value) => Self::Real(value),
             script::Value::Text(value) => Self::Text(value.into()),
         }
@@ -42,12 +44,12 @@ impl From<Constant> for Value {
 }
 
 impl Value {
-    /// As a blackboard takes it. A whole number beyond 32 bits becomes a real.
+    /// As a blackboard takes it.
     pub fn as_script(&self) -> script::Value<'_> {
         match *self {
             Self::Bool(value) => script::Value::Bool(value),
             Self::Int(value) => {
-                i32::try_from(value).map_or(script::Value::Real(value as f64), script::Value::Int)
+                i32::try_from(value).map_or(script::Value::Long(value), script::Value::Int)
             }
             Self::Real(value) => script::Value::Real(value),
             Self::Text(ref value) => script::Value::Text(value),

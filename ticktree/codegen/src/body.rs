@@ -28,7 +28,7 @@ use ticktree_core::{AssignOperator, Label, LeafId, Op, ResumePoint, StateSlot};
 use crate::patterns::AnswerFork;
 use crate::routine::call;
 use crate::state::CompiledState;
-use crate::{GlueCode, Graph};
+use crate::{ControlCode, GlueCode, Graph};
 
 const SUCCESS: &str = "::ticktree::Answer::Success";
 const FAILURE: &str = "::ticktree::Answer::Failure";
@@ -287,8 +287,8 @@ impl<'a> FunctionBody<'a> {
         work + &self.go_on(graph.target(next))
     }
 
-    /// Ticks a clone of the user's control node at `place`, since its children need all of `self`.
-    fn control(&self, place: &str, children: u16, cases: Label, into: StateSlot) -> String {
+    /// Ticks a clone of the user's control node, since its children need all of `self`.
+    fn control(&self, code: &ControlCode, children: u16, cases: Label, into: StateSlot) -> String {
         let mut run = String::from("&mut |routine, context| match routine.0 {\n");
         for (case, start) in self.graph.cases(cases, 2 * u32::from(children)).enumerate() {
             run += &format!("{case} => {},\n", call(start));
@@ -296,11 +296,20 @@ impl<'a> FunctionBody<'a> {
         run += "_ => ::ticktree::Status::Failure }";
         let was_idle = self.state.read(into);
         let arguments = format!("context, {children}, {was_idle} != 0, now, {run}");
-        let tick = format!("::ticktree::support::tick_control(&mut control, {arguments})");
+        let tick = format!("::ticktree::support::tick_control(control, {arguments})");
         let keep = self.state.write(into, "status as i32");
         let wake = self.state.wake_within("wake");
-        let take = format!("let mut control = ::core::clone::Clone::clone(&{place});");
-        format!("{{ {take} let (status, wake) = {tick}; {place} = control; {keep} {wake} }}")
+        let ControlCode {
+            place,
+            before,
+            after,
+        } = code;
+        let take = format!(
+            "let mut clone = ::core::clone::Clone::clone(&{place}); let control = &mut clone;"
+        );
+        format!(
+            "{{ {take} {before} let (status, wake) = {tick}; {after} {place} = clone; {keep} {wake} }}"
+        )
     }
 
     fn action(&mut self, leaf: LeafId, point: ResumePoint) -> String {

@@ -68,7 +68,7 @@ pub struct EntryInfo {
     pub name: String,
     /// Whether the main tree owns it, so that the application can reach it.
     pub root: bool,
-    /// `bool`, `int`, `real`, `text` or `opaque`.
+    /// A number's type in Rust, or `text` or `opaque`.
     pub type_name: String,
 }
 

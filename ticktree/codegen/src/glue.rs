@@ -26,8 +26,8 @@ pub struct GlueCode {
     pub leaves: Vec<LeafCode>,
     /// By `ScriptId`: an `Option<i32>`, which is `None` after a fault.
     pub scripts: Vec<String>,
-    /// By `ControlId`: the place that holds the node, such as `self.recovery`.
-    pub controls: Vec<String>,
+    /// By `ControlId`.
+    pub controls: Vec<ControlCode>,
     /// Statements that return the fields to their built state. Control nodes are reset already.
     pub reset: String,
     /// By `NodeId`, as plain text, for the `NODE_NAMES` constant. With none, it is left out.
@@ -60,10 +60,21 @@ pub struct LeafCode {
     pub halt: Option<String>,
 }
 
+/// How to reach one of the user's control nodes.
+#[derive(Clone, Debug, Default)]
+pub struct ControlCode {
+    /// The place that holds the node, such as `self.recovery`.
+    pub place: String,
+    /// Statements that come before each of its ticks. They may use `control`, a `&mut` to the node.
+    pub before: String,
+    /// Statements that come after. They may also use its `status`.
+    pub after: String,
+}
+
 impl GlueCode {
     /// A statement that calls a method of `Control` that takes no argument.
     pub(crate) fn control_call(&self, method: &str, control: usize) -> String {
-        let (context, place) = (&self.context, &self.controls[control]);
+        let (context, place) = (&self.context, &self.controls[control].place);
         format!("::ticktree::Control::<{context}>::{method}(&mut {place});")
     }
 

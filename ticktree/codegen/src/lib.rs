@@ -28,7 +28,7 @@ mod routine;
 mod state;
 
 pub use description::{Description, EntryInfo, NodeCategory, NodeInfo, ScriptInfo};
-pub use glue::{GlueCode, LeafCode, StructField};
+pub use glue::{ControlCode, GlueCode, LeafCode, StructField};
 pub use graph::{Graph, SlotUse};
 pub use items::QUIET;
 pub use ticktree_core::{

@@ -92,6 +92,11 @@ impl Node {
         }
     }
 
+    /// Whether the user writes it, so that it can have ports.
+    pub fn takes_ports(&self) -> bool {
+        matches!(self, Node::Action(_) | Node::Condition(_) | Node::Custom(_))
+    }
+
     pub(crate) fn catches_on_halt(&self) -> bool {
         matches!(*self, Node::TryCatch { catch_on_halt } if catch_on_halt)
     }
@@ -217,7 +222,7 @@ pub(crate) fn gather(entries: &mut [Entry], id: NodeId, role: ChildRole) {
     };
     facts.is_head = facts.needs_reset()
         || facts.must_reset_children
-        || hooks != Hooks::NONE
+        || hooks.has_conditions()
         || role == ChildRole::Routine
         || node.reads_before_resuming()
         || node.catches_on_halt();

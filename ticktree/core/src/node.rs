@@ -60,7 +60,8 @@ impl Arity {
     }
 }
 
-/// The scripts that any node may carry: BehaviorTree.CPP's pre- and post-conditions.
+/// The scripts that a node may carry: BehaviorTree.CPP's pre- and post-conditions, and the check of
+/// its inputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Hooks {
@@ -80,6 +81,9 @@ pub struct Hooks {
     pub post: Option<ScriptId>,
     /// `_onHalted`
     pub on_halted: Option<ScriptId>,
+    /// Runs before each call of a leaf or of a user's control node, to make its inputs ready. If it
+    /// faults, the node is not called: it is halted if it runs, and fails.
+    pub inputs: Option<ScriptId>,
 }
 
 impl Hooks {
@@ -93,5 +97,12 @@ impl Hooks {
         on_failure: None,
         post: None,
         on_halted: None,
+        inputs: None,
     };
+
+    /// Whether there is any pre- or post-condition.
+    pub fn has_conditions(&self) -> bool {
+        let inputs = None;
+        Self { inputs, ..*self } != Self::NONE
+    }
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
-use ticktree_codegen::{GlueCode, Graph, LeafCode, StructField};
+use ticktree_codegen::{ControlCode, GlueCode, Graph, LeafCode, StructField};
 
 use crate::syntax::{LeafCall, TreeDeclaration};
 
@@ -66,7 +66,10 @@ pub fn compiled(declaration: TreeDeclaration) -> Result<TokenStream> {
         context: pasted.keep(context),
         controls: fields
             .iter()
-            .map(|field| format!("self.{}", field.name))
+            .map(|field| ControlCode {
+                place: format!("self.{}", field.name),
+                ..ControlCode::default()
+            })
             .collect(),
         fields,
         leaves,

@@ -7,6 +7,7 @@
 include!(concat!(env!("OUT_DIR"), "/delivery.rs"));
 include!(concat!(env!("OUT_DIR"), "/ports.rs"));
 include!(concat!(env!("OUT_DIR"), "/controls.rs"));
+include!(concat!(env!("OUT_DIR"), "/typed.rs"));
 include!(concat!(env!("OUT_DIR"), "/awkward.rs"));
 
 #[cfg(doctest)]

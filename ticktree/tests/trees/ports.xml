@@ -24,5 +24,9 @@
       <output_port name="label" type="std::string"/>
       <output_port name="pose" type="geometry_msgs::msg::Pose"/>
     </Action>
+    <Action ID="Swap">
+      <inout_port name="a" type="uint16_t"/>
+      <inout_port name="b" type="uint16_t"/>
+    </Action>
   </TreeNodesModel>
 </root>

@@ -18,7 +18,9 @@ pub mod script {
     pub use ticktree_core::script::{Blackboard, EntryId, Fault, Incident, Output, Text, Value};
     // For generated code, and for tools that run a table's scripts from bytecode.
     #[doc(hidden)]
-    pub use ticktree_core::script::{Bytecode, BytecodeError, Interpreter, Type, bytecode, ops};
+    pub use ticktree_core::script::{
+        Bytecode, BytecodeError, Interpreter, NumberType, Type, bytecode, ops,
+    };
 }
 
 /// Trees as data: built at run time, kept in flash, or sent over a link.

@@ -66,7 +66,7 @@ impl Definition {
         let entries = program.entries().iter().map(|entry| EntryInfo {
             name: entry.name.clone(),
             root: entry.root,
-            type_name: format!("{:?}", entry.stored).to_lowercase(),
+            type_name: entry.type_name().into(),
         });
         let scripts =
             (0..=u16::MAX)

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::blackboard::{BlackboardOptions, ProgramBuilder};
+use crate::blackboard::{BlackboardOptions, PortRoles, ProgramBuilder};
 use ticktree_core::{ControlId, Hooks, LeafId, Node, NodeId};
 
 use crate::normalise::UserNode;
-use crate::parsed::{AUTOREMAP, CONDITIONS, HOOKS, NodeRole, ParsedNode, SHARED_BLACKBOARD};
+use crate::parsed::{AUTOREMAP, CONDITIONS, HOOKS, NodeRole, ParsedNode, SHARED_BLACKBOARD, TEXTS};
 use crate::scripting::builtin_node;
 use crate::subtrees::ResolvedTree;
 use crate::text::value_of;
@@ -40,7 +40,26 @@ pub(crate) fn expand<'a>(
         leaf_ids: HashMap::new(),
     };
     expander.node(&resolved.tops[0], None)?;
+    expander.tree.check_inputs()?;
     Ok(expander.tree)
+}
+
+impl ExpandedTree<'_> {
+    /// Gives each of the user's nodes the script that checks its inputs.
+    fn check_inputs(&mut self) -> Result<()> {
+        let leaves = self.leaves.iter().map(|it| (&*it.name, &*it.ports));
+        let controls = self.controls.iter().map(|it| (&*it.name, &*it.ports));
+        let roles = PortRoles::new(leaves.chain(controls));
+        for (node, parsed) in self.nodes.iter_mut().zip(&self.parsed) {
+            let ports = match node.node {
+                Node::Action(leaf) | Node::Condition(leaf) => &self.leaves[leaf.index()].ports,
+                Node::Custom(control) => &self.controls[control.index()].ports,
+                _ => continue,
+            };
+            node.hooks.inputs = self.scripts.inputs(&parsed.type_name, ports, &roles)?;
+        }
+        Ok(())
+    }
 }
 
 struct Expander<'a> {
@@ -124,7 +143,7 @@ impl<'a> Expander<'a> {
         let autoremap = parsed.flag(AUTOREMAP)?;
         self.tree
             .scripts
-            .enter_subtree(autoremap, parsed.subtree_ports())?;
+            .enter_subtree(autoremap, parsed.flag(TEXTS)?, parsed.subtree_ports())?;
         self.node(top, Some(id))?;
         self.tree.scripts.leave_subtree();
         Ok(())

@@ -43,6 +43,7 @@ mod declaration;
 mod definition;
 mod description;
 pub mod diagnostic;
+mod differences;
 mod document;
 mod element;
 mod expand;

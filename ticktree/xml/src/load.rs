@@ -8,8 +8,8 @@ use crate::files::FileReader;
 use crate::library::{FileGroup, FileScope, TreeInFile, TreeLibrary};
 use crate::normalise::Normaliser;
 use crate::{
-    Definition, Diagnostic, Options, Result, expand, hazards, limits, misspelt, outcomes, subtrees,
-    validate,
+    Definition, Diagnostic, Options, Result, differences, expand, hazards, limits, misspelt,
+    outcomes, subtrees, validate,
 };
 
 impl Definition {
@@ -126,7 +126,11 @@ fn load(scope: &FileScope, options: &Options) -> Result<Definition> {
     definition.behaviours =
         outcomes::of_tree(nodes.map(|it| (it.node, it.hooks, &it.children[..])));
     let slips = misspelt::entries(&definition.blackboard, &options.outside);
-    for hazard in hazards::find(&definition).chain(slips).collect::<Vec<_>>() {
+    for hazard in hazards::find(&definition)
+        .chain(differences::find(&definition))
+        .chain(slips)
+        .collect::<Vec<_>>()
+    {
         definition.warnings.push(hazard);
     }
     definition.files = files(scope, &used);
@@ -146,12 +150,17 @@ fn build<'a>(
         slip.warnings = normaliser.warnings.as_slice().to_vec();
         return Err(slip);
     }
-    let expanded = expand::expand(&resolved, &normaliser.user_nodes, &options.outside)?;
-    let graph = validate::lower(&expanded, options.stateful_actions)?;
-    let blackboard = expanded
-        .scripts
+    let mut expanded = expand::expand(&resolved, &normaliser.user_nodes, &options.outside)?;
+    let mut graph = validate::lower(&expanded, options.stateful_actions)?;
+    let blackboard = std::mem::take(&mut expanded.scripts)
         .finish(&graph)
         .map_err(|error| error.or_at(&expanded.nodes[0].span))?;
+    // Most checks of inputs turn out to be needless, and their nodes are cheaper without them.
+    let checks = expanded.nodes.iter_mut().map(|it| &mut it.hooks.inputs);
+    let dropped = checks.filter_map(|check| check.take_if(|it| blackboard.is_idle(*it)));
+    if dropped.count() > 0 {
+        graph = validate::lower(&expanded, options.stateful_actions)?;
+    }
     let substituted = normaliser.substituted.iter();
     let definition = Definition {
         id: main.tree.id.to_string(),

@@ -14,7 +14,7 @@ use crate::document::{Document, stray_text};
 use crate::element::Element;
 use crate::library::{FileScope, TreeInFile};
 use crate::limits::too_many_attributes;
-use crate::parsed::{AUTOREMAP, NodeRole, ParsedNode, SHARED_BLACKBOARD};
+use crate::parsed::{AUTOREMAP, NodeRole, ParsedNode, SHARED_BLACKBOARD, TEXTS};
 use crate::text::{Attribute, SpannedText, value_of};
 use crate::version3::FormatVersion;
 use crate::warnings::Warnings;
@@ -180,11 +180,18 @@ impl<'a> Normaliser<'a> {
                 .retain(|attribute| &*attribute.name != "ID");
             version3::unbrace_output_key(&mut parsed.attributes);
         }
+        let is_switch = matches!(kind.form, NodeForm::Switch);
+        if is_switch && document.version == FormatVersion::Three {
+            version3::mark_texts(&mut parsed);
+        }
+        let is_mark = |found: &mut Attribute| is_switch && &*found.name == TEXTS;
+        let mark = parsed.attributes.extract_if(.., is_mark).next();
         self.drop_underscored(&mut parsed, &[]);
         if let Some(unknown) = drop_unknown(&mut parsed, kind).into_iter().next() {
             return Err(unknown);
         }
         fill_in(&mut parsed, kind)?;
+        parsed.attributes.extend(mark);
         Ok(parsed)
     }
 
@@ -277,7 +284,7 @@ impl<'a> Normaliser<'a> {
                 .help("put these nodes in a `<BehaviorTree>` of the same ID"));
         }
         version3::rename_attributes("SubTree", &mut parsed.attributes);
-        let flags = [AUTOREMAP, SHARED_BLACKBOARD];
+        let flags = [AUTOREMAP, SHARED_BLACKBOARD, TEXTS];
         self.drop_underscored(&mut parsed, &flags);
         if document.version == FormatVersion::Three && element.tag() != "SubTreePlus" {
             version3::brace_remappings(&mut parsed.attributes, &mut self.warnings);
@@ -301,6 +308,9 @@ impl<'a> Normaliser<'a> {
             if !inherits {
                 add_defaults(&mut parsed, declaration);
             }
+        }
+        if document.version == FormatVersion::Three {
+            version3::mark_texts(&mut parsed);
         }
         Ok(parsed)
     }

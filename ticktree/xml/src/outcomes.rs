@@ -56,7 +56,7 @@ pub(crate) fn of_tree<'a>(
         let children: Vec<_> = children.iter().map(|child| all[child.index()]).collect();
         let mut own = of(without_id(node), Hooks::NONE, &children);
         own.answers &= allowed_by_counts(node, &children).unwrap_or(Outcomes::MAX);
-        if hooks != Hooks::NONE {
+        if hooks.has_conditions() {
             own.answers = of(Node::SubTree, preconditions(hooks), &[own]).answers;
         }
         all[index] = own;

@@ -23,9 +23,12 @@ pub(crate) struct ParsedNode {
 pub(crate) const AUTOREMAP: &str = "_autoremap";
 /// Version 3's attribute for a subtree that has no scope of its own.
 pub(crate) const SHARED_BLACKBOARD: &str = "__shared_blackboard";
+/// Marks a `SubTree` or a `Switch` of version 3, whose literals are texts whatever they spell. As an
+/// attribute, it survives in the version 4 file that we write of a tree.
+pub(crate) const TEXTS: &str = "_texts";
 
 impl ParsedNode {
-    /// Whether a subtree has [`AUTOREMAP`] or [`SHARED_BLACKBOARD`] set.
+    /// Whether the node has [`AUTOREMAP`], [`SHARED_BLACKBOARD`] or [`TEXTS`] set.
     pub fn flag(&self, name: &str) -> Result<bool> {
         let value = value_of(&self.attributes, name).filter(|value| !value.is_empty());
         value.map_or(Ok(false), setting::boolean)

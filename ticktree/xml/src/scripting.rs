@@ -8,7 +8,7 @@ use ticktree_core::{Arity, Node, Number};
 
 use crate::blackboard::ProgramBuilder;
 use crate::control::nav2_node;
-use crate::parsed::ParsedNode;
+use crate::parsed::{ParsedNode, TEXTS};
 use crate::text::{SpannedText, value_of};
 use crate::{Diagnostic, Result, setting};
 
@@ -47,7 +47,7 @@ pub(crate) fn builtin_node(
             parsed
                 .check_child_count(Arity { min, max })
                 .map_err(|error| error.help(help))?;
-            let select = scripts.switch(values[0], &values[1..])?;
+            let select = scripts.switch(values[0], &values[1..], parsed.flag(TEXTS)?)?;
             Node::Switch { select }
         }
         NodeForm::Loop(items) => {

@@ -6,8 +6,9 @@ use ticktree_core::{Node, Status};
 use crate::diagnostic::quoted;
 use crate::warnings::Warnings;
 
+use crate::blackboard::{Constant, Type};
 use crate::element::Element;
-use crate::parsed::{AUTOREMAP, NodeRole, ParsedNode, is_hook};
+use crate::parsed::{AUTOREMAP, NodeRole, ParsedNode, TEXTS, is_hook};
 use crate::text::{Attribute, value_of};
 use crate::{Diagnostic, Result, builtin, setting};
 
@@ -120,6 +121,15 @@ pub(crate) fn unbrace_output_key(attributes: &mut [Attribute]) {
         if let ("output_key", Some(entry)) = (name.as_str(), setting::entry_name(value)) {
             *value = value.respelt(entry);
         }
+    }
+}
+
+/// Marks a node that has a literal which version 4 would take for a number.
+pub(crate) fn mark_texts(parsed: &mut ParsedNode) {
+    let is_number = |it: &Attribute| Constant::from_literal(&it.value).stored() != Type::Text;
+    if parsed.subtree_ports().any(is_number) && value_of(&parsed.attributes, TEXTS).is_none() {
+        let mark = Attribute::implied(&parsed.type_name, TEXTS, "true");
+        parsed.attributes.push(mark);
     }
 }
 

@@ -12,8 +12,8 @@ pub trait PortArgument {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Opaque;
 
-impl From<&'static str> for Opaque {
-    fn from(_: &'static str) -> Self {
+impl From<&str> for Opaque {
+    fn from(_: &str) -> Self {
         Self
     }
 }
@@ -29,25 +29,33 @@ fn in_register(value: usize) {
     core::hint::black_box(value);
 }
 
-impl PortArgument for bool {
-    #[inline(always)]
-    fn pass(self) {
-        in_register(self.into());
-    }
+macro_rules! numbers {
+    ($($type:ty),*) => {$(
+        impl PortArgument for $type {
+            #[inline(always)]
+            fn pass(self) {
+                in_register(self as usize);
+                if size_of::<Self>() > size_of::<u32>() {
+                    in_register((self as u64 >> 32) as usize);
+                }
+            }
+        }
+    )*};
 }
 
-impl PortArgument for i32 {
+numbers!(bool, u8, i8, u16, i16, u32, i32, u64, i64);
+
+impl PortArgument for f32 {
     #[inline(always)]
     fn pass(self) {
-        in_register(self as usize);
+        self.to_bits().pass();
     }
 }
 
 impl PortArgument for f64 {
     #[inline(always)]
     fn pass(self) {
-        in_register(self.to_bits() as usize);
-        in_register((self.to_bits() >> 32) as usize);
+        self.to_bits().pass();
     }
 }
 

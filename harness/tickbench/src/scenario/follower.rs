@@ -13,7 +13,7 @@ use tickbench_model::{
 };
 use ticktree::script::{Blackboard, EntryId};
 use ticktree::{Answer, Inspect, LeafId, NodeId, ScriptId, Status};
-use ticktree_xml::blackboard::HostInterpreter;
+use ticktree_xml::blackboard::{BlackboardEntry, HostInterpreter, LeafPorts, Type, WriteTracking};
 use ticktree_xml::{Definition, LeafKind};
 
 use crate::execute::ObservedStep;
@@ -39,9 +39,14 @@ pub struct ModelFollower<'a> {
 impl<'a> ModelFollower<'a> {
     /// `model_tree` is the definition, [numbered by node](ModelTree::numbered_by_node).
     pub fn new(definition: &'a Definition, model_tree: &'a ModelTree) -> Self {
+        let mut bindings = HostBindings::new(definition);
+        let entries = definition.blackboard().entries().iter();
+        for entry in entries.filter(|it| it.root && !it.written) {
+            note_unseen_write(definition, entry.id, &mut bindings.blackboard);
+        }
         Self {
             definition,
-            run: ModelRun::new(Model::new(model_tree, HostBindings::new(definition))),
+            run: ModelRun::new(Model::new(model_tree, bindings)),
             callers: Vec::new(),
             is_guess: false,
         }
@@ -93,6 +98,16 @@ impl<'a> ModelFollower<'a> {
     }
 }
 
+/// A board cannot show a value of the user's own type, so one that a leaf needs is taken as written.
+fn note_unseen_write(definition: &Definition, entry: EntryId, blackboard: &mut HostInterpreter) {
+    let entries = definition.blackboard().entries();
+    let is_needed =
+        |it: &BlackboardEntry| it.stored == Type::Opaque && it.mark == WriteTracking::Flag;
+    if definition.blackboard().leaf_ports == LeafPorts::Used && is_needed(&entries[entry.index()]) {
+        _ = blackboard.set(entry, ticktree::script::Value::Bool(true));
+    }
+}
+
 /// Does on the model what the board's leaves did: gives their answers, and writes their outputs.
 struct BoardLeaves<'a> {
     definition: &'a Definition,
@@ -120,6 +135,7 @@ impl HostLeaves for BoardLeaves<'_> {
         let leaf =
             leaf_of(self.definition.node(NodeId(node)).node).expect("only leaves are called");
         for entry in output_entries(self.definition.leaf(leaf)) {
+            note_unseen_write(self.definition, entry, blackboard);
             if let Some((_, value)) = self.entries.iter().find(|it| it.0 == entry.0) {
                 let is_read = self.definition.blackboard().entries()[entry.index()].input;
                 self.is_guess |= !self.written.insert(entry) && is_read;

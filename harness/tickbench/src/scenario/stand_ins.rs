@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use tickbench_scenario::{ScenarioTree, TomlFile, TreeScenario};
-use ticktree_xml::blackboard::{Constant, Purpose, Type};
+use ticktree_xml::blackboard::{Constant, LeafPorts, Purpose, Type};
 use ticktree_xml::{Definition, Options, printable};
 
 use crate::tree::{self, LoadedTree};
@@ -31,6 +31,10 @@ impl StandInTree {
         options: &Options,
     ) -> Result<Option<Self>, Error> {
         let mut options = tree::as_shipped(options.clone());
+        options.outside.leaf_ports = LeafPorts::StoodIn;
+        for (name, &value) in &scenario.constants {
+            options.outside.constant(name, value);
+        }
         if let Some(id) = &scenario.tree_id {
             options.tree = Some(id.to_string());
         }
@@ -65,6 +69,18 @@ impl StandInTree {
                 options.outside.allow(name, value);
             }
             shipped = read(source, scenario, &options)?.expect("it was read before");
+        }
+
+        for (name, value) in scenario.changes().flat_map(|changes| &changes.blackboard) {
+            let number = shipped.blackboard().find(name).and_then(|it| it.number);
+            if let Some(number) = number.filter(|it| it.fit(value.as_script()).is_err()) {
+                let cause = format!(
+                    "the tree's ports make this entry a `{}`, which cannot hold {value}",
+                    number.name()
+                );
+                let help = "change the value, or the type in the `TreeNodesModel`";
+                return Err(Error::bad_input(source.problem(name.span(), &cause, help)));
+            }
         }
 
         let is_used = |theirs: &&String| shipped.substituted().iter().any(|it| it.0 == **theirs);

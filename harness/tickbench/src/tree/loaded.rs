@@ -38,7 +38,9 @@ impl LoadedTree {
         self.program_id.get_or_init(|| {
             let (xml, program) = (self.definition.to_xml(), self.definition.blackboard());
             let entries = program.entries().iter();
-            let entries: Vec<_> = entries.map(|it| (&it.name, it.stored, it.mark)).collect();
+            let entries: Vec<_> = entries
+                .map(|it| (&it.name, it.stored, it.number, it.mark))
+                .collect();
             let text = format!("{xml}{entries:?}{:?}", program.words());
             format!("t{:.16x}", Sha256::digest(text))
         })
@@ -71,7 +73,9 @@ impl LoadedTree {
         let entries = self.definition.blackboard().entries().iter();
         let input = |entry: &BlackboardEntry| TreeInput {
             name: entry.name.clone(),
-            kind: format!("{:?}", entry.stored).to_lowercase(),
+            kind: format!("{:?}", entry.stored)
+                .to_lowercase()
+                .replace("long", "int"),
             default: (entry.start.clone().or(Constant::default_of(entry.stored)))
                 .map(|value| value.to_string())
                 .unwrap_or_default(),

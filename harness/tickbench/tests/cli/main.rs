@@ -9,6 +9,7 @@ mod faults;
 mod files;
 mod gates;
 mod own_firmware;
+mod ports;
 mod projects;
 mod replay;
 mod report;

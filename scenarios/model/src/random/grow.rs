@@ -252,6 +252,10 @@ impl TreeGrower {
             on_failure: self.hook(chance),
             post: self.hook(chance),
             on_halted: self.hook(chance * 3.0),
+            // With no draw of its own, so that each seed's tree is otherwise the same.
+            inputs: (self.rng.clone().f32() > 1.0 - chance * 2.0)
+                .then(|| self.script())
+                .flatten(),
         }
     }
 

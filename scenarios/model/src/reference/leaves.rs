@@ -10,10 +10,22 @@ use super::walk::{ModelWalk, is_finished};
 impl<C, B: Bindings<C>> ModelWalk<'_, C, B> {
     pub fn action(&mut self, id: NodeId, leaf: LeafId) -> Status {
         let repeats = self.memory(id).had_run || self.tree.stateful_actions;
-        match self.memory(id).state {
-            state if is_finished(state) && repeats => state,
+        let state = self.memory(id).state;
+        match state {
+            _ if is_finished(state) && repeats => state,
+            _ if self.lacks_inputs(id) => Status::Failure,
             _ => self.bindings.action(leaf, self.context).into(),
         }
+    }
+
+    /// Makes the inputs of one of the user's nodes ready. If that fails, the node stops running.
+    pub fn lacks_inputs(&mut self, id: NodeId) -> bool {
+        let script = self.tree[id].hooks.inputs;
+        let lacks = script.is_some_and(|script| self.value(script).is_err());
+        if lacks && self.memory(id).state == Running {
+            self.halt(id);
+        }
+        lacks
     }
 
     pub fn sleep(&mut self, id: NodeId, msec: Number) -> Result<Status, NoValue> {

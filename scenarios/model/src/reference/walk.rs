@@ -90,6 +90,7 @@ impl<'w, C, B: Bindings<C>> ModelWalk<'w, C, B> {
     fn rule(&mut self, id: NodeId) -> Result<Status, NoValue> {
         Ok(match self.tree[id].node {
             Node::Action(leaf) => self.action(id, leaf),
+            Node::Condition(_) | Node::Custom(_) if self.lacks_inputs(id) => Failure,
             Node::Condition(leaf) => verdict(self.bindings.condition(leaf, self.context)),
             Node::AlwaysSuccess => Success,
             Node::AlwaysFailure => Failure,

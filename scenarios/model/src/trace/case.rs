@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ticktree::script::EntryId;
 use ticktree::{Instant, Millis, Status};
 use ticktree_xml::Options;
-use ticktree_xml::blackboard::{BlackboardOptions, Program, Purpose};
+use ticktree_xml::blackboard::{BlackboardOptions, LeafPorts, Program, Purpose};
 
 use super::call::LeafCall;
 use crate::{Act, LeafAnswers, Step, Value, ValueWrite};
@@ -76,6 +76,9 @@ impl Case {
             true => Purpose::Ship,
             false => Purpose::Test,
         });
+        if !self.shipped {
+            outside.leaf_ports = LeafPorts::Ignored;
+        }
         if outside.purpose == Purpose::Test {
             for (name, value) in self.steps.iter().flat_map(|step| &step.set) {
                 outside.allow(name, &value.as_script().into());

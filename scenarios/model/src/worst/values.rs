@@ -4,7 +4,7 @@
 //! floating-point unit or a divider, arithmetic takes as long as its operands make it.
 
 use fastrand::Rng;
-use ticktree::script::Type;
+use ticktree::script::{NumberType, Type};
 use ticktree_xml::blackboard::{Constant, Program, WritableEntry};
 
 use crate::ValueWrite;
@@ -41,7 +41,7 @@ const REALS: [f64; 12] = [
 /// The values to try in one entry.
 pub struct InputValues {
     writable: WritableEntry,
-    stored: Type,
+    number: Option<NumberType>,
     /// The most bytes of a text.
     capacity: usize,
     costly: Vec<Constant>,
@@ -52,13 +52,25 @@ impl InputValues {
         let entry = &program.entries()[writable.entry.index()];
         let costly = match entry.stored {
             _ if !writable.takes_others => Vec::new(),
-            Type::Int => INTS.map(Constant::Int).into(),
-            Type::Real => REALS.map(Constant::Real).into(),
+            _ if let Some(number) = entry.number => {
+                let (least, most) = number.range().into_inner();
+                let values = match number.stored() {
+                    Type::Real => REALS.map(Constant::Real).into(),
+                    _ => Vec::from(INTS.map(Constant::Int)),
+                };
+                let ends = [most, least].map(Constant::Long).into_iter();
+                let ends = ends.filter(|_| !matches!(number, NumberType::I32 | NumberType::F64));
+                values
+                    .into_iter()
+                    .chain(ends)
+                    .filter_map(|it| it.fit(number))
+                    .collect()
+            }
             _ => costly_texts(entry.capacity),
         };
         Self {
             writable,
-            stored: entry.stored,
+            number: entry.number,
             capacity: entry.capacity,
             costly,
         }
@@ -66,7 +78,7 @@ impl InputValues {
 
     /// Whether it is a `bool`, whose candidates are all its values.
     pub fn is_flag(&self) -> bool {
-        self.stored == Type::Bool
+        self.number == Some(NumberType::Bool)
     }
 
     pub fn candidates(&self) -> impl Iterator<Item = ValueWrite> {
@@ -92,15 +104,19 @@ impl InputValues {
 
     /// Every order of magnitude is about as likely, with the everyday ones favoured.
     fn any(&self, rng: &mut Rng) -> Constant {
-        match self.stored {
-            Type::Int => Constant::Int(rng.i32(..) >> rng.u32(..32)),
-            Type::Real => {
-                let powers = [4, 12, 307][rng.usize(..3)];
+        match self.number {
+            Some(number @ (NumberType::F32 | NumberType::F64)) => {
+                let powers =
+                    [4, 12, if number == NumberType::F32 { 37 } else { 307 }][rng.usize(..3)];
                 let real = (rng.f64() * 2.0 - 1.0) * 10f64.powi(rng.i32(-powers..=powers));
                 // A witness spells it in decimal, which is safest with few digits.
                 Constant::Real(format!("{real:.12e}").parse().unwrap_or(real))
             }
-            _ => {
+            Some(number) => {
+                let bits = 8 * number.bytes() as u32;
+                Constant::Long(rng.i64(number.range()) >> rng.u32(..bits))
+            }
+            None => {
                 let mut text: Vec<u8> = self.costly[rng.usize(..self.costly.len())]
                     .as_value()
                     .to_text()

@@ -38,6 +38,11 @@ fn scripts() {
 }
 
 #[test]
+fn files_as_people_write_them() {
+    model_matches("btcpp-files", 8);
+}
+
+#[test]
 fn nav2_nodes() {
     model_matches("nav2", 300);
 }
@@ -55,6 +60,7 @@ fn a_tree_that_is_written_out_loads_as_the_same_tree() {
         "btcpp-nested",
         "btcpp-skip",
         "btcpp-scripts",
+        "btcpp-files",
     ];
     for case in files.into_iter().flat_map(crate::recorded) {
         let built = Definition::parse(&case.xml, &case.options()).unwrap();

@@ -69,7 +69,8 @@ impl Lowering<'_> {
 
     /// Whether halting it takes so few ops that it has no routine.
     fn is_halted_in_place(&self, node: NodeId) -> bool {
-        self.bare_action(node).is_some() && node != self.root
+        let is_action = matches!(self[node].node, Node::Action(_));
+        is_action && !self[node].hooks.has_conditions() && node != self.root
     }
 
     fn stop_region(&mut self, head: NodeId, idle: Label) -> Label {

@@ -71,7 +71,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// The leaf of a node that is an action and nothing more.
+    /// The leaf of a node that is an action with no script.
     pub fn bare_action(&self, node: NodeId) -> Option<LeafId> {
         match self[node].node {
             Node::Action(leaf) if self[node].hooks == Hooks::NONE => Some(leaf),

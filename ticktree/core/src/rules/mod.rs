@@ -39,6 +39,27 @@ const INVERTED: ExitView = Exits::inverted;
 
 impl Lowering<'_> {
     pub fn rule(&mut self, node: NodeId, exits: Exits) -> Label {
+        let Some(inputs) = self[node]
+            .hooks
+            .inputs
+            .filter(|_| self[node].node.takes_ports())
+        else {
+            return self.rule_of_kind(node, exits);
+        };
+        let failed = self.at(self.points(node).1, exits.failure);
+        let halted = match self[node].node {
+            Node::Action(leaf) if !self[node].facts.is_head => {
+                self.emit(Op::Halt { leaf, next: failed })
+            }
+            Node::Condition(_) => failed,
+            _ => self.halt(node, failed),
+        };
+        let fault = self.if_running(node, halted, failed);
+        let call = self.rule_of_kind(node, exits);
+        self.test(inputs, call, call, fault)
+    }
+
+    fn rule_of_kind(&mut self, node: NodeId, exits: Exits) -> Label {
         let (success, failure, running) = (exits.success, exits.failure, exits.running);
         let point = self.points(node).1;
         match self[node].node {

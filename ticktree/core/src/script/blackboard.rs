@@ -15,7 +15,7 @@ impl EntryId {
     }
 }
 
-/// How a value is stored. Each kind of number holds all the values of those before it.
+/// What a value is to a script. The numbers come first, from the narrowest to the widest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -24,6 +24,8 @@ pub enum Type {
     Bool,
     /// `i32`
     Int,
+    /// `i64`
+    Long,
     /// `f64`
     Real,
     /// A [`Text`](crate::script::Text).
@@ -41,6 +43,10 @@ pub enum Value<'a> {
     Bool(bool),
     /// A whole number.
     Int(i32),
+    /// A whole number of an entry that can exceed an `i32`.
+    Long(i64),
+    /// The number in an `f32` entry.
+    Single(f32),
     /// Any other number.
     Real(f64),
     /// A text.
@@ -59,10 +65,17 @@ impl<'a> Value<'a> {
 
     /// The value, if it is a whole number of 32 bits.
     pub fn to_int(self) -> Result<i32, Fault> {
+        ops::long_to_int(self.to_long()?)
+    }
+
+    /// The value, if it is a whole number.
+    pub fn to_long(self) -> Result<i64, Fault> {
         match self {
             Self::Bool(flag) => Ok(flag.into()),
-            Self::Int(int) => Ok(int),
-            Self::Real(real) => ops::real_to_int(real),
+            Self::Int(int) => Ok(int.into()),
+            Self::Long(long) => Ok(long),
+            Self::Single(real) => ops::real_to_long(real.into()),
+            Self::Real(real) => ops::real_to_long(real),
             Self::Text(_) => Err(Fault::WrongType),
         }
     }
@@ -70,8 +83,17 @@ impl<'a> Value<'a> {
     /// The value, if it is a number.
     pub fn to_real(self) -> Result<f64, Fault> {
         match self {
+            Self::Single(real) => Ok(real.into()),
             Self::Real(real) => Ok(real),
-            _ => self.to_int().map(f64::from),
+            _ => self.to_long().map(ops::long_to_real),
+        }
+    }
+
+    /// The nearest `f32`, if the value is a number within that type's range.
+    pub fn to_single(self) -> Result<f32, Fault> {
+        match self {
+            Self::Single(real) => Ok(real),
+            _ => ops::real_to_single(self.to_real()?).map(|bits| f32::from_bits(bits as u32)),
         }
     }
 
@@ -98,7 +120,8 @@ pub trait Blackboard {
     /// An entry's value. `None` if it has none, is opaque or does not exist.
     fn get(&self, entry: EntryId) -> Option<Value<'_>>;
 
-    /// Writes an entry. A number is converted if nothing is lost. A refusal changes nothing.
+    /// Writes an entry. A number is converted if nothing is lost, or rounded for an `f32`. A refusal
+    /// changes nothing.
     ///
     /// An opaque entry takes only `true`. It keeps its value, and counts as written.
     fn set(&mut self, entry: EntryId, value: Value<'_>) -> Result<(), Fault>;

@@ -25,8 +25,8 @@
 
 use core::fmt;
 
-use crate::script::Type;
 use crate::script::ops::{ScriptOp, TextEdit};
+use crate::script::{NumberType, Type};
 
 /// The first word: `TS`, and the version of the format.
 const MAGIC: u32 = 0x5453_0001;
@@ -122,6 +122,8 @@ pub enum WriteTracking {
 pub struct EntryLayout {
     /// How its value is stored. An opaque one is not stored at all.
     pub stored: Type,
+    /// Its type, if it is a number.
+    pub number: Option<NumberType>,
     /// The size of its value.
     pub words: u8,
     /// The address of its value.
@@ -140,15 +142,33 @@ impl EntryLayout {
                 u16::from_le_bytes([self.stored as u8, self.words]),
                 self.value_at,
             ),
-            join(self.mark as u16, self.mark_at),
+            join(
+                u16::from_le_bytes([
+                    self.mark as u8,
+                    match self.number {
+                        Some(it) => it as u8,
+                        None => 255,
+                    },
+                ]),
+                self.mark_at,
+            ),
         ]
     }
 
     fn decode([value, mark]: [u32; 2]) -> Option<Self> {
-        const TYPES: [Type; 5] = [Type::Bool, Type::Int, Type::Real, Type::Text, Type::Opaque];
+        const TYPES: [Type; 6] = [
+            Type::Bool,
+            Type::Int,
+            Type::Long,
+            Type::Real,
+            Type::Text,
+            Type::Opaque,
+        ];
         let ((shape, value_at), (mark, mark_at)) = (halves(value), halves(mark));
         let [stored, words] = shape.to_le_bytes();
+        let [mark, number] = mark.to_le_bytes();
         Some(Self {
+            number: NumberType::ALL.get(usize::from(number)).copied(),
             stored: *TYPES.get(usize::from(stored))?,
             words,
             value_at,
@@ -363,7 +383,7 @@ const fn least_words(stored: Type) -> u16 {
     match stored {
         Type::Opaque => 0,
         Type::Bool | Type::Int | Type::Text => 1,
-        Type::Real => 2,
+        Type::Long | Type::Real => 2,
     }
 }
 

@@ -36,6 +36,15 @@ impl Digits {
         }
     }
 
+    /// Divides in 64 bits only once for every six digits.
+    fn prepend_long(&mut self, mut number: u64) {
+        while number >= MILLION.into() {
+            self.prepend_number((number % u64::from(MILLION)) as u32, 6);
+            number /= u64::from(MILLION);
+        }
+        self.prepend_number(number as u32, 1);
+    }
+
     fn push_to(mut self, cell: &mut [u32], negative: bool) -> Result<(), Fault> {
         if negative {
             self.prepend(b'-');
@@ -48,6 +57,32 @@ pub(crate) fn push_int(cell: &mut [u32], int: i32) -> Result<(), Fault> {
     let mut digits = Digits::new();
     digits.prepend_number(int.unsigned_abs(), 1);
     digits.push_to(cell, int < 0)
+}
+
+pub(crate) fn push_long(cell: &mut [u32], long: i64) -> Result<(), Fault> {
+    let mut digits = Digits::new();
+    digits.prepend_long(long.unsigned_abs());
+    digits.push_to(cell, long < 0)
+}
+
+/// Reads a whole text as a whole number, with no floating point. `2.000000` is one too.
+pub(crate) fn parse_whole(text: &[u8]) -> Result<i64, Fault> {
+    let (negative, text) = sign(text);
+    let mut parts = text.splitn(2, |&byte| byte == b'.');
+    let [whole, fraction] = [(); 2].map(|()| parts.next().unwrap_or_default());
+    let mut digits = whole.iter().chain(fraction);
+    if digits.clone().next().is_none() || !digits.all(u8::is_ascii_digit) {
+        return Err(Fault::NotANumber);
+    }
+    if fraction.iter().any(|&digit| digit != b'0') {
+        return Err(Fault::Fraction);
+    }
+    let number = whole.iter().try_fold(0i64, |number, digit| {
+        let digit = i64::from(digit - b'0');
+        let digit = if negative { -digit } else { digit };
+        number.checked_mul(10)?.checked_add(digit)
+    });
+    number.ok_or(Fault::Overflow)
 }
 
 /// Prints as C's `%f` does, with ties going to the even digit. The size must be below 2⁶³.
@@ -70,11 +105,7 @@ pub(crate) fn push_real(cell: &mut [u32], real: f64) -> Result<(), Fault> {
     let mut digits = Digits::new();
     digits.prepend_number(millionths % MILLION, 6);
     digits.prepend(b'.');
-    while whole >= MILLION.into() {
-        digits.prepend_number((whole % u64::from(MILLION)) as u32, 6);
-        whole /= u64::from(MILLION);
-    }
-    digits.prepend_number(whole as u32, 1);
+    digits.prepend_long(whole);
     digits.push_to(cell, real.is_sign_negative())
 }
 

@@ -8,7 +8,7 @@ use crate::script::bytecode::{
 };
 use crate::script::ops::{self, Operands, ScriptNumber, ScriptOp};
 use crate::script::{
-    Blackboard, Bytecode, BytecodeError, EntryId, Fault, Incident, Type, Value, text,
+    Blackboard, Bytecode, BytecodeError, EntryId, Fault, Incident, NumberType, Type, Value, text,
 };
 
 /// The blackboard of a table: bytecode in `W`, and the memory `M` in which it keeps its entries.
@@ -101,6 +101,10 @@ impl<W: AsRef<[u32]>, M: AsRef<[u32]> + AsMut<[u32]>> Blackboard for Interpreter
         let words = memory.get(usize::from(slot.value_at)..)?;
         Some(match slot.stored {
             Type::Bool => Value::Bool(read_int(words).ok()? != 0),
+            Type::Long => Value::Long(read_real(words).ok()?.to_bits() as i64),
+            Type::Int if slot.number == Some(NumberType::F32) => {
+                Value::Single(f32::from_bits(read_int(words).ok()? as u32))
+            }
             Type::Int => Value::Int(read_int(words).ok()?),
             Type::Real => Value::Real(read_real(words).ok()?),
             Type::Text => Value::Text(text::as_str(words.get(..slot.words.into())?)),
@@ -112,9 +116,15 @@ impl<W: AsRef<[u32]>, M: AsRef<[u32]> + AsMut<[u32]>> Blackboard for Interpreter
         let slot = self.bytecode.slot(entry.0).ok_or(Fault::NoSuchEntry)?;
         let (memory, at) = (self.memory.as_mut(), slot.value_at);
         match slot.stored {
-            Type::Bool => write(memory, at, value.to_bool()?.into())?,
-            Type::Int => write(memory, at, value.to_int()?.into())?,
-            Type::Real => write(memory, at, value.to_real()?.into())?,
+            Type::Bool | Type::Int | Type::Long | Type::Real => {
+                let number = match slot.number.ok_or(Fault::BadBytecode)?.fit(value)? {
+                    Value::Single(real) => (real.to_bits() as i32).into(),
+                    Value::Real(real) => real.into(),
+                    Value::Long(long) => long.into(),
+                    whole => whole.to_int()?.into(),
+                };
+                write(memory, at, number)?
+            }
             Type::Text => {
                 let cell = split(memory, at, slot.words.into())?.1;
                 text::set(cell, value.to_text()?)?;
@@ -219,6 +229,11 @@ impl Operands for WordOperands {
     }
 
     #[inline(always)]
+    fn long(&self, _: usize) -> Result<i64, Fault> {
+        Err(Fault::BadBytecode)
+    }
+
+    #[inline(always)]
     fn real(&self, _: usize) -> Result<f64, Fault> {
         Err(Fault::BadBytecode)
     }
@@ -275,6 +290,9 @@ fn read_real(words: &[u32]) -> Result<f64, Fault> {
 fn write(memory: &mut [u32], at: u16, outcome: ScriptNumber) -> Result<(), Fault> {
     match (memory.get_mut(at.into()..), outcome) {
         (Some([word, ..]), ScriptNumber::Int(int)) => *word = int as u32,
+        (Some([low, high, ..]), ScriptNumber::Long(long)) => {
+            (*low, *high) = (long as u32, (long >> 32) as u32)
+        }
         (Some([low, high, ..]), ScriptNumber::Real(real)) => {
             (*low, *high) = (real.to_bits() as u32, (real.to_bits() >> 32) as u32);
         }
@@ -290,6 +308,11 @@ impl Operands for MemoryOperands<'_> {
     #[inline(always)]
     fn int(&self, position: usize) -> Result<i32, Fault> {
         read_int(self.cell(position)?)
+    }
+
+    #[inline(always)]
+    fn long(&self, position: usize) -> Result<i64, Fault> {
+        Ok(self.real(position)?.to_bits() as i64)
     }
 
     #[inline(always)]

@@ -11,6 +11,8 @@ pub const EPSILON: f64 = f32::EPSILON as f64;
 pub trait Operands {
     /// A number that is stored as a `bool` or an `i32`.
     fn int(&self, position: usize) -> Result<i32, Fault>;
+    /// A number that is stored as an `i64`.
+    fn long(&self, position: usize) -> Result<i64, Fault>;
     /// A number that is stored as an `f64`.
     fn real(&self, position: usize) -> Result<f64, Fault>;
     /// A text's cell.
@@ -22,6 +24,8 @@ pub trait Operands {
 pub enum ScriptNumber {
     /// An `i32`, or a `bool` as 0 or 1.
     Int(i32),
+    /// An `i64`.
+    Long(i64),
     /// An `f64`.
     Real(f64),
 }
@@ -48,6 +52,7 @@ macro_rules! arguments {
 arguments! {
     bool: Bool, int, |int| int != 0;
     i32: Int, int, |int| int;
+    i64: Long, long, |long| long;
     f64: Real, real, |real| real;
     &'a [u32]: Text, cell, |cell| cell;
 }
@@ -61,6 +66,12 @@ impl From<bool> for ScriptNumber {
 impl From<i32> for ScriptNumber {
     fn from(int: i32) -> Self {
         Self::Int(int)
+    }
+}
+
+impl From<i64> for ScriptNumber {
+    fn from(long: i64) -> Self {
+        Self::Long(long)
     }
 }
 
@@ -179,7 +190,33 @@ operations! {
         IntToReal: int_to_real(a: i32) -> f64 { a.into() }
         /// A write count after one more write. It skips 0, which means that there is no value.
         CountWrite: count_write(a: i32) -> i32 { if a == -1 { 1 } else { a.wrapping_add(1) } }
+        /// Where the `f32` with these bits stands among all, so that it can be compared as an integer.
+        SingleRank: single_rank(a: i32) -> i32 { a ^ ((a >> 31) & i32::MAX) }
 
+        /// The same number in 64 bits.
+        IntToLong: int_to_long(a: i32) -> i64 { a.into() }
+        /// `a & b`
+        LongAnd: long_and(a: i64, b: i64) -> i64 { a & b }
+        /// `a | b`
+        LongOr: long_or(a: i64, b: i64) -> i64 { a | b }
+        /// `a ^ b`
+        LongXor: long_xor(a: i64, b: i64) -> i64 { a ^ b }
+        /// `a == b`
+        LongEqual: long_equal(a: i64, b: i64) -> bool { a == b }
+        /// `a < b`
+        LongLess: long_less(a: i64, b: i64) -> bool { a < b }
+        /// `a <= b`
+        LongAtMost: long_at_most(a: i64, b: i64) -> bool { a <= b }
+        /// The nearest real.
+        LongToReal: long_to_real(a: i64) -> f64 { a as f64 }
+
+        /// The `f32` with these bits.
+        SingleToReal: single_to_real(a: i32) -> f64 { f32::from_bits(a as u32).into() }
+        /// Where `a` stands among all reals, so that it can be compared as an integer.
+        RealRank: real_rank(a: f64) -> i64 {
+            let bits = a.to_bits() as i64;
+            bits ^ ((bits >> 63) & i64::MAX)
+        }
         /// `-a`
         RealNegate: real_negate(a: f64) -> f64 { -a }
         /// Whether `a` is not zero.
@@ -228,6 +265,36 @@ operations! {
         IntRemainder: int_remainder(a: i32, b: i32) -> i32 {
             if b == 0 { Err(Fault::DivideByZero) } else { Ok(a.wrapping_rem(b)) }
         }
+        /// `a`, which must lie from 0 to `b`.
+        IntFit: int_fit(a: i32, b: i32) -> i32 { if a as u32 <= b as u32 { Ok(a) } else { Err(Fault::Overflow) } }
+        /// `a`, which must lie from `-b - 1` to `b`.
+        IntFitSigned: int_fit_signed(a: i32, b: i32) -> i32 { int_fit(a ^ (a >> 31), b).map(|_| a) }
+
+        /// `a + b`
+        LongAdd: long_add(a: i64, b: i64) -> i64 { a.checked_add(b).ok_or(Fault::Overflow) }
+        /// `a - b`
+        LongSubtract: long_subtract(a: i64, b: i64) -> i64 { a.checked_sub(b).ok_or(Fault::Overflow) }
+        /// `a * b`
+        LongMultiply: long_multiply(a: i64, b: i64) -> i64 { a.checked_mul(b).ok_or(Fault::Overflow) }
+        /// `a / b`, where the result must be whole.
+        LongDivide: long_divide(a: i64, b: i64) -> i64 {
+            match long_remainder(a, b)? {
+                0 => a.checked_div(b).ok_or(Fault::Overflow),
+                _ => Err(Fault::Fraction),
+            }
+        }
+        /// `a % b`, with the sign of `a`.
+        LongRemainder: long_remainder(a: i64, b: i64) -> i64 {
+            if b == 0 { Err(Fault::DivideByZero) } else { Ok(a.wrapping_rem(b)) }
+        }
+        /// A number that has the sign of `a / b`.
+        QuotientSign: quotient_sign(a: i64, b: i32) -> i32 {
+            if b == 0 { Err(Fault::DivideByZero) } else { Ok(a.signum() as i32 * b.signum()) }
+        }
+        /// `a`, which must lie from 0 to `b`.
+        LongFit: long_fit(a: i64, b: i64) -> i64 { if a as u64 <= b as u64 { Ok(a) } else { Err(Fault::Overflow) } }
+        /// `a`, which must fit 32 bits.
+        LongToInt: long_to_int(a: i64) -> i32 { a.try_into().or(Err(Fault::Overflow)) }
 
         /// `a + b`
         RealAdd: real_add(a: f64, b: f64) -> f64 { finite(a + b) }
@@ -240,14 +307,27 @@ operations! {
         /// `a % b`, with the sign of `a`.
         RealRemainder: real_remainder(a: f64, b: f64) -> f64 { Ok(remainder(finite(a)?, finite(divisor(b)?)?)) }
         /// `a` without its fraction.
-        RealTruncate: real_truncate(a: f64) -> i32 {
-            let fits = f64::from(i32::MIN) - 1.0 < a && a < f64::from(i32::MAX) + 1.0;
-            if fits { Ok(a as i32) } else { Err(Fault::Overflow) }
+        RealTruncate: real_truncate(a: f64) -> i64 {
+            let fits = (i64::MIN as f64..-(i64::MIN as f64)).contains(&a);
+            if fits { Ok(a as i64) } else { Err(Fault::Overflow) }
         }
         /// `a`, which must be whole.
-        RealToInt: real_to_int(a: f64) -> i32 {
-            let int = real_truncate(a)?;
-            if f64::from(int) == a { Ok(int) } else { Err(Fault::Fraction) }
+        RealToLong: real_to_long(a: f64) -> i64 {
+            let long = real_truncate(a)?;
+            if long as f64 == a { Ok(long) } else { Err(Fault::Fraction) }
+        }
+        /// The bits of the nearest `f32`.
+        RealToSingle: real_to_single(a: f64) -> i32 {
+            let single = a as f32;
+            if single.is_finite() == a.is_finite() { Ok(single.to_bits() as i32) } else { Err(Fault::Overflow) }
+        }
+        /// The whole number that a text spells. `true` is 1 and `false` is 0.
+        TextToLong: text_to_long(a: &[u32]) -> i64 {
+            match text::bytes(a) {
+                b"true" => Ok(1),
+                b"false" => Ok(0),
+                digits => decimal::parse_whole(digits),
+            }
         }
         /// The number that a text spells. `true` is 1 and `false` is 0.
         TextToReal: text_to_real(a: &[u32]) -> f64 {
@@ -337,6 +417,8 @@ edits! {
     PushText: push_text(cell, a: &[u32]) { text::push(cell, text::bytes(a)) }
     /// Adds a whole number.
     PushInt: push_int(cell, a: i32) { decimal::push_int(cell, a) }
+    /// Adds a whole number of 64 bits.
+    PushLong: push_long(cell, a: i64) { decimal::push_long(cell, a) }
     /// Adds a real, with six decimals.
     PushReal: push_real(cell, a: f64) { decimal::push_real(cell, a) }
     /// Adds the first item of a queue such as `1;2;3`.

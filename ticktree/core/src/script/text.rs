@@ -159,6 +159,7 @@ edits! {
     push_first<OTHER>(queue: &Text<OTHER>) => queue.cell();
     push_rest<OTHER>(queue: &Text<OTHER>) => queue.cell();
     push_int(int: i32) => int;
+    push_long(long: i64) => long;
     push_real(real: f64) => real;
 }
 

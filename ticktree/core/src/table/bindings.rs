@@ -67,6 +67,17 @@ pub trait Bindings<C> {
         None
     }
 
+    /// Comes before each tick of a control node, and with its status after. `node` is the clone that
+    /// is ticked.
+    fn control_ports(
+        &mut self,
+        _control: ControlId,
+        _node: &mut Self::Control,
+        _status: Option<Status>,
+        _context: &mut C,
+    ) {
+    }
+
     /// Returns the blackboard and the control nodes to their built state.
     fn reset(&mut self) {}
 

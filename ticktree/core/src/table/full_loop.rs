@@ -175,6 +175,8 @@ impl<C, B: Bindings<C>> FullLoop<'_, C, B> {
         let Some(mut control) = self.bindings.control(id).cloned() else {
             return Status::Failure;
         };
+        self.bindings
+            .control_ports(id, &mut control, None, self.context);
         let was_idle = *self.cell(op.word().b()) != 0;
         let (table, now, depth) = (self.table, self.now, self.depth);
         let (bindings, cells) = (&mut *self.bindings, &mut *self.cells);
@@ -199,6 +201,8 @@ impl<C, B: Bindings<C>> FullLoop<'_, C, B> {
             *now,
             &mut child,
         );
+        self.bindings
+            .control_ports(id, &mut control, Some(status), self.context);
         if let Some(stored) = self.bindings.control(id) {
             *stored = control;
         }

@@ -15,6 +15,17 @@ fn values(rng: &mut Rng, extreme: bool) -> Vec<(&'static str, Constant)> {
     let value = |(name, stored)| {
         let value = match (stored, extreme && rng.bool()) {
             (Type::Bool, _) => rng.bool().into(),
+            _ if name == "b" => [0, 1, 3, 255][rng.usize(..4)].into(),
+            (Type::Long, _) => [0, 2, 0x8000_0001_i64, 0xFFFF_FFFF][rng.usize(..4)].into(),
+            (_, extreme) if name == "f" => {
+                let usual = [0.1, -0.0, 2.5, 2.0, -3.0, 1e-8][rng.usize(..6)];
+                f64::from(if extreme {
+                    [f32::MAX, f32::NAN][rng.usize(..2)]
+                } else {
+                    usual
+                })
+                .into()
+            }
             (Type::Int, false) => rng.i32(-3..=4).into(),
             (Type::Int, true) => [i32::MIN, i32::MAX, 46_341, -65_536][rng.usize(..4)].into(),
             (Type::Real, false) => (f64::from(rng.i32(-8..=12)) / 4.0).into(),

@@ -5,7 +5,10 @@ use ticktree_xml::blackboard::{Program, Type};
 use ticktree_xml::{Definition, Options, XmlTree};
 
 /// The entries that are set from outside, with their types.
-pub const GIVEN: [(&str, Type); 6] = [
+pub const GIVEN: [(&str, Type); 9] = [
+    ("f", Type::Real),
+    ("b", Type::Int),
+    ("m", Type::Long),
     ("on", Type::Bool),
     ("i", Type::Int),
     ("j", Type::Int),
@@ -60,7 +63,8 @@ impl Grower {
 
     fn number(&mut self, depth: u32) -> Script {
         let Some(depth) = depth.checked_sub(1) else {
-            return self.word("on i j i j x 0 1 2 3 7 0x1F 2.5 2.0 0.125 true false");
+            return self
+                .word("on i j i j x f b m 0 1 2 3 7 0x1F 0xFF000000 0.1 2.5 2.0 0.125 true false");
         };
         let [a, b] = [(); 2].map(|()| {
             let depth = self.0.u32(..=depth);
@@ -70,7 +74,12 @@ impl Grower {
             0 => Script::Prefix(self.pick("- - ! ~"), a.into()),
             1..=4 => self.infix("+ - * + - * / %", a, b),
             5 => self.infix("& | ^ && || && ||", a, b),
-            6 => self.infix("== != < <= > >=", a, b),
+            6 if self.0.bool() => self.infix("== != < <= > >=", a, b),
+            6 => {
+                let [dividend, divisor, other] = [(); 3].map(|()| self.number(0));
+                let quotient = self.infix("/", dividend, divisor);
+                self.infix("== != < <= > >=", quotient, other)
+            }
             7 => {
                 let comparisons = vec![self.pick("== != < >="), self.pick("== != <= >")];
                 Script::Infix(comparisons, vec![a, b, self.number(depth)])
@@ -82,7 +91,7 @@ impl Grower {
                 self.infix("== != < <= > >=", text, other)
             }
             _ => {
-                let entry = self.word("i j x");
+                let entry = self.word("i j x f b m");
                 self.infix(":= = += -= *= /=", entry, a)
             }
         }
@@ -132,7 +141,15 @@ fn compile(scripts: &[Vec<Script>]) -> ticktree_xml::Result<Program> {
         let statements: Vec<_> = statements.iter().map(Script::to_string).collect();
         XmlTree::element("ScriptCondition", []).with("code", statements.join("; "))
     };
-    let xml = XmlTree::element("AnyOrder", scripts.iter().map(node)).to_xml();
+    let typed = XmlTree::action("Typed")
+        .with("f", "{f}")
+        .with("b", "{b}")
+        .with("m", "{m}");
+    let xml = XmlTree::element("AnyOrder", scripts.iter().map(node).chain([typed])).to_xml();
+    let model = r#"<TreeNodesModel><Action ID="Typed"><output_port name="f" type="float"/>
+        <output_port name="b" type="uint8_t"/><output_port name="m" type="uint32_t"/>
+        </Action></TreeNodesModel></root>"#;
+    let xml = xml.replace("</root>", model);
     Ok(Definition::parse(&xml, &options)?.blackboard().clone())
 }
 

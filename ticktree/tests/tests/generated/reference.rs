@@ -15,6 +15,7 @@ pub fn evaluate(script: &Script, entries: &mut Entries) -> Option<Constant> {
         Script::Word(word) => match word.as_str() {
             "true" | "false" => Some(truth(word == "true")),
             "0x1F" => Some(Constant::Int(31)),
+            "0xFF000000" => Some(Constant::Long(0xFF00_0000)),
             _ if word.starts_with('\'') => Some(word.trim_matches('\'').into()),
             _ if word.starts_with(char::is_numeric) => Some(Constant::from_literal(word)),
             name => entries.get(name).cloned(),
@@ -24,7 +25,7 @@ pub fn evaluate(script: &Script, entries: &mut Entries) -> Option<Constant> {
             Some(match *operator {
                 "-" => Constant::Real(-value),
                 "!" => truth(value == 0.0),
-                _ => Constant::Real((!whole(value.trunc())?).into()),
+                _ => Constant::Real(!whole(value.trunc())? as f64),
             })
         }
         Script::Choose(parts) => {
@@ -54,8 +55,8 @@ pub fn number(value: &Constant) -> Option<f64> {
     }
 }
 
-fn whole(real: f64) -> Option<i32> {
-    (f64::from(real as i32) == real).then_some(real as i32)
+fn whole(real: f64) -> Option<i64> {
+    (real as i64 as f64 == real).then_some(real as i64)
 }
 
 fn print(value: &Constant) -> String {
@@ -78,9 +79,9 @@ fn binary(operator: &str, a: &Constant, b: &Constant) -> Option<Constant> {
         "*" => a * b,
         "/" => a / b,
         "%" => a % b,
-        "&" => (whole(a)? & whole(b)?).into(),
-        "|" => (whole(a)? | whole(b)?).into(),
-        "^" => (whole(a)? ^ whole(b)?).into(),
+        "&" => (whole(a)? & whole(b)?) as f64,
+        "|" => (whole(a)? | whole(b)?) as f64,
+        "^" => (whole(a)? ^ whole(b)?) as f64,
         "&&" => (a != 0.0 && b != 0.0).into(),
         _ => (a != 0.0 || b != 0.0).into(),
     };
@@ -124,7 +125,8 @@ fn assign(operator: &str, operands: &[Script], entries: &mut Entries) -> Option<
         }
     }
     let stored = match name.as_str() {
-        "i" | "j" => Constant::Int(whole(number(&value)?)?),
+        "i" | "j" | "b" | "m" => Constant::Long(whole(number(&value)?)?),
+        "f" => Constant::Real((number(&value)? as f32).into()),
         "x" => Constant::Real(number(&value)?),
         _ => value,
     };

@@ -39,15 +39,6 @@ fn a_literal_must_be_of_its_ports_type() {
 }
 
 #[test]
-fn an_entry_on_a_control_nodes_port_is_not_dropped_in_silence() {
-    let tree = parse("<Mine limit=\"{n}\"><Go/></Mine>", "", Purpose::Ship).unwrap();
-    let warnings = for_firmware(&tree, "tree", Forms::Compiled, None)
-        .unwrap()
-        .warnings;
-    assert!(warnings[0].message.contains("`limit` is not passed"));
-}
-
-#[test]
 fn a_subtrees_entry_that_nothing_can_write_is_warned_of() {
     let inner = r#"<BehaviorTree ID="T"><Go _skipIf="battery > 20"/></BehaviorTree>"#;
     let tree = parse(r#"<SubTree ID="T"/>"#, inner, Purpose::Ship).unwrap();

@@ -1,6 +1,6 @@
 //! Leaves written against the generated traits, in both forms.
 
-use ticktree::script::{Blackboard, Fault, Output, Text};
+use ticktree::script::{Blackboard, Fault};
 use ticktree::{Answer, Children, Control, Instant, Status, Tree};
 use ticktree_tests::*;
 
@@ -35,13 +35,13 @@ impl From<&str> for Pose {
 impl PortsLeaves for Robot {
     type Pose = Pose;
 
-    fn sense(
-        &mut self,
-        distance: Output<i32>,
-        mut label: Output<Text>,
-        pose: Output<Pose>,
-    ) -> Answer {
-        distance.set(4);
+    fn sense(&mut self, ports: PortsSensePorts<Pose>) -> Answer {
+        let PortsSensePorts {
+            distance,
+            mut label,
+            pose,
+        } = ports;
+        distance.set(4u16);
         label.set_str("door").unwrap();
         if let Some(seen) = self.sees {
             pose.set(Pose(seen));
@@ -49,16 +49,16 @@ impl PortsLeaves for Robot {
         Answer::Success
     }
 
-    fn shift(&mut self, from: &Pose, to: Output<Pose>) -> Answer {
+    fn shift(&mut self, PortsShiftPorts { from, to }: PortsShiftPorts<Pose>) -> Answer {
         to.set(Pose(from.0 + 1));
         Answer::Success
     }
 
-    fn say(&mut self, text: &str, volume: Option<i32>) -> Answer {
+    fn say(&mut self, PortsSayPorts { text, volume }: PortsSayPorts) -> Answer {
         self.did(format!("{text} {volume:?}"))
     }
 
-    fn swap(&mut self, a: Output<i32>, mut b: Output<i32>) -> Answer {
+    fn swap(&mut self, PortsSwapPorts { a, mut b }: PortsSwapPorts) -> Answer {
         *b += *a;
         Answer::Success
     }
@@ -71,12 +71,21 @@ impl PortsLeaves for Robot {
 fn check_ports<T: Tree<Robot>>(mut tree: T, entries: fn(&mut T) -> &mut PortsEntries<Robot>) {
     let mut robot = Robot::default();
     entries(&mut tree).set_divisor(5);
+    robot.sees = Some(0);
     let said = "hello door Some(1), bye Some(3), quietly None".to_owned();
     assert_eq!(robot.tick(&mut tree), (Status::Success, said));
     let board = entries(&mut tree);
     assert_eq!((board.distance(), board.near()), (8, true));
     assert_eq!((board.pose(), board.other()), (&Pose(1), &Pose(8)));
-    assert_eq!(board.home(), &Pose(0), "`Sense` left the pose alone");
+    assert_eq!(board.home(), &Pose(0));
+
+    robot.sees = None;
+    assert_eq!(robot.tick(&mut tree).0, Status::Success);
+    assert_eq!(
+        entries(&mut tree).home(),
+        &Pose(1),
+        "only `Shift` wrote the pose"
+    );
 
     robot.sees = Some(40);
     entries(&mut tree).set_divisor(0);
@@ -161,7 +170,7 @@ impl AwkwardLeaves for Robot {
         self.did(type_.into())
     }
 
-    fn offne_tur(&mut self, _: Output<()>, _: Output<()>) -> Answer {
+    fn offne_tur(&mut self, _: AwkwardOffneTurPorts<(), ()>) -> Answer {
         self.did("1".into())
     }
 

@@ -12,7 +12,8 @@ use crate::blackboard::scope::{NameTarget, ScopeId, Scopes, entry_name};
 use crate::blackboard::syntax::{Assignment, ExprKind};
 use crate::blackboard::untyped::{LoopQueue, OnlyText, ScriptTask, UntypedEntry, UntypedProgram};
 use crate::blackboard::{
-    Binding, BlackboardOptions, Constant, DeclaredPort, Direction, Port, PortType, Program, Purpose,
+    Binding, BlackboardOptions, Constant, DeclaredPort, Direction, Port, PortRoles, PortType,
+    Program, Purpose,
 };
 use crate::diagnostic::{Diagnostic, quoted};
 use crate::text::{Attribute, LazySpan, SpannedText};
@@ -41,6 +42,7 @@ impl ProgramBuilder {
         let mut scopes = Scopes::default();
         let mut untyped = UntypedProgram {
             constants: outside.constants.clone(),
+            leaf_ports: outside.leaf_ports,
             ..UntypedProgram::default()
         };
         for ((name, given), id) in outside.entries.iter().zip(0..u16::MAX) {
@@ -64,6 +66,7 @@ impl ProgramBuilder {
     pub fn enter_subtree<'a>(
         &mut self,
         autoremap: bool,
+        literals_are_texts: bool,
         ports: impl Iterator<Item = &'a Attribute>,
     ) -> Result<()> {
         self.scope = self.scopes.open(self.scope, autoremap);
@@ -73,6 +76,7 @@ impl ProgramBuilder {
                 None => {
                     let entry = self.add_entry(name, value.into())?;
                     self.entry_mut(entry).literal = Some(value.to_string());
+                    self.entry_mut(entry).literal_is_text = literals_are_texts;
                     self.entry_mut(entry).text = OnlyText::Always(value.to_string());
                     NameTarget::Own(entry)
                 }
@@ -97,7 +101,7 @@ impl ProgramBuilder {
                 Binding::Entry(self.key(name, value)?)
             }
             (Binding::Literal(text), _)
-                if port_type.as_ref().is_some_and(|it| it.stored == Type::Int)
+                if port_type.as_ref().is_some_and(|it| it.number.is_some())
                     && let Some(number) = self.untyped.constants.get(text.trim()) =>
             {
                 Binding::Literal(number.to_string())
@@ -127,22 +131,53 @@ impl ProgramBuilder {
             Direction::Output | Direction::InOut => true,
         };
         let Some(here) = &port.declared else {
+            entry.on_untyped_port = true;
             return Ok(());
         };
-        let (first, first_span) = entry
-            .declared
-            .get_or_insert((here.clone(), port.span.clone()));
-        // Any input can be read from a text, as it can from a literal.
-        if first.agrees_with(here)
-            || first.stored == Type::Text && port.direction == Direction::Input
-        {
-            return Ok(());
+        let (is_writer, typed) = (
+            port.direction != Direction::Input,
+            (here.clone(), port.span.clone()),
+        );
+        let is_plain = |port: &PortType| port.stored != Type::Opaque;
+        let is_new = |(known, _): &(PortType, _)| known.number != here.number;
+        if !is_writer && is_plain(here) && entry.read_as.iter().all(is_new) {
+            entry.read_as.push(typed.clone());
+        }
+        let (first, first_span) = entry.declared.get_or_insert(typed.clone()).clone();
+        // An input converts any number or text, and reads anything from a text, as from a literal.
+        let converts = |entry: &PortType, input| {
+            entry.stored == Type::Text || is_plain(entry) && is_plain(input)
+        };
+        match (entry.declared_by_writer, is_writer) {
+            (false, true) if here.agrees_with(&first) || converts(here, &first) => {
+                (entry.number, entry.declared) = (here.number, Some(typed));
+                entry.declared_by_writer = true;
+                return Ok(());
+            }
+            (was_writer, _) if was_writer == is_writer && first.agrees_with(here) => {
+                entry.number = here.number.map(|it| it.join(entry.number.unwrap_or(it)));
+                return Ok(());
+            }
+            (_, false) if first.agrees_with(here) || converts(&first, here) => return Ok(()),
+            _ => {}
         }
         let message = format!("the entry {} has two types", quoted(&entry.name));
         Err(Diagnostic::without_span(message)
             .also(&port.span, format!("{} here", quoted(&here.name)))
-            .also(first_span, format!("{} here", quoted(&first.name)))
+            .also(&first_span, format!("{} here", quoted(&first.name)))
             .help("give the ports one type in the `TreeNodesModel`, or use two entries"))
+    }
+
+    /// The script that comes before each call of one of the user's nodes, if it needs one.
+    pub fn inputs(
+        &mut self,
+        node: &SpannedText,
+        ports: &[Port],
+        roles: &PortRoles,
+    ) -> Result<Option<ScriptId>> {
+        let task = roles.task(node, ports, self.untyped.leaf_ports);
+        let origin = node.respelt(format!("the ports of {}", &**node));
+        task.map(|task| self.add_task(task, &origin)).transpose()
     }
 
     /// A script whose truth counts: a pre-condition, a `ScriptCondition` or a `Precondition`.
@@ -177,6 +212,7 @@ impl ProgramBuilder {
                         _ => None,
                     };
                     self.entry_mut(*entry).note_write(text);
+                    self.entry_mut(*entry).assigned = true;
                 }
             });
         }
@@ -259,8 +295,14 @@ impl ProgramBuilder {
     }
 
     /// The choice of a `Switch`: the position of the first matching case, or else of the last child.
-    pub fn switch(&mut self, variable: &SpannedText, cases: &[&SpannedText]) -> Result<ScriptId> {
+    pub fn switch(
+        &mut self,
+        variable: &SpannedText,
+        cases: &[&SpannedText],
+        as_texts: bool,
+    ) -> Result<ScriptId> {
         let task = ScriptTask::Switch {
+            as_texts,
             variable: self.bind("variable", variable)?,
             cases: (cases.iter().zip(1..))
                 .map(|(&case, number)| self.bind(&format!("case_{number}"), case))
@@ -277,14 +319,6 @@ impl ProgramBuilder {
         b: &SpannedText,
     ) -> Result<ScriptId> {
         let sides = [self.bind("value_A", a)?, self.bind("value_B", b)?];
-        for (side, origin) in sides.iter().zip([a, b]) {
-            // A subtree's literal `04` would become the number 4, and so equal the text `4`.
-            if let (&Binding::Entry(entry), Type::Text) = (side, stored)
-                && self.entry_mut(entry).literal.is_some()
-            {
-                self.need(entry, Type::Text, origin);
-            }
-        }
         self.add_task(ScriptTask::Check { sides, stored }, a)
     }
 
@@ -334,7 +368,7 @@ impl ProgramBuilder {
                 return Err(error.help("an entry keeps one type: use two entries"));
             }
         }
-        Program::compile(&self.untyped, self.purpose, graph)
+        Program::compile(self.untyped, self.purpose, graph)
     }
 
     fn bind(&mut self, port: &str, value: &SpannedText) -> Result<Binding> {

@@ -24,6 +24,7 @@ pub(crate) fn assemble(entries: &[BlackboardEntry], scripts: &[TypedScript]) -> 
         let storage = entry.storage();
         let slot = EntryLayout {
             stored: storage.stored,
+            number: entry.number,
             words: storage.words() as u8,
             value_at: assembler.allocate(storage.words())?,
             mark: entry.mark,
@@ -58,7 +59,10 @@ fn start_script(entries: &[BlackboardEntry]) -> TypedScript {
     let mut steps = Vec::new();
     for entry in entries.iter().filter(|it| it.starts_set && !it.constant) {
         let to = StepOperand::Entry(entry.id);
-        let start = entry.start.clone().map(StepOperand::Constant);
+        let start = entry
+            .start
+            .as_ref()
+            .map(|it| StepOperand::Constant(it.as_kept_in(entry.number)));
         steps.extend(start.map(|from| match entry.stored {
             Type::Text => {
                 let edit = TextEdit::Assign;
@@ -231,7 +235,7 @@ impl BytecodeAssembler {
                 let (words, to, from) = (self.words(to), self.address(to)?, self.address(from)?);
                 self.push(InstructionKind::Edit(*edit), to, from, words);
             }
-            &ScriptStep::Wrote(entry) => {
+            &(ScriptStep::Wrote(entry) | ScriptStep::StandInWrote(entry)) => {
                 let EntryLayout { mark, mark_at, .. } = self.slot(entry);
                 match mark {
                     WriteTracking::None => {}

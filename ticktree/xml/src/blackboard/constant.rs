@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use ticktree_core::script::ops::EPSILON;
-use ticktree_core::script::{Type, Value, text};
+use ticktree_core::script::{NumberType, Type, Value, text};
 
 /// A [`Value`] that owns its text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,6 +13,8 @@ pub enum Constant {
     Bool(bool),
     /// A whole number.
     Int(i32),
+    /// A whole number that is stored in 64 bits.
+    Long(i64),
     /// Any other number.
     Real(#[serde(serialize_with = "to_bits", deserialize_with = "from_bits")] f64),
     /// A text.
@@ -32,6 +34,7 @@ impl Constant {
     /// What a literal port spells: a whole number, or else a real, or else a text.
     pub fn from_literal(text: &str) -> Self {
         (text.trim().parse().ok().map(Self::Int))
+            .or_else(|| text.trim().parse().ok().map(Self::Long))
             .or_else(|| text.trim().parse().ok().and_then(finite))
             .unwrap_or_else(|| Self::Text(text.into()))
     }
@@ -50,7 +53,15 @@ impl Constant {
             _ if to == Type::Text => return Some(Self::Text(text.into())),
             "true" | "True" | "TRUE" => Self::Bool(true),
             "false" | "False" | "FALSE" => Self::Bool(false),
-            digits => finite(digits.parse().ok()?)?,
+            digits => match digits.split_at_checked(2) {
+                Some(("0x" | "0X", hex)) => Self::Long(i64::from_str_radix(hex, 16).ok()?),
+                _ if to != Type::Real
+                    && let Ok(whole) = digits.parse() =>
+                {
+                    Self::Long(whole)
+                }
+                _ => finite(digits.parse().ok()?)?,
+            },
         };
         number.convert(to)
     }
@@ -61,9 +72,23 @@ impl Constant {
         match to {
             Type::Bool => value.to_bool().map(Self::Bool).ok(),
             Type::Int => value.to_int().map(Self::Int).ok(),
+            Type::Long => value.to_long().map(Self::Long).ok(),
             Type::Real => value.to_real().map(Self::Real).ok(),
             Type::Text => value.to_text().map(|text| Self::Text(text.into())).ok(),
             Type::Opaque => None,
+        }
+    }
+
+    /// The value as a number of this type would hold it, if it can.
+    pub fn fit(&self, number: NumberType) -> Option<Self> {
+        number.fit(self.as_value()).ok().map(Self::from)
+    }
+
+    /// The same as steps keep it in an entry of this type, where an `f32` is its bits.
+    pub(crate) fn as_kept_in(&self, number: Option<NumberType>) -> Self {
+        match (number, self) {
+            (Some(NumberType::F32), &Self::Real(real)) => Self::Int((real as f32).to_bits() as i32),
+            _ => self.clone(),
         }
     }
 
@@ -80,6 +105,7 @@ impl Constant {
         match self {
             Self::Bool(_) => Type::Bool,
             Self::Int(_) => Type::Int,
+            Self::Long(_) => Type::Long,
             Self::Real(_) => Type::Real,
             Self::Text(_) => Type::Text,
         }
@@ -90,6 +116,7 @@ impl Constant {
         match *self {
             Self::Bool(flag) => Value::Bool(flag),
             Self::Int(int) => Value::Int(int),
+            Self::Long(long) => Value::Long(long),
             Self::Real(real) => Value::Real(real),
             Self::Text(ref text) => Value::Text(text),
         }
@@ -108,7 +135,8 @@ impl Constant {
         Some(match *self {
             Self::Bool(flag) => vec![flag.into()],
             Self::Int(int) => vec![int as u32],
-            Self::Real(real) => vec![real.to_bits() as u32, (real.to_bits() >> 32) as u32],
+            Self::Long(long) => vec![long as u32, (long >> 32) as u32],
+            Self::Real(real) => return Self::Long(real.to_bits() as i64).cell(),
             Self::Text(ref value) => {
                 let mut cell = vec![0; text::words_for(value.len())];
                 text::set(&mut cell, value).ok()?;
@@ -132,6 +160,8 @@ impl From<Value<'_>> for Constant {
         match value {
             Value::Bool(flag) => Self::Bool(flag),
             Value::Int(int) => Self::Int(int),
+            Value::Long(long) => Self::Long(long),
+            Value::Single(real) => Self::Real(real.into()),
             Value::Real(real) => Self::Real(real),
             Value::Text(text) => Self::Text(text.into()),
         }
@@ -148,13 +178,14 @@ macro_rules! from {
     )*};
 }
 
-from!(bool => Bool, i32 => Int, f64 => Real, &str => Text);
+from!(bool => Bool, i32 => Int, i64 => Long, f64 => Real, &str => Text);
 
 impl fmt::Display for Constant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bool(flag) => write!(f, "{flag}"),
             Self::Int(int) => write!(f, "{int}"),
+            Self::Long(long) => write!(f, "{long}"),
             Self::Real(real) => write!(f, "{real:?}"),
             Self::Text(text) => write!(f, "{text:?}"),
         }
@@ -165,7 +196,7 @@ impl fmt::Display for Constant {
 pub(crate) fn describe(stored: Type) -> &'static str {
     match stored {
         Type::Bool => "true or false",
-        Type::Int => "a whole number",
+        Type::Int | Type::Long => "a whole number",
         Type::Real => "a real number",
         Type::Text => "a text",
         Type::Opaque => "a value of your own type",

@@ -1,7 +1,7 @@
 //! One entry of a compiled blackboard.
 
 use ticktree_core::script::bytecode::WriteTracking;
-use ticktree_core::script::{EntryId, Type};
+use ticktree_core::script::{EntryId, NumberType, Type};
 
 use crate::Span;
 use crate::blackboard::step::StorageType;
@@ -16,8 +16,10 @@ pub struct BlackboardEntry {
     pub name: String,
     /// Whether the main tree's scope owns it.
     pub root: bool,
-    /// How its value is stored.
+    /// What it is to a script.
     pub stored: Type,
+    /// Its Rust type, if it is a number.
+    pub number: Option<NumberType>,
     /// The most bytes that it holds, if it is a text.
     pub capacity: usize,
     /// The type that a port declares for it.
@@ -36,12 +38,16 @@ pub struct BlackboardEntry {
     pub writable: bool,
     /// Whether something in the tree can give it a value.
     pub written: bool,
+    /// Whether one of the user's nodes may write it.
+    pub leaf_writes: bool,
     /// What is kept of its writes.
     pub mark: WriteTracking,
     /// Whether it has a value before the first tick. An opaque one has no `start` to show that.
     pub starts_set: bool,
     /// Where it is first named. `None` if only the outside names it.
     pub span: Option<Span>,
+    /// Whether it stands for a port that was left empty.
+    pub(crate) unconnected: bool,
     /// Whether it is a text that only scripts write, and that no leaf reads.
     pub(crate) closed: bool,
 }
@@ -52,13 +58,20 @@ impl BlackboardEntry {
         Constant::default_of(self.stored).unwrap_or(Constant::Bool(true))
     }
 
+    /// Its type in Rust, or `text` or `opaque`.
+    pub fn type_name(&self) -> &'static str {
+        match (self.number, self.stored) {
+            (Some(number), _) => number.name(),
+            (None, Type::Text) => "text",
+            (None, _) => "opaque",
+        }
+    }
+
     pub(crate) fn storage(&self) -> StorageType {
+        let (stored, bytes) = (self.stored, self.capacity);
         match self.constant {
             true => StorageType::of(Type::Opaque),
-            false => StorageType {
-                stored: self.stored,
-                bytes: self.capacity,
-            },
+            false => StorageType { stored, bytes }.kept_as(self.number),
         }
     }
 }

@@ -24,7 +24,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use ticktree_core::script::{EntryId, Type};
+use ticktree_core::script::{EntryId, NumberType, Type};
 
 use crate::blackboard::syntax::{Assignment, Binary, Expr, ExprKind, Unary};
 use crate::blackboard::untyped::{ScriptTask, UntypedEntry, UntypedProgram};
@@ -38,6 +38,8 @@ pub(crate) enum ValueKind {
     /// A real that a comparison or `true` gives.
     Truth,
     Int,
+    /// A whole number that needs 64 bits from the start.
+    Long,
     /// A real that arithmetic on whole numbers gives.
     Whole,
     Real,
@@ -56,6 +58,7 @@ impl ValueKind {
         match self {
             Self::Bool | Self::Truth => Type::Bool,
             Self::Int | Self::Whole => Type::Int,
+            Self::Long => Type::Long,
             Self::Real => Type::Real,
             Self::Text => Type::Text,
             Self::Opaque => Type::Opaque,
@@ -68,6 +71,7 @@ impl From<Type> for ValueKind {
         match stored {
             Type::Bool => Self::Bool,
             Type::Int => Self::Int,
+            Type::Long => Self::Long,
             Type::Real => Self::Real,
             Type::Text => Self::Text,
             Type::Opaque => Self::Opaque,
@@ -140,7 +144,12 @@ pub(crate) fn infer(untyped: &UntypedProgram) -> Vec<InferredKind> {
 /// The kind that an entry has whatever the scripts write.
 fn fixed(entry: &UntypedEntry, numeric: bool) -> Option<InferredKind> {
     let declared = entry.declared.as_ref();
-    let declared = declared.map(|(declared, origin)| (declared.stored, origin.clone()));
+    // An input of text prints a number, so it does not make one a text.
+    let declared =
+        declared.filter(|(it, _)| it.stored != Type::Text || entry.declared_by_writer || !numeric);
+    let number = entry.number.map(NumberType::stored);
+    let declared =
+        declared.map(|(declared, origin)| (number.unwrap_or(declared.stored), origin.clone()));
     // A literal that a port cannot take is an error only once there is a leaf to take it.
     let suits = |stored| {
         (entry.literal.as_ref())
@@ -157,7 +166,9 @@ fn fixed(entry: &UntypedEntry, numeric: bool) -> Option<InferredKind> {
     } else {
         let literal = entry.literal.as_ref()?;
         let kind = match Constant::from_literal(literal).stored() {
-            Type::Text => literal_kind(literal, numeric),
+            stored if stored == Type::Text || entry.literal_is_text => {
+                literal_kind(literal, numeric)
+            }
             number => number.into(),
         };
         (kind, entry.site.clone())
@@ -242,7 +253,9 @@ impl<'a> ClueFinder<'a> {
                 self.write(*to, source, None);
                 self.binding(from, ClueSource::Entry(*to));
             }
-            ScriptTask::Switch { variable, cases } => {
+            ScriptTask::Switch {
+                variable, cases, ..
+            } => {
                 for case in cases {
                     match case {
                         Binding::Literal(name) if self.constants.contains_key(name) => {
@@ -324,7 +337,10 @@ impl<'a> ClueFinder<'a> {
     fn binary(&mut self, binary: Binary, operand: &'a Expr, other: &'a Expr) {
         match binary {
             Binary::And | Binary::Or => self.number(operand, ValueKind::Bool),
-            Binary::BitAnd | Binary::BitOr | Binary::BitXor => self.number(operand, ValueKind::Int),
+            Binary::BitAnd | Binary::BitOr | Binary::BitXor => match other.term {
+                ExprKind::Literal(Constant::Long(_)) => self.number(operand, ValueKind::Long),
+                _ => self.number(operand, ValueKind::Int),
+            },
             Binary::Join => {
                 self.operand(operand, ClueRank::Guess, ClueSource::Fixed(ValueKind::Text))
             }

@@ -11,6 +11,7 @@
 //! |---|---|---|
 //! | `parse`, `scope` | Reads the text, and follows each name through the subtrees' remappings | `count` is entry 0 |
 //! | `infer` | Finds a kind of value for each entry | A whole number |
+//! | `port_reads` | Adds an entry for each port that takes a value in another type | |
 //! | `lower` | Makes typed steps | Check that it has a value, add, store, compare |
 //! | `flow` | Drops the checks that cannot fail | The check goes if `count := 0` always runs first |
 //! | `bytecode`, `rust` | Write the same steps for a table, and for compiled code | |
@@ -30,6 +31,7 @@ mod lower;
 mod options;
 mod parse;
 mod port;
+mod port_reads;
 mod program;
 #[doc(hidden)]
 pub mod rust;
@@ -44,10 +46,11 @@ pub use constant::Constant;
 pub use entry::BlackboardEntry;
 pub use inputs::{ScriptFootprint, WritableEntry};
 pub(crate) use lower::OPEN_TEXT_BYTES;
-pub use options::{BlackboardOptions, Purpose};
+pub use options::{BlackboardOptions, LeafPorts, Purpose};
 pub use parse::{MAX_NESTING, MAX_SCRIPT_BYTES};
 pub(crate) use port::DeclaredPort;
 pub use port::{Binding, Direction, Port, PortType};
+pub(crate) use port_reads::PortRoles;
 pub use program::{HostInterpreter, Program};
 pub use ticktree_core::script::bytecode::WriteTracking;
-pub use ticktree_core::script::{Blackboard, EntryId, Fault, Incident, Type, Value};
+pub use ticktree_core::script::{Blackboard, EntryId, Fault, Incident, NumberType, Type, Value};

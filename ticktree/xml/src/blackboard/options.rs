@@ -18,6 +18,19 @@ pub enum Purpose {
     Ship,
 }
 
+/// What the user's own nodes do with their ports.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum LeafPorts {
+    /// They are real: a node is not called while one of its inputs has no value.
+    #[default]
+    Used,
+    /// They are a scenario's stand-ins. Their declared inputs are checked in the same way, and they
+    /// count as having written their outputs.
+    StoodIn,
+    /// They are the stubs of a recorded trace, which never looked at a port.
+    Ignored,
+}
+
 /// What is known of one root entry from outside the tree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ExternalEntry {
@@ -34,6 +47,8 @@ pub(crate) struct ExternalEntry {
 pub struct BlackboardOptions {
     /// What the tree is compiled for.
     pub purpose: Purpose,
+    /// What its leaves do with their ports.
+    pub leaf_ports: LeafPorts,
     pub(crate) entries: BTreeMap<String, ExternalEntry>,
     pub(crate) constants: BTreeMap<String, i32>,
 }

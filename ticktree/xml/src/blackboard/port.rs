@@ -1,9 +1,8 @@
 //! The ports of the user's own nodes.
 
 use std::hash::{Hash, Hasher};
-use std::ops::RangeInclusive;
 
-use ticktree_core::script::{EntryId, Type};
+use ticktree_core::script::{EntryId, NumberType, Type};
 
 use crate::Span;
 use crate::text::SpannedText;
@@ -38,50 +37,33 @@ pub struct PortType {
     pub name: String,
     /// What it is to a script.
     pub stored: Type,
+    /// Its Rust type, if it is a number.
+    pub number: Option<NumberType>,
 }
 
 impl PortType {
     /// Reads a C++ or Rust type name. `None` for the names that stand for any type.
     pub fn parse(name: &str) -> Option<Self> {
         let name = name.trim();
-        let number_words = ["signed", "unsigned", "short", "long", "int", "char"];
-        let stored = match base_name(name) {
+        let (base, number) = (base_name(name), number_type(base_name(name)));
+        let stored = match base {
             "" | "Any" | "AnyTypeAllowed" | "any" | "void" => return None,
-            "bool" => Type::Bool,
-            "double" | "float" | "long double" | "f32" | "f64" => Type::Real,
             "string" | "basic_string" | "string_view" | "String" | "str" | "&str" => Type::Text,
-            "size_t" | "usize" | "isize" | "uint" => Type::Int,
-            base if base.split(' ').all(|word| number_words.contains(&word)) => Type::Int,
-            base if integer_bits(base).is_some() => Type::Int,
-            _ => Type::Opaque,
+            _ => number.map_or(Type::Opaque, NumberType::stored),
         };
         Some(Self {
             name: name.into(),
             stored,
+            number,
         })
-    }
-
-    /// The whole numbers that both this type and an `i32` hold.
-    pub(crate) fn range(&self) -> RangeInclusive<i32> {
-        let base = self.base_name();
-        let has = |word| base.split(' ').any(|it| it == word);
-        let is_unsigned = base.starts_with('u') || has("unsigned") || base == "size_t";
-        let bits = match integer_bits(base) {
-            Some(bits) => bits,
-            // Whether a plain `char` has a sign depends on the compiler.
-            None if base == "char" => return i8::MIN.into()..=u8::MAX.into(),
-            None if has("char") => 8,
-            None if has("short") => 16,
-            None => 32,
-        };
-        let most = i32::MAX >> (32 - u32::min(32, bits + u32::from(is_unsigned)));
-        if is_unsigned { 0..=most } else { !most..=most }
     }
 
     /// Whether two ports can share an entry. Models spell one type with and without its namespace.
     pub(crate) fn agrees_with(&self, other: &Self) -> bool {
-        self.stored == other.stored
-            && (self.stored != Type::Opaque || self.base_name() == other.base_name())
+        match (self.stored, other.stored) {
+            (Type::Opaque, Type::Opaque) => self.base_name() == other.base_name(),
+            (ours, theirs) => ours == theirs || self.number.and(other.number).is_some(),
+        }
     }
 
     /// Whether it is a queue that a loop consumes in place.
@@ -102,15 +84,26 @@ fn base_name(name: &str) -> &str {
     base.trim().trim_end_matches('_')
 }
 
-/// The width of `uint8_t`, `int32`, `u16` and so on.
-fn integer_bits(name: &str) -> Option<u32> {
-    let bits = ["uint", "int", "u", "i"]
-        .iter()
-        .find_map(|prefix| name.trim_end_matches("_t").strip_prefix(prefix));
-    bits?
-        .parse()
-        .ok()
-        .filter(|bits| matches!(bits, 8 | 16 | 32 | 64))
+/// The number that a C++ or Rust type is. Models are written on desktops, where a `long` has 64
+/// bits. A `char` and a `size_t` are as on a Cortex-M.
+fn number_type(name: &str) -> Option<NumberType> {
+    const WORDS: [&str; 6] = ["signed", "unsigned", "short", "long", "int", "char"];
+    let has = |word| name.split(' ').any(|it| it == word);
+    let rust = match name {
+        "float" | "float32" => "f32".into(),
+        "double" | "long double" | "float64" => "f64".into(),
+        "char" => "u8".into(),
+        "size_t" | "usize" | "uint" => "u32".into(),
+        "isize" => "i32".into(),
+        _ if name.split(' ').all(|word| WORDS.contains(&word)) => {
+            let sizes = [("char", 8), ("short", 16), ("long", 64)];
+            let size = sizes.into_iter().find(|&(word, _)| has(word));
+            let sign = if has("unsigned") { 'u' } else { 'i' };
+            format!("{sign}{}", size.map_or(32, |(_, bits)| bits))
+        }
+        _ => (name.trim_end_matches("_t").replace("uint", "u")).replace("int", "i"),
+    };
+    NumberType::ALL.into_iter().find(|it| it.name() == rust)
 }
 
 /// A port as a `TreeNodesModel` declares it.

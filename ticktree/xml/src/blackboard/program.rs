@@ -10,9 +10,10 @@ use ticktree_core::script::{Bytecode, EntryId, Interpreter, Type, text};
 use crate::Result;
 use crate::blackboard::infer::infer;
 use crate::blackboard::lower::{TypedEntry, lower};
+use crate::blackboard::port_reads::{PortConversions, add_conversions};
 use crate::blackboard::step::{ScriptStep, StepOperand, TypedScript, walk};
 use crate::blackboard::untyped::UntypedProgram;
-use crate::blackboard::{BlackboardEntry, Constant, Purpose, bytecode, flow};
+use crate::blackboard::{BlackboardEntry, Constant, LeafPorts, Purpose, bytecode, flow};
 use crate::diagnostic::Span;
 use crate::text::SpannedText;
 
@@ -26,19 +27,26 @@ pub struct Program {
     pub(crate) scripts: Vec<TypedScript>,
     /// By `ScriptId`, the attribute that each script was made from.
     pub(crate) sources: Vec<SpannedText>,
+    /// What its leaves do with their ports.
+    pub leaf_ports: LeafPorts,
+    /// The `SetBlackboard` nodes that BehaviorTree.CPP gets wrong.
+    pub(crate) emptying_sets: Vec<ScriptId>,
+    pub(crate) conversions: PortConversions,
     words: Arc<[u32]>,
 }
 
 impl Program {
     pub(crate) fn compile(
-        untyped: &UntypedProgram,
+        mut untyped: UntypedProgram,
         purpose: Purpose,
         graph: &Graph,
     ) -> Result<Self> {
-        let layouts = untyped.entries.iter().zip(infer(untyped));
+        let layouts = untyped.entries.iter().zip(infer(&untyped));
         let mut layouts: Vec<_> = layouts
             .map(|(entry, inferred)| TypedEntry::new(entry, inferred))
             .collect::<Result<_, _>>()?;
+        add_conversions(&mut untyped, &mut layouts)?;
+        let untyped = &untyped;
         let set: Vec<_> = layouts
             .iter()
             .map(|layout| layout.start.is_some())
@@ -69,6 +77,7 @@ impl Program {
                     name: entry.name.clone(),
                     root: entry.root,
                     stored,
+                    number: layout.number(),
                     capacity: match stored {
                         Type::Text => text::capacity(layout.storage.words()),
                         _ => 0,
@@ -78,6 +87,8 @@ impl Program {
                     literal: entry.literal.clone(),
                     constant: layout.constant,
                     written: entry.tree_writes || entry.leaf_writes || entry.literal.is_some(),
+                    leaf_writes: entry.leaf_writes,
+                    unconnected: entry.is_unconnected(stored),
                     closed: stored == Type::Text
                         && entry.given.is_none()
                         && !(input[index] || entry.on_port || layout.constant),
@@ -96,6 +107,9 @@ impl Program {
         Ok(Self {
             words: bytecode::assemble(&entries, &scripts)?.into(),
             sources: untyped.tasks.iter().map(|(_, text)| text.clone()).collect(),
+            leaf_ports: untyped.leaf_ports,
+            emptying_sets: untyped.emptying_sets(&entries),
+            conversions: untyped.conversions.clone(),
             entries,
             scripts,
         })
@@ -129,6 +143,12 @@ impl Program {
     /// How many scripts there are.
     pub fn script_count(&self) -> usize {
         self.scripts.len()
+    }
+
+    /// Whether a script has nothing left to do.
+    pub(crate) fn is_idle(&self, script: ScriptId) -> bool {
+        let is_needless = |step: &ScriptStep| matches!(step, ScriptStep::StandInWrote(entry) if self.entries[entry.index()].mark == WriteTracking::None);
+        self.scripts[script.index()].steps.iter().all(is_needless)
     }
 
     /// The entries whose values, or lack of one, a script depends on.

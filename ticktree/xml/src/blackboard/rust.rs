@@ -8,7 +8,7 @@ use std::fmt::Write;
 use ticktree_codegen::{QUIET, StructField};
 use ticktree_core::ScriptId;
 use ticktree_core::script::bytecode::WriteTracking;
-use ticktree_core::script::{EntryId, Incident, Type, text};
+use ticktree_core::script::{EntryId, Incident, NumberType, Type, text};
 
 use crate::blackboard::step::{
     BranchTest, ScriptStep, StepOperand, StorageType, TypedScript, walk,
@@ -17,9 +17,6 @@ use crate::blackboard::{BlackboardEntry, Constant, Program, symbols};
 
 /// The path of the script runtime in generated code.
 pub(crate) const RUNTIME: &str = "::ticktree::script";
-
-/// The field that keeps the first fault.
-const INCIDENT: &str = "incident";
 
 /// A script of at most so many steps is always inlined into the tick.
 const INLINED_STEPS: usize = 32;
@@ -34,23 +31,52 @@ pub struct EntriesType<'a> {
     pub(crate) name: String,
     /// The bound of its one generic parameter `C`, if the type of some field needs that.
     pub(crate) bound: Option<String>,
-    /// By `EntryId`, the type and room of each field. An opaque entry has none until it is given one.
-    fields: Vec<Option<(String, StorageType)>>,
+    /// By `EntryId`. An opaque entry has no field until it is given a type.
+    fields: Vec<Option<FieldType>>,
 }
 
-/// The Rust type of a number, or of a text of so many bytes.
-pub(crate) fn type_of(stored: Type, bytes: usize) -> Option<String> {
-    Some(match stored {
-        Type::Bool => "bool".into(),
-        Type::Int => "i32".into(),
-        Type::Real => "f64".into(),
-        Type::Text => format!("{RUNTIME}::Text<{}>", text::words_for(bytes)),
-        Type::Opaque => return None,
-    })
+/// The Rust type of a field, and its room on a Cortex-M.
+#[derive(Clone, Debug)]
+pub(crate) struct FieldType {
+    pub name: String,
+    layout: Layout,
 }
 
-fn plain_field(storage: StorageType) -> Option<(String, StorageType)> {
-    Some((type_of(storage.stored, storage.bytes)?, storage))
+impl FieldType {
+    fn new(name: impl Into<String>, size: usize, alignment: usize) -> Self {
+        let layout = Layout::from_size_align(size, alignment);
+        Self {
+            name: name.into(),
+            layout: layout.expect("alignments are powers of two"),
+        }
+    }
+
+    pub fn number(number: NumberType) -> Self {
+        Self::new(number.name(), number.bytes(), number.bytes())
+    }
+
+    pub fn text(bytes: usize) -> Self {
+        let words = text::words_for(bytes);
+        Self::new(format!("{RUNTIME}::Text<{words}>"), 4 * words, 4)
+    }
+
+    /// A type of the user's, which must be `Default`. Its size is not known.
+    pub fn own(name: String) -> Self {
+        Self::new(name, 0, 1)
+    }
+
+    fn of(stored: Type, number: Option<NumberType>, bytes: usize) -> Option<Self> {
+        match (number, stored) {
+            (Some(number), _) => Some(Self::number(number)),
+            (None, Type::Text) => Some(Self::text(bytes)),
+            (None, _) => None,
+        }
+    }
+
+    fn of_temp(StorageType { stored, bytes }: StorageType) -> String {
+        let field = Self::of(stored, NumberType::widest(stored), bytes);
+        field.map_or(String::new(), |field| field.name)
+    }
 }
 
 /// The layout of a `#[repr(C)]` struct with these fields.
@@ -60,55 +86,51 @@ pub(crate) fn c_struct(fields: impl IntoIterator<Item = Layout>) -> Layout {
     unpadded.pad_to_align()
 }
 
-/// A constant as a Rust literal. A text is a `&str`.
-pub(crate) fn literal(constant: &Constant) -> String {
+/// A constant as a Rust literal of the type that holds it. A text is a `&str`.
+pub(crate) fn literal(constant: &Constant, number: Option<NumberType>) -> String {
+    let suffix = number.map_or("", NumberType::name);
     match constant {
-        Constant::Int(int) => format!("{int}i32"),
-        Constant::Real(real) if !real.is_finite() => format!("f64::from_bits({})", real.to_bits()),
-        Constant::Real(real) => format!("{real:?}f64"),
+        Constant::Real(real) if !real.is_finite() => {
+            format!("(f64::from_bits({}) as {suffix})", real.to_bits())
+        }
         Constant::Bool(_) | Constant::Text(_) => constant.to_string(),
+        _ => format!("{constant}{suffix}"),
+    }
+}
+
+/// A number of one Rust type as another, which is known to hold it.
+pub(crate) fn cast(value: &str, from: NumberType, to: NumberType) -> String {
+    match (from, to) {
+        _ if from == to => value.into(),
+        (_, NumberType::Bool) => format!("({value} as u8 != 0)"),
+        (NumberType::Bool, _) => format!("({value} as u8 as {})", to.name()),
+        _ => format!("({value} as {})", to.name()),
     }
 }
 
 impl<'a> EntriesType<'a> {
     /// A struct in which opaque entries take no room.
     pub fn new(program: &'a Program, name: impl Into<String>) -> Self {
-        let storages = program.entries.iter().map(BlackboardEntry::storage);
+        let field = |it: &BlackboardEntry| {
+            FieldType::of(it.stored, it.number, it.capacity).filter(|_| !it.constant)
+        };
         Self {
             program,
             symbols: symbols::find(program),
             name: name.into(),
             bound: None,
-            fields: storages.map(plain_field).collect(),
+            fields: program.entries.iter().map(field).collect(),
         }
     }
 
-    /// Keeps an entry as a number, or as a text of so many bytes, because leaves use it as one.
-    pub(crate) fn keep_as(&mut self, entry: EntryId, stored: Type, bytes: usize) {
-        self.fields[entry.index()] = plain_field(StorageType { stored, bytes });
-    }
-
-    /// Keeps an opaque entry in a type of the user's, which must be `Default`.
-    pub(crate) fn keep_as_own(&mut self, entry: EntryId, ty: String) {
-        self.fields[entry.index()] = Some((ty, StorageType::of(Type::Opaque)));
+    /// Keeps an entry in the type in which leaves use it.
+    pub(crate) fn keep_as(&mut self, entry: EntryId, field: FieldType) {
+        self.fields[entry.index()] = Some(field);
     }
 
     /// The struct's size and alignment on a Cortex-M, without the user's own types.
     pub fn layout(&self) -> Layout {
-        let fields = self
-            .members()
-            .into_iter()
-            .map(|(storage, StructField { name, .. })| {
-                let (size, alignment) = match storage.stored {
-                    _ if name == INCIDENT => return Layout::new::<Option<Incident>>(),
-                    Type::Opaque => (0, 1),
-                    Type::Bool => (1, 1),
-                    Type::Real => (8, 8),
-                    Type::Int | Type::Text => (4 * storage.words(), 4),
-                };
-                Layout::from_size_align(size, alignment).expect("these are powers of two")
-            });
-        c_struct(fields)
+        c_struct(self.members().into_iter().map(|(layout, _)| layout))
     }
 
     /// The struct's type, with its generic argument.
@@ -230,7 +252,7 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
         &self.program.entries[entry.index()]
     }
 
-    fn fields(&self) -> impl Iterator<Item = (&BlackboardEntry, &(String, StorageType))> {
+    fn fields(&self) -> impl Iterator<Item = (&BlackboardEntry, &FieldType)> {
         let fields = self.program.entries.iter().zip(&self.fields);
         fields.filter_map(|(entry, field)| Some((entry, field.as_ref()?)))
     }
@@ -244,12 +266,12 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
     }
 
     /// The fields, smallest first: a Cortex-M0 reaches only the first 32 bytes with one byte load.
-    fn members(&self) -> Vec<(StorageType, StructField)> {
+    fn members(&self) -> Vec<(Layout, StructField)> {
         let mut members = Vec::new();
-        let mut add = |storage, name, ty: &str, initial| {
-            let (header, ty) = (String::new(), ty.into());
+        let mut add = |name, ty: FieldType, initial| {
+            let (header, layout, ty) = (String::new(), ty.layout, ty.name);
             members.push((
-                storage,
+                layout,
                 StructField {
                     header,
                     name,
@@ -258,39 +280,44 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
                 },
             ));
         };
-        let [byte, word, nothing] = [Type::Bool, Type::Int, Type::Opaque].map(StorageType::of);
-        for (entry, (ty, storage)) in self.fields() {
+        for (entry, ty) in self.fields() {
             let name = format!("e{}", entry.id.0);
             if self.symbols[entry.id.index()].is_some() {
-                add(byte, name, "u8", "0".into());
+                add(name, FieldType::number(NumberType::U8), "0".into());
                 continue;
             }
             let start = entry.start.clone().or(Constant::default_of(entry.stored));
             let initial = match start {
-                Some(Constant::Text(text)) => format!("const {{ <{ty}>::new({text:?}) }}"),
-                Some(number) => literal(&number),
+                Some(Constant::Text(text)) => format!("const {{ <{}>::new({text:?}) }}", ty.name),
+                Some(number) => literal(&number, entry.number),
                 None => "::core::default::Default::default()".into(),
             };
-            add(*storage, name, ty, initial);
+            add(name, ty.clone(), initial);
         }
         for entry in &self.program.entries {
-            let (name, set) = (format!("m{}", entry.id.0), entry.starts_set);
-            match entry.mark {
-                WriteTracking::None => {}
-                WriteTracking::Flag => add(byte, name, "bool", set.to_string()),
-                WriteTracking::Count => add(word, name, "i32", i32::from(set).to_string()),
-            }
+            let (number, initial) = match entry.mark {
+                WriteTracking::None => continue,
+                WriteTracking::Flag => (NumberType::Bool, entry.starts_set.to_string()),
+                WriteTracking::Count => (NumberType::I32, i32::from(entry.starts_set).to_string()),
+            };
+            add(
+                format!("m{}", entry.id.0),
+                FieldType::number(number),
+                initial,
+            );
         }
         if self.can_fault() {
-            let ty = format!("::core::option::Option<{RUNTIME}::Incident>");
-            add(word, INCIDENT.into(), &ty, "None".into());
+            let name = format!("::core::option::Option<{RUNTIME}::Incident>");
+            let layout = Layout::new::<Option<Incident>>();
+            add("incident".into(), FieldType { name, layout }, "None".into());
         }
         if self.bound.is_some() {
             let marker = "::core::marker::PhantomData";
-            let ty = format!("{marker}<fn(&mut C)>");
-            add(nothing, "context".into(), &ty, marker.into());
+            let ty = FieldType::own(format!("{marker}<fn(&mut C)>"));
+            add("context".into(), ty, marker.into());
         }
-        members.sort_by_key(|(storage, _): &(StorageType, _)| storage.stored);
+        // Only the user's own types have no known size, and they may be large.
+        members.sort_by_key(|(layout, _): &(Layout, _)| layout.size().wrapping_sub(1));
         members
     }
 
@@ -299,21 +326,26 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
         let (mut get, mut set) = (String::new(), String::new());
         for (entry, _) in self.fields() {
             let (id, field) = (entry.id.0, Self::field("self", entry.id));
-            let number = |variant: &str, to: &str| {
-                (
-                    format!("{variant}({field})"),
-                    format!("{field} = value.{to}()?;"),
-                )
-            };
             let (value, write) = match entry.stored {
-                Type::Bool => number("Bool", "to_bool"),
-                Type::Int => number("Int", "to_int"),
-                Type::Real => number("Real", "to_real"),
+                _ if let Some(number) = entry.number => {
+                    let (variant, wide) = match number {
+                        NumberType::F32 => ("Single".into(), number),
+                        _ => (format!("{:?}", entry.stored), widest(entry.stored)),
+                    };
+                    let fitted = format!("{RUNTIME}::NumberType::{number:?}.fit(value)?");
+                    let narrow = cast("value", wide, number);
+                    (
+                        format!("{variant}({})", cast(&field, number, wide)),
+                        format!(
+                            "if let {RUNTIME}::Value::{variant}(value) = {fitted} {{ {field} = {narrow}; }}"
+                        ),
+                    )
+                }
                 Type::Text => (
                     format!("Text({})", self.read_text(entry.id)),
                     self.write_text(entry.id, "value.to_text()?"),
                 ),
-                Type::Opaque => continue,
+                _ => continue,
             };
             let (is_set, note) = (self.is_set(entry.id), self.note_write("self", entry.id));
             let _ = writeln!(get, "{id} if {is_set} => Some({RUNTIME}::Value::{value}),");
@@ -340,8 +372,8 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
     fn script(&self, id: ScriptId, script: &TypedScript) -> String {
         let mut body = String::new();
         let used = script.temps.iter().enumerate().zip(script.used_temps());
-        for ((temp, &StorageType { stored, bytes }), _) in used.filter(|&(_, used)| used) {
-            let ty = type_of(stored, bytes).unwrap_or_default();
+        for ((temp, &storage), _) in used.filter(|&(_, used)| used) {
+            let ty = FieldType::of_temp(storage);
             let _ = writeln!(
                 body,
                 "let mut t{temp}: {ty} = ::core::default::Default::default();"
@@ -359,7 +391,7 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
             "{inline}
 fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{body}Ok({} as i32)\n}}\n",
             id.0,
-            operand(&script.result)
+            self.operand(&script.result)
         )
     }
 
@@ -372,16 +404,13 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
                     let typed = operands.iter().zip(signature.operands);
                     let arguments: Vec<_> = typed
                         .map(|(it, stored)| match stored {
-                            Type::Text => format!("{}.cell()", operand(it)),
-                            _ => operand(it),
+                            Type::Text => format!("{}.cell()", self.operand(it)),
+                            _ => self.operand(it),
                         })
                         .collect();
                     let (name, arguments) = (signature.name, arguments.join(", "));
                     let check = if signature.can_fault { "?" } else { "" };
-                    format!(
-                        "{} = {RUNTIME}::ops::{name}({arguments}){check};",
-                        operand(to)
-                    )
+                    self.assign(to, &format!("{RUNTIME}::ops::{name}({arguments}){check}"))
                 }
                 ScriptStep::Copy { to, from } => self.copy(to, from),
                 ScriptStep::Edit { to, edit, from } => {
@@ -391,10 +420,12 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
                     } else {
                         ""
                     };
-                    let (to, from) = (operand(to), operand(from));
+                    let (to, from) = (self.operand(to), self.operand(from));
                     format!("{to}.{}({borrow}{from})?;", signature.name)
                 }
-                &ScriptStep::Wrote(entry) => self.note_write("self", entry),
+                &(ScriptStep::Wrote(entry) | ScriptStep::StandInWrote(entry)) => {
+                    self.note_write("self", entry)
+                }
                 &ScriptStep::Unset(entry) => match self.entry(entry).mark {
                     WriteTracking::None => continue,
                     WriteTracking::Flag => format!("self.m{} = false;", entry.0),
@@ -410,7 +441,7 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
                     otherwise,
                 } => {
                     let test = match *test {
-                        BranchTest::True(ref truth) => operand(truth),
+                        BranchTest::True(ref truth) => self.operand(truth),
                         BranchTest::IsSet(entry) => self.is_set(entry),
                     };
                     let _ = writeln!(out, "if {test} {{");
@@ -431,32 +462,59 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
         let position = texts.iter().position(|&known| known == text)?;
         let field = Self::field("self", entry);
         Some(match step {
-            ScriptStep::Apply { to, .. } => format!("{} = {field} == {position};", operand(to)),
+            ScriptStep::Apply { to, .. } => {
+                format!("{} = {field} == {position};", self.operand(to))
+            }
             _ => format!("{field} = {position};"),
         })
     }
 
     fn copy(&self, to: &StepOperand, from: &StepOperand) -> String {
-        let (place, value) = (operand(to), operand(from));
+        let value = self.operand(from);
         match *to {
             StepOperand::Entry(entry) if self.fields[entry.index()].is_none() => String::new(),
             StepOperand::Entry(entry) if self.entry(entry).stored == Type::Opaque => {
-                format!("{place} = ::core::clone::Clone::clone(&{value});")
+                self.assign(to, &format!("::core::clone::Clone::clone(&{value})"))
             }
-            _ => format!("{place} = {value};"),
+            _ => self.assign(to, &value),
+        }
+    }
+
+    /// The statement that stores a value, which steps have made sure that the place can hold.
+    fn assign(&self, to: &StepOperand, value: &str) -> String {
+        let StepOperand::Entry(id) = *to else {
+            return format!("{} = {value};", self.operand(to));
+        };
+        let value = match self.entry(id).number {
+            Some(NumberType::F32) => format!("f32::from_bits({value} as u32)"),
+            Some(number) => cast(value, widest(number.stored()), number),
+            None => value.into(),
+        };
+        format!("{} = {value};", Self::field("self", id))
+    }
+
+    fn operand(&self, operand: &StepOperand) -> String {
+        match *operand {
+            StepOperand::Constant(Constant::Text(ref text)) => {
+                let ty = FieldType::text(text.len()).name;
+                format!("(const {{ <{ty}>::new({text:?}) }})")
+            }
+            StepOperand::Constant(ref number) => literal(number, Some(widest(number.stored()))),
+            StepOperand::Entry(id) => {
+                let field = Self::field("self", id);
+                match self.entry(id).number {
+                    Some(NumberType::F32) => format!("({field}.to_bits() as i32)"),
+                    Some(number) => cast(&field, number, widest(number.stored())),
+                    None => field,
+                }
+            }
+            StepOperand::Writes(entry) => format!("self.m{}", entry.0),
+            StepOperand::Temp(temp) => format!("t{temp}"),
         }
     }
 }
 
-fn operand(operand: &StepOperand) -> String {
-    match *operand {
-        StepOperand::Constant(Constant::Text(ref text)) => {
-            let ty = type_of(Type::Text, text.len()).unwrap_or_default();
-            format!("(const {{ <{ty}>::new({text:?}) }})")
-        }
-        StepOperand::Constant(ref number) => literal(number),
-        StepOperand::Entry(entry) => EntriesType::field("self", entry),
-        StepOperand::Writes(entry) => format!("self.m{}", entry.0),
-        StepOperand::Temp(temp) => format!("t{temp}"),
-    }
+/// The Rust type in which scripts compute with a number.
+fn widest(stored: Type) -> NumberType {
+    NumberType::widest(stored).expect("it is a number")
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use ticktree_core::script::ops::{ScriptOp, TextEdit};
-use ticktree_core::script::{EntryId, Type, text};
+use ticktree_core::script::{EntryId, NumberType, Type, text};
 
 use crate::blackboard::Constant;
 
@@ -20,12 +20,20 @@ impl StorageType {
         Self { stored, bytes: 0 }
     }
 
+    /// The same in an entry of this type. Steps see an `f32` as the `i32` of its bits.
+    pub fn kept_as(self, number: Option<NumberType>) -> Self {
+        match number {
+            Some(NumberType::F32) => Self::of(Type::Int),
+            _ => self,
+        }
+    }
+
     /// Its size in an interpreter's memory.
     pub fn words(self) -> usize {
         match self.stored {
             Type::Opaque => 0,
             Type::Bool | Type::Int => 1,
-            Type::Real => 2,
+            Type::Long | Type::Real => 2,
             Type::Text => text::words_for(self.bytes),
         }
     }
@@ -58,6 +66,8 @@ pub(crate) enum ScriptStep {
     },
     /// Notes that the entry was written.
     Wrote(EntryId),
+    /// The same for a stand-in's output. A real leaf might not write, so `flow` learns nothing.
+    StandInWrote(EntryId),
     /// Notes that the entry has no value.
     Unset(EntryId),
     /// Faults if the entry has no value. `flow` removes it where the entry is sure to have one.

@@ -3,11 +3,10 @@
 use std::fmt::Write;
 use ticktree_codegen::QUIET;
 
-use crate::blackboard::Type;
 use crate::blackboard::rust::{EntriesType, RUNTIME};
 
 use super::names::{Identifiers, code, doc};
-use super::signatures::{LeafSignatures, ParameterType};
+use super::signatures::{ParameterType, Signatures};
 use crate::Definition;
 
 /// Methods that the struct has already, or gets from `Blackboard`.
@@ -15,7 +14,7 @@ const TAKEN: [&str; 6] = ["new", "settle", "record", "get", "set", "take_fault"]
 
 pub(super) fn print(
     definition: &Definition,
-    signatures: &LeafSignatures<'_>,
+    signatures: &Signatures<'_>,
     entries: &EntriesType<'_>,
 ) -> String {
     let program = definition.blackboard();
@@ -30,10 +29,10 @@ pub(super) fn print(
         };
         let field = EntriesType::field("self", entry.id);
         let note = entries.note_write("self", entry.id);
-        let ty = signatures.stored_type(kind, "C");
+        let ty = signatures.field_type(kind, "C").name;
         let assign = format!("(&mut self, value: {ty}) {{ {field} = value; {note} }}");
         let (get, set) = match kind {
-            ParameterType::Plain(Type::Text) => (
+            ParameterType::Text => (
                 format!("&str {{ {} }}", entries.read_text(entry.id)),
                 format!(
                     "(&mut self, value: &str) -> ::core::result::Result<(), {RUNTIME}::Fault> \
@@ -41,7 +40,7 @@ pub(super) fn print(
                     entries.write_text(entry.id, "value")
                 ),
             ),
-            ParameterType::Plain(_) => (format!("{ty} {{ {field} }}"), assign),
+            ParameterType::Number(_) => (format!("{ty} {{ {field} }}"), assign),
             ParameterType::Own(_) => (format!("&{ty} {{ &{field} }}"), assign),
         };
         let name = code(&entry.name);

@@ -1,103 +1,108 @@
-//! The code that calls one use of a leaf with its ports.
+//! The code that calls one use of a leaf, or of a control node, with its ports.
 
 use std::collections::HashSet;
 use std::fmt::Write;
+use std::mem::take;
 
-use crate::blackboard::rust::{EntriesType, RUNTIME, literal};
-use crate::blackboard::{BlackboardEntry, Constant, Port, Type, WriteTracking};
-use ticktree_codegen::LeafCode;
+use crate::blackboard::rust::{EntriesType, RUNTIME, cast, literal};
+use crate::blackboard::{
+    BlackboardEntry, Constant, NumberType, Port, Program, Type, WriteTracking,
+};
 
 use super::ENTRIES;
-use super::signatures::{
-    LeafParameter, LeafSignatures, ParameterType, PortValue, given, plain_name,
-};
+use super::methods::PortMethod;
+use super::signatures::{NodeUse, ParameterType, PortValue, Signatures};
+use crate::Result;
 use crate::diagnostic::{Diagnostic, quoted};
-use crate::{BoundLeaf, Definition, Result};
 
-/// A port's literal as a Rust value of a number's type, or as a `&str`.
-pub(super) fn typed_literal(text: &str, stored: Type, port: &Port) -> Result<String> {
-    const REMEDY: &str = "change the value, or the port's type";
-    let value = Constant::parse(text, stored).ok_or_else(|| {
-        let (name, ty) = (quoted(&port.name), plain_name(stored));
-        let message = format!(
+/// A port's literal as a value of the port's type.
+pub(super) fn parse_literal(text: &str, kind: ParameterType, port: &Port) -> Result<Constant> {
+    let ParameterType::Number(number) = kind else {
+        return Ok(text.into());
+    };
+    let (name, ty) = (quoted(&port.name), number.name());
+    let error = |message| {
+        Diagnostic::error(&port.span, message).help("change the value, or the port's type")
+    };
+    let stored = match number.stored() {
+        Type::Int => Type::Long,
+        stored => stored,
+    };
+    let value = Constant::parse(text, stored);
+    let value = value.ok_or_else(|| {
+        error(format!(
             "the port {name} takes `{ty}`, and {} is not one",
             quoted(text)
-        );
-        Diagnostic::error(&port.span, message).help(REMEDY)
+        ))
     })?;
-    if let (Constant::Int(number), Some(declared)) = (&value, &port.declared)
-        && declared.stored == Type::Int
-        && !declared.range().contains(number)
-    {
-        let (name, ty) = (quoted(&port.name), quoted(&declared.name));
-        let (least, most) = declared.range().into_inner();
-        let message =
-            format!("the port {name} is a {ty}, and {number} is not from {least} to {most}");
-        return Err(Diagnostic::error(&port.span, message).help(REMEDY));
-    }
-    Ok(literal(&value))
+    value.fit(number).ok_or_else(|| {
+        let (least, most) = number.range().into_inner();
+        error(match number {
+            NumberType::F32 => {
+                format!("the port {name} takes `f32`, and {value} is too large for one")
+            }
+            _ => format!("the port {name} takes `{ty}`, and {value} is not from {least} to {most}"),
+        })
+    })
 }
 
-/// By `LeafId`. `owner` is the path of the trait's methods. Notes the types that must be `Clone`.
-pub(super) fn leaves(
-    definition: &Definition,
-    signatures: &mut LeafSignatures<'_>,
-    entries: &EntriesType<'_>,
-    owner: &str,
-) -> Result<Vec<LeafCode>> {
-    let mut leaves = Vec::new();
-    let mut cloned = Vec::new();
-    for (leaf, &position) in definition.leaves().iter().zip(&signatures.of_leaf) {
-        let signature = &signatures.leaves[position];
-        let mut call = CallWriter {
+/// The same in Rust. A text is a `&str`.
+pub(super) fn typed_literal(text: &str, kind: ParameterType, port: &Port) -> Result<String> {
+    let number = match kind {
+        ParameterType::Number(number) => Some(number),
+        _ => None,
+    };
+    Ok(literal(&parse_literal(text, kind, port)?, number))
+}
+
+/// Writes the calls of the trait's methods.
+pub(super) struct CallWriter<'a> {
+    program: &'a Program,
+    signatures: &'a Signatures<'a>,
+    entries: &'a EntriesType<'a>,
+    /// The path of the trait's methods.
+    owner: &'a str,
+    /// The entries, by index, that some call clones.
+    pub cloned: Vec<usize>,
+    /// Statements before the present call, and after it.
+    before: String,
+    after: String,
+    /// The entries that it borrows mutably. Any other port on one of them gets a clone.
+    lent: HashSet<usize>,
+}
+
+impl<'a> CallWriter<'a> {
+    pub fn new(
+        program: &'a Program,
+        signatures: &'a Signatures<'a>,
+        entries: &'a EntriesType<'a>,
+        owner: &'a str,
+    ) -> Self {
+        Self {
+            program,
             signatures,
             entries,
+            owner,
+            cloned: Vec::new(),
             before: String::new(),
             after: String::new(),
             lent: HashSet::new(),
-            cloned: &mut cloned,
-        };
-        let arguments = call.arguments(definition, leaf, &signature.parameters)?;
-        let (before, after, method) = (call.before, call.after, &signature.method);
-        leaves.push(LeafCode {
-            call: format!(
-                "{{ {before}let answer = {owner}::{method}(context{arguments}); {after}answer }}"
-            ),
-            halt: (signature.halt.as_ref()).map(|halt| format!("{owner}::{halt}(context)")),
-        });
+        }
     }
-    cloned
-        .into_iter()
-        .for_each(|entry| signatures.needs_clone(entry));
-    Ok(leaves)
-}
 
-struct CallWriter<'a> {
-    signatures: &'a LeafSignatures<'a>,
-    entries: &'a EntriesType<'a>,
-    /// Statements before the call, and after it.
-    before: String,
-    after: String,
-    /// The entries that the leaf borrows mutably. Any other port on one of them gets a clone.
-    lent: HashSet<usize>,
-    cloned: &'a mut Vec<usize>,
-}
-
-impl CallWriter<'_> {
-    /// The arguments, each after a comma.
-    fn arguments(
+    /// A block that calls `method` with the arguments `first`, and then the ports of `node`.
+    pub fn call(
         &mut self,
-        definition: &Definition,
-        leaf: &BoundLeaf,
-        parameters: &[LeafParameter<'_>],
+        node: NodeUse<'_>,
+        method: &PortMethod<'_>,
+        first: &str,
     ) -> Result<String> {
-        let mut arguments = vec![String::new(); parameters.len()];
+        let mut values = vec![String::new(); method.parameters.len()];
         // Outputs first, so that each input knows whether its entry is lent out.
         for outputs in [true, false] {
-            for (position, parameter) in parameters.iter().enumerate() {
-                let given = given(leaf, parameter.port, definition.blackboard());
+            for (position, parameter) in method.parameters.iter().enumerate() {
                 let local = format!("port_{position}");
-                arguments[position] = match given {
+                values[position] = match node.given(parameter.port, self.program) {
                     _ if parameter.output != outputs => continue,
                     given if outputs => self.output(&local, parameter.kind, given)?,
                     None => "None".into(),
@@ -111,7 +116,20 @@ impl CallWriter<'_> {
                 };
             }
         }
-        Ok(arguments.iter().flat_map(|it| [", ", it]).collect())
+        self.lent.clear();
+        let (before, after) = (take(&mut self.before), take(&mut self.after));
+        let (owner, name, ports) = (self.owner, &method.name, method.pass(&values));
+        Ok(format!(
+            "{{ {before}let answer = {owner}::{name}({first}{ports}); {after}answer }}"
+        ))
+    }
+
+    /// The type in which an entry's field keeps a number.
+    fn number_of(&self, entry: &BlackboardEntry) -> Option<NumberType> {
+        match self.signatures.entries[entry.id.index()] {
+            Some(ParameterType::Number(number)) => Some(number),
+            _ => None,
+        }
     }
 
     fn bind(&mut self, local: &str, ty: &str, value: &str) {
@@ -135,11 +153,8 @@ impl CallWriter<'_> {
         port: &Port,
         given: PortValue<'_>,
     ) -> Result<String> {
-        let ty = self.signatures.stored_type(kind, "C");
+        let ty = self.signatures.field_type(kind, "C").name;
         Ok(match (given, kind) {
-            (PortValue::Literal(text), ParameterType::Plain(stored)) => {
-                typed_literal(&text, stored, port)?
-            }
             (PortValue::Literal(text), ParameterType::Own(_)) => {
                 self.bind(
                     local,
@@ -148,9 +163,11 @@ impl CallWriter<'_> {
                 );
                 format!("&{local}")
             }
-            (PortValue::Entry(entry), ParameterType::Plain(stored)) if stored != Type::Text => {
+            (PortValue::Literal(text), _) => typed_literal(&text, kind, port)?,
+            (PortValue::Entry(entry), ParameterType::Number(number)) => {
                 let field = EntriesType::field(ENTRIES, entry.id);
-                self.bind(local, &ty, &format!("::core::convert::From::from({field})"));
+                let held = self.number_of(entry).unwrap_or(number);
+                self.bind(local, &ty, &cast(&field, held, number));
                 local.into()
             }
             (PortValue::Entry(entry), _) => {
@@ -162,8 +179,8 @@ impl CallWriter<'_> {
                     false => EntriesType::field(ENTRIES, entry.id),
                 };
                 match kind {
-                    ParameterType::Plain(_) => format!("{place}.as_str()"),
                     ParameterType::Own(_) => format!("&{place}"),
+                    _ => format!("{place}.as_str()"),
                 }
             }
         })
@@ -180,22 +197,28 @@ impl CallWriter<'_> {
             // With no entry behind it, what the leaf writes is dropped.
             given => {
                 let value = match (given, kind) {
-                    (Some((port, PortValue::Literal(text))), ParameterType::Plain(stored)) => {
-                        self.kept_literal(&text, stored, port)?
-                    }
-                    (Some((_, PortValue::Literal(text))), _) => {
+                    (Some((_, PortValue::Literal(text))), ParameterType::Own(_)) => {
                         format!("::core::convert::From::from({text:?})")
+                    }
+                    (Some((port, PortValue::Literal(text))), _) => {
+                        self.kept_literal(&text, kind, port)?
                     }
                     _ => "::core::default::Default::default()".into(),
                 };
-                self.bind(local, &self.signatures.stored_type(kind, "C"), &value);
+                self.bind(local, &self.signatures.field_type(kind, "C").name, &value);
                 return Ok(format!("{RUNTIME}::Output::new(&mut {local})"));
             }
         };
         let field = EntriesType::field(ENTRIES, entry.id);
         let mut on_write = self.entries.note_write(ENTRIES, entry.id);
         let mut place = field.clone();
-        if !self.lent.insert(entry.id.index()) {
+        if let (ParameterType::Number(number), Some(held)) = (kind, self.number_of(entry))
+            && number != held
+        {
+            self.bind(local, number.name(), &cast(&field, held, number));
+            on_write = format!("{field} = {}; {on_write}", cast(local, number, held));
+            place = local.into();
+        } else if !self.lent.insert(entry.id.index()) {
             self.clone_of(local, entry);
             on_write = format!("{field} = {local}; {on_write}");
             place = local.into();
@@ -211,14 +234,14 @@ impl CallWriter<'_> {
     }
 
     /// A literal in the type in which an entry would keep it.
-    fn kept_literal(&self, text: &str, stored: Type, port: &Port) -> Result<String> {
-        let value = typed_literal(text, stored, port)?;
-        match (stored, self.signatures.text_bytes) {
-            (Type::Text, room) if text.len() > room => {
+    fn kept_literal(&self, text: &str, kind: ParameterType, port: &Port) -> Result<String> {
+        let value = typed_literal(text, kind, port)?;
+        match (kind, self.signatures.text_bytes) {
+            (ParameterType::Text, room) if text.len() > room => {
                 let message = format!("a text that a leaf may write holds {room} bytes");
                 Err(Diagnostic::error(&port.span, message).help("declare the port as an input"))
             }
-            (Type::Text, _) => Ok(format!("const {{ {RUNTIME}::Text::new({value}) }}")),
+            (ParameterType::Text, _) => Ok(format!("const {{ {RUNTIME}::Text::new({value}) }}")),
             _ => Ok(value),
         }
     }

@@ -1,143 +1,200 @@
 //! The control nodes that the firmware supplies.
+//!
+//! Such a node is made once, from its literal ports. Ports that name entries change from tick to
+//! tick, so the trait has a method that gets them before each tick of the node. Another gets the
+//! outputs after it.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use crate::blackboard::{Port, Type};
+use ticktree_codegen::ControlCode;
 
-use super::calls::typed_literal;
+use super::calls::{CallWriter, typed_literal};
+use super::methods::PortMethod;
 use super::names::{Identifiers, code, doc};
-use super::signatures::{PortValue, plain_name, type_of_literals};
-use crate::diagnostic::quoted;
-use crate::{CustomControl, Definition, Diagnostic, Result};
+use super::signatures::{NodeUse, Parameter, ParameterType, PortValue, Signatures};
+use crate::Result;
+use crate::blackboard::Program;
+
+/// One kind of control node.
+pub(super) struct ControlKind<'a> {
+    /// Its position in [`Signatures::nodes`].
+    pub position: usize,
+    /// Its associated type.
+    pub ty: String,
+    /// The parameters of the function that makes it.
+    pub settings: Vec<Parameter<'a>>,
+    pub before: Option<PortMethod<'a>>,
+    pub after: Option<PortMethod<'a>>,
+}
 
 /// One use of a control node.
-#[derive(Clone)]
 pub(super) struct ControlInstance {
     pub ty: String,
     pub initial: String,
+    pub code: ControlCode,
 }
 
-#[derive(Default)]
-pub(super) struct CustomControls {
-    /// By `ControlId`.
-    pub instances: Vec<ControlInstance>,
-    /// For each kind that the firmware supplies, its type and its constructor, as items of the trait.
-    pub trait_items: String,
-    pub warnings: Vec<Diagnostic>,
+/// The sets from which the generated items take their names.
+pub(super) struct ItemNames {
+    pub methods: Identifiers,
+    pub types: Identifiers,
+    pub groups: Identifiers,
 }
 
-/// The literal ports of one use, by name.
-type LiteralPorts<'a> = BTreeMap<&'a str, (&'a Port, String)>;
-
-impl CustomControls {
-    /// `owner` is the path of the trait's items.
-    pub fn new(
-        definition: &Definition,
-        owner: &str,
-        methods: &mut Identifiers,
-        types: &mut Identifiers,
-    ) -> Result<Self> {
-        let mut controls = Self::default();
-        let mut instances = vec![None; definition.controls().len()];
-        let mut kinds = BTreeMap::<_, Vec<_>>::new();
-        for (id, control) in definition.controls().iter().enumerate() {
-            let settings = controls.settings(definition, control);
-            kinds.entry(&control.name).or_default().push((id, settings));
+impl<'a> ControlKind<'a> {
+    pub fn all(
+        signatures: &Signatures<'a>,
+        program: &'a Program,
+        tree: &str,
+        names: &mut ItemNames,
+    ) -> Vec<Self> {
+        let mut uses = BTreeMap::<_, Vec<_>>::new();
+        for &(node, position) in signatures.uses.iter().filter(|it| it.0.kind.is_none()) {
+            uses.entry(position).or_default().push(node);
         }
-        for (name, uses) in kinds {
-            let (ty, method) = (types.camel(name), methods.snake(name));
-            let parameters = parameters(&uses);
-            controls.declare(name, &ty, &method, &parameters);
-            for (id, settings) in &uses {
-                let arguments = arguments(&parameters, settings)?;
-                instances[*id] = Some(ControlInstance {
-                    ty: format!("{owner}::{ty}"),
-                    initial: format!("{owner}::{method}({arguments})"),
-                });
+        let kind = |(position, uses): (usize, Vec<NodeUse<'a>>)| {
+            let signature = &signatures.nodes[position];
+            let name = signature.first.name;
+            let mut method = |when: &str, what: &str, parameters: Vec<Parameter<'a>>| {
+                (!parameters.is_empty()).then(|| {
+                    let method = names.methods.snake(&format!("{when}_{}", signature.method));
+                    PortMethod::new(method, parameters, || {
+                        names.groups.camel(&format!("{tree} {name} {what}"))
+                    })
+                })
+            };
+            let outputs = signature.parameters.iter().filter(|it| it.output);
+            Self {
+                position,
+                settings: settings(&uses, program),
+                before: method("before", "ports", signature.parameters.clone()),
+                after: method("after", "outputs", outputs.cloned().collect()),
+                ty: names.types.camel(name),
             }
-        }
-        controls.instances = instances.into_iter().flatten().collect();
-        Ok(controls)
-    }
-
-    fn settings<'a>(
-        &mut self,
-        definition: &Definition,
-        control: &'a CustomControl,
-    ) -> LiteralPorts<'a> {
-        let mut settings = LiteralPorts::new();
-        for port in &control.ports {
-            match PortValue::of(port, definition.blackboard()) {
-                Some(PortValue::Literal(text)) => drop(settings.insert(&port.name, (port, text))),
-                Some(PortValue::Entry(_)) => {
-                    let name = quoted(&port.name);
-                    let message =
-                        format!("a control node gets no entries, so {name} is not passed");
-                    let warning = Diagnostic::warning(&port.span, message);
-                    self.warnings
-                        .push(warning.help("keep the value in the context, or give a literal"));
-                }
-                None => {}
-            }
-        }
-        settings
-    }
-
-    fn declare(&mut self, name: &str, ty: &str, method: &str, parameters: &[ControlParameter<'_>]) {
-        let mut names = Identifiers::default();
-        let parameters = parameters.iter().map(|setting| {
-            let ty = plain_name(setting.stored).replace('&', "&'static ");
-            match setting.optional {
-                true => format!(
-                    "{}: ::core::option::Option<{ty}>, ",
-                    names.snake(setting.port)
-                ),
-                false => format!("{}: {ty}, ", names.snake(setting.port)),
-            }
-        });
-        let parameters: String = parameters.collect();
-        let _ = writeln!(
-            self.trait_items,
-            "{}\ntype {ty}: ::ticktree::Control<Self>;\n{}\nfn {method}({parameters}) -> Self::{ty};",
-            doc(&format!("The control node {}.", code(name))),
-            doc(&format!("Makes one use of {} from its ports.", code(name))),
-        );
-    }
-}
-
-struct ControlParameter<'a> {
-    port: &'a str,
-    stored: Type,
-    optional: bool,
-}
-
-fn parameters<'a>(uses: &[(usize, LiteralPorts<'a>)]) -> Vec<ControlParameter<'a>> {
-    let mut given = BTreeMap::<_, Vec<_>>::new();
-    for (&name, setting) in uses.iter().flat_map(|(_, settings)| settings) {
-        given.entry(name).or_default().push(setting);
-    }
-    let setting = |(port, values): (&'a str, Vec<&(&Port, String)>)| ControlParameter {
-        port,
-        stored: match &values[0].0.declared {
-            Some(declared) => declared.stored.min(Type::Text),
-            None => type_of_literals(values.iter().map(|(_, text)| text)),
-        },
-        optional: values.len() < uses.len(),
-    };
-    given.into_iter().map(setting).collect()
-}
-
-fn arguments(parameters: &[ControlParameter<'_>], settings: &LiteralPorts<'_>) -> Result<String> {
-    let argument = |parameter: &ControlParameter<'_>| {
-        let Some((port, text)) = settings.get(parameter.port) else {
-            return Ok("None, ".into());
         };
-        let value = typed_literal(text, parameter.stored, port)?;
-        Ok(match parameter.optional {
-            true => format!("Some({value}), "),
-            false => format!("{value}, "),
+        uses.into_iter().map(kind).collect()
+    }
+
+    /// Its items in the trait.
+    pub fn trait_items(&self, signatures: &Signatures<'_>) -> String {
+        let (signature, ty) = (&signatures.nodes[self.position], &self.ty);
+        let name = code(signature.first.name);
+        let (mut names, mut settings) = (Identifiers::default(), String::new());
+        for setting in &self.settings {
+            let ty = setting.kind.input_name().replace('&', "&'static ");
+            let ty = if setting.optional {
+                format!("::core::option::Option<{ty}>")
+            } else {
+                ty
+            };
+            let _ = write!(settings, "{}: {ty}, ", names.snake(setting.port));
+        }
+        let mut items = format!(
+            "{}\ntype {ty}: ::ticktree::Control<Self>;\n{}\nfn {}({settings}) -> Self::{ty};\n",
+            doc(&format!("The control node {name}.")),
+            doc(&format!("Makes one use of {name} from its literal ports.")),
+            signature.method
+        );
+        if let Some(before) = &self.before {
+            let about = doc(&format!(
+                "Reads and writes the ports of {name} before each of its ticks."
+            ));
+            let ports = before.declare(signatures);
+            let _ = writeln!(
+                items,
+                "{about}\nfn {}(&mut self, node: &mut Self::{ty}{ports});",
+                before.name
+            );
+        }
+        if let Some(after) = &self.after {
+            let about = doc(&format!(
+                "Writes the outputs of {name} after each of its ticks. By default it does nothing."
+            ));
+            let (method, ports) = (&after.name, after.declare(signatures));
+            let _ = writeln!(
+                items,
+                "{about}\nfn {method}(&mut self, node: &mut Self::{ty}, status: ::ticktree::Status{ports}) {{}}"
+            );
+        }
+        items
+    }
+
+    /// The structs of its ports.
+    pub fn groups(&self, signatures: &Signatures<'_>) -> String {
+        let name = signatures.nodes[self.position].first.name;
+        let methods = self.before.iter().chain(&self.after);
+        methods
+            .map(|it| it.define_group(signatures, name))
+            .collect()
+    }
+}
+
+/// By `ControlId`. `owner` is the path of the trait's items.
+pub(super) fn instances(
+    kinds: &[ControlKind<'_>],
+    signatures: &Signatures<'_>,
+    program: &Program,
+    calls: &mut CallWriter<'_>,
+    owner: &str,
+) -> Result<Vec<ControlInstance>> {
+    let uses = signatures.uses.iter().filter(|it| it.0.kind.is_none());
+    let instance = |(id, &(node, position)): (usize, &(NodeUse<'_>, usize))| {
+        let kind = &kinds[position - kinds[0].position];
+        let mut arguments = String::new();
+        for setting in &kind.settings {
+            arguments += &match node.given(setting.port, program) {
+                Some((port, PortValue::Literal(text))) => {
+                    let value = typed_literal(&text, setting.kind, port)?;
+                    if setting.optional {
+                        format!("Some({value}), ")
+                    } else {
+                        value + ", "
+                    }
+                }
+                _ => "None, ".into(),
+            };
+        }
+        let mut call = |method: &Option<PortMethod<'_>>, first| match method {
+            Some(method) => calls.call(node, method, first).map(|call| call + ";"),
+            None => Ok(String::new()),
+        };
+        Ok(ControlInstance {
+            ty: format!("{owner}::{}", kind.ty),
+            initial: format!(
+                "{owner}::{}({arguments})",
+                signatures.nodes[position].method
+            ),
+            code: ControlCode {
+                place: format!("self.control_{id}"),
+                before: call(&kind.before, "context, control")?,
+                after: call(&kind.after, "context, control, status")?,
+            },
         })
     };
-    parameters.iter().map(argument).collect()
+    uses.enumerate().map(instance).collect()
+}
+
+/// The ports to which some use gives a literal.
+fn settings<'a>(uses: &[NodeUse<'a>], program: &'a Program) -> Vec<Parameter<'a>> {
+    let mut given = BTreeMap::<_, (_, Vec<_>)>::new();
+    for port in uses.iter().flat_map(|node| node.ports) {
+        if let Some(PortValue::Literal(text)) = PortValue::of(port, program) {
+            given
+                .entry(&*port.name)
+                .or_insert((port, Vec::new()))
+                .1
+                .push(text);
+        }
+    }
+    let setting = |(name, (port, literals)): (&'a str, (&'a crate::Port, Vec<String>))| Parameter {
+        port: name,
+        kind: match port.declared {
+            Some(_) => ParameterType::of_port(port).unwrap_or(ParameterType::Text),
+            None => ParameterType::of_literals(&literals),
+        },
+        output: false,
+        optional: literals.len() < uses.len(),
+    };
+    given.into_iter().map(setting).collect()
 }

@@ -1,20 +1,18 @@
 //! A tree for the user's firmware, with the trait that their leaves implement.
 
-use std::fmt::Write;
-
 use crate::blackboard::Type;
-use crate::blackboard::rust::{EntriesType, RUNTIME, c_struct};
-use ticktree_codegen::{GlueCode, QUIET};
-use ticktree_core::{LeafId, Node};
+use crate::blackboard::rust::{EntriesType, c_struct};
+use ticktree_codegen::{GlueCode, LeafCode, QUIET};
+use ticktree_core::Node;
 
-use super::controls::CustomControls;
+use super::calls::CallWriter;
+use super::controls::{self, ControlKind, ItemNames};
+use super::methods::{LeafMethod, LeafMethods};
 use super::names::{Identifiers, code, doc};
-use super::signatures::{
-    LeafParameter, LeafSignature, LeafSignatures, ParameterType, PortValue, given, plain_name,
-};
-use super::{ENTRIES, accessors, calls, compiled, table};
+use super::signatures::{ParameterType, PortValue, Signatures};
+use super::{ENTRIES, accessors, compiled, table};
 use crate::diagnostic::quoted;
-use crate::{Definition, Diagnostic, LeafKind, Options, Result};
+use crate::{Definition, Diagnostic, Options, Result};
 
 /// Which forms of a tree to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,19 +43,6 @@ pub struct Generated {
     pub blackboard_bytes: usize,
 }
 
-/// The method that serves every use of one leaf.
-#[derive(Clone, Debug)]
-pub struct LeafMethod {
-    /// The leaf's first use.
-    pub leaf: LeafId,
-    /// Such as `fn drive(&mut self, speed: i32) -> ::ticktree::Answer`.
-    pub signature: String,
-    /// The names of its arguments.
-    pub arguments: Vec<String>,
-    /// The signature of the method that halts it, if it is an action.
-    pub halt: Option<String>,
-}
-
 /// Writes the struct `Name`, the trait `NameLeaves` and the blackboard `NameEntries`, where `Name`
 /// is `name` in upper camel case. The table form adds `NameBindings` and `NameTable`.
 ///
@@ -72,14 +57,33 @@ pub fn for_firmware(
     let name = Identifiers::without(&["C", "Ok", "Err", "Some", "None"]).camel(name);
     let bound = format!("{name}Leaves");
     let owner = format!("<C as {bound}>");
-    let (mut methods, mut types) = (Identifiers::default(), Identifiers::default());
-    let mut signatures = LeafSignatures::new(definition, &mut methods, &mut types)?;
-    let controls = CustomControls::new(definition, &owner, &mut methods, &mut types)?;
+    let program = definition.blackboard();
+    let [methods, types, groups] = [(); 3].map(|()| Identifiers::default());
+    let mut names = ItemNames {
+        methods,
+        types,
+        groups,
+    };
+    let mut signatures = Signatures::new(definition, &mut names.methods, &mut names.types)?;
+    let methods = LeafMethods::new(&signatures, &name, &mut names.groups);
+    let kinds = ControlKind::all(&signatures, program, &name, &mut names);
     let entries = entries_type(definition, &signatures, &name, &bound);
-    let leaves = calls::leaves(definition, &mut signatures, &entries, &owner)?;
+
+    let mut calls = CallWriter::new(program, &signatures, &entries, &owner);
+    let mut leaves = Vec::new();
+    for &(leaf, position) in &signatures.uses[..definition.leaves().len()] {
+        let halt = signatures.nodes[position].halt.as_ref();
+        leaves.push(LeafCode {
+            call: calls.call(leaf, &methods.calls[position], "context")?,
+            halt: halt.map(|halt| format!("{owner}::{halt}(context)")),
+        });
+    }
+    let controls = controls::instances(&kinds, &signatures, program, &mut calls, &owner)?;
+    for entry in calls.cloned {
+        signatures.needs_clone(entry);
+    }
 
     let warnings: Vec<_> = (definition.warnings().iter())
-        .chain(&controls.warnings)
         .cloned()
         .chain(unreachable_inputs(definition))
         .collect();
@@ -107,12 +111,13 @@ pub fn for_firmware(
         blackboard: (!definition.blackboard().is_empty()).then(|| ENTRIES.into()),
         ..GlueCode::default()
     };
-    if entries.bound.is_some() || !controls.trait_items.is_empty() {
+    if entries.bound.is_some() || !kinds.is_empty() {
         glue.generics = std::mem::take(&mut glue.context_generics);
         glue.generic_arguments = "C".into();
     }
-    let methods = leaf_methods(&signatures);
-    let mut rust = leaves_trait(&name, &signatures, &methods, &controls);
+    let control_items: String = kinds.iter().map(|it| it.trait_items(&signatures)).collect();
+    let mut rust = methods.print(&name, &signatures, &control_items);
+    rust.extend(kinds.iter().map(|it| it.groups(&signatures)));
     rust += &entries.print(&format!(
         "{} pub",
         doc(&format!("The blackboard of [`{name}`]."))
@@ -120,15 +125,15 @@ pub fn for_firmware(
     rust += &accessors::print(definition, &signatures, &entries);
     rust += &node_actions(definition, &glue);
     if forms == Forms::Both {
-        rust += &table::print(definition, &glue, &entries, &controls.instances, &bound);
+        rust += &table::print(definition, &glue, &entries, &controls, &bound);
     }
-    rust += &compiled(definition, glue, &entries, &controls.instances);
+    rust += &compiled(definition, glue, &entries, &controls);
     let fields = [definition.graph().state_layout(), entries.layout()];
     Ok(Generated {
         name,
         rust,
         warnings,
-        methods,
+        methods: methods.listed,
         own_types: (signatures.own_types.iter().map(|it| it.name.clone())).collect(),
         blackboard_bytes: entries.layout().size(),
         ram_bytes: c_struct(fields).size(),
@@ -149,121 +154,29 @@ fn unreachable_inputs(definition: &Definition) -> impl Iterator<Item = Diagnosti
 
 fn entries_type<'a>(
     definition: &'a Definition,
-    signatures: &LeafSignatures<'_>,
+    signatures: &Signatures<'_>,
     name: &str,
     bound: &str,
 ) -> EntriesType<'a> {
     let program = definition.blackboard();
     let mut entries = EntriesType::new(program, format!("{name}Entries"));
     entries.bound = (!signatures.own_types.is_empty()).then(|| bound.into());
-    let mut keep = |entry, kind| match kind {
-        ParameterType::Plain(stored) => entries.keep_as(entry, stored, signatures.text_bytes),
-        ParameterType::Own(_) => entries.keep_as_own(entry, signatures.stored_type(kind, "C")),
-    };
+    let mut keep = |entry, kind| entries.keep_as(entry, signatures.field_type(kind, "C"));
     for (entry, &kind) in program.entries().iter().zip(&signatures.entries) {
         if let (Type::Opaque, Some(kind)) = (entry.stored, kind) {
             keep(entry.id, kind);
         }
     }
     // Every text that a leaf writes has one size, so that its port has one type.
-    for (leaf, &position) in definition.leaves().iter().zip(&signatures.of_leaf) {
-        let parameters = &signatures.leaves[position].parameters;
-        let outputs = parameters.iter().filter(|parameter| parameter.output);
-        for parameter in outputs {
-            if let Some((_, PortValue::Entry(entry))) = given(leaf, parameter.port, program) {
+    for &(node, position) in &signatures.uses {
+        let parameters = signatures.nodes[position].parameters.iter();
+        for parameter in parameters.filter(|it| it.output && it.kind == ParameterType::Text) {
+            if let Some((_, PortValue::Entry(entry))) = node.given(parameter.port, program) {
                 keep(entry.id, parameter.kind);
             }
         }
     }
     entries
-}
-
-fn leaf_methods(signatures: &LeafSignatures<'_>) -> Vec<LeafMethod> {
-    let method = |leaf: &LeafSignature<'_>| {
-        let mut names = Identifiers::default();
-        let ports = leaf.parameters.iter();
-        let arguments: Vec<String> = ports.map(|it| names.snake(it.port)).collect();
-        let parameters: String = (arguments.iter().zip(&leaf.parameters))
-            .map(|(name, it)| format!(", {name}: {}", parameter_type(it, signatures)))
-            .collect();
-        let answer = match leaf.first.kind {
-            LeafKind::Action => "::ticktree::Answer",
-            LeafKind::Condition => "bool",
-        };
-        LeafMethod {
-            leaf: leaf.first_id,
-            signature: format!("fn {}(&mut self{parameters}) -> {answer}", leaf.method),
-            arguments,
-            halt: (leaf.halt.as_ref()).map(|halt| format!("fn {halt}(&mut self)")),
-        }
-    };
-    signatures.leaves.iter().map(method).collect()
-}
-
-fn leaves_trait(
-    name: &str,
-    signatures: &LeafSignatures<'_>,
-    methods: &[LeafMethod],
-    controls: &CustomControls,
-) -> String {
-    let mut items = String::new();
-    for own in &signatures.own_types {
-        let clone = if own.cloned {
-            " + ::core::clone::Clone"
-        } else {
-            ""
-        };
-        let from = if own.from_text {
-            " + ::core::convert::From<&'static str>"
-        } else {
-            ""
-        };
-        let about = format!(
-            "The type of the entry {}, and of those that share its ports.",
-            code(&own.entry)
-        );
-        let _ = writeln!(
-            items,
-            "{}\ntype {}: ::core::default::Default{clone}{from};",
-            doc(&about),
-            own.name
-        );
-    }
-    for (leaf, method) in signatures.leaves.iter().zip(methods) {
-        let what = match leaf.first.kind {
-            LeafKind::Action => "action",
-            LeafKind::Condition => "condition",
-        };
-        let (id, place) = (code(&leaf.first.name), code(&leaf.first.span.short()));
-        let about = doc(&format!("The {what} {id}, first used at {place}."));
-        let _ = writeln!(items, "{about}\n{};", method.signature);
-        if let Some(halt) = &method.halt {
-            let about = doc(&format!(
-                "Stops {id} after it answered Running. By default it does nothing."
-            ));
-            let _ = writeln!(items, "{about}\n{halt} {{}}");
-        }
-    }
-    format!(
-        "/// What the context of [`{name}`] must do.
-{QUIET}
-pub trait {name}Leaves: ::core::marker::Sized {{\n{items}{}}}
-",
-        controls.trait_items
-    )
-}
-
-fn parameter_type(parameter: &LeafParameter<'_>, signatures: &LeafSignatures<'_>) -> String {
-    let stored = signatures.stored_type(parameter.kind, "Self");
-    let input = match parameter.kind {
-        _ if parameter.output => return format!("{RUNTIME}::Output<'_, {stored}>"),
-        ParameterType::Plain(stored) => plain_name(stored),
-        ParameterType::Own(_) => format!("&{stored}"),
-    };
-    match parameter.optional {
-        true => format!("::core::option::Option<{input}>"),
-        false => input,
-    }
 }
 
 fn node_actions(definition: &Definition, glue: &GlueCode) -> String {

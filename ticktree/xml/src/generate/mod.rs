@@ -4,8 +4,8 @@
 //! harness calls [`for_firmware`] and implements that trait itself, so it measures the same code.
 //!
 //! `ticktree-codegen` prints the tree's control flow. This module writes what that code calls:
-//! `signatures` finds the methods of the trait, `calls` passes each leaf its ports, `controls` makes
-//! the control nodes that are not built in, and `accessors` lets the application reach the entries.
+//! `signatures` finds the types of the ports, `methods` writes the trait, `calls` passes each leaf its
+//! ports, `controls` makes the control nodes that are not built in, and `accessors` lets the application reach the entries.
 //! `firmware` puts the parts together, and `table` adds the table form.
 
 mod accessors;
@@ -13,6 +13,7 @@ mod build;
 mod calls;
 mod controls;
 mod firmware;
+mod methods;
 mod names;
 mod signatures;
 mod table;
@@ -22,7 +23,8 @@ use crate::blackboard::rust::{EntriesType, RUNTIME};
 use ticktree_codegen::{GlueCode, QUIET, StructField};
 
 pub use self::build::{Build, build};
-pub use self::firmware::{Forms, Generated, LeafMethod, for_firmware};
+pub use self::firmware::{Forms, Generated, for_firmware};
+pub use self::methods::LeafMethod;
 use crate::Definition;
 
 /// Where the code of leaves and scripts finds the entries, in both forms.
@@ -47,7 +49,7 @@ fn compiled(
     glue.scripts = entries.script_calls(ENTRIES);
     glue.reset = format!("{ENTRIES} = {new_entries};");
     for (id, control) in controls.iter().enumerate() {
-        glue.controls.push(format!("self.control_{id}"));
+        glue.controls.push(control.code.clone());
         glue.fields.push(StructField {
             header: String::new(),
             name: format!("control_{id}"),

@@ -14,23 +14,54 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::blackboard::rust::type_of;
+use crate::blackboard::rust::FieldType;
 use crate::blackboard::{
-    Binding, BlackboardEntry, Constant, Direction, OPEN_TEXT_BYTES, Port, PortType, Program, Type,
+    Binding, BlackboardEntry, Constant, Direction, NumberType, OPEN_TEXT_BYTES, Port, PortType,
+    Program, Type,
 };
-use ticktree_core::LeafId;
 
 use super::names::Identifiers;
 use crate::diagnostic::{Diagnostic, quoted};
-use crate::{BoundLeaf, Definition, LeafKind, Result, Span};
+use crate::{Definition, LeafKind, Result, Span};
 
 /// The type of a port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ParameterType {
-    /// A number or a text.
-    Plain(Type),
-    /// One of [`LeafSignatures::own_types`].
+    Number(NumberType),
+    Text,
+    /// One of [`Signatures::own_types`].
     Own(usize),
+}
+
+impl ParameterType {
+    /// `None` for a type of the user's own.
+    pub fn plain(stored: Type, number: Option<NumberType>) -> Option<Self> {
+        (number.map(Self::Number)).or((stored == Type::Text).then_some(Self::Text))
+    }
+
+    fn of_entry(entry: &BlackboardEntry) -> Option<Self> {
+        Self::plain(entry.stored, entry.number)
+    }
+
+    pub fn of_port(port: &Port) -> Option<Self> {
+        let declared = port.declared.as_ref()?;
+        Self::plain(declared.stored, declared.number)
+    }
+
+    /// The narrowest of the usual types that spells all the literals.
+    pub fn of_literals<'a>(literals: impl IntoIterator<Item = &'a String>) -> Self {
+        let types = literals.into_iter().map(|it| Constant::type_spelt_by(it));
+        let number = types.max().and_then(NumberType::widest);
+        number.map_or(Self::Text, Self::Number)
+    }
+
+    /// A number's or a text's type as an input has it.
+    pub fn input_name(self) -> &'static str {
+        match self {
+            Self::Number(number) => number.name(),
+            _ => "&str",
+        }
+    }
 }
 
 /// An associated type of the trait.
@@ -44,30 +75,43 @@ pub(super) struct OwnType {
     pub from_text: bool,
 }
 
-pub(super) struct LeafParameter<'a> {
+#[derive(Clone)]
+pub(super) struct Parameter<'a> {
     pub port: &'a str,
     pub kind: ParameterType,
-    /// Whether the leaf may write it.
+    /// Whether the node may write it.
     pub output: bool,
     /// Whether some use leaves it out.
     pub optional: bool,
 }
 
-/// What all the uses of one leaf name share.
-pub(super) struct LeafSignature<'a> {
-    pub first: &'a BoundLeaf,
-    pub first_id: LeafId,
+/// One use of a leaf or of a control node.
+#[derive(Clone, Copy)]
+pub(super) struct NodeUse<'a> {
+    pub name: &'a str,
+    /// `None` for a control node.
+    pub kind: Option<LeafKind>,
+    pub ports: &'a [Port],
+    pub span: &'a Span,
+}
+
+/// What all the uses of one name share.
+pub(super) struct Signature<'a> {
+    pub first: NodeUse<'a>,
+    /// The position of that use.
+    pub first_position: usize,
     pub method: String,
     /// The method that halts it, if it is an action.
     pub halt: Option<String>,
-    /// In the order of their names.
-    pub parameters: Vec<LeafParameter<'a>>,
+    /// In the order of their names. A control node has only the ports that some use gives an entry.
+    pub parameters: Vec<Parameter<'a>>,
 }
 
-pub(super) struct LeafSignatures<'a> {
-    pub leaves: Vec<LeafSignature<'a>>,
-    /// By `LeafId`, the position in `leaves`.
-    pub of_leaf: Vec<usize>,
+pub(super) struct Signatures<'a> {
+    /// The leaves come first.
+    pub nodes: Vec<Signature<'a>>,
+    /// The leaves by `LeafId` and then the control nodes by `ControlId`, with their places in `nodes`.
+    pub uses: Vec<(NodeUse<'a>, usize)>,
     pub own_types: Vec<OwnType>,
     /// By `EntryId`. `None` for an opaque entry that nothing uses.
     pub entries: Vec<Option<ParameterType>>,
@@ -93,7 +137,17 @@ impl<'a> PortValue<'a> {
                     literal: Some(text),
                     ..
                 } => text.clone(),
-                entry => return Some(Self::Entry(entry)),
+                entry if entry.unconnected => return None,
+                entry => {
+                    let declared = port
+                        .declared
+                        .as_ref()
+                        .filter(|_| port.direction == Direction::Input);
+                    let id = program.conversions.get(entry.id, declared);
+                    return Some(Self::Entry(
+                        &program.entries()[id.unwrap_or(entry.id).index()],
+                    ));
+                }
             },
         };
         let is_text = port
@@ -105,23 +159,13 @@ impl<'a> PortValue<'a> {
     }
 }
 
-/// What one use of a leaf gives to one of its ports.
-pub(super) fn given<'a>(
-    leaf: &'a BoundLeaf,
-    port: &str,
-    program: &'a Program,
-) -> Option<(&'a Port, PortValue<'a>)> {
-    let found = leaf.ports.binary_search_by(|it| it.name.as_str().cmp(port));
-    let port = &leaf.ports[found.ok()?];
-    Some((port, PortValue::of(port, program)?))
-}
-
-/// The narrowest type that spells all the literals.
-pub(super) fn type_of_literals<'a>(literals: impl IntoIterator<Item = &'a String>) -> Type {
-    let types = literals
-        .into_iter()
-        .map(|text| Constant::type_spelt_by(text));
-    types.max().unwrap_or(Type::Text)
+impl<'a> NodeUse<'a> {
+    /// What it gives to one of its ports.
+    pub fn given(self, port: &str, program: &'a Program) -> Option<(&'a Port, PortValue<'a>)> {
+        let found = self.ports.binary_search_by(|it| it.name.as_str().cmp(port));
+        let port = &self.ports[found.ok()?];
+        Some((port, PortValue::of(port, program)?))
+    }
 }
 
 /// All the uses of one port of one leaf name.
@@ -162,7 +206,7 @@ impl TypeClasses {
     }
 }
 
-impl<'a> LeafSignatures<'a> {
+impl<'a> Signatures<'a> {
     /// `methods` and `types` hand out the names of the trait's items.
     pub fn new(
         definition: &'a Definition,
@@ -170,42 +214,24 @@ impl<'a> LeafSignatures<'a> {
         types: &mut Identifiers,
     ) -> Result<Self> {
         let program = definition.blackboard();
-        let (by_name, of_leaf) = group_by_name(definition.leaves());
-        let ports: Vec<_> = (by_name.iter().enumerate())
-            .flat_map(|(leaf, uses)| ports_of(uses, program).map(move |port| (leaf, port)))
-            .collect();
-        let mut classes = classify(program, &ports);
-        let plain = plain_types(&ports, program.entries().len(), &mut classes)?;
-
-        let mut leaves = Vec::new();
-        for (id, &position) in (0..).map(LeafId).zip(&of_leaf) {
-            if position == leaves.len() {
-                let first = definition.leaf(id);
-                leaves.push(LeafSignature {
-                    first,
-                    first_id: id,
-                    method: methods.snake(&first.name),
-                    halt: None,
-                    parameters: Vec::new(),
-                });
-            }
-        }
         let mut signatures = Self {
-            leaves,
-            of_leaf,
+            nodes: Vec::new(),
+            uses: Vec::new(),
             own_types: Vec::new(),
             entries: Vec::new(),
             text_bytes: OPEN_TEXT_BYTES,
         };
-        for leaf in &mut signatures.leaves {
-            let is_action = leaf.first.kind == LeafKind::Action;
-            leaf.halt = is_action.then(|| methods.snake(&format!("halt_{}", leaf.method)));
-        }
+        let by_name = signatures.group_by_name(definition, methods);
+        let ports: Vec<_> = (by_name.iter().enumerate())
+            .flat_map(|(node, uses)| ports_of(uses, program).map(move |port| (node, port)))
+            .collect();
+        let mut classes = classify(program, &ports);
+        let plain = plain_types(&ports, program.entries().len(), &mut classes)?;
         let mut own = HashMap::new();
         let mut kind_of = |own_types: &mut Vec<OwnType>, member: usize| {
             let root = classes.root(member);
-            if let Some(&(stored, _)) = plain.get(&root) {
-                return Some(ParameterType::Plain(stored));
+            if let Some(&(kind, _)) = plain.get(&root) {
+                return Some(kind);
             }
             let entry = program.entries().get(root)?;
             Some(ParameterType::Own(*own.entry(root).or_insert_with(|| {
@@ -220,20 +246,59 @@ impl<'a> LeafSignatures<'a> {
             })))
         };
         for entry in program.entries() {
-            signatures.entries.push(match entry.stored {
-                Type::Opaque => kind_of(&mut signatures.own_types, entry.id.index()),
-                stored => Some(ParameterType::Plain(stored)),
-            });
+            let kind = ParameterType::of_entry(entry);
+            let kind = kind.or_else(|| kind_of(&mut signatures.own_types, entry.id.index()));
+            signatures.entries.push(kind);
         }
         for (member, (leaf, uses)) in (program.entries().len()..).zip(&ports) {
             let kind = kind_of(&mut signatures.own_types, member);
-            let kind = kind.unwrap_or(ParameterType::Plain(type_of_literals(&uses.literals)));
+            let kind = kind.unwrap_or(ParameterType::of_literals(&uses.literals));
             signatures.add_parameter(*leaf, uses, kind, by_name[*leaf].len())?;
         }
         for (to, _) in program.opaque_copies() {
             signatures.needs_clone(to.index());
         }
         Ok(signatures)
+    }
+
+    /// Gives each name its methods, and returns its uses.
+    fn group_by_name(
+        &mut self,
+        definition: &'a Definition,
+        methods: &mut Identifiers,
+    ) -> Vec<Vec<NodeUse<'a>>> {
+        let leaves = definition.leaves().iter();
+        let leaves = leaves.map(|it| (&it.name, Some(it.kind), &it.ports, &it.span));
+        let controls = definition.controls().iter();
+        let controls =
+            controls.map(|it| (&it.name, None, &it.ports, &definition.node(it.node).span));
+        let (mut groups, mut positions) = (Vec::new(), HashMap::new());
+        for (name, kind, ports, span) in leaves.chain(controls) {
+            let node = NodeUse {
+                name,
+                kind,
+                ports,
+                span,
+            };
+            let position = *positions.entry((name, kind)).or_insert(groups.len());
+            if position == groups.len() {
+                groups.push(Vec::new());
+                self.nodes.push(Signature {
+                    first: node,
+                    first_position: self.uses.len(),
+                    method: methods.snake(name),
+                    halt: None,
+                    parameters: Vec::new(),
+                });
+            }
+            groups[position].push(node);
+            self.uses.push((node, position));
+        }
+        for node in &mut self.nodes {
+            let is_action = node.first.kind == Some(LeafKind::Action);
+            node.halt = is_action.then(|| methods.snake(&format!("halt_{}", node.method)));
+        }
+        groups
     }
 
     fn add_parameter(
@@ -248,10 +313,17 @@ impl<'a> LeafSignatures<'a> {
             if output && entry.stored == Type::Text {
                 self.text_bytes = self.text_bytes.max(entry.capacity);
             }
-            if let (true, ParameterType::Plain(stored)) = (output, kind)
-                && ![stored, Type::Opaque].contains(&entry.stored)
-            {
-                let (one, other) = (plain_name(stored), plain_name(entry.stored));
+            let fits = match (kind, ParameterType::of_entry(entry)) {
+                // What an output reads is of no account.
+                (ParameterType::Number(port), Some(ParameterType::Number(entry)))
+                    if uses.first.direction == Direction::Output =>
+                {
+                    entry.holds(port)
+                }
+                (_, held) => held.is_none_or(|held| held == kind),
+            };
+            if output && !fits {
+                let (one, other) = (kind.input_name(), entry.type_name());
                 let (name, entry) = (quoted(&uses.first.name), quoted(&entry.name));
                 let message = format!("the port {name} writes `{one}`, and {entry} is `{other}`");
                 return Err(Diagnostic::error(&port.span, message).help(TYPE_REMEDY));
@@ -260,7 +332,7 @@ impl<'a> LeafSignatures<'a> {
         if let ParameterType::Own(own) = kind {
             self.own_types[own].from_text |= !uses.literals.is_empty();
         }
-        self.leaves[leaf].parameters.push(LeafParameter {
+        self.nodes[leaf].parameters.push(Parameter {
             port: &uses.first.name,
             kind,
             output,
@@ -277,10 +349,13 @@ impl<'a> LeafSignatures<'a> {
     }
 
     /// The Rust type in which a value of this kind is kept. `owner` is `Self` or `C`.
-    pub fn stored_type(&self, kind: ParameterType, owner: &str) -> String {
+    pub fn field_type(&self, kind: ParameterType, owner: &str) -> FieldType {
         match kind {
-            ParameterType::Plain(stored) => type_of(stored, self.text_bytes).unwrap_or_default(),
-            ParameterType::Own(own) => format!("{owner}::{}", self.own_types[own].name),
+            ParameterType::Number(number) => FieldType::number(number),
+            ParameterType::Text => FieldType::text(self.text_bytes),
+            ParameterType::Own(own) => {
+                FieldType::own(format!("{owner}::{}", self.own_types[own].name))
+            }
         }
     }
 }
@@ -288,34 +363,13 @@ impl<'a> LeafSignatures<'a> {
 const TYPE_REMEDY: &str =
     "a port has one type in all uses of its leaf: declare it in the `TreeNodesModel`";
 
-/// A number's or a text's type as an input has it.
-pub(super) fn plain_name(stored: Type) -> String {
-    match stored {
-        Type::Text => "&str".into(),
-        _ => type_of(stored, 0).unwrap_or_default(),
-    }
-}
-
-/// The leaves of each name, and for each leaf the position of its name.
-fn group_by_name(leaves: &[BoundLeaf]) -> (Vec<Vec<&BoundLeaf>>, Vec<usize>) {
-    let (mut groups, mut positions) = (Vec::new(), HashMap::new());
-    let of_leaf = leaves.iter().map(|leaf| {
-        let position = *positions.entry(&leaf.name).or_insert(groups.len());
-        groups.resize(groups.len().max(position + 1), Vec::new());
-        groups[position].push(leaf);
-        position
-    });
-    let of_leaf = of_leaf.collect();
-    (groups, of_leaf)
-}
-
-/// The ports that some use of a leaf connects.
+/// The ports that some use of a leaf connects, or to which some use of a control node gives an entry.
 fn ports_of<'a>(
-    leaves: &[&'a BoundLeaf],
+    nodes: &[NodeUse<'a>],
     program: &'a Program,
 ) -> impl Iterator<Item = PortUses<'a>> + use<'a> {
     let mut ports = BTreeMap::new();
-    for port in leaves.iter().flat_map(|leaf| &leaf.ports) {
+    for port in nodes.iter().flat_map(|node| node.ports) {
         if let Some(argument) = PortValue::of(port, program) {
             let uses = ports.entry(&port.name).or_insert(PortUses {
                 first: port,
@@ -328,7 +382,8 @@ fn ports_of<'a>(
             }
         }
     }
-    ports.into_values()
+    let is_leaf = nodes[0].kind.is_some();
+    (ports.into_values()).filter(move |uses| is_leaf || !uses.entries.is_empty())
 }
 
 fn classify(program: &Program, ports: &[(usize, PortUses<'_>)]) -> TypeClasses {
@@ -363,41 +418,36 @@ fn plain_types(
     ports: &[(usize, PortUses<'_>)],
     first_port: usize,
     classes: &mut TypeClasses,
-) -> Result<HashMap<usize, (Type, Span)>> {
+) -> Result<HashMap<usize, (ParameterType, Span)>> {
+    use ParameterType::Number;
     let mut plain = HashMap::new();
     for (member, (_, uses)) in (first_port..).zip(ports) {
-        let declared = uses
-            .first
-            .declared
-            .as_ref()
-            .map(|declared| (declared.stored, &uses.first.span));
-        let typed = uses
-            .entries
-            .iter()
-            .map(|(port, entry)| (entry.stored, &port.span));
-        for (stored, span) in declared.into_iter().chain(typed) {
-            if stored == Type::Opaque {
-                continue;
-            }
+        let declared = ParameterType::of_port(uses.first).map(|kind| (kind, &uses.first.span));
+        let entries = uses.entries.iter().filter(|_| declared.is_none());
+        let typed =
+            entries.filter_map(|(port, it)| Some((ParameterType::of_entry(it)?, &port.span)));
+        for (kind, span) in declared.into_iter().chain(typed) {
             let known = plain
                 .entry(classes.root(member))
-                .or_insert((stored, span.clone()));
-            if (known.0 == Type::Text) != (stored == Type::Text) {
-                let message = format!("the port {} has two types", quoted(&uses.first.name));
-                return Err(Diagnostic::without_span(message)
-                    .also(span, format!("`{}` here", plain_name(stored)))
-                    .also(&known.1, format!("`{}` here", plain_name(known.0)))
-                    .help(TYPE_REMEDY));
+                .or_insert((kind, span.clone()));
+            match (known.0, kind) {
+                (Number(a), Number(b)) => known.0 = Number(a.join(b)),
+                (a, b) if a == b => {}
+                _ => {
+                    let message = format!("the port {} has two types", quoted(&uses.first.name));
+                    return Err(Diagnostic::without_span(message)
+                        .also(span, format!("`{}` here", kind.input_name()))
+                        .also(&known.1, format!("`{}` here", known.0.input_name()))
+                        .help(TYPE_REMEDY));
+                }
             }
-            known.0 = known.0.max(stored);
         }
         // A literal such as `0.5` widens a port whose entries are all whole.
-        let spelt = type_of_literals(&uses.literals);
-        if let Some(known) = plain.get_mut(&classes.root(member))
+        if let Some((Number(known), _)) = plain.get_mut(&classes.root(member))
+            && let Number(spelt) = ParameterType::of_literals(&uses.literals)
             && uses.first.declared.is_none()
-            && spelt <= Type::Real
         {
-            known.0 = known.0.max(spelt);
+            *known = known.join(spelt);
         }
     }
     Ok(plain)

@@ -42,6 +42,12 @@ pub(super) fn print(
     }
     let (blackboard, description) = (glue.blackboard_method(), glue.description_method());
     let count = controls.len();
+    let ports: String = (controls.iter().enumerate())
+        .map(|(id, it)| {
+            let (before, after) = (&it.code.before, &it.code.after);
+            format!("{name}Control::Use{id}(control) => match status {{ None => {{ {before} }} Some(status) => {{ {after} }} }},\n")
+        })
+        .collect();
     let instances: String = (controls.iter().enumerate())
         .map(|(id, control)| format!("{name}Control::Use{id}({}),\n", control.initial))
         .collect();
@@ -86,6 +92,9 @@ match script.0 {{\n{scripts}_ => None }}
 }}
 fn control(&mut self, control: ::ticktree::ControlId) -> ::core::option::Option<&mut Self::Control> {{
 self.controls.get_mut(control.index())
+}}
+fn control_ports(&mut self, _: ::ticktree::ControlId, node: &mut Self::Control, status: ::core::option::Option<::ticktree::Status>, context: &mut C) {{
+match node {{\n{ports}_ => {{}} }}
 }}
 {blackboard}{description}fn reset(&mut self) {{
 {ENTRIES} = {entries_name}::new();

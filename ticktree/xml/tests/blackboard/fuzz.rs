@@ -126,7 +126,7 @@ fn a_refusal_says_why() {
 fn the_format_is_as_documented() {
     let program = compile("a := 7", Purpose::Ship).unwrap();
     let header = [0x5453_0001, 0x0001_0001, 0x0001_0001, 3];
-    let (constants, entry, starts) = ([7, 1, 0], [0x0000_0101, 0x0001_0000], [11, 15]);
+    let (constants, entry, starts) = ([7, 1, 0], [0x0000_0101, 0x0001_0600], [11, 15]);
     let code = [0x500, 0x8004_8004, 0x502, 0x8005_8005, 0x502, 0x8006_8006];
     let parts: [&[u32]; 5] = [&header, &constants, &entry, &starts, &code];
     assert_eq!(program.words(), parts.concat());

@@ -93,8 +93,8 @@ fn a_literal_must_fit_the_type_of_its_port() {
         ("int8_t", -128, 127),
         ("unsigned short", 0, 65_535),
         ("short", -32_768, 32_767),
-        ("unsigned int", 0, i32::MAX.into()),
-        ("std::size_t", 0, i32::MAX.into()),
+        ("unsigned int", 0, u32::MAX.into()),
+        ("std::size_t", 0, u32::MAX.into()),
         ("int", i32::MIN.into(), i64::from(i32::MAX)),
     ] {
         let builds = |number: i64| {
@@ -257,4 +257,61 @@ fn an_entry_that_nothing_writes_is_matched_with_a_near_name() {
             .warnings()
             .is_empty()
     );
+}
+
+#[test]
+fn a_literal_of_version_3_is_a_text_that_each_reader_converts() {
+    let inner = r#"<Sequence><SetBlackboard output_key="out" value="{code}"/>
+        <SetBlackboard output_key="code" value="none"/></Sequence>"#;
+    let body = r#"<SubTreePlus ID="Inner" code="04" out="{out}"/>"#;
+    assert_writes(
+        &version3(body, &tree("Inner", inner)),
+        "out",
+        Value::Text("04"),
+    );
+
+    let switch = r#"<Switch2 variable="{code}" case_1="4" case_2="04"><A/><B/><C/></Switch2>"#;
+    let built = parse(&version3(body, &tree("Inner", switch))).unwrap();
+    for tree in [parse(&built.to_xml()).unwrap(), built] {
+        assert_eq!(run_scripts(&tree).0, 1);
+    }
+}
+
+#[test]
+fn a_switch_on_two_entries_takes_a_constants_name_for_its_number() {
+    let body = r#"<Sequence><Script code="gear := 2; a := 'SLOW'; b := 'TOP'"/>
+        <Switch2 variable="{gear}" case_1="{a}" case_2="{b}"><A/><B/><C/></Switch2></Sequence>"#;
+    assert_eq!(run_scripts(&with_gears(body, "")).0, 1);
+}
+
+#[test]
+fn each_place_where_btcpp_would_do_something_else_gets_a_warning() {
+    let cases = [
+        (
+            r#"<Script code="m := 'a'"/><SetBlackboard output_key="m" value="b"/>"#,
+            "b",
+            "leaves the entry empty",
+        ),
+        (
+            r#"<Count to="{n}"/><Repeat num_cycles="{n}"><Go/></Repeat>"#,
+            "Repeat",
+            "halts its running child",
+        ),
+        (
+            r#"<WhileDoElse><LoopInt queue="1;2" value="{v}"><Go/></LoopInt><Stop/></WhileDoElse>"#,
+            "LoopInt",
+            "its queue",
+        ),
+        (
+            r#"<WhileDoElse><Fallback><RunOnce><A/></RunOnce><B/></Fallback><Stop/></WhileDoElse>"#,
+            "Fallback",
+            "skipped children",
+        ),
+    ];
+    for (body, at, says) in cases {
+        assert_warns_once(&load(&format!("<Sequence>{body}</Sequence>")), at, says);
+    }
+    let fixed =
+        r#"<Sequence><Script code="n := 3"/><Repeat num_cycles="{n}"><Go/></Repeat></Sequence>"#;
+    assert!(load(fixed).warnings().is_empty());
 }

@@ -8,6 +8,7 @@ mod hazards;
 mod like_btcpp;
 mod limits;
 mod manual;
+mod numbers;
 mod scripts;
 mod spellings;
 mod support;

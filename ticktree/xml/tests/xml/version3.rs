@@ -32,7 +32,7 @@ fn old_spellings_give_the_present_tree() {
         ),
         (
             "<SubTree ID='Sub' goal='dock' n='3'/>",
-            "<SubTree ID='Sub' goal='{dock}' n='3'/>",
+            "<SubTree ID='Sub' goal='{dock}' n='3' _texts='true'/>",
         ),
         (
             "<SubTreePlus ID='Sub' goal='dock'/>",

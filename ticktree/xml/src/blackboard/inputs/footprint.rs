@@ -54,6 +54,7 @@ impl ScriptFootprint {
                     self.writes.insert(*entry);
                     self.overwrites.insert(*entry);
                 }
+                ScriptStep::StandInWrote(entry) => _ = self.writes.insert(*entry),
                 ScriptStep::If {
                     then, otherwise, ..
                 } => {

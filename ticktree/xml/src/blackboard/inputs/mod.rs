@@ -73,11 +73,10 @@ impl Program {
                 }
             }
             (Type::Text, Constant::Text(text)) => text.len() <= entry.capacity,
-            (Type::Bool | Type::Int, Constant::Real(_)) => false,
-            (Type::Bool, _) => value.as_value().to_bool().is_ok(),
-            (Type::Int, _) => value.as_value().to_int().is_ok(),
-            (Type::Real, _) => value.as_value().to_real().is_ok(),
-            (Type::Text | Type::Opaque, _) => false,
+            (Type::Bool | Type::Int | Type::Long, Constant::Real(_)) => false,
+            _ => entry
+                .number
+                .is_some_and(|number| value.fit(number).is_some()),
         }
     }
 }
@@ -106,7 +105,11 @@ fn candidates(entry: &BlackboardEntry, thresholds: &[Constant]) -> Vec<Constant>
         .chain(thresholds.iter().flat_map(around))
         .chain(usual)
         .filter(|value| value.as_value().to_real().map_or(true, f64::is_finite))
-        .filter_map(|value| value.convert(entry.stored))
+        .filter_map(|value| {
+            entry
+                .number
+                .map_or(value.convert(entry.stored), |it| value.fit(it))
+        })
         .filter(|value| value.bytes() <= entry.capacity && seen.insert(value.to_string()))
         .collect()
 }

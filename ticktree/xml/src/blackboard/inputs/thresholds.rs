@@ -14,7 +14,7 @@
 
 use std::collections::HashMap;
 
-use ticktree_core::script::ops::ScriptOp;
+use ticktree_core::script::ops::{self, ScriptOp};
 
 use crate::blackboard::step::{ScriptStep, StepOperand, walk};
 use crate::blackboard::{Constant, Program};
@@ -129,7 +129,7 @@ impl ThresholdSolver {
                 self.thresholds.add(operand, shared, MOST_COMPUTED);
                 continue;
             }
-            if *op == ScriptOp::BitAnd {
+            if matches!(op, ScriptOp::BitAnd | ScriptOp::LongAnd) {
                 // A mask passes itself, whether or not the result is compared.
                 self.thresholds.add(operand, others.clone(), MOST_COMPUTED);
             }
@@ -161,6 +161,7 @@ fn number(constant: &Constant) -> Option<f64> {
 fn is_comparison(op: ScriptOp) -> bool {
     use ScriptOp::*;
     matches!(op, IntEqual | IntDiffers | IntLess | IntAtMost)
+        || matches!(op, LongEqual | LongLess | LongAtMost)
         || matches!(op, RealEqual | RealLess | RealAtMost)
         || matches!(op, TextEqual | TextLess | TextSpells | TextMatches)
 }
@@ -169,13 +170,18 @@ fn is_comparison(op: ScriptOp) -> bool {
 fn inverse(op: ScriptOp, side: usize, result: f64, other: f64) -> f64 {
     use ScriptOp::*;
     match (op, side) {
-        (IntAdd | RealAdd, _) => result - other,
-        (IntSubtract | RealSubtract, 0) => result + other,
-        (IntSubtract | RealSubtract, _) => other - result,
-        (IntMultiply | RealMultiply, _) => result / other,
-        (IntDivide | RealDivide, 0) => result * other,
-        (IntDivide | RealDivide, _) => other / result,
+        (IntAdd | LongAdd | RealAdd, _) => result - other,
+        (IntSubtract | LongSubtract | RealSubtract, 0) => result + other,
+        (IntSubtract | LongSubtract | RealSubtract, _) => other - result,
+        (IntMultiply | LongMultiply | RealMultiply, _) => result / other,
+        (IntDivide | LongDivide | RealDivide, 0) => result * other,
+        (IntDivide | LongDivide | RealDivide, _) => other / result,
         (BitXor, _) => (result as i32 ^ other as i32).into(),
+        (LongXor, _) => (result as i64 ^ other as i64) as f64,
+        (SingleRank, _) => ops::single_to_real(ops::single_rank(result as i32)),
+        (RealRank, _) => {
+            f64::from_bits(ops::real_rank(f64::from_bits(result as i64 as u64)) as u64)
+        }
         (RealNegate, _) => -result,
         // Conversions, remainders and masks leave a value that suits them as it is.
         _ => result,

@@ -1,18 +1,19 @@
-//! Conversions between types, comparisons, and stores.
+//! Conversions between types, and stores.
 
 use ticktree_core::script::ops::{ScriptOp, TextEdit};
-use ticktree_core::script::{EntryId, Type, text};
+use ticktree_core::script::{EntryId, NumberType, Type, text};
 
-use super::emit::{StepEmitter, TypedValue, flag, int, literal_text};
+use super::emit::{StepEmitter, TypedValue, int, literal_text, long};
 use crate::Result;
 use crate::blackboard::Constant;
 use crate::blackboard::constant::describe;
 use crate::blackboard::step::ScriptStep;
-use crate::blackboard::syntax::ComparisonOp;
 use crate::diagnostic::{Diagnostic, quoted};
 
 /// `-2147483648`
 const INT_BYTES: usize = 11;
+/// `-9223372036854775808`
+const LONG_BYTES: usize = 20;
 /// A sign, 19 digits, a point and six decimals.
 const REAL_BYTES: usize = 27;
 
@@ -35,6 +36,15 @@ impl StepEmitter<'_> {
         self.expect_number(&value, "a condition")?;
         match value.stored() {
             Type::Int => self.apply(ScriptOp::IntDiffers, &[&value, &int(0)]),
+            Type::Long => {
+                let is_zero = self.apply(ScriptOp::LongEqual, &[&value, &long(0)])?;
+                self.apply(ScriptOp::Not, &[&is_zero])
+            }
+            // All but the sign of an `f32`.
+            Type::Real if value.unloaded.is_some() => {
+                let size = self.apply(ScriptOp::BitAnd, &[&value.as_kept(), &int(i32::MAX)])?;
+                self.truth(size)
+            }
             Type::Real => self.apply(ScriptOp::RealTruth, &[&value]),
             _ => Ok(TypedValue {
                 real: true,
@@ -49,9 +59,15 @@ impl StepEmitter<'_> {
             (from, to) if from == to => return Ok(value),
             (Type::Bool, _) => ScriptOp::BoolToInt,
             (Type::Int, Type::Real) => ScriptOp::IntToReal,
+            (Type::Int, Type::Long) => ScriptOp::IntToLong,
             (Type::Int, _) => return self.truth(value),
-            (Type::Real, _) => ScriptOp::RealToInt,
-            (Type::Text, _) => ScriptOp::TextToReal,
+            (Type::Long, Type::Real) => ScriptOp::LongToReal,
+            (Type::Long, _) => ScriptOp::LongToInt,
+            (Type::Real, _) => ScriptOp::RealToLong,
+            (Type::Text, _) if to == Type::Real || value.constant().is_some() => {
+                ScriptOp::TextToReal
+            }
+            (Type::Text, _) => ScriptOp::TextToLong,
             (Type::Opaque, _) => return self.expect_number(&value, "this").map(|()| value),
         };
         let mut nearer = self.apply(op, &[&value]).map_err(|error| {
@@ -76,94 +92,17 @@ impl StepEmitter<'_> {
             _ => {
                 let decimals = value.real.then_some(".000000");
                 let decimals = decimals.map(|it| (TextEdit::PushText, literal_text(it), it.len()));
-                let whole = (
-                    TextEdit::PushInt,
-                    self.convert(value, Type::Int)?,
-                    INT_BYTES,
-                );
+                let whole = match value.stored() {
+                    Type::Long => (TextEdit::PushLong, value, LONG_BYTES),
+                    _ => (
+                        TextEdit::PushInt,
+                        self.convert(value, Type::Int)?,
+                        INT_BYTES,
+                    ),
+                };
                 [whole].into_iter().chain(decimals).collect()
             }
         })
-    }
-
-    pub fn compare(
-        &mut self,
-        how: ComparisonOp,
-        a: TypedValue,
-        b: TypedValue,
-    ) -> Result<TypedValue> {
-        let about = [a.from, b.from];
-        let compared = match how {
-            ComparisonOp::Greater => self.order(true, b, a),
-            ComparisonOp::AtLeast => self.order(false, b, a),
-            ComparisonOp::Less => self.order(true, a, b),
-            ComparisonOp::AtMost => self.order(false, a, b),
-            ComparisonOp::Equal => self.equal(a, b),
-            ComparisonOp::Differs => {
-                let equal = self.equal(a, b);
-                equal.and_then(|equal| self.apply(ScriptOp::Not, &[&equal]))
-            }
-        };
-        compared.map_err(|error| self.error(error.message, &about))
-    }
-
-    /// Brings both sides to one type: a text, an `i32` or an `f64`.
-    fn align(&mut self, a: TypedValue, b: TypedValue) -> Result<(Type, TypedValue, TypedValue)> {
-        let common = match (a.stored(), b.stored()) {
-            (Type::Text, Type::Text) => Type::Text,
-            (a, b) => a.max(b).clamp(Type::Int, Type::Real),
-        };
-        Ok((common, self.convert(a, common)?, self.convert(b, common)?))
-    }
-
-    pub fn equal(&mut self, a: TypedValue, b: TypedValue) -> Result<TypedValue> {
-        // A constant on the right tells `text::equal` how many words to look at.
-        let (a, b) = match a.constant() {
-            Some(_) => (b, a),
-            None => (a, b),
-        };
-        let b = match a.stored() {
-            Type::Bool | Type::Int => narrow(b),
-            _ => b,
-        };
-        match (a.stored(), b.number()) {
-            (Type::Bool, Some(1.0)) => return self.truth(a),
-            (Type::Bool, Some(0.0)) => return self.apply(ScriptOp::Not, &[&a]),
-            (Type::Bool | Type::Int, Some(real)) if (real - real.round()).abs() > 1e-6 => {
-                return Ok(flag(false));
-            }
-            _ => {}
-        }
-        let (common, a, b) = self.align(a, b)?;
-        let op = match common {
-            Type::Text => ScriptOp::TextEqual,
-            Type::Real => ScriptOp::RealEqual,
-            _ => ScriptOp::IntEqual,
-        };
-        self.apply(op, &[&a, &b])
-    }
-
-    /// `a < b` if `strict`, or else `a <= b`.
-    fn order(&mut self, strict: bool, a: TypedValue, b: TypedValue) -> Result<TypedValue> {
-        // Against a whole number, a constant can be rounded: `n < 2.5` is `n < 3`.
-        let round = |constant: &TypedValue, other: &TypedValue, up: bool| match constant.number() {
-            Some(real) if other.stored() <= Type::Int => {
-                narrow(Constant::Real(if up { real.ceil() } else { real.floor() }).into())
-            }
-            _ => constant.clone(),
-        };
-        let (common, a, b) = self.align(round(&a, &b, !strict), round(&b, &a, strict))?;
-        match (common, strict) {
-            (Type::Text, true) => self.apply(ScriptOp::TextLess, &[&a, &b]),
-            (Type::Text, false) => {
-                let greater = self.apply(ScriptOp::TextLess, &[&b, &a])?;
-                self.apply(ScriptOp::Not, &[&greater])
-            }
-            (Type::Real, true) => self.apply(ScriptOp::RealLess, &[&a, &b]),
-            (Type::Real, false) => self.apply(ScriptOp::RealAtMost, &[&a, &b]),
-            (_, true) => self.apply(ScriptOp::IntLess, &[&a, &b]),
-            (_, false) => self.apply(ScriptOp::IntAtMost, &[&a, &b]),
-        }
     }
 
     /// Writes an entry, widening it if need be, and gives the stored value.
@@ -176,14 +115,18 @@ impl StepEmitter<'_> {
                 .help("an entry keeps one type: use two entries, or write `0.0` to start a real")
         })?;
         let place = self.entry(entry);
-        self.copy(&place, &fitted)?;
+        self.copy(&place.as_kept(), &fitted)?;
         self.steps.push(ScriptStep::Wrote(entry));
         Ok(place)
     }
 
     fn fit(&mut self, entry: EntryId, value: TypedValue) -> Result<TypedValue> {
         let layout = &self.layouts[entry.index()];
-        let (stored, real) = (layout.storage.stored, layout.kind.is_real());
+        let (stored, real, declared) = (
+            layout.storage.stored,
+            layout.kind.is_real(),
+            layout.declared,
+        );
         if stored > Type::Real || value.stored() == Type::Opaque {
             if stored != value.stored() {
                 return Err(Diagnostic::without_span(format!(
@@ -198,7 +141,14 @@ impl StepEmitter<'_> {
             Some(Constant::Text(_)) => narrow(self.convert(value, Type::Real)?),
             _ => value,
         };
-        let widest = if real { Type::Real } else { Type::Int };
+        if let Some(number) = declared {
+            return self.fit_number(value, number);
+        }
+        let widest = match value.stored() {
+            _ if real => Type::Real,
+            Type::Long => Type::Long,
+            _ => Type::Int,
+        };
         let needs = match value.number() {
             Some(0.0 | 1.0) if value.stored() != Type::Real || !real => Type::Bool,
             _ => value.stored().min(widest),
@@ -210,6 +160,29 @@ impl StepEmitter<'_> {
             self.changed.insert(entry);
         }
         self.convert(value, needs.max(stored))
+    }
+
+    /// The value as an entry of this type keeps it. It faults if it does not fit.
+    fn fit_number(&mut self, value: TypedValue, number: NumberType) -> Result<TypedValue> {
+        use NumberType::*;
+        if value.unloaded == Some(number) {
+            return Ok(value.as_kept());
+        }
+        let is_sure = value.stored() == Type::Bool;
+        let value = self.convert(value, number.stored().max(Type::Int))?;
+        let most = *number.range().end();
+        let fitted = match number {
+            F32 => return self.apply(ScriptOp::RealToSingle, &[&value]),
+            Bool | U8 | U16 if !is_sure => {
+                self.apply(ScriptOp::IntFit, &[&value, &int(most as i32)])?
+            }
+            I8 | I16 if !is_sure => {
+                self.apply(ScriptOp::IntFitSigned, &[&value, &int(most as i32)])?
+            }
+            U32 | U64 if !is_sure => self.apply(ScriptOp::LongFit, &[&value, &long(most)])?,
+            _ => value,
+        };
+        self.convert(fitted, number.stored())
     }
 
     /// Makes a text entry large enough for so many bytes, as far as the limit allows.

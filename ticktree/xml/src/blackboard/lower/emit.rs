@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use ticktree_core::script::ops::{Operands, ScriptNumber, ScriptOp, TextEdit};
-use ticktree_core::script::{EntryId, Fault, Type, text};
+use ticktree_core::script::{EntryId, Fault, NumberType, Type, text};
 
 use super::layout::{TypedEntry, too_long};
 use crate::Result;
@@ -22,6 +22,8 @@ pub(super) struct TypedValue {
     pub real: bool,
     /// The entry that it was read from, for messages.
     pub from: Option<EntryId>,
+    /// Set while the operand is still an `f32` or a `u64`, which [`StepEmitter::load`] makes usable.
+    pub unloaded: Option<NumberType>,
 }
 
 impl TypedValue {
@@ -33,6 +35,15 @@ impl TypedValue {
         match &self.operand {
             StepOperand::Constant(constant) => Some(constant),
             _ => None,
+        }
+    }
+
+    /// The place itself, as steps see it.
+    pub fn as_kept(&self) -> Self {
+        Self {
+            storage: self.storage.kept_as(self.unloaded),
+            unloaded: None,
+            ..self.clone()
         }
     }
 
@@ -52,12 +63,17 @@ impl From<Constant> for TypedValue {
             real: matches!(constant, Constant::Bool(_) | Constant::Real(_)),
             operand: StepOperand::Constant(constant),
             from: None,
+            unloaded: None,
         }
     }
 }
 
 pub(super) fn int(value: i32) -> TypedValue {
     Constant::Int(value).into()
+}
+
+pub(super) fn long(value: i64) -> TypedValue {
+    Constant::Long(value).into()
 }
 
 pub(super) fn flag(value: bool) -> TypedValue {
@@ -124,6 +140,7 @@ impl<'a> StepEmitter<'a> {
             storage,
             real: true,
             from: None,
+            unloaded: None,
         }
     }
 
@@ -143,17 +160,33 @@ impl<'a> StepEmitter<'a> {
             storage: layout.storage,
             real: layout.kind.is_real(),
             from: Some(entry),
+            unloaded: (layout.declared)
+                .filter(|it| matches!(it, NumberType::F32 | NumberType::U64) && !layout.constant),
+        }
+    }
+
+    /// The value in the type that scripts compute in.
+    fn load(&mut self, value: &TypedValue) -> Result<TypedValue> {
+        match value.unloaded {
+            None => Ok(value.clone()),
+            Some(NumberType::F32) => self.apply(ScriptOp::SingleToReal, &[&value.as_kept()]),
+            Some(_) => self.apply(ScriptOp::LongFit, &[&value.as_kept(), &long(i64::MAX)]),
         }
     }
 
     /// Carries out an operation whose operands have its types already.
     pub fn apply(&mut self, op: ScriptOp, operands: &[&TypedValue]) -> Result<TypedValue> {
+        let loaded = operands.iter().map(|operand| self.load(operand));
+        let loaded = loaded.collect::<Result<Vec<_>>>()?;
+        let operands = &Vec::from_iter(&loaded)[..];
         let result = op.signature().result;
         let constants = self.constants(operands)?;
         let zero_divisor = matches!(
             op,
             ScriptOp::IntDivide
                 | ScriptOp::IntRemainder
+                | ScriptOp::LongDivide
+                | ScriptOp::LongRemainder
                 | ScriptOp::RealDivide
                 | ScriptOp::RealRemainder
         ) && operands[1].number() == Some(0.0);
@@ -173,6 +206,7 @@ impl<'a> StepEmitter<'a> {
         let constant = match folded.map_err(|fault| self.always_faults(fault))? {
             ScriptNumber::Int(int) if result == Type::Bool => Constant::Bool(int != 0),
             ScriptNumber::Int(int) => Constant::Int(int),
+            ScriptNumber::Long(long) => Constant::Long(long),
             ScriptNumber::Real(real) => Constant::Real(real),
         };
         Ok(TypedValue {
@@ -184,7 +218,7 @@ impl<'a> StepEmitter<'a> {
     fn always_faults(&self, fault: Fault) -> Diagnostic {
         let error = self.error(format!("this always fails: {fault}"), &[]);
         match fault {
-            Fault::Overflow => error.help("whole numbers have 32 bits: write `2.0` for a real"),
+            Fault::Overflow => error.help("the number does not fit its type. Sums and products of 32 bits stay within 32 bits: write `2.0` for a real"),
             _ => error,
         }
     }
@@ -202,6 +236,7 @@ impl<'a> StepEmitter<'a> {
 
     pub fn edit(&mut self, to: &TypedValue, edit: TextEdit, from: &TypedValue) -> Result<()> {
         self.constants(&[from])?;
+        let from = self.load(from)?;
         self.steps.push(ScriptStep::Edit {
             to: to.operand.clone(),
             edit,
@@ -247,6 +282,7 @@ impl<'a> StepEmitter<'a> {
         if to.operand == from.operand {
             return Ok(());
         }
+        let from = &self.load(from)?;
         // A temp that was made for this copy need not exist: its value can go straight to `to`.
         if matches!(from.operand, StepOperand::Temp(_)) && ends_in_write(&self.steps, from, to) {
             redirect(&mut self.steps, &to.operand);
@@ -270,6 +306,7 @@ impl<'a> StepEmitter<'a> {
         self.copy(&kept, &value)?;
         Ok(TypedValue {
             operand: kept.operand,
+            unloaded: None,
             ..value
         })
     }
@@ -350,6 +387,10 @@ struct ConstantOperands(Vec<(Constant, Vec<u32>)>);
 impl Operands for ConstantOperands {
     fn int(&self, position: usize) -> Result<i32, Fault> {
         self.0[position].0.as_value().to_int()
+    }
+
+    fn long(&self, position: usize) -> Result<i64, Fault> {
+        self.0[position].0.as_value().to_long()
     }
 
     fn real(&self, position: usize) -> Result<f64, Fault> {

@@ -40,6 +40,12 @@ impl StepEmitter<'_> {
                 self.binary(*binary, a, b, want)
             }
             ExprKind::Chain(comparisons, operands) => self.with_printing(false, |this| {
+                if let (&[how], [a, b]) = (&comparisons[..], &operands[..])
+                    && !expr.writes
+                    && let Some(compared) = this.quotient_comparison(how, a, b)?
+                {
+                    return Ok(compared);
+                }
                 let first = this.expression(&operands[0], ValueUse::Value)?;
                 this.chain(first, comparisons, &operands[1..])
             }),
@@ -86,9 +92,9 @@ impl StepEmitter<'_> {
             (Unary::Complement, stored) => {
                 let whole = match stored {
                     Type::Real => self.apply(ScriptOp::RealTruncate, &[&value])?,
-                    _ => self.convert(value, Type::Int)?,
+                    _ => value,
                 };
-                self.apply(ScriptOp::BitXor, &[&whole, &int(-1)])
+                self.binary(Binary::BitXor, whole, int(-1), ValueUse::Value)
             }
             (_, stored) if stored == Type::Real || self.printing && may_be_zero => {
                 let real = self.convert(value, Type::Real)?;
@@ -124,24 +130,21 @@ impl StepEmitter<'_> {
         }
         self.expect_number(&a, "this operator")?;
         self.expect_number(&b, "this operator")?;
-        let (int_op, real_op) = match binary {
+        use ScriptOp::*;
+        let (int_op, long_op, real_op) = match binary {
             Binary::And | Binary::Or => {
                 let (a, b) = (self.truth(a)?, self.truth(b)?);
-                let op = if binary == Binary::And {
-                    ScriptOp::And
-                } else {
-                    ScriptOp::Or
-                };
+                let op = if binary == Binary::And { And } else { Or };
                 return self.apply(op, &[&a, &b]);
             }
-            Binary::BitAnd => (ScriptOp::BitAnd, None),
-            Binary::BitOr => (ScriptOp::BitOr, None),
-            Binary::BitXor => (ScriptOp::BitXor, None),
-            Binary::Add | Binary::Join => (ScriptOp::IntAdd, Some(ScriptOp::RealAdd)),
-            Binary::Subtract => (ScriptOp::IntSubtract, Some(ScriptOp::RealSubtract)),
-            Binary::Multiply => (ScriptOp::IntMultiply, Some(ScriptOp::RealMultiply)),
-            Binary::Divide => (ScriptOp::IntDivide, Some(ScriptOp::RealDivide)),
-            Binary::Remainder => (ScriptOp::IntRemainder, Some(ScriptOp::RealRemainder)),
+            Binary::BitAnd => (BitAnd, LongAnd, None),
+            Binary::BitOr => (BitOr, LongOr, None),
+            Binary::BitXor => (BitXor, LongXor, None),
+            Binary::Add | Binary::Join => (IntAdd, LongAdd, Some(RealAdd)),
+            Binary::Subtract => (IntSubtract, LongSubtract, Some(RealSubtract)),
+            Binary::Multiply => (IntMultiply, LongMultiply, Some(RealMultiply)),
+            Binary::Divide => (IntDivide, LongDivide, Some(RealDivide)),
+            Binary::Remainder => (IntRemainder, LongRemainder, Some(RealRemainder)),
         };
         let positive = |side: &TypedValue| side.number().is_some_and(|number| number > 0.0);
         let needs_reals = a.stored() == Type::Real
@@ -154,10 +157,37 @@ impl StepEmitter<'_> {
             };
         let (op, stored) = match real_op {
             Some(op) if needs_reals => (op, Type::Real),
+            _ if a.stored().max(b.stored()) > Type::Int => (long_op, Type::Long),
             _ => (int_op, Type::Int),
         };
         let (a, b) = (self.convert(a, stored)?, self.convert(b, stored)?);
         self.apply(op, &[&a, &b])
+    }
+
+    /// Compares two operands that assign nothing, if one of them is a division.
+    fn quotient_comparison(
+        &mut self,
+        how: ComparisonOp,
+        a: &Expr,
+        b: &Expr,
+    ) -> Result<Option<TypedValue>> {
+        let (how, (dividend, divisor), other) = match (&a.term, &b.term) {
+            (ExprKind::Binary(Binary::Divide, parts), _) => (
+                how,
+                self.pair(parts, ValueUse::Value)?,
+                self.expression(b, ValueUse::Value)?,
+            ),
+            (_, ExprKind::Binary(Binary::Divide, parts)) => {
+                let other = self.expression(a, ValueUse::Value)?;
+                (how.mirrored(), self.pair(parts, ValueUse::Value)?, other)
+            }
+            _ => return Ok(None),
+        };
+        if let Some(compared) = self.compare_quotient(how, [&dividend, &divisor], &other)? {
+            return Ok(Some(compared));
+        }
+        let quotient = self.binary(Binary::Divide, dividend, divisor, ValueUse::Value)?;
+        self.compare(how, quotient, other).map(Some)
     }
 
     /// Compares `left` with the first operand and, only if that holds, goes on to the next.
@@ -236,7 +266,7 @@ impl StepEmitter<'_> {
         self.entry(entry);
         let layout = &self.layouts[entry.index()];
         let want = match layout.kind {
-            ValueKind::Bool | ValueKind::Int => ValueUse::Whole,
+            ValueKind::Bool | ValueKind::Int | ValueKind::Long => ValueUse::Whole,
             _ => ValueUse::Value,
         };
         self.with_printing(layout.printed, |this| {

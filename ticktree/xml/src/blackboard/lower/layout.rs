@@ -1,6 +1,6 @@
 //! How each entry is stored. It starts narrow, and grows as the writes to it are lowered.
 
-use ticktree_core::script::{Type, text};
+use ticktree_core::script::{NumberType, Type, text};
 
 use crate::Result;
 use crate::blackboard::Constant;
@@ -19,6 +19,8 @@ pub(crate) const OPEN_TEXT_BYTES: usize = 63;
 pub(crate) struct TypedEntry {
     pub kind: ValueKind,
     pub storage: StorageType,
+    /// The number that ports declare it to be. Such an entry never grows.
+    pub declared: Option<NumberType>,
     /// The place that decided its kind.
     pub site: Option<LazySpan>,
     pub start: Option<Constant>,
@@ -31,6 +33,11 @@ pub(crate) struct TypedEntry {
 impl TypedEntry {
     pub fn new(entry: &UntypedEntry, inferred: InferredKind) -> Result<Self> {
         let stored = inferred.kind.stored();
+        // An undeclared port has one type for all its entries, so they keep the usual ones.
+        let declared = entry
+            .number
+            .filter(|it| it.stored() == stored && !entry.on_untyped_port);
+        let declared = declared.or(entry.number.and(NumberType::widest(stored)));
         // Groot leaves a port empty to say that it is not connected.
         let literal = entry
             .literal
@@ -39,6 +46,7 @@ impl TypedEntry {
         let mut layout = Self {
             kind: inferred.kind,
             storage: StorageType::of(stored),
+            declared,
             site: inferred.site,
             start: None,
             constant: literal.is_some()
@@ -58,6 +66,11 @@ impl TypedEntry {
             layout.storage.bytes = start.bytes();
             layout.start = Some(start);
         }
+        if let (Some(start), Some(number)) = (&layout.start, declared) {
+            let message = format!("{start} does not fit a `{}`", number.name());
+            let error = || layout.explain(entry, error_at(entry.site.as_ref(), message));
+            layout.start = Some(start.fit(number).ok_or_else(error)?);
+        }
         if entry.given.is_some() || entry.leaf_writes {
             layout.open();
         }
@@ -65,6 +78,11 @@ impl TypedEntry {
             return Err(too_long(layout.storage.bytes, entry.site.as_ref()));
         }
         Ok(layout)
+    }
+
+    /// Its Rust type so far, if it is a number.
+    pub fn number(&self) -> Option<NumberType> {
+        self.declared.or(NumberType::widest(self.storage.stored))
     }
 
     /// Makes room for texts that no script shows. Returns whether the entry grew.

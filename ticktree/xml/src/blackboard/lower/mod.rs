@@ -14,9 +14,10 @@
 //! only grows and has a limit, so this ends.
 //!
 //! All the files here add methods to one `StepEmitter`. `emit` collects steps and folds constants,
-//! `convert` changes types and stores values, `expression` has the operators, and `task` has the
-//! scripts behind built-in nodes such as `Switch2`.
+//! `convert` changes types and stores values, `expression` and `compare` have the operators, and `task`
+//! has the scripts behind built-in nodes such as `Switch2`.
 
+mod compare;
 mod convert;
 mod emit;
 mod expression;

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::blackboard::constant::describe;
 use crate::blackboard::step::{BranchTest, ScriptStep, StepOperand, StorageType};
 use crate::blackboard::untyped::{LoopQueue, ScriptTask};
-use crate::blackboard::{Binding, Constant};
+use crate::blackboard::{Binding, Constant, LeafPorts, PortType};
 use crate::diagnostic::quoted;
 
 impl StepEmitter<'_> {
@@ -34,14 +34,29 @@ impl StepEmitter<'_> {
                 if let Some(entry) = entry {
                     let place = self.entry(entry);
                     if let Some(default) = Constant::default_of(place.stored()) {
-                        self.copy(&place, &default.into())?;
+                        self.copy(&place.as_kept(), &default.as_kept_in(place.unloaded).into())?;
                     }
                     self.steps.push(ScriptStep::Unset(entry));
                 }
                 Ok(flag(true))
             }
             &ScriptTask::Updated { entry, seen } => self.updated(entry, seen),
-            ScriptTask::Switch { variable, cases } => self.switch(variable, cases),
+            ScriptTask::Switch {
+                variable,
+                cases,
+                as_texts,
+            } => self.switch(variable, cases, *as_texts),
+            ScriptTask::Inputs {
+                inputs,
+                stand_in_outputs,
+            } => {
+                inputs
+                    .iter()
+                    .try_for_each(|(entry, port)| self.input(*entry, port.as_ref()))?;
+                let writes = stand_in_outputs.iter().copied();
+                self.steps.extend(writes.map(ScriptStep::StandInWrote));
+                Ok(flag(true))
+            }
             ScriptTask::Check { sides, stored } => self.check(sides, *stored),
             ScriptTask::StartQueue(queue) => self.start_queue(queue).map(|()| flag(true)),
             ScriptTask::PopQueue { queue, item, value } => self.pop_queue(queue, *item, *value),
@@ -75,6 +90,28 @@ impl StepEmitter<'_> {
         }
     }
 
+    /// Checks that an input has a value, and converts it if its port has another type.
+    fn input(&mut self, entry: EntryId, port: Option<&PortType>) -> Result<()> {
+        let mut value = self.entry(entry);
+        let untyped = &self.untyped.entries[entry.index()];
+        if untyped.is_unconnected(value.stored()) {
+            return Ok(());
+        }
+        // A scenario has no way to give a value of the user's own type, as the application would.
+        let is_stand_in = self.untyped.leaf_ports == LeafPorts::StoodIn;
+        if !(is_stand_in && value.stored() == Type::Opaque && untyped.root) {
+            self.steps.push(ScriptStep::Require(entry));
+        }
+        if let Some(converted) = self.untyped.conversions.get(entry, port) {
+            if self.entry(converted).stored() == Type::Text {
+                let parts = self.print(value)?;
+                value = self.build_text(&parts)?;
+            }
+            self.store(converted, value)?;
+        }
+        Ok(())
+    }
+
     fn set(&mut self, to: EntryId, from: &Binding) -> Result<TypedValue> {
         let stored = self.entry(to).stored();
         if let Binding::Literal(text) = from {
@@ -83,13 +120,6 @@ impl StepEmitter<'_> {
         }
         self.result(flag(false), |this, copied| {
             this.with_value(from, |this, value| {
-                // A subtree's literal goes into a text as it was written, even if it spells a number.
-                let source = value
-                    .from
-                    .filter(|_| stored == Type::Text && value.constant().is_some());
-                let literal =
-                    source.and_then(|it| this.untyped.entries[it.index()].literal.as_deref());
-                let value = literal.map_or(value, literal_text);
                 this.store(to, value)?;
                 this.copy(copied, &flag(true))
             })
@@ -111,9 +141,16 @@ impl StepEmitter<'_> {
         })
     }
 
-    fn switch(&mut self, variable: &Binding, cases: &[Binding]) -> Result<TypedValue> {
+    fn switch(
+        &mut self,
+        variable: &Binding,
+        cases: &[Binding],
+        as_texts: bool,
+    ) -> Result<TypedValue> {
         self.result(int(cases.len() as i32), |this, chosen| {
-            this.with_value(variable, |this, value| this.cases(&value, cases, 0, chosen))
+            this.with_value(variable, |this, value| {
+                this.cases(&value, cases, as_texts, 0, chosen)
+            })
         })
     }
 
@@ -122,6 +159,7 @@ impl StepEmitter<'_> {
         &mut self,
         value: &TypedValue,
         cases: &[Binding],
+        as_texts: bool,
         position: usize,
         chosen: &TypedValue,
     ) -> Result<()> {
@@ -130,13 +168,16 @@ impl StepEmitter<'_> {
         };
         let matches = self.result(flag(false), |this, matches| {
             this.with_value(case, |this, case| {
-                let same = this.matches_case(value.clone(), case)?;
+                let same = match (value.stored(), case.stored()) {
+                    (Type::Text, Type::Text) if as_texts => this.equal(value.clone(), case)?,
+                    _ => this.matches_case(value.clone(), case)?,
+                };
                 this.copy(matches, &same)
             })
         })?;
         let (then, ()) = self.block(Vec::new(), |this| this.copy(chosen, &int(position as i32)))?;
         let (otherwise, ()) = self.block(Vec::new(), |this| {
-            this.cases(value, cases, position + 1, chosen)
+            this.cases(value, cases, as_texts, position + 1, chosen)
         })?;
         self.branch(BranchTest::True(matches.operand), then, otherwise);
         Ok(())
@@ -149,6 +190,9 @@ impl StepEmitter<'_> {
             None => (&case, variable.constant()),
         };
         let constants = &self.untyped.constants;
+        if fixed.is_none() && !constants.is_empty() {
+            return self.matches_by_any_name([variable, case]);
+        }
         let number = match fixed {
             Some(Constant::Text(text)) => constants.get(text).copied().or(text.parse().ok()),
             Some(&Constant::Int(number)) => Some(number),
@@ -170,6 +214,24 @@ impl StepEmitter<'_> {
                     this.copy(matches, &flag(true))
                 })
             })
+        })
+    }
+
+    /// The same for two entries, either of which may hold any constant's name.
+    fn matches_by_any_name(&mut self, sides: [TypedValue; 2]) -> Result<TypedValue> {
+        let plainly = self.matches(sides[0].clone(), sides[1].clone())?;
+        self.result(plainly, |this, matches| {
+            for [named, other] in [[&sides[0], &sides[1]], [&sides[1], &sides[0]]] {
+                let names = this.untyped.constants.keys();
+                for name in names.filter(|_| named.stored() == Type::Text) {
+                    let has_name = this.equal(named.clone(), literal_text(name))?;
+                    this.when(BranchTest::True(has_name.operand), |this| {
+                        let same = this.matches_case(other.clone(), literal_text(name))?;
+                        this.copy(matches, &same)
+                    })?;
+                }
+            }
+            Ok(())
         })
     }
 
