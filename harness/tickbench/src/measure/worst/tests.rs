@@ -48,7 +48,7 @@ fn random_writes(program: &Program, chance: f32, rng: &mut Rng) -> trace::RootEn
     let writes = entries.filter_map(|entry| {
         let value = match entry.stored {
             Type::Bool => Value::Bool(rng.bool()),
-            Type::Int => Value::Int(rng.i64(-2..120) >> rng.u8(..6)),
+            Type::Int | Type::Long => Value::Int(rng.i64(-2..120) >> rng.u8(..6)),
             Type::Real => Value::Real(rng.f64() * [1.0, -3.0, 100.0][rng.usize(..3)]),
             Type::Text => Value::Text(["", "1", "true", "idle"][rng.usize(..4)].into()),
             Type::Opaque => return None,

@@ -74,7 +74,7 @@ impl HostLeaves for Answers {
 fn random_value(entry: &BlackboardEntry, rng: &mut Rng) -> Option<Value> {
     Some(match entry.stored {
         Type::Bool => Value::Bool(rng.bool()),
-        Type::Int => Value::Int(rng.i64(0..5)),
+        Type::Int | Type::Long => Value::Int(rng.i64(0..5)),
         Type::Real => Value::Real(rng.f64() * 100.0),
         Type::Text | Type::Opaque => return None,
     })
