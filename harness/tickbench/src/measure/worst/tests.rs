@@ -53,7 +53,10 @@ fn random_writes(program: &Program, chance: f32, rng: &mut Rng) -> trace::RootEn
             Type::Text => Value::Text(["", "1", "true", "idle"][rng.usize(..4)].into()),
             Type::Opaque => return None,
         };
-        (rng.f32() < chance).then(|| (entry_name(program, entry.id), value))
+        let fits = entry
+            .number
+            .is_none_or(|it| it.fit(value.as_script()).is_ok());
+        (rng.f32() < chance && fits).then(|| (entry_name(program, entry.id), value))
     });
     writes.collect()
 }
