@@ -63,6 +63,7 @@ impl<'a> Measurement<'a> {
         };
         let worst = benchmark.worst.as_ref();
         let others = [
+            (Metric::BusyMax, benchmark.busy.map(|busy| busy.max)),
             (Metric::Worst, worst.map(|worst| worst.cycles)),
             (Metric::Ram, benchmark.ram_bytes),
             (Metric::Stack, benchmark.stack_bytes),
@@ -70,13 +71,18 @@ impl<'a> Measurement<'a> {
             (Metric::InterpreterFlash, benchmark.interpreter_flash_bytes),
             (Metric::ScriptFlash, benchmark.script_flash_bytes),
         ];
-        Self {
+        let mut measurement = Self {
             worst,
             histories: &benchmark.histories,
             has_inputs: !benchmark.inputs.is_empty(),
             spread: benchmark.spread,
             ..Self::new(subject, &benchmark.tick, &others)
-        }
+        };
+        measurement
+            .figures
+            .extend(benchmark.busy.map(|busy| (Metric::BusyMean, busy.mean)));
+        measurement.figures.sort_by_key(|figure| figure.0);
+        measurement
     }
 
     fn of_function(function: &'a Function) -> Self {

@@ -17,6 +17,10 @@ fn main() {
         .start("charge", 0)
         .start("docks", 0)
         .run();
+    ticktree_xml::generate::Build::new("../format/trees/vacuum.xml")
+        .start("escapes", 0)
+        .start("lanes", 0)
+        .run();
     let (seed, count) = (setting("COMPILED_SEED", 0), setting("COMPILED_TREES", 200));
     let mut code = format!("pub const SEED: u64 = {seed};\npub const COUNT: u64 = {count};\n");
     let mut runners = String::new();

@@ -18,7 +18,7 @@ use crate::{Closed, Link, Subject, panic};
 )]
 static TICKBENCH_BUILD_ID: [u8; 8] = [0; 8];
 
-type ServeTable = fn(&mut TableUpload<'_>, Choice, SubjectSession<'_, '_>) -> Result<(), Refusal>;
+type ServeTable = fn(&[u8], Choice, SubjectSession<'_, '_>) -> Result<(), Refusal>;
 
 /// Serves the host over a link.
 pub struct Agent<'a> {
@@ -44,7 +44,7 @@ impl<'a> Agent<'a> {
         Self { clock, ..self }
     }
 
-    /// Also runs tables that the host sends. This links in the table and script interpreters.
+    /// Also runs tables that the host sends. This links in the interpreter.
     #[inline]
     pub fn with_tables(self) -> Self {
         Self {
@@ -102,13 +102,21 @@ fn serve_with_one_table(
                     state.inbox.consume(length);
                     let subjects = state.subjects;
                     let session = SubjectSession::new(state, arena.scratch(), leaves, scripts);
+                    let listed = |index: u16| {
+                        subjects
+                            .iter()
+                            .copied()
+                            .flatten()
+                            .nth(index.into())
+                            .ok_or(Refusal::NoSubject)
+                    };
                     match choice {
-                        Choice::Listed(index) => {
-                            let subject = subjects.iter().copied().flatten().nth(index.into());
-                            subject.map_or(Err(Refusal::NoSubject), |it| it.serve(session))
+                        Choice::Listed(index) => listed(index).and_then(|it| it.serve(session)),
+                        Choice::Update(index) => {
+                            listed(index).and_then(|it| it.serve_update(upload.whole()?, session))
                         }
                         _ => serve_table.map_or(Err(Refusal::Unsupported), |serve| {
-                            serve(&mut upload, choice, session)
+                            serve(upload.whole()?, choice, session)
                         }),
                     }
                     .map(|()| 0)

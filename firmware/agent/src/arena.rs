@@ -52,7 +52,10 @@ impl<'a> Arena<'a> {
     }
 
     /// So many copies of a value. They are never dropped.
-    pub fn slice<T: Clone>(&mut self, count: usize, value: T) -> Result<&'a mut [T], Refusal> {
+    pub fn slice<'s, T: Clone>(&mut self, count: usize, value: T) -> Result<&'s mut [T], Refusal>
+    where
+        'a: 's,
+    {
         const { assert!(align_of::<T>() <= align_of::<u64>()) };
         let start = self
             .bytes(count.saturating_mul(size_of::<T>()))?

@@ -85,9 +85,7 @@ impl<'a> SubjectData<'a> {
                 self.plan.start = self.plan.end - bytes;
                 self.plan.clone()
             }
-            Segment::Table | Segment::Program => {
-                return Err(Refusal::BadSegment);
-            }
+            Segment::Table => return Err(Refusal::BadSegment),
         };
         self.filling = (segment, range);
         Ok(())

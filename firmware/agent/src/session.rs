@@ -2,17 +2,18 @@
 
 use tickbench_wire::{Key, Observe, Refusal, Reply, Request, Segment, SubjectInfo};
 use ticktree::Instant;
+use ticktree::table::LoadError;
 
 use crate::arena::Arena;
 use crate::counter::{Clock, Meter};
 use crate::data::{SubjectData, tape_over};
 use crate::executor::Executor;
 use crate::inbox::Inbox;
-use crate::outbox::Outbox;
+use crate::outbox::{BoundedText, Outbox};
 use crate::selected::SelectedSubject;
 use crate::{Closed, Output};
 
-/// Something that the host can select and executor.
+/// Something that the host can select and run.
 ///
 /// A subject is built on the stack each time that it is selected, so all of them share one RAM.
 pub trait Subject {
@@ -21,6 +22,11 @@ pub trait Subject {
 
     /// Builds it, and serves the host until that selects another.
     fn serve(&self, session: SubjectSession<'_, '_>) -> Result<(), Refusal>;
+
+    /// The same for a table that takes its place, on its leaves.
+    fn serve_update(&self, _table: &[u8], _: SubjectSession<'_, '_>) -> Result<(), Refusal> {
+        Err(Refusal::Unsupported)
+    }
 }
 
 /// What lasts from one subject to the next.
@@ -92,6 +98,13 @@ impl<'s, 'a> SubjectSession<'s, 'a> {
         }
     }
 
+    /// Tells the host why a table cannot run.
+    pub(crate) fn refuse_table(self, error: &LoadError) -> Refusal {
+        let cause = BoundedText::<160>::new(format_args!("{error}"));
+        self.state.outbox.send(&Reply::Log(cause.as_str()));
+        Refusal::BadTable
+    }
+
     /// Returns, with the request unread, when the host turns to something else.
     #[inline(never)]
     pub(crate) fn serve(self, target: &mut dyn SelectedSubject) -> Result<(), Refusal> {
@@ -130,7 +143,7 @@ fn ends_subject(request: &Request<'_>) -> bool {
         Request::Hello { .. }
             | Request::Select { .. }
             | Request::Begin {
-                segment: Segment::Table | Segment::Program,
+                segment: Segment::Table,
                 ..
             }
     )

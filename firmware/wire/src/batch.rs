@@ -1,7 +1,6 @@
 //! Packs requests into as few frames as hold them.
 
 use serde::Serialize;
-use ticktree::table::Word;
 
 use crate::frame::MAX_REQUEST_PAYLOAD;
 use crate::{Answer, Request, Segment, Step};
@@ -41,17 +40,9 @@ impl Batch {
         self.push(&Request::Step(step))
     }
 
-    /// Adds a table. Its program and controls follow it, and then `Select`.
-    pub fn table(&mut self, words: &[Word]) -> &mut Self {
-        let halves = words.iter().flat_map(|word| word.to_bits());
-        let bytes: Vec<u8> = halves.flat_map(|half| half.to_le_bytes()).collect();
-        self.segment(Segment::Table, &bytes)
-    }
-
-    /// Adds the table's script program.
-    pub fn program(&mut self, words: &[u32]) -> &mut Self {
-        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-        self.segment(Segment::Program, &bytes)
+    /// Adds a table. `Select` follows it.
+    pub fn table(&mut self, bytes: &[u8]) -> &mut Self {
+        self.segment(Segment::Table, bytes)
     }
 
     /// Adds or replaces a script of stand-in answers.

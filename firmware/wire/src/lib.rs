@@ -30,7 +30,7 @@ pub use ticktree::{Answer, LeafId, NodeId, Status};
 pub use value::{Key, Value};
 
 /// Changes whenever a message does. Both ends must have the same.
-pub const PROTOCOL: u16 = 2;
+pub const PROTOCOL: u16 = 3;
 
 /// The symbol of the eight bytes in an image that the harness stamps with its [`BuildId`].
 pub const BUILD_ID_SYMBOL: &str = "TICKBENCH_BUILD_ID";

@@ -18,10 +18,9 @@ pub enum Refusal {
     },
     /// A segment is incomplete, overfull, out of order or badly encoded.
     BadSegment,
-    /// The table is not valid.
+    /// The table is not valid, or does not fit the firmware. For an update, a `Log` with the cause
+    /// comes first.
     BadTable,
-    /// The script program is not valid.
-    BadProgram,
     /// No subject is selected, or the image has none of that number.
     NoSubject,
     /// The subject has no such leaf, script, entry, value or command.
@@ -49,7 +48,6 @@ impl fmt::Display for Refusal {
             Self::DamagedRequest => "a frame was damaged on its way to the board",
             Self::BadSegment => "data arrived incomplete or out of order",
             Self::BadTable => "the table is not valid",
-            Self::BadProgram => "the script program is not valid",
             Self::NoSubject => "the image has no such subject",
             Self::Unknown => "the firmware has nothing of that name",
             Self::BadValue => "the value has the wrong type or is out of range",

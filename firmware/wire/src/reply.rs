@@ -84,7 +84,7 @@ pub enum Reply<S> {
         /// Its value.
         value: Value<S>,
     },
-    /// Something that a case study saw happen.
+    /// Something that a case study saw happen, or why an update is refused.
     Log(S),
     /// A named value that this board cannot give.
     Unavailable {
@@ -190,7 +190,7 @@ pub enum LeafSource {
 pub struct Selected {
     /// Every byte that it keeps between ticks, without its context and its table.
     pub ram_bytes: u32,
-    /// The size of its table and script program, if it is a table.
+    /// The size of its table, if it is a table.
     pub table_bytes: u32,
     /// The address of the function that is counted. 0 on the host.
     pub tick_address: u32,

@@ -72,10 +72,8 @@ pub enum Request<'a> {
 /// Data that may be longer than a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Segment {
-    /// A table, as little-endian words. Ends the current subject and drops its program.
+    /// A table. Ends the current subject.
     Table,
-    /// The table's script program.
-    Program,
     /// One script of stand-in answers, an `Answer` a byte. It starts at its first and wraps round.
     /// A condition is true for `Success` alone. Sent after `Select`, like the next two.
     Script(u16),
@@ -93,9 +91,10 @@ pub enum Choice {
     Listed(u16),
     /// The table that was sent, with stand-in leaves.
     TableOnStandIns,
-    /// The table that was sent, with benchmark leaves. Every condition in it must be leaf 0, and
-    /// every action leaf 1.
+    /// The table that was sent, with benchmark leaves. It must name its leaves, as a table file does.
     TableOnTape,
+    /// The table that was sent, on the leaves of the tree at this place in the list.
+    Update(u16),
 }
 
 /// One thing done to the selected subject.

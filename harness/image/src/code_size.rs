@@ -17,7 +17,7 @@ use crate::locate::demangle;
 pub struct CodeBytes {
     /// The tree's own code and data. For a table, this is the interpreter that all tables share.
     pub tree: u32,
-    /// What only the script interpreter reaches.
+    /// What only a table's scripts on reals, texts and 64-bit numbers reach.
     pub script_interpreter: u32,
 }
 
@@ -27,7 +27,7 @@ impl Image {
         let items = items(&self.elf()?)?;
         let roots = [selected.tick_address, selected.halt_address];
         let all = reachable_bytes(&items, roots, |_| true);
-        let is_interpreter = |name: &str| name.contains("ticktree_core::script::interpreter");
+        let is_interpreter = |name: &str| name.contains("ticktree_core::script::memory::large");
         let tree = reachable_bytes(&items, roots, |name| !is_interpreter(name));
         Some(CodeBytes {
             tree,

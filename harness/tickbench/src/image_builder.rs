@@ -22,8 +22,6 @@ pub struct ImageNeeds<'a> {
     pub traced: Option<&'a LoadedTree>,
     /// A tree to compile with the benchmark leaves.
     pub counted: Option<&'a LoadedTree>,
-    /// A tree whose table is too large to send, to link with the benchmark leaves.
-    pub linked: Option<&'a LoadedTree>,
     /// The interpreter for tables that are sent. A small chip has no room for it and much else.
     pub tables: bool,
     /// The bundled benchmarks.
@@ -41,11 +39,7 @@ impl ImageNeeds<'_> {
     }
 
     fn nodes(&self) -> usize {
-        let trees = self
-            .traced
-            .into_iter()
-            .chain(self.counted)
-            .chain(self.linked);
+        let trees = self.traced.into_iter().chain(self.counted);
         trees.map(|tree| tree.definition().nodes().len()).sum()
     }
 }
@@ -163,11 +157,7 @@ impl ImageBuilder {
                 .map(LoadedTree::rust_with_stand_ins)
                 .transpose()?;
             let counted = needs.counted.map(LoadedTree::rust_on_tape).transpose()?;
-            for rust in traced
-                .into_iter()
-                .chain(counted)
-                .chain(needs.linked.map(LoadedTree::rust_for_table))
-            {
+            for rust in traced.into_iter().chain(counted) {
                 generated.insert(rust.subject, rust.items);
             }
         }

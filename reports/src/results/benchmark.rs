@@ -28,6 +28,9 @@ pub struct Benchmark {
     pub engine: Engine,
     /// The cost of a tick.
     pub tick: Stats,
+    /// The cost of a tick in the busy history. Real leaves cannot be given that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub busy: Option<Busy>,
     /// Every byte that the tree keeps between ticks.
     pub ram_bytes: Option<Bytes>,
     /// The deepest stack seen, leaves included. It is found by painting, so it is a lower bound.
@@ -37,7 +40,7 @@ pub struct Benchmark {
     /// The interpreter's code, which all tables share.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub interpreter_flash_bytes: Option<Bytes>,
-    /// The code that evaluates scripts, which all tables with scripts share.
+    /// The code for scripts on reals, texts and 64-bit numbers, which tables share.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub script_flash_bytes: Option<Bytes>,
     /// The costliest tick that the search led to.
@@ -67,6 +70,7 @@ impl Benchmark {
             tree: tree.into(),
             engine,
             tick,
+            busy: None,
             ram_bytes: None,
             stack_bytes: None,
             flash_bytes: None,
@@ -80,12 +84,30 @@ impl Benchmark {
             nodes: Vec::new(),
         }
     }
+
+    /// Takes what the busy history cost.
+    pub fn add_busy(&mut self, cost: HistoryCost) {
+        self.busy = cost.mean.map(|mean| Busy {
+            mean,
+            max: cost.max,
+        });
+        self.histories.push(cost);
+    }
+}
+
+/// The cost of a tick while actions mostly run, and conditions and inputs keep changing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Busy {
+    /// The mean tick.
+    pub mean: f64,
+    /// The slowest.
+    pub max: Cost,
 }
 
 /// What one history cost. A gate compares two of these only if they have the same `id`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HistoryCost {
-    /// What it is, in words: `standard`, `search`, or `scenario` and a name.
+    /// What it is, in words: `standard`, `busy`, `search`, or `scenario` and a name.
     pub name: String,
     /// The same in two runs if they gave the tree the same steps, or made the same search.
     pub id: String,
@@ -102,6 +124,8 @@ pub struct HistoryCost {
 impl HistoryCost {
     /// The name of the search for the worst tick. It tells a bare tree from one in firmware.
     pub const SEARCH: &str = "search";
+    /// The name of the busy history.
+    pub const BUSY: &str = "busy";
 }
 
 /// The distribution of a cost. All but `first` leave the first sample out.

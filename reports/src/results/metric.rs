@@ -15,6 +15,8 @@ keywords! {
         P50 = "p50",
         P99 = "p99",
         Max = "max",
+        BusyMean = "busy_mean",
+        BusyMax = "busy_max",
         Worst = "worst",
         Ram = "ram_bytes",
         Stack = "stack_bytes",
@@ -46,6 +48,8 @@ impl Metric {
     /// Its name for people; `Display` gives its name in files.
     pub fn label(self) -> String {
         match self {
+            Self::BusyMean => "busy".into(),
+            Self::BusyMax => "busy max".into(),
             Self::Ram => "RAM".into(),
             Self::Stack => "stack".into(),
             Self::Flash => "flash".into(),

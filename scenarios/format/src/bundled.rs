@@ -52,6 +52,7 @@ pub const TREES: &[BundledTree] = trees! {
     "selector-resume" resumes: true in_firmware: true,
     "mixed-resume" resumes: true in_firmware: true,
     "ports" resumes: false in_firmware: false counters: "charge" "docks",
+    "vacuum" resumes: true in_firmware: false counters: "escapes" "lanes",
 };
 
 /// Each scenario's file name and text, in the order of their names.

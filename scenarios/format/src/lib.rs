@@ -18,7 +18,7 @@ pub mod study;
 mod words;
 
 pub use project::Project;
-pub use scenario::{EngineChoice, ScenarioBudget, ScenarioTree, TreeScenario};
+pub use scenario::{EngineChoice, ScenarioBudget, ScenarioTree, TreeScenario, is_xml};
 pub use source::{FORMAT, Located, TomlFile};
 pub use step::{Action, Changes, Expect, MAX_TICKS, ScenarioStep};
 pub use ticktree_xml::diagnostic::{Diagnostic, suggest};

@@ -18,6 +18,8 @@ pub struct TreeScenario {
     pub name: String,
     /// The tree that it runs.
     pub tree: ScenarioTree,
+    /// A tree file or a table, relative to the scenario, that takes the place of a firmware's tree.
+    pub update: Option<Located<String>>,
     /// Which tree of an XML file to run.
     pub tree_id: Option<Located<String>>,
     /// Other people's control nodes, and the built-in node that stands in for each.
@@ -88,6 +90,9 @@ pub(crate) struct WrittenScenario {
     tree: Option<Located<String>>,
     /// The tree as BehaviorTree.CPP XML, in place of `tree`.
     xml: Option<Located<String>>,
+    /// An `.xml` file or a table, relative to this one. It is sent to the firmware's tree before the
+    /// first step, and runs on its real leaves.
+    update: Option<Located<String>>,
     /// Which tree to run, if the XML has several.
     tree_id: Option<Located<String>>,
     /// Built-in nodes that stand in for other people's, such as `Theirs = "Sequence"`.
@@ -124,7 +129,16 @@ impl TreeScenario {
     pub(crate) fn parse(source: &TomlFile) -> Result<Self, Diagnostic> {
         let written: WrittenScenario = source.parse()?;
         let tree = tree_source(written.tree, written.xml, source)?;
-        if let (ScenarioTree::Firmware(_), Some(id)) = (&tree, &written.tree_id) {
+        if let (ScenarioTree::File(_) | ScenarioTree::Inline(_), Some(update)) =
+            (&tree, &written.update)
+        {
+            let help = "`update` runs on real leaves: let `tree` name a tree in your firmware";
+            return Err(source.problem(update.span(), "the tree is not in the firmware", help));
+        }
+        let updates_from_xml = written.update.as_ref().is_some_and(|file| is_xml(file));
+        if let (ScenarioTree::Firmware(_), Some(id), false) =
+            (&tree, &written.tree_id, updates_from_xml)
+        {
             let help = "`tree_id` picks one tree of an XML file: remove it";
             return Err(source.problem(id.span(), "the tree is not XML", help));
         }
@@ -150,6 +164,7 @@ impl TreeScenario {
         let scenario = Self {
             name,
             tree,
+            update: written.update,
             tree_id: written.tree_id,
             stand_ins: written.stand_ins,
             constants: written.constants,
@@ -209,12 +224,17 @@ impl TreeScenario {
     }
 }
 
+/// Whether a file's name says that it holds XML.
+pub fn is_xml(name: &str) -> bool {
+    name.to_lowercase().ends_with(".xml")
+}
+
 fn tree_source(
     tree: Option<Located<String>>,
     xml: Option<Located<String>>,
     source: &TomlFile,
 ) -> Result<ScenarioTree, Diagnostic> {
-    let is_file = |name: &str| name.to_lowercase().ends_with(".xml") || name.contains(['/', '\\']);
+    let is_file = |name: &str| is_xml(name) || name.contains(['/', '\\']);
     match (tree, xml) {
         (Some(tree), None) if is_file(&tree) => Ok(ScenarioTree::File(tree)),
         (Some(tree), None) => Ok(ScenarioTree::Firmware(tree)),

@@ -51,15 +51,20 @@ impl HostBindings {
 
     /// Writes entries. It stops at the first that cannot hold its value, and names that one.
     pub fn write(&mut self, set: &[ValueWrite]) -> Result<(), EntryId> {
-        for ValueWrite { key, value } in set {
-            if let ValueKey::Entry(entry) = *key {
-                self.blackboard
-                    .set(entry, value.as_script())
-                    .or(Err(entry))?;
-            }
-        }
-        Ok(())
+        write_entries(&mut self.blackboard, set)
     }
+}
+
+pub(crate) fn write_entries(
+    blackboard: &mut dyn Blackboard,
+    set: &[ValueWrite],
+) -> Result<(), EntryId> {
+    for ValueWrite { key, value } in set {
+        if let ValueKey::Entry(entry) = *key {
+            blackboard.set(entry, value.as_script()).or(Err(entry))?;
+        }
+    }
+    Ok(())
 }
 
 impl<C: HostLeaves> Bindings<C> for HostBindings {
@@ -81,6 +86,10 @@ impl<C: HostLeaves> Bindings<C> for HostBindings {
 
     fn script(&mut self, script: ScriptId, leaves: &mut C) -> Option<i32> {
         leaves.script(script, &mut self.blackboard)
+    }
+
+    fn blackboard(&mut self) -> Option<&mut dyn Blackboard> {
+        Some(&mut self.blackboard)
     }
 
     fn reset(&mut self) {
@@ -119,7 +128,7 @@ impl<T: AsMut<HostBindings>> HostRun<T> {
     }
 }
 
-impl<C: HostLeaves> AsMut<HostBindings> for TableTree<'_, C, HostBindings, Vec<u16>> {
+impl<C: HostLeaves> AsMut<HostBindings> for TableTree<'_, C, HostBindings, Vec<u64>> {
     fn as_mut(&mut self) -> &mut HostBindings {
         self.bindings_mut()
     }

@@ -2,7 +2,7 @@
 //!
 //! A graph is made of jumps, and Rust has no `goto`. But `break` can leave a labelled block, and so
 //! jumps forward to the end of it. The ops are printed in the order in which they run. For each op
-//! that is the target of a jump, a block opens at the top of the function and closes just before
+//! that is the target of a jump, a block opens before the first such jump and closes just before
 //! that op. Simplified, `Sequence { open, enter }` becomes:
 //!
 //! ```text
@@ -30,6 +30,9 @@ use crate::routine::call;
 use crate::state::CompiledState;
 use crate::{ControlCode, GlueCode, Graph};
 
+/// Deeper blocks would overflow rustc's stack.
+const MOST_DEPTH: usize = 400;
+
 const SUCCESS: &str = "::ticktree::Answer::Success";
 const FAILURE: &str = "::ticktree::Answer::Failure";
 const RUNNING: &str = "::ticktree::Answer::Running";
@@ -43,8 +46,8 @@ pub(crate) struct FunctionBody<'a> {
     is_piece: bool,
     /// The forks that several actions share, each with those actions.
     forks: BTreeMap<AnswerFork, Vec<u32>>,
-    /// The labels that some `break` names.
-    used: BTreeSet<String>,
+    /// The labels that some `break` names, each with the first op that does.
+    used: BTreeMap<String, u32>,
     /// Whether some jump goes round the loop.
     loops: bool,
     /// The op that is being printed, and the one whose code comes straight after it, if any does.
@@ -74,7 +77,7 @@ impl<'a> FunctionBody<'a> {
             ops,
             is_piece,
             forks,
-            used: BTreeSet::new(),
+            used: BTreeMap::new(),
             loops: false,
             current: u32::MAX,
             falls_to: None,
@@ -82,7 +85,8 @@ impl<'a> FunctionBody<'a> {
     }
 
     /// Statements that start at the op numbered `at`, with `point` set, and end by returning.
-    pub fn print(mut self, entrances: &BTreeSet<u32>) -> String {
+    /// `None` if their blocks would nest too deeply.
+    pub fn print(mut self, entrances: &BTreeSet<u32>) -> Option<String> {
         let (first, last) = (self.ops[0], self.ops[self.ops.len() - 1]);
         let mut start = String::new();
         for &entrance in entrances.range(last..first) {
@@ -90,9 +94,13 @@ impl<'a> FunctionBody<'a> {
         }
         if !start.is_empty() {
             start = format!("match at {{ {start} _ => {{}} }}\n");
+            if !self.is_piece {
+                // A tick starts with `at` at 0, and pays only for this test.
+                start = format!("if at != 0 {{ ::core::hint::cold_path(); {start} }}");
+            }
         }
 
-        let mut blocks = Vec::new();
+        let mut blocks = vec![(u32::MAX, String::new(), start)];
         for (position, &index) in self.ops.iter().enumerate() {
             self.current = index;
             // A shared fork is printed after the last of its actions.
@@ -101,24 +109,42 @@ impl<'a> FunctionBody<'a> {
             let forks: Vec<AnswerFork> = self.graph.forks(index).filter(is_last).collect();
             let following = self.ops.get(position + 1).copied();
             self.falls_to = following.filter(|_| forks.is_empty());
-            blocks.push((format!("'o{index}"), self.op(self.graph.op(index))));
+            blocks.push((index, format!("'o{index}"), self.op(self.graph.op(index))));
             for fork in forks {
-                blocks.push((fork_label(fork), self.fork(fork)));
+                blocks.push((index, fork_label(fork), self.fork(fork)));
             }
         }
 
-        // Each label's block opens at the very start, and closes just before its own code.
-        let mut openings = String::new();
-        let mut code = start;
-        for (label, statements) in blocks {
-            if self.used.contains(&label) {
-                openings.insert_str(0, &format!("{label}: {{ "));
-                code += "}";
-            }
-            code += &format!("\n{statements}");
-        }
         let repeat = if self.loops { "'again: loop " } else { "" };
-        format!("{}{repeat}{{\n{openings}{code}\n}}\n", self.locals())
+        Some(format!(
+            "{}{repeat}{{\n{}\n}}\n",
+            self.locals(),
+            self.nest(&blocks)?
+        ))
+    }
+
+    /// Joins the statements of ops, each given with its index and label. A label's block closes just
+    /// before its code. It opens before its first `break`, or else with the blocks that hold that.
+    fn nest(&self, blocks: &[(u32, String, String)]) -> Option<String> {
+        // The finished stretches of code, each with its last op and its depth.
+        let mut stretches: Vec<(u32, usize, String)> = Vec::new();
+        for (index, label, statements) in blocks {
+            if let Some(&first_use) = self.used.get(label) {
+                let inside = stretches.split_off(stretches.partition_point(|it| it.0 > first_use));
+                let depth = 1 + inside.iter().map(|it| it.1).max()?;
+                let (last, code) = (
+                    inside.last()?.0,
+                    String::from_iter(inside.into_iter().map(|it| it.2)),
+                );
+                stretches.push((
+                    last,
+                    Some(depth).filter(|&it| it <= MOST_DEPTH)?,
+                    format!("{label}: {{ {code} }}"),
+                ));
+            }
+            stretches.push((*index, 0, format!("\n{statements}")));
+        }
+        Some(stretches.into_iter().map(|it| it.2).collect())
     }
 
     fn locals(&self) -> String {
@@ -281,7 +307,9 @@ impl<'a> FunctionBody<'a> {
             ),
             Op::HaltControl { control, next } => (glue.control_call("halt", control.index()), next),
             Op::Call { routine, next } => (format!("{};", call(graph.target(routine))), next),
-            Op::Jump { to } | Op::Again { to } => (String::new(), to),
+            // Each routine has a `point` of its own.
+            Op::SavePoint { next, .. } | Op::RestorePoint { next, .. } => (String::new(), next),
+            Op::Jump { to } | Op::Again { to, .. } => (String::new(), to),
             Op::Return { status } => return self.give(&format!("::ticktree::Status::{status:?}")),
         };
         work + &self.go_on(graph.target(next))
@@ -388,7 +416,7 @@ impl<'a> FunctionBody<'a> {
 
     fn break_to(&mut self, label: String) -> String {
         let text = format!("break {label}");
-        self.used.insert(label);
+        self.used.entry(label).or_insert(self.current);
         text
     }
 }

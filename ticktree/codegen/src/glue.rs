@@ -34,6 +34,8 @@ pub struct GlueCode {
     pub node_names: Vec<String>,
     /// What [`Description::to_rust`](crate::Description::to_rust) gave, if the tree describes itself.
     pub description: Option<String>,
+    /// Further methods of its `impl Tree`.
+    pub tree_methods: String,
     /// The place that holds the entries, such as `self.entries`, if there are any.
     pub blackboard: Option<String>,
 }
@@ -78,8 +80,8 @@ impl GlueCode {
         format!("::ticktree::Control::<{context}>::{method}(&mut {place});")
     }
 
-    /// The method `blackboard` of `Tree` or of `Bindings`, unless the default will do.
-    pub fn blackboard_method(&self) -> String {
+    /// The method `blackboard` of `Tree`, unless the default will do.
+    pub(crate) fn blackboard_method(&self) -> String {
         self.blackboard.as_ref().map_or(String::new(), |place| {
             format!(
                 "fn blackboard(&mut self) -> ::core::option::Option<&mut dyn ::ticktree::script::Blackboard> \
@@ -88,8 +90,8 @@ impl GlueCode {
         })
     }
 
-    /// The method `description` of `Inspect` or of `Bindings`, unless the default will do.
-    pub fn description_method(&self) -> String {
+    /// The method `description` of `Inspect`, unless the default will do.
+    pub(crate) fn description_method(&self) -> String {
         self.description.as_ref().map_or(String::new(), |function| {
             format!(
                 "fn description(&self) -> ::core::option::Option<::ticktree::DescriptionId> \

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use ticktree_core::table::{self, Word};
 use ticktree_core::{
     BuildError, Builder, GraphSummary, Hooks, Label, Node, NodeId, Op, OpSink, RunningRange,
     SlotLifetime, StateSlot,
@@ -37,6 +36,12 @@ impl Graph {
     pub fn lower(builder: &mut Builder) -> Result<Self, BuildError> {
         let mut graph = Self::default();
         graph.summary = ticktree_core::lower(builder, &mut graph)?;
+        // Here a routine can be both called and entered, so one that only calls another is not needed.
+        if let Op::Call { routine, next } = graph.op(graph.summary.halt.index)
+            && matches!(graph.op(next.index), Op::Return { .. })
+        {
+            graph.summary.halt = routine;
+        }
         Ok(graph)
     }
 
@@ -57,39 +62,6 @@ impl Graph {
             .set_root(NodeId(0))
             .map_err(|_| BuildError::NoRoot)?;
         Self::lower(&mut builder)
-    }
-
-    /// The tree as a table.
-    pub fn table(&self) -> Vec<Word> {
-        // Each op takes a word, and each of its three successors at most an `At` and a far jump.
-        let nodes = self.running_ranges.len();
-        let mut words = vec![Word::default(); 7 * self.ops.len() + nodes + 3];
-        let table = table::encode(nodes as u16, &mut words, |sink| Ok(self.replay(sink)));
-        table.expect("there is room for every op").words().to_vec()
-    }
-
-    /// Hands the graph to another sink, which numbers the ops in its own way.
-    fn replay(&self, sink: &mut dyn OpSink) -> GraphSummary {
-        let mut indices = Vec::new();
-        for mut op in self.ops.iter().copied() {
-            for label in op.labels_mut().into_iter().flatten() {
-                label.index = indices[label.index as usize];
-            }
-            indices.push(sink.push(op));
-        }
-        for (op, &again) in self.ops.iter().zip(&indices) {
-            if let Op::Again { to } = op {
-                sink.close_loop(again, indices[to.index as usize]);
-            }
-        }
-        for (node, &range) in (0..).map(NodeId).zip(&self.running_ranges) {
-            sink.running_range(node, range);
-        }
-        let mut summary = self.summary;
-        for start in [&mut summary.tick, &mut summary.halt] {
-            start.index = indices[start.index as usize];
-        }
-        summary
     }
 
     /// The op that a label leads to, past any jumps.
@@ -121,7 +93,7 @@ impl OpSink for Graph {
     }
 
     fn close_loop(&mut self, again: u32, target: u32) {
-        if let Op::Again { to } = &mut self.ops[again as usize] {
+        if let Op::Again { to, .. } = &mut self.ops[again as usize] {
             to.index = target;
         }
     }

@@ -104,19 +104,21 @@ impl<{generics}> ::core::default::Default for {tree} {{ fn default() -> Self {{ 
             FunctionBody::new(self.graph, &self.state, self.glue, ops, routine.is_split())
                 .print(&entrances)
         };
+        let Some(mut bodies) = routine.pieces().map(body).collect::<Option<Vec<_>>>() else {
+            return self.routine(&routine.cut_finer());
+        };
 
         let mut pieces = String::new();
         let work = if routine.is_split() {
             let mut arms = String::new();
-            for ops in routine.pieces() {
+            for (ops, body) in routine.pieces().zip(bodies) {
                 let (first, last) = (ops[0], ops[ops.len() - 1]);
                 let name = format!("routine_{start}_from_{first}");
                 arms += &format!("{last}..={first} => self.{name}(context, now, at, point),\n");
                 pieces += &format!(
                     "#[inline(never)]
 fn {name}<{context_generics}>({parameters}, mut at: u32, mut point: i32)
--> ::core::result::Result<::ticktree::Status, (u32, i32)> {{\n{}}}\n",
-                    body(ops)
+-> ::core::result::Result<::ticktree::Status, (u32, i32)> {{\n{body}}}\n"
                 );
             }
             format!(
@@ -126,8 +128,9 @@ fn {name}<{context_generics}>({parameters}, mut at: u32, mut point: i32)
 }} }}"
             )
         } else {
-            body(&routine.ops)
+            bodies.remove(0)
         };
+        let at = if routine.is_split() { start } else { 0 };
         // The tick has one caller, which should pay for no second frame even at `opt-level = "z"`.
         let is_tick = start == self.graph.target(self.graph.summary.tick);
         let answers = routine.ops.iter().any(|&index| match self.graph.op(index) {
@@ -143,7 +146,7 @@ fn {name}<{context_generics}>({parameters}, mut at: u32, mut point: i32)
         format!(
             "{inline}
 fn routine_{start}<{context_generics}>({parameters}) -> ::ticktree::Status {{
-let (mut at, mut point): (u32, i32) = ({start}, 0);
+let (mut at, mut point): (u32, i32) = ({at}, 0);
 {work}}}
 {pieces}"
         )
@@ -193,7 +196,7 @@ fn halt_and_finish<{context_generics}>(&mut self, context: &mut {context}, curso
         };
         let controls = (0..glue.controls.len()).map(|id| glue.control_call("reset", id));
         let controls: String = controls.collect();
-        let blackboard = glue.blackboard_method();
+        let blackboard = glue.blackboard_method() + &glue.tree_methods;
         format!(
             "{QUIET}
 impl<{generics}> ::ticktree::Tree<{context}> for {tree} {{

@@ -7,7 +7,8 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `graph` | Holds the ops, and can also give them as a table |
+//! | `graph` | Holds the ops |
+//! | `table` | Writes them as a table instead, in as few instructions as it can |
 //! | `patterns` | Finds runs of ops that print better as one statement |
 //! | `routine` | Finds the ops of each function, and cuts long functions into pieces |
 //! | `state` | Makes each slot a field or a local variable, or drops it |
@@ -26,11 +27,13 @@ mod items;
 mod patterns;
 mod routine;
 mod state;
+mod table;
 
 pub use description::{Description, EntryInfo, NodeCategory, NodeInfo, ScriptInfo};
 pub use glue::{ControlCode, GlueCode, LeafCode, StructField};
 pub use graph::{Graph, SlotUse};
 pub use items::QUIET;
+pub use table::{ScriptUse, TableScripts};
 pub use ticktree_core::{
     AssignOperator, GraphSummary, Label, Op, RunningRange, SlotLifetime, SlotOperand, StateSlot,
 };

@@ -142,7 +142,7 @@ impl Graph {
                 .cases(cases, count.into())
                 .chain([self.target(otherwise)])
                 .collect(),
-            Op::Call { next, .. } | Op::Control { next, .. } | Op::Again { to: next } => {
+            Op::Call { next, .. } | Op::Control { next, .. } | Op::Again { to: next, .. } => {
                 vec![self.target(next)]
             }
             op => op.labels().map(|label| self.target(label)).collect(),

@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Graph;
 
-/// The most ops in one function. This bounds the nesting that rustc has to parse, and keeps the
-/// time that LLVM takes in proportion to the tree.
-const PIECE_OPS: usize = 400;
+/// The most ops in one function, which keeps the time that LLVM takes in proportion to the tree.
+const MOST_PIECE_OPS: usize = 3200;
 
 /// The ops that can be reached from one start without a call.
+#[derive(Clone)]
 pub(crate) struct Routine {
     pub start: u32,
     /// From the highest index down, so that every jump but `Again` leads further on.
     pub ops: Vec<u32>,
+    piece_ops: usize,
 }
 
 impl Routine {
@@ -44,15 +45,25 @@ impl Routine {
         Self {
             start,
             ops: reached.into_iter().rev().collect(),
+            piece_ops: MOST_PIECE_OPS,
+        }
+    }
+
+    /// The same routine in pieces of half the length.
+    pub fn cut_finer(&self) -> Self {
+        let piece_ops = self.piece_ops.min(self.ops.len()).div_ceil(2);
+        Self {
+            piece_ops,
+            ..self.clone()
         }
     }
 
     pub fn is_split(&self) -> bool {
-        self.ops.len() > PIECE_OPS
+        self.ops.len() > self.piece_ops
     }
 
     pub fn pieces(&self) -> impl Iterator<Item = &[u32]> {
-        self.ops.chunks(PIECE_OPS)
+        self.ops.chunks(self.piece_ops)
     }
 
     /// The ops that are reached by number, not by `break`: from another piece, or from further on.

@@ -10,7 +10,7 @@ pub const MAX_NODES: usize = 32_000;
 /// The most levels in a tree. Building recurses once for each.
 pub const MAX_DEPTH: u16 = 256;
 
-/// Leaf ids lie below this, because a table needs the top bit of an id for itself.
+/// Leaf ids lie below this.
 pub(crate) const LEAF_ID_LIMIT: u16 = 1 << 15;
 
 /// Why a tree cannot be built.
@@ -49,6 +49,8 @@ pub enum BuildError {
     LeafIdTooLarge { node: NodeId },
     /// The tree's state needs more than 65,535 cells.
     TooMuchState,
+    /// A table cannot bound the work of so many `TryCatch` nodes inside each other's catch.
+    TooManyCalls,
     /// The table needs `needed` words, and has room for `available`.
     TableFull { needed: usize, available: usize },
 }
@@ -92,6 +94,9 @@ impl fmt::Display for BuildError {
             Self::IdleAnswer { .. } => f.write_str("a node cannot answer Idle"),
             Self::LeafIdTooLarge { .. } => write!(f, "a leaf id must be below {LEAF_ID_LIMIT}"),
             Self::TooMuchState => f.write_str("the tree keeps more than 128 KB of state"),
+            Self::TooManyCalls => {
+                f.write_str("`catch_on_halt` is nested too deeply in other catches")
+            }
             Self::TableFull { needed, available } => {
                 write!(
                     f,

@@ -174,6 +174,8 @@ pub(crate) struct GraphLayout {
     pub halt: Label,
     /// The routine that ticks a [`ChildRole::Routine`] child.
     pub routine: Label,
+    /// The routine with which a `Switch` halts the child that it leaves.
+    pub switching: Label,
 }
 
 impl GraphLayout {
@@ -190,5 +192,6 @@ impl GraphLayout {
         stop: Label::UNSET,
         halt: Label::UNSET,
         routine: Label::UNSET,
+        switching: Label::UNSET,
     };
 }

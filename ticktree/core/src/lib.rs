@@ -59,8 +59,8 @@ pub use lower::lower;
 pub use node::{Arity, ControlId, Hooks, LeafId, NodeId, Number, ScriptId};
 pub use node_table::Node;
 pub use op::{
-    AssignOperator, GraphSummary, Label, NO_WAKE, Op, OpSink, ResumePoint, RunningRange,
-    SlotLifetime, SlotOperand, StateSlot,
+    AssignOperator, GraphSummary, Label, NO_WAKE, Op, OpSink, ResumePoint, RoutineKind,
+    RunningRange, SlotLifetime, SlotOperand, StateSlot,
 };
 pub use status::{Answer, Status, stored};
 pub use time::{Instant, Millis};

@@ -25,8 +25,6 @@ pub const NO_WAKE: i32 = i32::MAX;
 pub struct Label {
     /// The sink's own number for the op.
     pub index: u32,
-    /// How deep the calls go from here on.
-    pub(crate) call_depth: u16,
     pub(crate) point_use: PointUse,
 }
 
@@ -41,9 +39,9 @@ pub(crate) enum PointUse {
 }
 
 impl Label {
+    /// No op. As a routine, it is one that does nothing.
     pub(crate) const UNSET: Self = Self {
         index: 0,
-        call_depth: 0,
         point_use: PointUse::None,
     };
 }
@@ -53,7 +51,7 @@ impl Label {
 pub struct StateSlot {
     /// Its first 16-bit cell.
     pub cell: u16,
-    /// Whether it is an `i32` in two cells, or else a `u16`.
+    /// Whether it is an `i32` in two cells, of which the first is even, or else a `u16`.
     pub wide: bool,
 }
 
@@ -156,6 +154,10 @@ pub enum Op {
     },
     /// Sets the point register.
     At { point: ResumePoint, next: Label },
+    /// Keeps the point register in a narrow slot, for a back end whose routines all share one.
+    SavePoint { slot: StateSlot, next: Label },
+    /// Takes it back.
+    RestorePoint { slot: StateSlot, next: Label },
     /// Changes a slot.
     Assign {
         slot: StateSlot,
@@ -223,7 +225,10 @@ pub enum Op {
     /// Goes on elsewhere.
     Jump { to: Label },
     /// Goes to an op that was made later. [`OpSink::close_loop`] says which.
-    Again { to: Label },
+    ///
+    /// It is reached at most `most_rounds` times for each start of its loop. With `None`, that is
+    /// once in a tick, however often the loop starts.
+    Again { to: Label, most_rounds: Option<u32> },
     /// Ends the routine.
     Return { status: Status },
 }
@@ -276,6 +281,8 @@ impl Op {
             Self::Halt { next, .. }
             | Self::Poll { next, .. }
             | Self::At { next, .. }
+            | Self::SavePoint { next, .. }
+            | Self::RestorePoint { next, .. }
             | Self::Assign { next, .. }
             | Self::Clear { next, .. }
             | Self::WakeAt { next, .. }
@@ -317,17 +324,32 @@ pub struct GraphSummary {
     pub cells: u16,
     /// The wide slot that holds the milliseconds to the next wanted tick, if any node has a wish.
     pub wake: Option<StateSlot>,
-    /// How deep the calls go.
-    pub call_depth: u16,
+}
+
+/// How a routine is started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RoutineKind {
+    /// By [`Op::Call`], which has no use for its status.
+    Called,
+    /// From outside: it is the tick, the halt, or a case of [`Op::Control`].
+    Entered,
 }
 
 /// Takes a graph as it is made.
 pub trait OpSink {
-    /// Takes an op and returns its index. Each [`Op::Jump`] must get the index after the last one.
+    /// Takes an op and returns its index. The [`Op::Jump`]s of a case list come just before its op.
     fn push(&mut self, op: Op) -> u32;
 
     /// Gives an [`Op::Again`] its target. Both are indices that `push` returned.
     fn close_loop(&mut self, again: u32, target: u32);
+
+    /// Comes before the ops of each routine. No routine shares an op with another.
+    fn begin_routine(&mut self, _kind: RoutineKind) {}
+
+    /// Comes after them, and returns the index by which other ops name the routine.
+    fn end_routine(&mut self, start: u32) -> u32 {
+        start
+    }
 
     /// Declares a slot. A narrow one never holds more than `max`.
     fn slot(&mut self, slot: StateSlot, max: u16, lifetime: SlotLifetime);

@@ -1,6 +1,7 @@
 //! What both forms of a tree can do.
 
 use crate::script::Blackboard;
+use crate::table::{LoadError, TreeUser};
 use crate::{DescriptionId, Instant, Millis, NodeId, Status};
 
 /// A behavior tree whose leaves work on a context of type `C`.
@@ -19,6 +20,20 @@ pub trait Tree<C>: Inspect {
 
     /// Its entries and its scripts' faults, if it has any.
     fn blackboard(&mut self) -> Option<&mut dyn Blackboard> {
+        None
+    }
+
+    /// Loads a table onto the same leaves, with the entries that have been written to this tree, and
+    /// lends it to `user`. `None` if the tree is not from a file.
+    #[doc(hidden)]
+    fn lend_update(
+        &mut self,
+        _table: &[u8],
+        _user: impl TreeUser<C>,
+    ) -> Option<Result<(), LoadError>>
+    where
+        Self: Sized,
+    {
         None
     }
 }

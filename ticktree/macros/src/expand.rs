@@ -1,10 +1,11 @@
 //! Turns a declaration into either form of a tree.
 
-use proc_macro2::{Group, TokenStream, TokenTree};
+use proc_macro2::{Group, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
 use ticktree_codegen::{ControlCode, GlueCode, Graph, LeafCode, StructField};
+use ticktree_core::table::Table;
 
 use crate::syntax::{LeafCall, TreeDeclaration};
 
@@ -95,16 +96,15 @@ pub fn table(declaration: TreeDeclaration) -> Result<TokenStream> {
         leaves,
         ..
     } = &declaration;
-    let (leaf_count, cells, names) = (
-        leaves.len(),
-        usize::from(graph.summary.cells),
-        node_names(&declaration),
-    );
-    let words = graph
+    let bytes = graph
         .table()
-        .into_iter()
-        .map(|word| word.to_bits())
-        .map(|fields| quote!(::ticktree::table::Word::from_bits([#(#fields),*])));
+        .map_err(|error| Error::new(name.span(), error))?;
+    let cells = Table::from_bytes(&bytes).map_or(0, Table::cells);
+    let (leaf_count, names, bytes) = (
+        leaves.len(),
+        node_names(&declaration),
+        Literal::byte_string(&bytes),
+    );
     let leaves = leaves.iter().map(|leaf| match leaf {
         LeafCall::Condition(call) => quote!(condition(#call)),
         LeafCall::Action { call, halt: None } => quote!(action(#call)),
@@ -119,7 +119,7 @@ pub fn table(declaration: TreeDeclaration) -> Result<TokenStream> {
         #[allow(long_running_const_eval)]
         #visibility static #name: ::ticktree::table::StaticTable<#context, #leaf_count, #cells> =
             ::ticktree::table::StaticTable::new(
-                &[#(#words),*],
+                #bytes,
                 &::ticktree::table::Leaves::new([#(::ticktree::table::Leaf::<#context>::#leaves),*])
                     .described_by(#description),
                 &[#(#names),*],

@@ -13,3 +13,7 @@ include!(concat!(env!("OUT_DIR"), "/awkward.rs"));
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/shipping.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/updates.md")]
+struct Updates;

@@ -16,11 +16,9 @@ pub use ticktree_macros::{table, tree};
 /// The blackboard of a tree that comes from a file: its entries, and the faults of its scripts.
 pub mod script {
     pub use ticktree_core::script::{Blackboard, EntryId, Fault, Incident, Output, Text, Value};
-    // For generated code, and for tools that run a table's scripts from bytecode.
+    // For generated code.
     #[doc(hidden)]
-    pub use ticktree_core::script::{
-        Bytecode, BytecodeError, Interpreter, NumberType, Type, bytecode, ops,
-    };
+    pub use ticktree_core::script::{NumberType, Type, ops};
 }
 
 /// Trees as data: built at run time, kept in flash, or sent over a link.
@@ -51,8 +49,14 @@ pub mod script {
 /// ```
 pub mod table {
     pub use ticktree_core::table::{
-        BindError, Bindings, Cells, Leaf, Leaves, Need, StaticTable, Table, TableError, TableTree,
-        Word, build,
+        BindError, Bindings, Cells, Leaf, Leaves, LoadError, Name, Need, ScriptSupport,
+        StaticTable, Table, TableError, TableTree, Word, build,
+    };
+    // For generated code, and for the harness.
+    #[doc(hidden)]
+    pub use ticktree_core::table::{
+        AppEntry, Firmware, Lender, Link, Links, LoadedTree, Method, OwnPort, OwnType, PortKind,
+        PortOutput, PortSpec, PortValue, Ports, TreeUser, interface, seal,
     };
 }
 

@@ -270,7 +270,7 @@ fn successors(op: Op) -> impl Iterator<Item = u32> {
         Op::Control {
             cases, children, ..
         } => (cases.index, 2 * u32::from(children)),
-        Op::Again { to } => (to.index, 1),
+        Op::Again { to, .. } => (to.index, 1),
         _ => (0, 0),
     };
     let cases = (0..count).map(move |case| first - case);

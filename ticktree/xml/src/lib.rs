@@ -76,7 +76,7 @@ pub use description::{Description, TreeSource};
 pub use diagnostic::{Diagnostic, Severity, Span, printable};
 pub use options::{Options, Substitution};
 pub use palette::tree_nodes_model;
-pub use ticktree_codegen::{NodeCategory, NodeInfo};
+pub use ticktree_codegen::{EntryInfo, NodeCategory, NodeInfo};
 pub use xml_tree::XmlTree;
 
 /// A value, or why a tree does not load.

@@ -3,6 +3,7 @@
 use crate::leaves::Tape;
 use tickbench_wire::{LeafSource, Refusal, Selected, Status, SubjectInfo, SubjectKind, Value};
 use ticktree::script::Blackboard;
+use ticktree::table::{Table, TreeUser};
 use ticktree::{DescriptionId, Instant, NodeId, Tree};
 
 use crate::counter::{ErasedCall, address_on_chip};
@@ -56,6 +57,15 @@ enum Constructor<T, C> {
     Apart(fn() -> T, fn() -> C),
 }
 
+impl<T, C> Constructor<T, C> {
+    fn run(&self) -> (T, C) {
+        match self {
+            Self::WithContext(build) => build(),
+            Self::Apart(tree, context) => (tree(), context()),
+        }
+    }
+}
+
 impl<T, C> TreeSubject<T, C> {
     const fn new(name: &'static str, engine: &'static str, build: Constructor<T, C>) -> Self {
         Self {
@@ -103,10 +113,7 @@ impl<T: Tree<C>, C: Context> Subject for TreeSubject<T, C> {
     }
 
     fn serve(&self, session: SubjectSession<'_, '_>) -> Result<(), Refusal> {
-        let (mut tree, context) = match self.build {
-            Constructor::WithContext(build) => build(),
-            Constructor::Apart(tree, context) => (tree(), context()),
-        };
+        let (mut tree, context) = self.build.run();
         session.serve(&mut BuiltTree {
             tree: &mut tree,
             context,
@@ -116,6 +123,39 @@ impl<T: Tree<C>, C: Context> Subject for TreeSubject<T, C> {
             table_bytes: self.table_bytes,
             entries: self.entries,
         })
+    }
+
+    fn serve_update(&self, table: &[u8], session: SubjectSession<'_, '_>) -> Result<(), Refusal> {
+        // It links a loader and an interpreter for each context, which a small chip has no room for.
+        if !cfg!(feature = "updates") {
+            return Err(Refusal::Unsupported);
+        }
+        let (mut tree, context) = self.build.run();
+        let (mut session, mut served) = (Some(session), Err(Refusal::Unsupported));
+        let server = UpdateServer {
+            context,
+            session: &mut session,
+            served: &mut served,
+        };
+        match (tree.lend_update(table, server), session) {
+            (Some(Err(error)), Some(session)) => Err(session.refuse_table(&error)),
+            _ => served,
+        }
+    }
+}
+
+/// Serves an update once it has loaded. Until then the session stays with the caller.
+struct UpdateServer<'u, 's, 'a, C> {
+    context: C,
+    session: &'u mut Option<SubjectSession<'s, 'a>>,
+    served: &'u mut Result<(), Refusal>,
+}
+
+impl<C: Context> TreeUser<C> for UpdateServer<'_, '_, '_, C> {
+    fn with<T: Tree<C>>(self, table: Table<'_>, tree: &mut T) {
+        if let Some(session) = self.session.take() {
+            *self.served = session.serve(&mut BuiltTree::of_table(tree, self.context, table));
+        }
     }
 }
 
@@ -130,10 +170,32 @@ pub(crate) struct BuiltTree<'t, T, C> {
     pub entries: Option<BlackboardAccess<T>>,
 }
 
+impl<'t, T, C> BuiltTree<'t, T, C> {
+    /// A tree that runs a table which was sent.
+    pub fn of_table(tree: &'t mut T, context: C, table: Table<'_>) -> Self {
+        Self {
+            tree,
+            context,
+            status: Status::Idle,
+            node_names: &[],
+            ram_bytes: crate::table_ram_bytes(table) as u32,
+            table_bytes: table.bytes().len() as u32,
+            entries: None,
+        }
+    }
+}
+
 /// The function that is counted: the tree's own tick, and nothing else.
-#[inline(never)]
-extern "C" fn tick<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: u32) -> Status {
-    tree.tick(context, Instant(now))
+fn tick<T: Tree<C>, C>() -> extern "C" fn(&mut T, &mut C, u32) -> Status {
+    extern "C" fn wrapped<T: Tree<C>, C>(tree: &mut T, context: &mut C, now: u32) -> Status {
+        tree.tick(context, Instant(now))
+    }
+    if !cfg!(target_os = "none") {
+        return wrapped::<T, C>;
+    }
+    // SAFETY: on a Cortex-M both ABIs pass two pointers and a word, and return a word, in the same
+    // registers. A wrapper would add a frame that firmware does not pay for: Thumb-1 has no tail call.
+    unsafe { core::mem::transmute(T::tick as fn(&mut T, &mut C, Instant) -> Status) }
 }
 
 /// Kept apart, so that its size can be read from the image.
@@ -152,14 +214,18 @@ impl<T: Tree<C>, C: Context> SelectedSubject for BuiltTree<'_, T, C> {
         Selected {
             ram_bytes: self.ram_bytes,
             table_bytes: self.table_bytes,
-            tick_address: address_on_chip(tick::<T, C> as *const ()),
+            tick_address: address_on_chip(tick::<T, C>() as *const ()),
             halt_address: address_on_chip(halt::<T, C> as *const ()),
         }
     }
 
     fn tick(&mut self, now: Instant) -> Option<ErasedCall<'_>> {
         let arguments = (&mut *self.tree, &mut self.context, now.0);
-        Some(ErasedCall::tick(tick::<T, C>, arguments, &mut self.status))
+        Some(ErasedCall::tick(
+            tick::<T, C>(),
+            arguments,
+            &mut self.status,
+        ))
     }
 
     fn halt(&mut self, now: Instant) -> Option<ErasedCall<'_>> {

@@ -1,20 +1,26 @@
-//! The leaves and scripts of a table that was sent.
+//! The leaves of a table that was sent.
 
 use core::convert::Infallible;
 
-use tickbench_wire::Refusal;
-use ticktree::script::bytecode::BytecodeHeader;
-use ticktree::script::{Blackboard, Bytecode, Interpreter};
-use ticktree::table::{Bindings, Need};
-use ticktree::{Answer, LeafId, ScriptId};
+use ticktree::script::NumberType;
+use ticktree::table::interface::NodeKind;
+use ticktree::table::{
+    Bindings, Firmware, Method, Need, PortKind, PortValue, Ports, ScriptSupport,
+};
+use ticktree::{Answer, LeafId};
 
 use crate::StandIns;
-use crate::arena::Arena;
+use crate::leaves::{PortArgument, Tape};
 
 pub struct StandInLeaves;
 
 impl Bindings<StandIns> for StandInLeaves {
     type Control = Infallible;
+    const SCRIPTS: ScriptSupport = ScriptSupport::All;
+
+    fn supplies(&self, need: Need) -> bool {
+        !matches!(need, Need::Control(_) | Need::Script(_))
+    }
 
     #[inline(always)]
     fn action(&mut self, leaf: LeafId, context: &mut StandIns) -> Answer {
@@ -34,78 +40,72 @@ impl Bindings<StandIns> for StandInLeaves {
     }
 }
 
-/// Leaves, with scripts beside them.
-pub struct TableBindings<'a, L> {
-    leaves: L,
-    interpreter: Option<Interpreter<&'a [u32], &'a mut [u32]>>,
-    header: BytecodeHeader,
+crate::leaves! {
+    action 0 tape_action;
+    halt 0 tape_halt;
 }
 
-impl<'a, L> TableBindings<'a, L> {
-    pub fn new<'m: 'a>(
-        leaves: L,
-        program: &'a [u8],
-        arena: &mut Arena<'m>,
-    ) -> Result<Self, Refusal> {
-        let (mut interpreter, mut header) = (None, BytecodeHeader::default());
-        if !program.is_empty() {
-            let words = bytemuck::try_cast_slice(program).map_err(|_| Refusal::BadProgram)?;
-            let bytecode = Bytecode::validate(words).map_err(|_| Refusal::BadProgram)?;
-            header = bytecode.header();
-            let memory = arena.slice(header.memory_words.into(), 0)?;
-            interpreter =
-                Some(Interpreter::new(bytecode, memory).map_err(|_| Refusal::BadProgram)?);
+/// Firmware that has a benchmark leaf of every name. A table calls its leaves through pointers, so
+/// one function costs what many would.
+#[derive(Default)]
+pub struct TapeFirmware;
+
+type Call = fn(&mut Tape, Ports<'_>, &mut TapeFirmware) -> Answer;
+
+/// In real firmware a leaf with no ports is the function that the table calls, and so it is here.
+// SAFETY: on a chip the leaf is assembly, which reads only its first argument.
+#[cfg(target_os = "none")]
+const WITHOUT_PORTS: Call = unsafe { core::mem::transmute(tape_action as fn(&mut Tape) -> Answer) };
+#[cfg(not(target_os = "none"))]
+const WITHOUT_PORTS: Call = |tape, _, _| tape_action(tape);
+
+/// Reads each port as generated code does, but has to ask for its type first.
+#[inline]
+fn with_ports(tape: &mut Tape, ports: Ports<'_>, _: &mut TapeFirmware) -> Answer {
+    #[inline(always)]
+    fn pass<T: PortValue + PortArgument>(ports: &Ports<'_>) {
+        ports.input::<T>().pass();
+    }
+
+    while let Some(kind) = ports.next_kind() {
+        use NumberType::*;
+        match kind {
+            PortKind::Number(U32 | U64 | I64) => pass::<i64>(&ports),
+            PortKind::Number(F32) => pass::<f32>(&ports),
+            PortKind::Number(F64) => pass::<f64>(&ports),
+            PortKind::Number(_) => pass::<i32>(&ports),
+            PortKind::Text(_) => ports.text().pass(),
+            PortKind::Own(_) => ports.next_own().map(|it| it.slot as u32).pass(),
         }
-        Ok(Self {
-            leaves,
-            interpreter,
-            header,
-        })
     }
-
-    /// The state that lies outside this value.
-    pub fn state_bytes(&self) -> usize {
-        usize::from(self.header.memory_words) * size_of::<u32>()
-    }
+    tape_action(tape)
 }
 
-impl<C, L: Bindings<C>> Bindings<C> for TableBindings<'_, L> {
+impl Firmware<Tape> for TapeFirmware {
+    const SCRIPTS: ScriptSupport = ScriptSupport::All;
+    const TAKES_ANY: bool = true;
     type Control = Infallible;
 
-    const LEAF_COUNT: usize = L::LEAF_COUNT;
-
-    fn supplies(&self, need: Need) -> bool {
-        match need {
-            Need::Script(script) => script.0 < self.header.scripts,
-            Need::Control(_) => false,
-            _ => self.leaves.supplies(need),
+    #[inline]
+    fn leaf<'a>(_: &str, kind: NodeKind, has_ports: bool) -> Option<&'a Method<Tape, Self>> {
+        const fn methods(kind: NodeKind) -> [Method<Tape, TapeFirmware>; 2] {
+            let (halt, ports) = (tape_halt, &[]);
+            [
+                Method {
+                    call: WITHOUT_PORTS,
+                    halt,
+                    kind,
+                    ports,
+                },
+                Method {
+                    call: with_ports,
+                    halt,
+                    kind,
+                    ports,
+                },
+            ]
         }
-    }
-
-    #[inline(always)]
-    fn action(&mut self, leaf: LeafId, context: &mut C) -> Answer {
-        self.leaves.action(leaf, context)
-    }
-
-    #[inline(always)]
-    fn halt(&mut self, leaf: LeafId, context: &mut C) {
-        self.leaves.halt(leaf, context);
-    }
-
-    #[inline(always)]
-    fn condition(&mut self, leaf: LeafId, context: &mut C) -> bool {
-        self.leaves.condition(leaf, context)
-    }
-
-    fn script(&mut self, script: ScriptId, _: &mut C) -> Option<i32> {
-        self.interpreter.as_mut()?.run(script)
-    }
-
-    fn blackboard(&mut self) -> Option<&mut dyn Blackboard> {
-        Some(self.interpreter.as_mut()?)
-    }
-
-    fn reset(&mut self) {
-        self.interpreter.iter_mut().for_each(Interpreter::reset);
+        let methods = const { &[methods(NodeKind::Action), methods(NodeKind::Condition)] };
+        Some(&methods.get(kind as usize)?[usize::from(has_ports)])
     }
 }

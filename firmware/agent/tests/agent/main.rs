@@ -43,7 +43,7 @@ impl Study for Echo {
 
 const SUBJECTS: &[&dyn Subject] = &[
     &tree("robot", "table", || {
-        let table = Table::validate(guarded(Node::Sequence).leak()).unwrap();
+        let table = Table::from_bytes(guarded(Node::Sequence).leak()).unwrap();
         (
             TableTree::new(table, &ROBOT_LEAVES, [0; 4]).unwrap(),
             Robot { battery: 30 },
@@ -61,7 +61,7 @@ const SUBJECTS: &[&dyn Subject] = &[
 ];
 
 /// Condition 0 and action 1 under one parent.
-fn guarded(parent: Node) -> Vec<Word> {
+fn guarded(parent: Node) -> Vec<u8> {
     let mut storage = [Entry::EMPTY; 3];
     let mut builder = Builder::new(&mut storage);
     let root = builder.add(None, parent).unwrap();
@@ -70,8 +70,17 @@ fn guarded(parent: Node) -> Vec<Word> {
     builder.set_root(root).unwrap();
     table::build(&mut builder, &mut [Word::default(); 128])
         .unwrap()
-        .words()
+        .bytes()
         .to_vec()
+}
+
+/// The same under a `ReactiveSequence`, as a table file.
+fn table_file() -> Vec<u8> {
+    let xml = r#"<root BTCPP_format="4"><BehaviorTree ID="T">
+        <ReactiveSequence><Condition ID="Holds"/><Go speed="3"/></ReactiveSequence>
+    </BehaviorTree></root>"#;
+    let definition = ticktree_xml::Definition::parse(xml, &Default::default()).unwrap();
+    ticktree_xml::generate::table(&definition).unwrap()
 }
 
 struct Client(HostAgent, Conversation);
@@ -153,7 +162,7 @@ fn check(batch: &Batch, expected: &str) {
 
 fn on(choice: Choice) -> Batch {
     Batch::new()
-        .table(&guarded(Node::ReactiveSequence))
+        .table(&table_file())
         .push(&select(choice))
         .clone()
 }
@@ -348,14 +357,13 @@ proptest! {
     })]
 
     #[test]
-    fn a_changed_table_is_refused_or_runs(changes in vec((any::<usize>(), 0..6usize, 0..40u16), 1..4), on_tape: bool) {
-        let mut table = guarded(Node::ReactiveSequence);
-        for (word, field, value) in changes {
-            let word = word % table.len();
-            let mut fields = table[word].to_bits();
-            fields[field] = value;
-            table[word] = Word::from_bits(fields);
+    fn a_changed_table_is_refused_or_runs(changes in vec((any::<usize>(), 0..70u8), 1..4), on_tape: bool) {
+        let mut table = table_file();
+        for (at, value) in changes {
+            let at = at % table.len();
+            table[at] = value;
         }
+        table::seal(&mut table);
         let choice = if on_tape { Choice::TableOnTape } else { Choice::TableOnStandIns };
         let replies = Client::new().send(Batch::new().table(&table).push(&select(choice)).tape(&[Running; 99]).step(Step::Tick).step(Step::Halt));
         let ended = matches!(replies.last(), Some(Reply::Refused(_) | Reply::Stepped { .. }));

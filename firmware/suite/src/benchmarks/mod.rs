@@ -15,6 +15,7 @@ pub mod mixed;
 pub mod parallel;
 pub mod ports;
 pub mod selector;
+pub mod vacuum;
 
 pub use if_else::{HandWritten, IfElse, Untimed};
 
@@ -45,10 +46,12 @@ macro_rules! subjects {
             &tickbench_agent::tree_on_tape($name, "if-else", IfElse::<$($module)::+::ByHand>::default),
             &tickbench_agent::tree_on_tape($name, "compiled", $($module)::+::Compiled::new),
             &tickbench_agent::tree_on_tape($name, "table", || $($module)::+::TABLE.start())
-                .table_bytes(size_of_val($($module)::+::TABLE.table().words())),
+                .table_bytes($($module)::+::TABLE.table().bytes().len()),
         )*
             &tickbench_agent::tree_on_tape("ports", "if-else", IfElse::<ports::ByHand>::default)
                 .with_entries(ports::DOCKS.0 + 1),
+            &tickbench_agent::tree_on_tape("vacuum", "if-else", tickbench_agent::Plain::<vacuum::ByHand>::default)
+                .with_entries(0),
         ] };
     };
 }

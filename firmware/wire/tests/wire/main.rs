@@ -174,7 +174,7 @@ proptest! {
             batch.push(&Request::List);
         }
         let mut arrived = Vec::new();
-        for payload in batch.segment(Segment::Program, &bytes).payloads().unwrap() {
+        for payload in batch.segment(Segment::Table, &bytes).payloads().unwrap() {
             let mut rest = &payload[..];
             while let Ok((request, after)) = postcard::take_from_bytes(rest) {
                 if let Request::Piece(piece) = request {

@@ -4,8 +4,6 @@ use tickbench_image::OptLevel;
 use tickbench_wire::{
     Answer, Batch, Choice, Counter, Observe, Refusal, Reply, Request, Step, Timing,
 };
-use ticktree::table::{self, Word};
-use ticktree::{Builder, Entry, LeafId, Node, NodeId};
 
 use crate::client::Client;
 
@@ -68,7 +66,7 @@ fn flash_is_read_from_the_image() {
 }
 
 #[test]
-fn a_table_that_is_sent_costs_what_it_costs_in_flash() {
+fn a_table_file_costs_little_more_than_a_table_whose_leaves_are_bound_by_id() {
     let mut client = Client::start("virtual-pico");
     let measure = |client: &mut Client| {
         client.send(Batch::new().tape(&[
@@ -81,24 +79,24 @@ fn a_table_that_is_sent_costs_what_it_costs_in_flash() {
         client.measure(3)
     };
     let in_flash = (client.select("mixed", "table"), measure(&mut client));
-    let words = &mixed_on_two_leaves();
+    let xml = include_str!("../../../../scenarios/format/trees/mixed.xml");
+    let definition = ticktree_xml::Definition::parse(xml, &Default::default()).unwrap();
+    let file = &ticktree_xml::generate::table(&definition).unwrap();
     let sent = (
-        client.select_by(Batch::new().table(words), Choice::TableOnTape),
+        client.select_by(Batch::new().table(file), Choice::TableOnTape),
         measure(&mut client),
     );
-    assert_eq!(sent.1, in_flash.1);
+    let [by_name, by_id] = [sent.1.1.first, in_flash.1.1.first];
+    assert!(by_name <= by_id + 5 * 12, "{by_name} against {by_id}");
     assert_eq!(sent.1.1.calls, 3 * 5);
-    assert_eq!(
-        (sent.0.ram_bytes, sent.0.table_bytes),
-        (in_flash.0.ram_bytes, in_flash.0.table_bytes)
-    );
+    assert_eq!(sent.0.table_bytes as usize, file.len());
 }
 
 #[test]
 fn a_profile_adds_up_to_about_the_headline() {
     let mut client = Client::start("virtual-pico");
-    let words = tickbench_suite::benchmarks::flat::TABLE.table().words();
-    client.select_by(Batch::new().table(words), Choice::TableOnStandIns);
+    let table = tickbench_suite::benchmarks::flat::TABLE.table().bytes();
+    client.select_by(Batch::new().table(table), Choice::TableOnStandIns);
     let timing = Observe {
         timing: true,
         ..Observe::default()
@@ -169,29 +167,4 @@ fn a_counted_tick_gives_its_status_at_any_level() {
         client.select("known-cost", "function");
         assert_eq!(client.measure(1).1.first, 60);
     }
-}
-
-/// The `mixed` benchmark as it is sent for the tape: conditions are leaf 0, and actions leaf 1.
-fn mixed_on_two_leaves() -> Vec<Word> {
-    let (condition, action) = (Node::Condition(LeafId(0)), Node::Action(LeafId(1)));
-    let mut storage = [Entry::EMPTY; 8];
-    let mut builder = Builder::new(&mut storage);
-    for (parent, node) in [
-        (None, Node::ReactiveSequence),
-        (Some(0), condition),
-        (Some(0), Node::ReactiveParallel { threshold: 2 }),
-        (Some(2), action),
-        (Some(2), action),
-        (Some(0), Node::ReactiveFallback),
-        (Some(5), condition),
-        (Some(5), action),
-    ] {
-        builder.add(parent.map(NodeId), node).unwrap();
-    }
-    builder.set_root(NodeId(0)).unwrap();
-    let mut words = [Word::default(); 128];
-    table::build(&mut builder, &mut words)
-        .unwrap()
-        .words()
-        .to_vec()
 }

@@ -5,7 +5,9 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anstyle::AnsiColor;
-use ticktree_xml::generate::{Forms, Generated, for_firmware};
+use ticktree::table::Table;
+use ticktree::table::interface::Interface;
+use ticktree_xml::generate::{self, Forms, Generated, for_firmware};
 use ticktree_xml::{Definition, Diagnostic, LeafKind, Options, Severity, Substitution, printable};
 
 use super::check_chart;
@@ -86,11 +88,16 @@ pub fn run(mut args: Args) -> Result<Exit, Error> {
     let mut trees = Vec::new();
     let mut printed = Ok(());
     let options = tree::as_shipped(args.tree.options());
-    let generate =
-        |tree: Definition| Ok((for_firmware(&tree, "Tree", Forms::Compiled, None)?, tree));
+    let generate = |tree: Definition| {
+        Ok((
+            for_firmware(&tree, "Tree", Forms::Compiled, None)?,
+            generate::table(&tree)?,
+            tree,
+        ))
+    };
     Definition::visit_each(&args.files, &options, |loaded| {
         match loaded.and_then(generate) {
-            Ok((generated, tree)) => {
+            Ok((generated, table, tree)) => {
                 generated
                     .warnings
                     .iter()
@@ -99,7 +106,7 @@ pub fn run(mut args: Args) -> Result<Exit, Error> {
                 if args.tree_nodes_model {
                     trees.push(tree);
                 } else if printed.is_ok() {
-                    printed = output::print(summary(&tree, &generated));
+                    printed = output::print(summary(&tree, &generated, &table));
                 }
             }
             Err(error) => {
@@ -134,7 +141,7 @@ pub fn report(diagnostic: &Diagnostic) {
     }
 }
 
-fn summary(tree: &Definition, generated: &Generated) -> String {
+fn summary(tree: &Definition, generated: &Generated, table: &[u8]) -> String {
     let mut text = format!(
         "{}: tree {}: {}, depth {}\n",
         tree.path().display(),
@@ -161,23 +168,26 @@ fn summary(tree: &Definition, generated: &Generated) -> String {
     let bytes = |count| counted(count, "byte");
     let in_both_forms =
         |compiled, table| format!("{} compiled, {} as a table", bytes(compiled), bytes(table));
-    let cells = graph.summary.cells.into();
-    let blackboard_words = (!blackboard.is_empty()).then(|| blackboard.memory_words());
-    let table_ram_bytes = tickbench_agent::table_ram_bytes(cells, blackboard_words);
-    row("RAM", in_both_forms(generated.ram_bytes, table_ram_bytes));
+    let table = Table::from_bytes(table).expect("the assembler has checked it");
+    row(
+        "RAM",
+        in_both_forms(generated.ram_bytes, tickbench_agent::table_ram_bytes(table)),
+    );
     row(
         "RAM for node state",
-        in_both_forms(graph.state_bytes(), cells * size_of::<u16>()),
+        in_both_forms(
+            graph.state_bytes(),
+            usize::from(graph.summary.cells) * size_of::<u16>(),
+        ),
     );
-    let mut table_bytes = size_of_val(&graph.table()[..]);
-    if let Some(words) = blackboard_words {
-        table_bytes += size_of_val(blackboard.words());
+    if !blackboard.is_empty() {
+        let words = Interface::of(table).entry_words();
         row(
             "RAM for the blackboard",
             in_both_forms(generated.blackboard_bytes, words * size_of::<u32>()),
         );
     }
-    row("size of the table", bytes(table_bytes));
+    row("size of the table", bytes(table.bytes().len()));
     row("actions", leaves(LeafKind::Action));
     row("conditions", leaves(LeafKind::Condition));
     row(

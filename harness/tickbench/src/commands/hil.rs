@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use tickbench_reports::{Engine, Results, render};
-use tickbench_rig::{Machine, Selection};
+use tickbench_rig::Selection;
 
 use super::check::TreeArgs;
 use super::report::{GateArgs, terminal};
@@ -164,7 +164,6 @@ fn execute(
         samples: args.samples,
         engine: args.engine,
         in_depth: true,
-        ram_bytes: (selection.board.machine != Machine::Host).then_some(selection.board.ram.bytes),
     };
     let mut run = SuiteRun {
         plan,

@@ -57,11 +57,13 @@ mod rig_args;
 mod schema;
 mod self_test;
 mod sysroot;
+mod table;
 
 commands! {
     Hil => hil,
     Replay => replay,
     Check => check,
+    Table => table,
     Report => report,
     Boards => boards,
     Doctor => doctor,

@@ -20,7 +20,7 @@ use tickbench_wire::{
 };
 use ticktree::{Answer, Instant};
 
-use super::wire::wire_steps;
+use super::wire::{fit_to_table_file, wire_steps};
 use super::{BoardSubject, ObservedStep, RunMode};
 use crate::board::{AttemptError, Client};
 
@@ -88,7 +88,7 @@ pub fn count(
         };
         let plan;
         (plan, rest) = rest.split_at(length);
-        let mut batch = load(plan, &mut now, on_tape, false);
+        let mut batch = load(subject, plan, &mut now, on_tape, false);
         batch.push(&Request::Measure {
             rounds: 1,
             each: true,
@@ -129,7 +129,7 @@ pub fn repeat(
     loop {
         subject.select_to_count(client)?;
         let mut start = Instant::ZERO;
-        match client.exchange(&load(plan, &mut start, on_tape, true)) {
+        match client.exchange(&load(subject, plan, &mut start, on_tape, true)) {
             Err(AttemptError::Refused(Refusal::NoRoom { .. })) if plan.len() > 1 => {
                 plan = &plan[..plan.len() / 2]
             }
@@ -185,9 +185,20 @@ fn plan_length(history: &[Step]) -> usize {
 }
 
 /// A batch that stores the steps on the board, with the tape of their answers.
-fn load(plan: &[Step], now: &mut Instant, on_tape: bool, ends_in_reset: bool) -> Batch {
+fn load(
+    subject: BoardSubject<'_>,
+    plan: &[Step],
+    now: &mut Instant,
+    on_tape: bool,
+    ends_in_reset: bool,
+) -> Batch {
     let mut tape: Vec<Answer> = plan.iter().flat_map(|it| &it.answers).copied().collect();
     let mut steps = wire_steps(plan, now);
+    if let BoardSubject::Sent(tree) = subject {
+        steps
+            .iter_mut()
+            .for_each(|step| fit_to_table_file(tree, step));
+    }
     if ends_in_reset {
         // The reset may tick a `TryCatch`'s last child.
         tape.extend([Answer::Success; ANSWERS_FOR_RESET]);

@@ -4,11 +4,13 @@
 //! the same tree twice, with leaves that report their calls and with leaves that are quick.
 
 use tickbench_reports::Engine;
-use tickbench_wire::{Batch, Choice, LeafSource, Observe, Reply, Request, Selected};
+use tickbench_wire::{Batch, Choice, LeafSource, Observe, Refusal, Reply, Request, Selected};
 use ticktree::{Answer, LeafId};
+use ticktree_xml::printable;
 
+use crate::Error;
 use crate::board::{AttemptError, Client};
-use crate::tree::{LoadedTree, SentTable, TreeNames};
+use crate::tree::{LoadedTree, TreeNames, TreeUpdate};
 
 /// What a subject is selected for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,8 +24,12 @@ pub enum RunMode {
 /// Something that can be ticked.
 #[derive(Clone, Copy)]
 pub enum BoardSubject<'a> {
-    /// A table that is sent over the link.
-    Sent(&'a SentTable),
+    /// A tree whose table is sent over the link.
+    Sent(&'a LoadedTree),
+    /// A table for stand-in leaves, which is sent too.
+    SentForStandIns(&'a [u8]),
+    /// A table that takes the place of a tree in the image, with that one's name and [`Engine`].
+    Update(&'a TreeUpdate, &'a str, Engine),
     /// One that is built into the image.
     Built {
         /// Its name there.
@@ -38,7 +44,7 @@ impl<'a> BoardSubject<'a> {
     /// must have been generated into the image.
     pub fn of(tree: &'a LoadedTree, engine: Engine) -> Self {
         match engine {
-            Engine::Table => Self::Sent(tree.upload()),
+            Engine::Table => Self::Sent(tree),
             _ => Self::built(tree.program_id(), engine),
         }
     }
@@ -56,7 +62,13 @@ impl<'a> BoardSubject<'a> {
             RunMode::Count => &[LeafSource::Tape, LeafSource::Own],
         };
         match (*self, mode) {
-            (Self::Sent(_), RunMode::Trace) => {
+            (Self::Update(_, name, engine), _) => {
+                match Self::built(name, engine).find(client, mode)? {
+                    (Choice::Listed(place), leaves) => Some((Choice::Update(place), leaves)),
+                    _ => None,
+                }
+            }
+            (Self::Sent(_), RunMode::Trace) | (Self::SentForStandIns(_), _) => {
                 Some((Choice::TableOnStandIns, LeafSource::StandIns))
             }
             (Self::Sent(_), RunMode::Count) => Some((Choice::TableOnTape, LeafSource::Tape)),
@@ -80,9 +92,13 @@ impl<'a> BoardSubject<'a> {
         let missing = || AttemptError::Wrong("the image has no such tree in this form".into());
         let (choice, _) = self.find(client, mode).ok_or_else(missing)?;
         let mut batch = Batch::new();
-        if let Self::Sent(upload) = self {
-            upload.add_to(&mut batch, choice);
-        }
+        match *self {
+            Self::Sent(tree) if mode == RunMode::Count => batch.table(tree.table_file()?),
+            Self::Sent(tree) => batch.table(tree.stand_in_table()),
+            Self::SentForStandIns(table) => batch.table(table),
+            Self::Update(update, ..) => batch.table(&update.table),
+            Self::Built { .. } => &mut batch,
+        };
         let stand_ins = stand_ins as u16;
         batch.push(&Request::Select {
             choice,
@@ -95,8 +111,26 @@ impl<'a> BoardSubject<'a> {
 
     /// Builds it afresh for a traced run with its own leaves, and asks for its names.
     pub fn select_and_describe(&self, client: &mut Client) -> Result<TreeNames, AttemptError> {
-        client.exchange(&self.selecting(client, RunMode::Trace, 0, Observe::default())?)?;
-        TreeNames::of_selected(client)
+        let selected =
+            client.exchange(&self.selecting(client, RunMode::Trace, 0, Observe::default())?);
+        let Self::Update(update, ..) = self else {
+            selected?;
+            return TreeNames::of_selected(client);
+        };
+        match (selected, &client.take_unfinished()[..]) {
+            (Err(AttemptError::Refused(Refusal::BadTable)), [.., Reply::Log(cause), Reply::Refused(_)]) => {
+                Err(AttemptError::Wrong(format!("the firmware refuses the update: {}", printable(cause))))
+            }
+            (Err(AttemptError::Refused(Refusal::Unsupported)), _) => Err(Error::bad_input(
+                "the firmware takes no `update`; in its Cargo.toml, give `tickbench-agent` the feature \"updates\"",
+            ).into()),
+            (selected, _) => {
+                selected?;
+                let mut names = TreeNames::of_selected(client)?;
+                names.description = update.description.clone();
+                Ok(names)
+            }
+        }
     }
 
     /// Builds it afresh for counting, and gives its size and place.

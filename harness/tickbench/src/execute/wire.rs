@@ -3,6 +3,11 @@
 use tickbench_model::{Act, Step, Value, ValueKey, ValueWrite};
 use tickbench_wire::{self as wire, Key};
 use ticktree::Instant;
+use ticktree::script::{EntryId, Type};
+use ticktree::table::Table;
+use ticktree::table::interface::{EntryKind, Interface};
+
+use crate::tree::LoadedTree;
 
 /// Each step's writes, time and act. The protocol gives times as readings of the clock, so `now`
 /// is moved on as the steps go by.
@@ -29,6 +34,20 @@ pub fn wire_set(assignment: &ValueWrite) -> wire::Step<'_> {
         Value::Text(text) => wire::Value::Text(text.as_str()),
     };
     wire::Step::Set(wire_key(&assignment.key), value)
+}
+
+/// A history writes `true` to say that an entry which no script reads has a value. In a table file
+/// such an entry has the type of its ports, and a text takes only a text.
+pub fn fit_to_table_file(tree: &LoadedTree, step: &mut wire::Step<'_>) {
+    if let wire::Step::Set(Key::Entry(entry), value @ wire::Value::Bool(_)) = step
+        && tree.definition().blackboard().entries()[usize::from(*entry)].stored == Type::Opaque
+        && let Ok(Ok(table)) = tree.table_file().map(Table::from_bytes)
+        && let Some(EntryKind::Text(_)) = Interface::of(table)
+            .layout(EntryId(*entry))
+            .map(|it| it.kind)
+    {
+        *value = wire::Value::Text("");
+    }
 }
 
 pub fn wire_key(key: &ValueKey) -> Key<'_> {

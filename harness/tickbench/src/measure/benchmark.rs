@@ -3,13 +3,13 @@
 use std::cell::LazyCell;
 
 use tickbench_model::worst::{LeafCosts, Search, SearchBudget, SearchSpace};
-use tickbench_reports::{self as reports, Engine};
+use tickbench_reports::{self as reports, Engine, HistoryCost};
 use tickbench_scenario::bundled::BundledTree;
 
-use super::workload::Workload;
+use super::workload::{BUSY_TICKS, Workload};
 use super::{MeasureContext, MeasureOptions, figures, profile, worst};
 use crate::board::ItemError;
-use crate::execute::BoardSubject;
+use crate::execute::{BoardSubject, count};
 use crate::image_builder::ImageNeeds;
 use crate::tree::LoadedTree;
 use crate::verdicts;
@@ -32,21 +32,11 @@ impl TreeBenchmark {
         };
         ImageNeeds {
             counted: is_made(Engine::Compiled).then_some(&self.tree),
-            linked: self.links_table(options).then_some(&self.tree),
-            tables: is_made(Engine::Table) && !self.links_table(options),
+            tables: is_made(Engine::Table),
             benchmarks: self.bundled.is_some(),
             speed: true,
             ..ImageNeeds::default()
         }
-    }
-
-    /// Whether its table is linked into the image instead, because it would crowd the board's RAM.
-    fn links_table(&self, options: &MeasureOptions) -> bool {
-        let room = options.ram_bytes.map(|bytes| bytes as usize / 3 * 2);
-        let table = self.tree.upload().bare_table().map(size_of_val);
-        options.includes(Engine::Table)
-            && self.bundled.is_none()
-            && table.zip(room).is_some_and(|(table, room)| table > room)
     }
 
     /// Measures each form. One that fails is recorded as failed, and the others go on.
@@ -55,6 +45,13 @@ impl TreeBenchmark {
         if let Some(fault) = &workload.fault {
             let fault = self.tree.names().explain(fault);
             let warning = format!("while it is measured, {fault}; its node fails");
+            context.results.warn(&self.name, warning);
+        }
+        let busy_ticks = workload.busy.iter().filter(|step| step.is_tick()).count();
+        if busy_ticks < BUSY_TICKS {
+            let warning = format!(
+                "its ticks are so long that the busy history has only {busy_ticks} of its {BUSY_TICKS}"
+            );
             context.results.warn(&self.name, warning);
         }
         let space = SearchSpace::new(self.tree.definition(), LeafCosts::default());
@@ -88,7 +85,6 @@ impl TreeBenchmark {
                 BoardSubject::built(ours.name, engine)
             }
             (_, Engine::IfElse) => return None,
-            _ if self.links_table(options) => BoardSubject::built(self.tree.program_id(), engine),
             _ => BoardSubject::of(&self.tree, engine),
         })
     }
@@ -104,14 +100,18 @@ impl TreeBenchmark {
         let history = figures::NamedHistory::standard(workload.history.clone());
         let figures = figures::take(context, label, subject, &[history])?;
         let mut benchmark = figures.benchmark(&self.name, engine, context.firmware);
+        if !workload.busy.is_empty() {
+            let counted =
+                context.attempt(label, |client| count(client, subject, &workload.busy))?;
+            benchmark.add_busy(counted.cost(HistoryCost::BUSY, HistoryCost::BUSY));
+        }
         if engine == Engine::IfElse {
             return Ok(benchmark);
         }
         benchmark.nodes = profile::report_nodes(self.tree.names());
         benchmark.inputs = self.tree.inputs();
         let runs_tables = context.session.hello().is_some_and(|hello| hello.tables);
-        let can_profile = runs_tables && !self.links_table(context.options);
-        if context.options.in_depth && engine == Engine::Table && can_profile {
+        if context.options.in_depth && engine == Engine::Table && runs_tables {
             let counted = &figures.each_tick;
             context.attempt(label, |client| {
                 profile::of_table(client, &self.tree, workload, counted, &mut benchmark)

@@ -17,8 +17,6 @@ pub struct MeasureOptions {
     pub engine: Option<Engine>,
     /// Whether to make the extra runs: the profile and the worst tick.
     pub in_depth: bool,
-    /// The board's RAM, which must hold a table that is sent.
-    pub ram_bytes: Option<u32>,
 }
 
 impl MeasureOptions {

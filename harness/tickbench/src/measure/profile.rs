@@ -3,7 +3,7 @@
 //! A node leaves no trace in the lowered tree, so the engine's time between two calls is charged
 //! to the lowest node above both: the one that chose the second.
 
-use tickbench_model::{CallEvent, Step};
+use tickbench_model::{CallEvent, ModelTree, Step};
 use tickbench_reports::{Benchmark, Profile, ProfiledNode};
 use tickbench_wire::{Count, Observe, Refusal, Timing};
 use ticktree::{Instant, LeafId};
@@ -12,7 +12,8 @@ use ticktree_xml::NodeInfo;
 use super::workload::Workload;
 use crate::board::{AttemptError, Client};
 use crate::execute::{BoardSubject, ObservedStep, RunMode, play, script_leaf};
-use crate::tree::{LoadedTree, SentTable, TreeNames};
+use crate::tree::{LoadedTree, TreeNames};
+use crate::{Exit, OrExit};
 
 /// Each call costs two reports, so a profile takes only the start of a history.
 const MOST_CALLS: usize = 600;
@@ -37,13 +38,27 @@ pub fn of_table(
     counted: &[Count],
     benchmark: &mut Benchmark,
 ) -> Result<(), AttemptError> {
-    let (upload, leaf_nodes) = SentTable::with_distinct_leaves(tree.definition());
+    let mut leaf_nodes = Vec::new();
+    let distinct = ModelTree::from(tree.definition()).with_leaf_ids(|node| {
+        leaf_nodes.push(node.index());
+        LeafId(leaf_nodes.len() as u16 - 1)
+    });
+    let graph = distinct.graph().expect("it was lowered when it was loaded");
+    let table = tree
+        .definition()
+        .blackboard()
+        .table(&graph)
+        .or_exit(Exit::BadInput)?;
     let observe = Observe {
         timing: true,
         ..Observe::default()
     };
-    let mut batch =
-        BoardSubject::Sent(&upload).selecting(client, RunMode::Trace, leaf_nodes.len(), observe)?;
+    let mut batch = BoardSubject::SentForStandIns(&table).selecting(
+        client,
+        RunMode::Trace,
+        leaf_nodes.len(),
+        observe,
+    )?;
     for (name, answers) in &workload.answers {
         let uses = (0..).map(LeafId).zip(&leaf_nodes);
         let named = uses.filter(|&(_, &node)| tree.names().nodes()[node].type_name == *name);

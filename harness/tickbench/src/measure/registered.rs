@@ -104,7 +104,7 @@ fn measure_tree(
         .get(name)
         .and_then(|it| it.definition.as_ref());
     let mut scenarios = project.scenarios.clone();
-    scenarios.retain(|it| it.firmware_tree() == Some(name));
+    scenarios.retain(|it| it.firmware_tree() == Some(name) && !it.is_update());
     // A tree is the standard that its if-else is held to.
     let standard = engines.iter().find(|&&it| it != Engine::IfElse);
     let standard = subject(*standard.unwrap_or(&Engine::IfElse));

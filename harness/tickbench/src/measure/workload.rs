@@ -1,12 +1,12 @@
-//! The history over which a tree is measured.
+//! The histories over which a tree is measured: the standard one, and the busy one.
 //!
-//! The engine runs it first on this computer. Every form on the board must then repeat its calls,
+//! Each is run first on this computer. Every form on the board must then repeat its calls,
 //! halts and statuses, so all of them are timed on the same work.
 //!
 //! The engine cannot be stopped in mid-tick, and a tick can be as long as the tree likes. So the
 //! history is rehearsed on the reference model before that, which can.
 
-use tickbench_model::worst::{LeafCosts, SearchSpace, affordable_steps};
+use tickbench_model::worst::{LeafCosts, SearchSpace, affordable_steps, busy_history};
 use tickbench_model::{Act, LeafAnswers, Step, ValueWrite};
 use tickbench_reports::Engine;
 use tickbench_scenario::bundled::{BundledTree, FAILING_CONDITION, HALT_EVERY};
@@ -25,6 +25,8 @@ const MOST_TICKS: usize = 9 * HALT_EVERY;
 /// A large tree gets fewer ticks, to keep nodes × ticks near this.
 const NODE_TICKS: usize = 40_000;
 
+pub const BUSY_TICKS: usize = 1000;
+
 /// The first tick is reported apart, so one more is needed.
 const FEWEST_TICKS: usize = 2;
 
@@ -33,6 +35,8 @@ pub struct Workload {
     pub answers: LeafAnswers,
     /// Every tick and halt, with what the engine did in it.
     pub history: Vec<Step>,
+    /// The busy history. It is empty if even its first tick is too long to measure.
+    pub busy: Vec<Step>,
     /// The first script that faulted.
     pub fault: Option<ScriptFault>,
 }
@@ -78,6 +82,10 @@ impl Workload {
         Ok(Self {
             answers,
             history,
+            busy: busy_history(
+                &SearchSpace::new(definition, LeafCosts::default()),
+                ticks_and_halts(BUSY_TICKS, true),
+            ),
             fault,
         })
     }

@@ -8,7 +8,7 @@ use ticktree_xml::Options;
 use super::names::NameCheck;
 use super::stand_ins::StandInTree;
 use crate::image_builder::ImageNeeds;
-use crate::tree::LoadedTree;
+use crate::tree::{LoadedTree, UpdateFile};
 use crate::{Error, Exit, OrExit};
 
 /// A scenario with its tree loaded and, if that is XML, its names checked.
@@ -17,6 +17,7 @@ pub struct LoadedScenario {
     pub(super) scenario: TreeScenario,
     /// `None` for a tree in the firmware.
     tree: Option<StandInTree>,
+    pub(super) update: Option<UpdateFile>,
     /// The form that the command line asks for, whatever the file says.
     pub(super) only: Option<Engine>,
 }
@@ -31,6 +32,7 @@ impl LoadedScenario {
     ) -> Result<Self, Error> {
         let loaded = Self {
             tree: StandInTree::load(&source, &scenario, options)?,
+            update: read_update(&source, &scenario, options)?,
             source,
             scenario,
             only,
@@ -58,6 +60,11 @@ impl LoadedScenario {
             ScenarioTree::Firmware(name) => Some(name),
             _ => None,
         }
+    }
+
+    /// Whether it replaces that tree with a table.
+    pub fn is_update(&self) -> bool {
+        self.update.is_some()
     }
 
     /// An error that points at the name of its tree.
@@ -139,4 +146,34 @@ impl LoadedScenario {
             (Some(EngineChoice::Both), _) | (None, None) => &[Engine::Compiled, Engine::Table],
         }
     }
+}
+
+fn read_update(
+    source: &TomlFile,
+    scenario: &TreeScenario,
+    options: &Options,
+) -> Result<Option<UpdateFile>, Error> {
+    let Some(name) = &scenario.update else {
+        return Ok(None);
+    };
+    let path = source.resolve(name);
+    let bytes = std::fs::read(&path).map_err(|error| {
+        let cause = format!("cannot read {}: {error}", path.display());
+        Error::bad_input(source.problem(
+            name.span(),
+            &cause,
+            "the path is relative to the scenario",
+        ))
+    })?;
+    let tree = scenario.tree_id.as_ref().map(|id| id.to_string());
+    Ok(Some(match file::is_xml(name) {
+        true => UpdateFile::Xml(
+            path,
+            Box::new(Options {
+                tree,
+                ..options.clone()
+            }),
+        ),
+        false => UpdateFile::Table(bytes),
+    }))
 }

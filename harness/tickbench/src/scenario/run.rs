@@ -7,8 +7,9 @@ use ticktree_xml::Definition;
 
 use super::{LoadedScenario, ScenarioLog, budget};
 use crate::Error;
-use crate::board::{BoardFirmware, BoardSession, Client, ItemError};
+use crate::board::{AttemptError, BoardFirmware, BoardSession, Client, ItemError};
 use crate::execute::{BoardSubject, count};
+use crate::tree::TreeUpdate;
 
 /// What a scenario's steps cost, in each form in which they were counted.
 type ScenarioCosts = Vec<(Engine, HistoryCost)>;
@@ -23,7 +24,17 @@ impl LoadedScenario {
     ) -> Result<(reports::Scenario, ScenarioCosts), ItemError> {
         let (name, mut costs) = (self.name(), Vec::new());
         let mut result = reports::Scenario::new(name, Outcome::Passed);
-        let subjects = session.attempt(name, firmware, |client| Ok(self.subjects(client)?))?;
+        let update = session.attempt(name, firmware, |client| self.update(client))?;
+        let (subjects, own) = match (&update, self.firmware_tree()) {
+            (Some((update, replaced)), Some(tree)) => {
+                let subject = BoardSubject::Update(update, tree, *replaced);
+                (vec![(Engine::Table, subject)], update.definition.as_ref())
+            }
+            _ => (
+                session.attempt(name, firmware, |client| Ok(self.subjects(client)?))?,
+                own,
+            ),
+        };
         for &(engine, subject) in &subjects {
             let label = |text: &str| match subjects.len() {
                 1 => text.to_owned(),
@@ -47,7 +58,8 @@ impl LoadedScenario {
                 let count = |client: &mut Client| count(client, subject, &log.history);
                 let counted = session.attempt(name, firmware, count)?;
                 let cost = counted.cost(&self.history_name(), &self.history_id());
-                costs.push((engine, cost));
+                // An update is another tree than the one that is measured under this name.
+                costs.extend(update.is_none().then_some((engine, cost)));
                 let limits = &self.scenario.budget;
                 budget::check(limits, &counted, session.board(), &label, &mut result);
             }
@@ -61,9 +73,30 @@ impl LoadedScenario {
         Ok((result, costs))
     }
 
+    /// Its update, if it has one, and the form of the firmware's tree that this replaces.
+    fn update(&self, client: &mut Client) -> Result<Option<(TreeUpdate, Engine)>, AttemptError> {
+        let Some(file) = &self.update else {
+            return Ok(None);
+        };
+        let (replaced, subject) = self.subjects(client)?[0];
+        let Some(source) = subject.select_and_describe(client)?.description.source else {
+            let help = "an update needs a tree that `generate::build` has made";
+            return Err(self
+                .tree_problem("the firmware's tree is not from a file", help)
+                .into());
+        };
+        Ok(Some((file.for_firmware(source)?, replaced)))
+    }
+
     /// The forms to run.
     fn subjects(&self, client: &Client) -> Result<Vec<(Engine, BoardSubject<'_>)>, Error> {
-        let engines = self.engines().iter().copied();
+        // An update runs as a table, whichever form it replaces.
+        let engines = if self.is_update() {
+            &[Engine::Compiled, Engine::Table]
+        } else {
+            self.engines()
+        };
+        let engines = engines.iter().copied();
         let Some(name) = self.firmware_tree() else {
             let tree = self.traced().expect("a tree from XML is loaded");
             return Ok(engines.map(|it| (it, BoardSubject::of(tree, it))).collect());
@@ -75,7 +108,7 @@ impl LoadedScenario {
         }
         let has = |engine: &Engine| trees().any(|it| it.name == name && it.engine == engine.name());
         let present: Vec<Engine> = engines.filter(has).collect();
-        let is_asked = self.only.is_some() || self.scenario.engine.is_some();
+        let is_asked = !self.is_update() && (self.only.is_some() || self.scenario.engine.is_some());
         if present.is_empty() || (is_asked && present != self.engines()) {
             let help = match self.only {
                 Some(_) => "register it as `compiled` or `table`, to match `--engine`",

@@ -8,14 +8,16 @@ use ticktree_xml::Definition;
 use ticktree_xml::blackboard::{BlackboardEntry, Constant, Type};
 use ticktree_xml::generate::{self, Forms, Generated};
 
-use super::{SentTable, TreeNames};
+use super::TreeNames;
 use crate::{Error, Exit, OrExit};
 
 /// A loaded tree, with what the runner derives from it.
 pub struct LoadedTree {
     definition: Definition,
     names: TreeNames,
-    upload: SentTable,
+    /// With its scripts, for leaves that are bound by id.
+    stand_in_table: Vec<u8>,
+    table_file: OnceCell<ticktree_xml::Result<Vec<u8>>>,
     program_id: OnceCell<String>,
     generated: OnceCell<ticktree_xml::Result<Generated>>,
 }
@@ -26,7 +28,11 @@ impl LoadedTree {
         definition.require_controls().or_exit(Exit::BadInput)?;
         Ok(Self {
             names: TreeNames::of(&definition),
-            upload: SentTable::of(&definition),
+            stand_in_table: definition
+                .blackboard()
+                .table(definition.graph())
+                .or_exit(Exit::BadInput)?,
+            table_file: OnceCell::new(),
             program_id: OnceCell::new(),
             generated: OnceCell::new(),
             definition,
@@ -41,7 +47,7 @@ impl LoadedTree {
             let entries: Vec<_> = entries
                 .map(|it| (&it.name, it.stored, it.number, it.mark))
                 .collect();
-            let text = format!("{xml}{entries:?}{:?}", program.words());
+            let text = format!("{xml}{entries:?}{:?}", self.stand_in_table);
             format!("t{:.16x}", Sha256::digest(text))
         })
     }
@@ -63,9 +69,18 @@ impl LoadedTree {
         &self.names
     }
 
-    /// Its table form.
-    pub fn upload(&self) -> &SentTable {
-        &self.upload
+    /// Its table for stand-in leaves.
+    pub fn stand_in_table(&self) -> &[u8] {
+        &self.stand_in_table
+    }
+
+    /// What `tickbench table` writes for it.
+    pub fn table_file(&self) -> Result<&[u8], Error> {
+        let table = self
+            .table_file
+            .get_or_init(|| generate::table(&self.definition))
+            .as_deref();
+        table.map_err(Clone::clone).or_exit(Exit::BadInput)
     }
 
     /// The entries that it reads before it sets them.

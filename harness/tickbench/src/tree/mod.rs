@@ -1,14 +1,14 @@
 //! What the harness knows of a tree.
 //!
-//! A tree from an XML file is a [`LoadedTree`], which can be sent as a table (`upload`) or generated
+//! A tree from an XML file is a [`LoadedTree`], which can be sent as a table or generated
 //! into an image (`rust`). A tree in a user's firmware is known only by what that image says of it
-//! (`own`). Either way a board reports numbers, and [`TreeNames`] turns them back into names.
+//! (`own`), and a scenario may send it an `update`. Either way a board reports numbers, and [`TreeNames`] turns them back into names.
 
 mod loaded;
 mod names;
 mod own;
 mod rust;
-mod upload;
+mod update;
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,7 @@ use crate::Error;
 pub use loaded::LoadedTree;
 pub use names::{ScriptFault, TreeNames};
 pub use own::{OwnTree, TreeFiles, registered_trees};
-pub use upload::SentTable;
+pub use update::{TreeUpdate, UpdateFile};
 
 /// Options for the very program that `generate::build` makes of a file.
 pub fn as_shipped(mut options: Options) -> Options {

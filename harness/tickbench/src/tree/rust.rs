@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use ticktree::table::Word;
 use ticktree_xml::generate::LeafMethod;
 
 use super::LoadedTree;
@@ -53,30 +52,6 @@ impl LoadedTree {
                 "unsafe {{ tickbench_agent::tree_on_tape({name:?}, \"compiled\", {name}_counted::Tree::new) }}"
             ),
         })
-    }
-
-    /// Its table in flash, with the benchmark leaves: one of each kind, as a table that is sent has.
-    pub fn rust_for_table(&self) -> ImageSource {
-        let name = self.program_id();
-        let table = self.upload().on_tape();
-        let spell = |word: &Word| format!("Word::from_bits({:?}),\n", word.to_bits());
-        let words: String = table.iter().map(spell).collect();
-        let cells = self.definition().graph().summary.cells;
-        ImageSource {
-            items: format!(
-                "mod {name}_table {{
-use ticktree::table::{{Leaf, Leaves, StaticTable, Word}};
-tickbench_agent::leaves! {{ condition 0 condition; action 1 action; halt 1 halt; }}
-#[allow(long_running_const_eval)]
-pub static TABLE: StaticTable<tickbench_agent::leaves::Tape, 2, {cells}> = StaticTable::new(
-&[\n{words}], &Leaves::new([Leaf::condition(condition), Leaf::haltable(action, halt)]), &[]);
-}}\n"
-            ),
-            subject: format!(
-                "unsafe {{ tickbench_agent::tree_on_tape({name:?}, \"table\", || {name}_table::TABLE.start()).table_bytes({}) }}",
-                size_of_val(table)
-            ),
-        }
     }
 
     /// The code that ships, and its trait of leaves implemented for `context`. Each leaf takes its

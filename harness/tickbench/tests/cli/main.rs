@@ -22,4 +22,5 @@ mod studies;
 mod terminal;
 mod tree_dumps;
 mod trees;
+mod updates;
 mod wake_ups;

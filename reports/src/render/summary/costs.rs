@@ -77,6 +77,7 @@ fn costs(
     columns.extend(TICK.map(number));
     columns.extend([Column::number(against), Column::number("by offset")]);
     columns.extend([
+        number(Metric::BusyMean),
         number(Metric::Worst).starting_group(),
         Column::text("search"),
     ]);
@@ -98,7 +99,7 @@ fn costs(
             ratio(measured),
             TableCell::maybe(spread.map(|[low, high]| format!("{low}–{high}"))),
         ]);
-        row.push(figure(measured, Metric::Worst));
+        row.extend([Metric::BusyMean, Metric::Worst].map(|metric| figure(measured, metric)));
         row.push(TableCell::maybe(measured.worst.map(|worst| worst.coverage)));
         row.extend(SIZES.map(|metric| figure(measured, metric)));
         row
@@ -125,13 +126,19 @@ fn legend(all: &[Measurement]) -> Vec<String> {
     notes.extend(floors::of_sizes(all).map(String::from));
     for (metric, part) in [
         (Metric::InterpreterFlash, "the interpreter"),
-        (Metric::ScriptFlash, "the script evaluator"),
+        (Metric::ScriptFlash, "the code for reals and texts"),
     ] {
         if let Some(bytes) = values(metric).last() {
             notes.push(format!(
                 "A table's flash leaves out {part}, which tables share: {bytes} B."
             ));
         }
+    }
+    if !values(Metric::BusyMean).is_empty() {
+        notes.push(
+            "Busy: the mean tick while actions mostly run, and conditions and inputs change."
+                .into(),
+        );
     }
     if all.iter().any(|measured| measured.spread.is_some()) {
         notes.push("By offset: the lowest and highest mean over several code offsets.".into());

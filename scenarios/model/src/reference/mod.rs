@@ -166,6 +166,10 @@ impl<C, B: Bindings<C>> Tree<C> for Model<'_, B> {
         self.state.memory.fill(NodeMemory::default());
         self.bindings.reset();
     }
+
+    fn blackboard(&mut self) -> Option<&mut dyn ticktree::script::Blackboard> {
+        self.bindings_mut().blackboard()
+    }
 }
 
 impl<B> Inspect for Model<'_, B> {

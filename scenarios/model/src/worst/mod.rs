@@ -15,6 +15,7 @@
 //! Budgets count work and not time, so two runs give the same result. One tick can be as long as a
 //! tree likes, so each step has a limit of its own too (`load`).
 
+mod busy;
 mod exhaustive;
 mod guess;
 mod guided;
@@ -28,6 +29,7 @@ mod witness;
 
 use measurements::Measurements;
 
+pub use busy::busy_history;
 pub use guess::LeafCosts;
 pub use load::SearchBudget;
 pub use measurements::TickTimer;

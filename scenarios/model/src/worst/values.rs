@@ -4,7 +4,7 @@
 //! floating-point unit or a divider, arithmetic takes as long as its operands make it.
 
 use fastrand::Rng;
-use ticktree::script::{NumberType, Type};
+use ticktree::script::{EntryId, NumberType, Type};
 use ticktree_xml::blackboard::{Constant, Program, WritableEntry};
 
 use crate::ValueWrite;
@@ -74,6 +74,10 @@ impl InputValues {
             capacity: entry.capacity,
             costly,
         }
+    }
+
+    pub fn entry(&self) -> EntryId {
+        self.writable.entry
     }
 
     /// Whether it is a `bool`, whose candidates are all its values.

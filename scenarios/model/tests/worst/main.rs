@@ -70,8 +70,8 @@ impl TickTimer for PriceList<'_> {
     type Error = Infallible;
 
     fn time(&mut self, steps: &[Step]) -> Result<Vec<u32>, Infallible> {
-        let words = self.0.graph().table();
-        let table = Table::validate(&words).unwrap();
+        let bytes = self.0.graph().table().unwrap();
+        let table = Table::from_bytes(&bytes).unwrap();
         let mut tree =
             TableTree::new(table, HostBindings::new(self.0), vec![0; table.cells()]).unwrap();
         let mut now = Instant::ZERO;
@@ -139,8 +139,8 @@ fn random_tree(recipe: tickbench_model::random::TreeRecipe, seed: u64) -> Defini
 
 /// The costliest of many ticks with random answers, halts, clock steps and inputs.
 fn random_worst(definition: &Definition, steps: usize) -> u64 {
-    let words = definition.graph().table();
-    let table = Table::validate(&words).unwrap();
+    let bytes = definition.graph().table().unwrap();
+    let table = Table::from_bytes(&bytes).unwrap();
     let mut tree =
         TableTree::new(table, HostBindings::new(definition), vec![0; table.cells()]).unwrap();
     let inputs = definition.blackboard().writable();

@@ -15,10 +15,12 @@ use proptest::sample::select;
 use tickbench_model::random::{Branching, TreeRecipe, Trial};
 
 use crate::strategy::{check, config, trials};
-use crate::{on_table, same};
+use crate::{on_built_table, on_table, same};
 
 fn table_is_model(trial: &Trial) -> Result<(), String> {
-    same(&trial.expected(), &on_table(trial))
+    let expected = trial.expected();
+    same(&expected, &on_table(trial))?;
+    on_built_table(trial).map_or(Ok(()), |built| same(&expected, &built))
 }
 
 #[test]

@@ -8,29 +8,62 @@ mod parallels;
 mod ports_benchmark;
 mod strategy;
 mod timers;
+mod vacuum_benchmark;
 mod validator;
 
 use tickbench_model::ModelTree;
 use tickbench_model::random::{Trial, TrialBindings, TrialContext, TrialOutcome};
-use ticktree::Tree;
-use ticktree::table::{Table, TableTree};
+use ticktree::table::{self, Table, TableTree, Word};
+use ticktree::{BuildError, Builder, Entry, Node, NodeId, Tree};
 
 /// Hands over a fresh table of the trial's tree.
 fn with_table<T>(trial: &Trial, work: impl FnOnce(&mut dyn Tree<TrialContext>) -> T) -> T {
     let model_tree = ModelTree::from(&trial.tree);
-    let words = model_tree.graph().expect("the tree is valid").table();
-    let table = Table::validate(&words).expect("the validator accepts what the builder made");
-    let mut tree = TableTree::new(
-        table,
-        TrialBindings::new(&model_tree),
-        vec![0; table.cells()],
-    )
-    .unwrap();
-    work(&mut tree)
+    let bytes = model_tree.graph().unwrap().table().unwrap();
+    bind(Table::from_bytes(&bytes).unwrap(), &model_tree, work)
+}
+
+fn bind<T>(
+    table: Table<'_>,
+    tree: &ModelTree,
+    work: impl FnOnce(&mut dyn Tree<TrialContext>) -> T,
+) -> T {
+    work(&mut TableTree::new(table, TrialBindings::new(tree), vec![0; table.cells()]).unwrap())
 }
 
 fn on_table(trial: &Trial) -> Vec<TrialOutcome> {
     with_table(trial, |tree| trial.run(tree))
+}
+
+/// The same on the table that a chip builds, which has no fused instruction. `None` if it is past
+/// the limit on catches within catches.
+fn on_built_table(trial: &Trial) -> Option<Vec<TrialOutcome>> {
+    let model_tree = ModelTree::from(&trial.tree);
+    let mut storage = vec![Entry::EMPTY; model_tree.nodes().len()];
+    let mut words = vec![Word::default(); 64 * storage.len() + 64];
+    let mut builder = Builder::new(&mut storage);
+    for node in model_tree.nodes() {
+        let id = builder.add(node.parent, node.node).unwrap();
+        builder.set_hooks(id, node.hooks).unwrap();
+    }
+    builder.set_root(NodeId(0)).unwrap();
+    match table::build(&mut builder, &mut words) {
+        Err(BuildError::TooManyCalls) => {
+            let catch = Node::TryCatch {
+                catch_on_halt: true,
+            };
+            assert!(
+                model_tree
+                    .nodes()
+                    .iter()
+                    .filter(|it| it.node == catch)
+                    .count()
+                    >= 4
+            );
+            None
+        }
+        table => Some(bind(table.unwrap(), &model_tree, |tree| trial.run(tree))),
+    }
 }
 
 /// Says where two runs part, if they do.

@@ -1,4 +1,4 @@
-//! Any words are refused, or safe to run.
+//! Any bytes are refused, or are safe to run and end.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -6,7 +6,7 @@ use proptest::sample::Index;
 use tickbench_model::ModelTree;
 use tickbench_model::random::TreeRecipe;
 use ticktree::nav2::{Nav2, PipelineSequence};
-use ticktree::table::{Bindings, Table, TableTree, Word};
+use ticktree::table::{Bindings, ScriptSupport, Table, TableError, TableTree, seal};
 use ticktree::{Answer, ControlId, Inspect, Instant, LeafId, ScriptId, Tree};
 
 use crate::strategy::config;
@@ -16,6 +16,7 @@ struct Anything(Nav2);
 
 impl Bindings<fastrand::Rng> for Anything {
     type Control = Nav2;
+    const SCRIPTS: ScriptSupport = ScriptSupport::All;
 
     fn action(&mut self, _: LeafId, rng: &mut fastrand::Rng) -> Answer {
         [Answer::Success, Answer::Failure, Answer::Running][rng.usize(..3)]
@@ -36,9 +37,9 @@ impl Bindings<fastrand::Rng> for Anything {
     }
 }
 
-/// Whether the words were accepted. A panic or a hang fails the test.
-fn run_if_valid(words: &[Word], seed: u64) -> bool {
-    let Ok(table) = Table::validate(words) else {
+/// Whether the bytes were accepted. A panic or a hang fails the test.
+fn run_if_valid(bytes: &[u8], seed: u64) -> bool {
+    let Ok(table) = Table::from_bytes(bytes) else {
         return false;
     };
     let bindings = Anything(Nav2::PipelineSequence(PipelineSequence::new()));
@@ -54,35 +55,50 @@ fn run_if_valid(words: &[Word], seed: u64) -> bool {
     true
 }
 
+fn random_table(nodes: usize, seed: u64) -> Vec<u8> {
+    let graph = ModelTree::from(&TreeRecipe::of(nodes).grow(seed)).graph();
+    graph.unwrap().table().unwrap()
+}
+
 #[test]
-fn a_damaged_table_is_refused_or_safe() {
-    let cases = config(4000);
+fn a_changed_table_with_a_true_checksum_is_refused_or_safe() {
+    let cases = config(20_000);
     let (total, accepted) = (cases.cases, std::cell::Cell::new(0));
-    let damage = vec(
-        (any::<Index>(), prop_oneof![0..4u16, 0..64u16, any::<u16>()]),
+    let changes = vec(
+        (
+            any::<Index>(),
+            prop_oneof![0..4u8, 0..64u8, any::<u8>()],
+            any::<bool>(),
+        ),
         1..4,
     );
-    proptest!(cases, |(nodes in 1..16usize, seed: u64, damage in damage)| {
-        let mut words = ModelTree::from(&TreeRecipe::of(nodes).grow(seed)).graph().unwrap().table();
-        for (at, bits) in damage {
-            let at = at.index(words.len() * 6);
-            let mut fields = words[at / 6].to_bits();
-            fields[at % 6] ^= bits;
-            words[at / 6] = Word::from_bits(fields);
+    proptest!(cases, |(nodes in 1..16usize, seed: u64, changes in changes)| {
+        let mut bytes = random_table(nodes, seed);
+        for (at, bits, flips) in changes {
+            let byte = at.get_mut(&mut bytes);
+            *byte = if flips { *byte ^ bits } else { bits };
         }
-        accepted.set(accepted.get() + u32::from(run_if_valid(&words, seed)));
+        seal(&mut bytes);
+        accepted.set(accepted.get() + u32::from(run_if_valid(&bytes, seed)));
     });
     assert!(
-        (1..total).contains(&accepted.get()),
-        "the damage must go both ways"
+        (total / 20..total).contains(&accepted.get()),
+        "the changes must go both ways"
     );
 }
 
-proptest! {
-    #![proptest_config(config(2000))]
-
-    #[test]
-    fn noise_is_refused_or_safe(words in vec(prop_oneof![any::<[u16; 6]>(), prop::array::uniform6(0..8u16)], 0..12), seed: u64) {
-        run_if_valid(&Vec::from_iter(words.into_iter().map(Word::from_bits)), seed);
+#[test]
+fn any_damage_and_any_cut_is_refused() {
+    let bytes = random_table(12, 1);
+    for at in 0..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 1 << (at % 8);
+        assert!(Table::from_bytes(&damaged).is_err(), "byte {at}");
+        let expected = if at < 4 {
+            TableError::Format
+        } else {
+            TableError::CutShort
+        };
+        assert_eq!(Table::from_bytes(&bytes[..at]).err(), Some(expected));
     }
 }

@@ -6,7 +6,8 @@
 use super::Lowering;
 use crate::op::PointUse;
 use crate::{
-    AssignOperator, Label, Op, ResumePoint, ScriptId, SlotLifetime, SlotOperand, StateSlot,
+    AssignOperator, Label, Op, ResumePoint, RoutineKind, ScriptId, SlotLifetime, SlotOperand,
+    StateSlot, Status,
 };
 
 /// A case list in the making, from its last case to its first.
@@ -18,15 +19,9 @@ pub(crate) struct CaseList {
 
 impl Lowering<'_> {
     pub fn emit(&mut self, op: Op) -> Label {
-        let call_depth = op.labels().map(|next| next.call_depth).max().unwrap_or(0);
-        let call_depth = match op {
-            Op::Call { routine, .. } => call_depth.max(routine.call_depth + 1),
-            Op::Control { cases, .. } => call_depth.max(cases.call_depth + 1),
-            _ => call_depth,
-        };
         let point_use = match op {
             Op::Action { .. } | Op::Condition { .. } | Op::At { .. } => PointUse::None,
-            Op::Poll { .. } | Op::Gathered { .. } => PointUse::None,
+            Op::Poll { .. } | Op::Gathered { .. } | Op::RestorePoint { .. } => PointUse::None,
             Op::Passed { .. } => PointUse::HaltsPassed,
             Op::Assign {
                 value: SlotOperand::Point,
@@ -37,7 +32,6 @@ impl Lowering<'_> {
         };
         Label {
             index: self.sink.push(op),
-            call_depth,
             point_use,
         }
     }
@@ -45,6 +39,7 @@ impl Lowering<'_> {
     /// A slot that never holds more than `max`.
     pub fn slot(&mut self, max: u32, lifetime: SlotLifetime) -> StateSlot {
         let narrow = u16::try_from(max).ok();
+        self.cells += u32::from(narrow.is_none()) & self.cells;
         // `lower` refuses a tree whose cells wrap.
         let slot = StateSlot {
             cell: self.cells as u16,
@@ -137,8 +132,38 @@ impl Lowering<'_> {
         })
     }
 
+    /// Makes a routine for [`Self::call`]. `body` gets the label that ends it, and returns its start.
+    pub fn routine(&mut self, body: impl FnOnce(&mut Self, Label) -> Label) -> Label {
+        self.routine_with_no_answer(RoutineKind::Called, body)
+    }
+
+    pub fn routine_with_no_answer(
+        &mut self,
+        kind: RoutineKind,
+        body: impl FnOnce(&mut Self, Label) -> Label,
+    ) -> Label {
+        self.sink.begin_routine(kind);
+        let end = self.emit(Op::Return {
+            status: Status::Idle,
+        });
+        let start = body(self, end);
+        let routine = self.end_routine(start);
+        match start == end && kind == RoutineKind::Called {
+            true => Label::UNSET,
+            false => routine,
+        }
+    }
+
+    pub fn end_routine(&mut self, start: Label) -> Label {
+        let index = self.sink.end_routine(start.index);
+        Label {
+            index,
+            ..Label::UNSET
+        }
+    }
+
     pub fn call(&mut self, routine: Label, next: Label) -> Label {
-        if routine == self.end {
+        if routine == Label::UNSET {
             return next;
         }
         self.emit(Op::Call { routine, next })
@@ -184,8 +209,16 @@ impl Lowering<'_> {
     }
 
     /// Makes a loop: `body` gets the label that starts it again, and returns its start.
-    pub fn looping(&mut self, body: impl FnOnce(&mut Self, Label) -> Label) -> Label {
-        let again = self.emit(Op::Again { to: Label::UNSET });
+    /// [`Op::Again`] explains `most_rounds`.
+    pub fn looping(
+        &mut self,
+        most_rounds: Option<u32>,
+        body: impl FnOnce(&mut Self, Label) -> Label,
+    ) -> Label {
+        let again = self.emit(Op::Again {
+            to: Label::UNSET,
+            most_rounds,
+        });
         let start = body(self, again);
         self.sink.close_loop(again.index, start.index);
         start
@@ -196,7 +229,6 @@ impl Lowering<'_> {
         let case = self.emit(Op::Jump { to });
         cases.first = Label {
             index: case.index,
-            call_depth: case.call_depth.max(cases.first.call_depth),
             point_use: case.point_use.max(cases.first.point_use),
         };
         cases.count += 1;

@@ -26,45 +26,69 @@ use super::Lowering;
 use super::layout::PointKind;
 use crate::entry::ResumeStyle;
 use crate::stored::IDLE;
-use crate::{Label, Node, NodeId, Op};
+use crate::{Label, Node, NodeId, Op, SlotLifetime};
 
 impl Lowering<'_> {
     pub(super) fn make_halt_routines(&mut self, node: NodeId) {
         let facts = self[node].facts;
-        let end = self.end;
         if !facts.is_head && facts.style != ResumeStyle::Opaque {
             return;
         }
         if self.is_halted_in_place(node) {
             return;
         }
-        let idle = self.set(self[node].layout.cursor, IDLE, end);
-        let stop = match facts.style {
-            ResumeStyle::Opaque => {
-                self.each_child(node, idle, |this, _, child, next| this.reset(child, next))
+        let stop = self.routine(|this, end| {
+            let idle = this.set(this[node].layout.cursor, IDLE, end);
+            match facts.style {
+                ResumeStyle::Opaque => {
+                    this.each_child(node, idle, |this, _, child, next| this.reset(child, next))
+                }
+                _ => this.stop_region(node, idle),
             }
-            _ => self.stop_region(node, idle),
-        };
+        });
         self[node].layout.stop = stop;
 
-        let hook = self.run(self[node].hooks.on_halted, end);
-        let plain = if hook == end {
-            stop
-        } else {
-            self.call(stop, hook)
-        };
-        self[node].layout.halt = match self[node].node {
-            kind if kind.catches_on_halt() => self.catch_on_halt(node, hook, plain),
-            Node::Custom(control) => {
-                let told = self.emit(Op::HaltControl {
-                    control,
-                    next: hook,
-                });
-                let stopped = self.call(stop, told);
-                self.if_running(node, stopped, plain)
+        let (kind, hook) = (self[node].node, self[node].hooks.on_halted);
+        let reacts = kind.catches_on_halt() || matches!(kind, Node::Custom(_));
+        if !reacts && hook.is_none() && self[node].layout.memory.is_none() {
+            self[node].layout.halt = stop;
+            return;
+        }
+        self[node].layout.halt = self.routine(|this, end| {
+            let hook = this.run(hook, end);
+            match kind {
+                _ if kind.catches_on_halt() => this.catch_on_halt(node, hook),
+                Node::Custom(control) => {
+                    let told = this.emit(Op::HaltControl {
+                        control,
+                        next: hook,
+                    });
+                    this.stop_then(node, told, hook, |this, yes, no| {
+                        this.if_running(node, yes, no)
+                    })
+                }
+                _ => {
+                    let stopped = this.stop(node, hook);
+                    this.set(this[node].layout.memory, 0, stopped)
+                }
             }
-            _ => self.set(self[node].layout.memory, 0, plain),
-        };
+        });
+    }
+
+    /// Stops a node, and goes on by a test that is made before. With one call for both ways, the
+    /// calls that a routine can make do not double with each level of nesting.
+    pub fn stop_then(
+        &mut self,
+        node: NodeId,
+        yes: Label,
+        no: Label,
+        test: impl FnOnce(&mut Self, Label, Label) -> Label,
+    ) -> Label {
+        let held = self.slot(1, SlotLifetime::Tick);
+        let decided = self.if_set(held, yes, no);
+        let stopped = self.stop(node, decided);
+        let (yes, no) = (self.set(held, 1, stopped), self.set(held, 0, stopped));
+        test(self, yes, no)
     }
 
     /// Whether halting it takes so few ops that it has no routine.
@@ -147,12 +171,9 @@ impl Lowering<'_> {
     }
 
     /// BehaviorTree.CPP's `haltTree()`: the root, and then every node, parents first.
-    pub(super) fn halt_tree(&mut self) -> Label {
-        let root = self.root;
-        match self.halt_each(root, self.end) {
-            sweep if sweep == self.end => self[root].layout.halt,
-            sweep => self.halt(root, sweep),
-        }
+    pub(super) fn halt_tree(&mut self, end: Label) -> Label {
+        let sweep = self.halt_each(self.root, end);
+        self.halt(self.root, sweep)
     }
 
     fn halt_each(&mut self, node: NodeId, next: Label) -> Label {

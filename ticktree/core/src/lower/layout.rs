@@ -4,7 +4,8 @@ use super::{CaseList, Lowering};
 use crate::entry::{ChildRole, GraphLayout, ResumeStyle};
 use crate::stored::{FIRST_POINT, STARTED_THEN_SKIPPED};
 use crate::{
-    Hooks, Label, LeafId, Node, NodeId, ResumePoint, RunningRange, SlotLifetime, StateSlot,
+    Hooks, Label, LeafId, Node, NodeId, ResumePoint, RoutineKind, RunningRange, SlotLifetime,
+    StateSlot,
 };
 
 /// What a point of a region stands for.
@@ -39,9 +40,19 @@ impl Lowering<'_> {
         let mut children = self.children(node);
         while let Some((_, child)) = self.next(&mut children) {
             self.lay_out(child);
-            if self[child].facts.role == ChildRole::Routine {
-                self[child].layout.routine = self.tick_routine(child);
+            if let Node::Custom(_) = self[node].node {
+                let (kind, reset) = (RoutineKind::Entered, |this: &mut Self, end| {
+                    this.reset(child, end)
+                });
+                self[child].layout.routine = self.tick_routine(child, kind);
+                self[child].layout.case = self.routine_with_no_answer(kind, reset);
+            } else if self[child].facts.role == ChildRole::Routine {
+                self[child].layout.routine = self.tick_routine(child, RoutineKind::Called);
             }
+        }
+        if let Node::Switch { .. } = self[node].node {
+            self[node].layout.switching =
+                self.routine(|this, end| this.halt_running_child(node, end));
         }
         self.make_halt_routines(node);
     }

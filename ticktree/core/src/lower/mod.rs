@@ -46,7 +46,7 @@ pub(crate) use tick::Exits;
 use crate::entry::{ChildRole, RightToLeft};
 use crate::facts;
 use crate::{
-    BuildError, Builder, Entry, GraphSummary, Label, NO_WAKE, NodeId, Op, OpSink, StateSlot, Status,
+    BuildError, Builder, Entry, GraphSummary, Label, NodeId, OpSink, RoutineKind, StateSlot,
 };
 
 /// Hands the graph of a tree to a sink.
@@ -64,7 +64,6 @@ pub fn lower(builder: &mut Builder, sink: &mut dyn OpSink) -> Result<GraphSummar
         stateful_actions,
         cells: 0,
         wake: None,
-        end: Label::UNSET,
     };
     let (tick, halt) = lowering.routines();
     let cells = u16::try_from(lowering.cells).map_err(|_| BuildError::TooMuchState)?;
@@ -77,7 +76,6 @@ pub fn lower(builder: &mut Builder, sink: &mut dyn OpSink) -> Result<GraphSummar
         halt,
         cells,
         wake: lowering.wake,
-        call_depth: tick.call_depth.max(halt.call_depth),
     })
 }
 
@@ -92,7 +90,6 @@ pub(crate) struct Lowering<'a> {
     stateful_actions: bool,
     cells: u32,
     wake: Option<StateSlot>,
-    end: Label,
 }
 
 impl Lowering<'_> {
@@ -102,20 +99,10 @@ impl Lowering<'_> {
         if self[root].facts.wakes {
             self.wake = Some(self.wide_slot(crate::SlotLifetime::Tree));
         }
-        self.end = self.emit(Op::Return {
-            status: Status::Idle,
-        });
         self.lay_out(root);
 
-        let halt = self.halt_tree();
-        let tick = self.tick_routine(root);
-        let tick = self.set(self.wake, NO_WAKE, tick);
-        (tick, halt)
-    }
-
-    /// Ends a routine that has no answer.
-    pub fn end(&self) -> Label {
-        self.end
+        let halt = self.routine_with_no_answer(RoutineKind::Entered, Self::halt_tree);
+        (self.tick_routine(root, RoutineKind::Entered), halt)
     }
 
     pub fn children(&self, node: NodeId) -> RightToLeft {

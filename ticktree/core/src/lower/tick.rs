@@ -19,7 +19,8 @@ use crate::entry::ResumeStyle;
 use crate::op::PointUse;
 use crate::stored::{FAILURE, SKIPPED, STARTED_THEN_SKIPPED, SUCCESS};
 use crate::{
-    AssignOperator, Label, Node, NodeId, Op, ResumePoint, SlotLifetime, SlotOperand, Status,
+    AssignOperator, Label, NO_WAKE, Node, NodeId, Op, ResumePoint, RoutineKind, SlotLifetime,
+    SlotOperand, Status,
 };
 
 /// Where the tick goes after each answer of a node.
@@ -86,11 +87,14 @@ impl Exits {
 
 impl Lowering<'_> {
     /// A routine that ticks a head and returns its answer.
-    pub(super) fn tick_routine(&mut self, node: NodeId) -> Label {
+    pub(super) fn tick_routine(&mut self, node: NodeId, kind: RoutineKind) -> Label {
         use Status::{Failure, Running, Skipped, Success};
+        self.sink.begin_routine(kind);
         let [success, failure, running, skipped] =
             [Success, Failure, Running, Skipped].map(|status| self.emit(Op::Return { status }));
-        self.tick_head(node, Exits::new(success, failure, running, skipped))
+        let start = self.tick_head(node, Exits::new(success, failure, running, skipped));
+        let start = self.set(self.wake.filter(|_| node == self.root), NO_WAKE, start);
+        self.end_routine(start)
     }
 
     /// Ticks a child.

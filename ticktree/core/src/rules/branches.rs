@@ -35,17 +35,10 @@ impl Lowering<'_> {
         let finishing = self
             .halting_children(node, exits)
             .with_skipped(exits.untouched);
-        let halt_running = self.each_child(node, self.end(), |this, _, child, next| {
-            if !this[child].facts.can_run() {
-                return next;
-            }
-            let halt = this.halt(child, next);
-            this.if_running(child, halt, next)
-        });
         let mut children = self.children(node);
         while let Some((_, child)) = self.next(&mut children) {
             let start = self.tick(child, finishing);
-            let switching = self.call(halt_running, start);
+            let switching = self.call(self[node].layout.switching, start);
             self[child].layout.case = self.if_running(child, start, switching);
         }
 
@@ -65,6 +58,16 @@ impl Lowering<'_> {
         let pick = self.at_least(value, count, default, pick);
         let pick = self.at_least(value, 0, pick, default);
         self.read(select, value, pick, finishing.failure)
+    }
+
+    pub fn halt_running_child(&mut self, node: NodeId, next: Label) -> Label {
+        self.each_child(node, next, |this, _, child, next| {
+            if !this[child].facts.can_run() {
+                return next;
+            }
+            let halt = this.halt(child, next);
+            this.if_running(child, halt, next)
+        })
     }
 
     pub(super) fn condition_and_branches(&self, node: NodeId) -> (NodeId, NodeId, Option<NodeId>) {

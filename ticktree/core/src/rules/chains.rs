@@ -4,7 +4,7 @@ use super::{AS_IS, ExitView};
 use crate::entry::{ChildRole, RightToLeft};
 use crate::lower::{CaseList, Exits, Lowering};
 use crate::stored::STARTED_THEN_SKIPPED;
-use crate::{AssignOperator, Label, NodeId, SlotLifetime, StateSlot};
+use crate::{AssignOperator, Label, NodeId, Op, SlotLifetime, StateSlot};
 
 impl Lowering<'_> {
     pub(super) fn chain(&mut self, node: NodeId, view: ExitView, exits: Exits) -> Label {
@@ -62,16 +62,21 @@ impl Lowering<'_> {
     }
 
     /// The halt of a `TryCatch` that ticks its last child, unless it is idle or already there.
-    pub fn catch_on_halt(&mut self, node: NodeId, next: Label, otherwise: Label) -> Label {
+    pub fn catch_on_halt(&mut self, node: NodeId, end: Label) -> Label {
         let Some(cursor) = self.cursor(node) else {
-            return otherwise;
+            return self.stop(node, end);
         };
         let catch = self.last_child(node);
-        let next = self.reset(catch, next);
+        // A halt may come in the middle of a tick, which still needs its point.
+        let slot = self.slot(u16::MAX.into(), SlotLifetime::Tick);
+        let next = self.reset(catch, end);
+        let next = self.emit(Op::RestorePoint { slot, next });
         let next = self.call(self[catch].layout.routine, next);
-        let catching = self.stop(node, next);
+        let catching = self.emit(Op::SavePoint { slot, next });
         let trying = (STARTED_THEN_SKIPPED, self.outer_points(catch).0 - 1);
-        self.between(cursor, trying, catching, otherwise)
+        self.stop_then(node, catching, end, |this, yes, no| {
+            this.between(cursor, trying, yes, no)
+        })
     }
 
     pub(super) fn reactive_chain(&mut self, node: NodeId, view: ExitView, exits: Exits) -> Label {

@@ -17,10 +17,6 @@ impl Lowering<'_> {
             next = self.between(status, (answer as u16, answer as u16), exit, next);
         }
 
-        let mut children = self.children(node);
-        while let Some((_, child)) = self.next(&mut children) {
-            self[child].layout.case = self.reset(child, self.end());
-        }
         let mut cases = CaseList::default();
         let mut children = self.children(node);
         while let Some((_, child)) = self.next(&mut children) {

@@ -62,7 +62,7 @@ impl Lowering<'_> {
             _ => next,
         };
 
-        let round = self.looping(|this, again| {
+        let round = self.looping(None, |this, again| {
             let paused = this.pause_before(child, exits);
             let yielded = this.wake_now(paused);
             // From here on the cursor must say that the child is idle.

@@ -44,8 +44,8 @@ impl Lowering<'_> {
         let (work, recovery, _) = self.condition_and_branches(node);
         let retries = self[node].layout.memory.expect("the layout gave it one");
         let (finishing, forgetting) = self.forgetting(node, exits);
-        let mut recovering = self.end();
-        let working = self.looping(|this, again| {
+        let mut recovering = Label::UNSET;
+        let working = self.looping(Some(most_retries.max(1) as u32), |this, again| {
             let counted = this.count_one(retries, again);
             let recovered = this.reset_finished(recovery, counted);
             // A skipped recovery fails the node, and Nav2 then keeps the count for the next run.
@@ -91,7 +91,7 @@ impl Lowering<'_> {
             })
         };
         let first = match wraps {
-            true => self.looping(children),
+            true => self.looping(Some(1), children),
             false => children(self, forgetting.failure),
         };
 

@@ -34,6 +34,17 @@ pub enum Type {
     Opaque,
 }
 
+/// What is kept of an entry's writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum WriteTracking {
+    /// Nothing: the entry reads as if it always had a value.
+    None,
+    /// Whether it has a value.
+    Flag,
+    /// How often it was written since it had no value.
+    Count,
+}
+
 /// The value of an entry.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]

@@ -27,7 +27,7 @@ pub enum Fault {
     WrongType,
     /// The entry named from outside does not exist, or holds nothing that can be set.
     NoSuchEntry,
-    /// The bytecode has no such script, or reaches outside its memory.
+    /// A table's script has an unknown operation, or reaches outside its memory.
     BadBytecode,
 }
 
@@ -82,6 +82,35 @@ impl Incident {
             }
             Some(_) => {}
         }
+    }
+
+    /// It as a table keeps it. Zero is `None`.
+    pub(crate) fn to_word(incident: Option<Self>) -> u32 {
+        let code = |fault: Option<Fault>| fault.map_or(0, |fault| fault as u32 + 1);
+        incident.map_or(0, |it| {
+            code(Some(it.fault)) | code(it.later) << 8 | u32::from(it.script) << 16
+        })
+    }
+
+    pub(crate) fn from_word(word: u32) -> Option<Self> {
+        use Fault::*;
+        const ALL: [Fault; 9] = [
+            Unset,
+            Overflow,
+            DivideByZero,
+            Fraction,
+            NotANumber,
+            TooLong,
+            WrongType,
+            NoSuchEntry,
+            BadBytecode,
+        ];
+        let fault = |code: u32| ALL.get(usize::from(code as u8).wrapping_sub(1)).copied();
+        Some(Self {
+            fault: fault(word)?,
+            later: fault(word >> 8),
+            script: (word >> 16) as u16,
+        })
     }
 
     /// The script that stopped.

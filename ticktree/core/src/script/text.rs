@@ -75,6 +75,12 @@ pub fn set(cell: &mut [u32], text: &str) -> Result<(), Fault> {
     write_at(cell, 0, text.as_bytes())
 }
 
+/// Wipes what is left of an older text, so that equal texts are equal words.
+pub(crate) fn clear_tail(cell: &mut [u32]) {
+    let used = words_for(length(cell));
+    cell.iter_mut().skip(used).for_each(|word| *word = 0);
+}
+
 #[inline(never)]
 fn write_at(cell: &mut [u32], start: usize, more: &[u8]) -> Result<(), Fault> {
     let total = u8::try_from(start + more.len()).map_err(|_| Fault::TooLong)?;
@@ -165,7 +171,21 @@ edits! {
 
 /// The text in a cell, or the empty text if it is not UTF-8.
 pub fn as_str(cell: &[u32]) -> &str {
-    str::from_utf8(bytes(cell)).unwrap_or_default()
+    let bytes = bytes(cell);
+    // Whole words are much quicker to check on a small core. The length is among them, which only
+    // sends a long text the slow way.
+    let mut high_bits = 0;
+    let mut rest = cell.get(..words_for(bytes.len())).unwrap_or_default();
+    while let [word, others @ ..] = rest
+        && high_bits == 0
+    {
+        (high_bits, rest) = (word & 0x8080_8080, others);
+    }
+    match high_bits == 0 {
+        // SAFETY: those words hold all the bytes, and ASCII is UTF-8.
+        true => unsafe { str::from_utf8_unchecked(bytes) },
+        false => str::from_utf8(bytes).unwrap_or_default(),
+    }
 }
 
 impl<const WORDS: usize> Default for Text<WORDS> {

@@ -1,9 +1,10 @@
 //! What a table's ids stand for.
 
-use super::format::{Opcode, Word};
-use super::full_loop::RestOfTick;
+use super::Table;
+use super::format::instruction::{Decoded, FieldKind, FieldWalk};
+use super::format::{NO_ACTION, Opcode};
 use crate::script::Blackboard;
-use crate::{Answer, Control, ControlId, DescriptionId, LeafId, ScriptId, Status};
+use crate::{Answer, Control, ControlId, DescriptionId, LeafId, ScriptId};
 
 /// Something that a table calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,19 +18,90 @@ pub enum Need {
     Script(ScriptId),
     /// A control node of the user's.
     Control(ControlId),
+    /// The part of the interpreter that runs a table's own scripts.
+    Scripts(ScriptSupport),
 }
 
-impl Need {
-    /// What the op in a word calls, if anything.
-    pub(super) const fn of(word: &Word) -> Option<Self> {
-        let id = word.a();
-        Some(match word.opcode() {
-            Some(Opcode::Action | Opcode::Poll | Opcode::Halt) => Self::Action(LeafId(id)),
-            Some(Opcode::Condition) => Self::Condition(LeafId(id)),
-            Some(Opcode::Script) => Self::Script(ScriptId(id)),
-            Some(Opcode::Control | Opcode::HaltControl) => Self::Control(ControlId(id)),
-            _ => return None,
-        })
+/// Which of a table's own scripts an interpreter can run. What it cannot run takes no flash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum ScriptSupport {
+    /// None.
+    None,
+    /// Those on 32-bit whole numbers, on texts that work as an enum, and that compare an `f32` with
+    /// a constant.
+    WholeNumbers,
+    /// Also those on reals, texts and 64-bit numbers.
+    All,
+}
+
+/// Goes through all that a table's code calls, in a `const` too.
+pub(super) struct Needs<'bytes> {
+    code: &'bytes [u8],
+    fields: Option<FieldWalk>,
+}
+
+impl<'bytes> Needs<'bytes> {
+    pub const fn of(table: Table<'bytes>) -> Self {
+        Self {
+            code: table.code(),
+            fields: None,
+        }
+    }
+
+    pub const fn next(&mut self) -> Option<Need> {
+        loop {
+            let mut end = 0;
+            if let Some(fields) = &mut self.fields {
+                while let Some((kind, id)) = fields.next(self.code) {
+                    return Some(match kind {
+                        FieldKind::MaybeAction if id == NO_ACTION as usize => continue,
+                        FieldKind::Action | FieldKind::MaybeAction | FieldKind::LongAction => {
+                            Need::Action(LeafId(id as u16))
+                        }
+                        FieldKind::Condition | FieldKind::LongCondition => {
+                            Need::Condition(LeafId(id as u16))
+                        }
+                        FieldKind::Script => Need::Script(ScriptId(id as u16)),
+                        FieldKind::Control => Need::Control(ControlId(id as u16)),
+                        _ => continue,
+                    });
+                }
+                end = fields.instruction.end;
+            }
+            let Some(instruction) = Decoded::at(self.code, end) else {
+                return None;
+            };
+            self.fields = Some(FieldWalk::of(instruction));
+            use Opcode::*;
+            match instruction.opcode {
+                Equal | EqualBits | Copy | EqualWords | LessWords | AddSmall | Apply | CopyOwn
+                | Fault => {
+                    return Some(Need::Scripts(ScriptSupport::WholeNumbers));
+                }
+                ApplyLarge | Edit => return Some(Need::Scripts(ScriptSupport::All)),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Iterator for Needs<'_> {
+    type Item = Need;
+
+    fn next(&mut self) -> Option<Need> {
+        self.next()
+    }
+}
+
+impl Table<'_> {
+    /// What an interpreter needs in order to run its scripts.
+    pub fn script_support(self) -> ScriptSupport {
+        let needs = Needs::of(self).filter_map(|need| match need {
+            Need::Scripts(support) => Some(support),
+            _ => None,
+        });
+        needs.max().unwrap_or(ScriptSupport::None)
     }
 }
 
@@ -42,6 +114,9 @@ pub trait Bindings<C> {
 
     /// A table that names a leaf id at or above this is refused.
     const LEAF_COUNT: usize = usize::MAX;
+
+    /// Which of its own scripts a table from a file may have. It then keeps its entries in its cells.
+    const SCRIPTS: ScriptSupport = ScriptSupport::None;
 
     /// Whether this can be supplied. A table is refused if it needs anything that cannot.
     fn supplies(&self, _need: Need) -> bool {
@@ -67,17 +142,6 @@ pub trait Bindings<C> {
         None
     }
 
-    /// Comes before each tick of a control node, and with its status after. `node` is the clone that
-    /// is ticked.
-    fn control_ports(
-        &mut self,
-        _control: ControlId,
-        _node: &mut Self::Control,
-        _status: Option<Status>,
-        _context: &mut C,
-    ) {
-    }
-
     /// Returns the blackboard and the control nodes to their built state.
     fn reset(&mut self) {}
 
@@ -89,20 +153,5 @@ pub trait Bindings<C> {
     /// The description of the tree that these were generated for.
     fn description(&self) -> Option<DescriptionId> {
         None
-    }
-
-    /// Runs the rest of a tick. Only this crate can name the argument, and so replace the method.
-    ///
-    /// # Safety
-    ///
-    /// `self` must be the bindings of the tree that `rest` was taken from.
-    #[doc(hidden)]
-    #[inline(always)]
-    unsafe fn run_rest(&mut self, rest: RestOfTick<C>) -> Status
-    where
-        Self: Sized,
-    {
-        // SAFETY: the caller promises it.
-        unsafe { rest.run(self) }
     }
 }

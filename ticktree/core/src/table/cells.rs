@@ -1,6 +1,7 @@
 //! Where a table keeps its state.
 
-/// Storage for the state of a table: an array, a borrowed slice or, with the `alloc` feature, a `Vec`.
+/// Storage for the state of a table, in cells of eight bytes: an array, a borrowed slice or, with the
+/// `alloc` feature, a `Vec`.
 ///
 /// # Safety
 ///
@@ -8,10 +9,10 @@
 /// checks their number only once.
 pub unsafe trait Cells {
     /// The cells.
-    fn cells(&self) -> &[u16];
+    fn cells(&self) -> &[u64];
 
     /// The cells, to change.
-    fn cells_mut(&mut self) -> &mut [u16];
+    fn cells_mut(&mut self) -> &mut [u64];
 }
 
 macro_rules! cells {
@@ -19,18 +20,18 @@ macro_rules! cells {
         // SAFETY: only a `&mut` to the storage itself could change its length, and none is given out.
         unsafe impl<$($generics)*> Cells for $storage {
             #[inline(always)]
-            fn cells(&self) -> &[u16] {
+            fn cells(&self) -> &[u64] {
                 self
             }
 
             #[inline(always)]
-            fn cells_mut(&mut self) -> &mut [u16] {
+            fn cells_mut(&mut self) -> &mut [u64] {
                 self
             }
         }
     )*};
 }
 
-cells!([const N: usize] [u16; N], [] &mut [u16]);
+cells!([const N: usize] [u64; N], [] &mut [u64]);
 #[cfg(feature = "alloc")]
-cells!([] alloc::vec::Vec<u16>);
+cells!([] alloc::vec::Vec<u64>);

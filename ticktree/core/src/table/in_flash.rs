@@ -1,6 +1,7 @@
 //! A table that is checked when the firmware is compiled.
 
-use super::{Leaf, Leaves, Need, Table, TableTree, Word};
+use super::bindings::Needs;
+use super::{Leaf, Leaves, Table, TableTree};
 
 /// A table and its leaves, both in flash. The `table!` macro makes one.
 #[derive(Debug)]
@@ -18,23 +19,20 @@ impl<C, const LEAVES: usize, const CELLS: usize> StaticTable<C, LEAVES, CELLS> {
     ///
     /// If they do not fit. In a `static` or a `const`, that is a compile error.
     pub const fn new(
-        words: &'static [Word],
+        bytes: &'static [u8],
         leaves: &'static Leaves<C, LEAVES>,
         node_names: &'static [&'static str],
     ) -> Self {
-        let Ok(table) = Table::validate(words) else {
-            panic!("the words are not a table")
+        let Ok(table) = Table::from_bytes(bytes) else {
+            panic!("the bytes are not a table")
         };
         assert!(table.cells() <= CELLS, "the table needs more cells");
-        let mut ops = table.ops();
-        while let [word, rest @ ..] = ops {
-            if let Some(need) = Need::of(word) {
-                assert!(
-                    Leaf::any_is(&leaves.by_id, need),
-                    "the table calls something that its leaves lack"
-                );
-            }
-            ops = rest;
+        let mut needs = Needs::of(table);
+        while let Some(need) = needs.next() {
+            assert!(
+                Leaf::any_is(&leaves.by_id, need),
+                "the table calls something that its leaves lack"
+            );
         }
         Self {
             table,
@@ -49,7 +47,7 @@ impl<C, const LEAVES: usize, const CELLS: usize> StaticTable<C, LEAVES, CELLS> {
     }
 
     /// A new, idle tree that runs the table.
-    pub const fn start(&self) -> TableTree<'static, C, &'static Leaves<C, LEAVES>, [u16; CELLS]> {
+    pub const fn start(&self) -> TableTree<'static, C, &'static Leaves<C, LEAVES>, [u64; CELLS]> {
         // SAFETY: `new` checked the cells and the leaf ids.
         unsafe { TableTree::new_unchecked(self.table, self.leaves, [0; CELLS]) }
     }

@@ -2,9 +2,8 @@
 
 use core::convert::Infallible;
 
-use super::full_loop::RestOfTick;
 use super::{Bindings, Need};
-use crate::{Answer, DescriptionId, LeafId, Status};
+use crate::{Answer, DescriptionId, LeafId};
 
 /// One action or condition. A slice of them, by [`LeafId`], is a [`Bindings`].
 // Every function is valid whatever the kind, so a call needs no test.
@@ -54,7 +53,7 @@ impl<C> Leaf<C> {
         match need {
             Need::Action(leaf) => leaf.index() < leaves.len() && leaves[leaf.index()].is_action,
             Need::Condition(leaf) => leaf.index() < leaves.len() && !leaves[leaf.index()].is_action,
-            Need::Script(_) | Need::Control(_) => false,
+            Need::Script(_) | Need::Control(_) | Need::Scripts(_) => false,
         }
     }
 }
@@ -150,12 +149,5 @@ impl<C, const N: usize> Bindings<C> for &Leaves<C, N> {
 
     fn description(&self) -> Option<DescriptionId> {
         self.description.map(|id| id())
-    }
-
-    /// As a slice, so that all the tables of one context share one copy of the interpreter.
-    #[inline(always)]
-    unsafe fn run_rest(&mut self, rest: RestOfTick<C>) -> Status {
-        // SAFETY: a slice checks each id itself, and so has no `LEAF_COUNT`.
-        unsafe { rest.run(&mut (&self.by_id as &[_])) }
     }
 }

@@ -1,193 +1,190 @@
-//! Moves through a table, and reaches its cells.
+//! Moves through a table's code, and reaches its memory.
 //!
 //! Nothing here checks a bound: that would double the cost of a tick. Every `unsafe` block rests on
-//! what holding a [`Table`] and a [`TableTree`](super::TableTree) proves, and on the interpreter
-//! asking each op only for what its opcode has. The functions are not marked `unsafe`, so they must
-//! stay private to the interpreter.
+//! what holding a [`Table`](super::Table) proves, and on the interpreter asking each instruction only
+//! for the fields that its opcode has. The functions are not marked `unsafe`, so they must stay
+//! private to the interpreter.
 
 use core::ptr::NonNull;
 
 use super::format::Opcode;
-use super::{Bindings, Table, Word};
-use crate::stored::FIRST_POINT;
-use crate::{Answer, LeafId, Status};
+use crate::{Answer, Status};
 
-/// An op of the table that is being run.
+/// An instruction of the table that is being run, or one of its items.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct OpPointer(NonNull<Word>);
+pub(super) struct OpPointer(pub NonNull<u8>);
 
 impl OpPointer {
+    /// The opcode, which follows the prefix if there is one.
     #[inline(always)]
-    pub fn start_of_tick(table: Table) -> Self {
-        Self(table.tick_op())
+    pub fn opcode(self, wide: bool) -> Opcode {
+        // SAFETY: every instruction of a table has a known opcode.
+        unsafe { self.0.add(wide.into()).cast().read() }
+    }
+
+    /// The little-endian number with this offset and size.
+    #[inline(always)]
+    pub fn read(self, (offset, size): (usize, usize)) -> usize {
+        // SAFETY: the whole instruction lies in the code.
+        let byte = |at: usize| {
+            if at < size {
+                usize::from(unsafe { self.0.add(offset + at).read() }) << (8 * at)
+            } else {
+                0
+            }
+        };
+        byte(0) | byte(1) | byte(2) | byte(3)
+    }
+
+    /// The same for a wide instruction, which is rare enough to share the code.
+    #[inline(always)]
+    pub fn read_wide(self, (offset, size): (usize, usize)) -> usize {
+        #[inline(never)]
+        fn three_bytes(op: OpPointer, offset: usize) -> usize {
+            op.read((offset, 3))
+        }
+        if size == 3 {
+            three_bytes(self, offset)
+        } else {
+            self.read((offset, size))
+        }
     }
 
     #[inline(always)]
-    pub fn start_of_halt(table: Table) -> Self {
-        Self(table.halt_op())
+    pub fn forward(self, distance: usize) -> Self {
+        // SAFETY: every successor and every item lies in the code.
+        Self(unsafe { self.0.add(distance) })
     }
 
     #[inline(always)]
-    pub fn word<'table>(self) -> &'table Word {
-        // SAFETY: the table outlives the tick, and a `OpPointer` does not.
-        unsafe { self.0.as_ref() }
+    pub fn back(self, distance: usize) -> Self {
+        // SAFETY: the start of every loop lies in the code.
+        Self(unsafe { self.0.sub(distance) })
     }
 
-    /// The opcode field, which is an action's leaf id.
+    /// The successor whose distance is the byte at this offset. Pinning it keeps the compiler from
+    /// sharing these few instructions among all opcodes, which would cost each a jump.
     #[inline(always)]
-    pub fn field(self) -> usize {
-        self.word().0[0].into()
+    pub fn follow(self, offset: usize) -> Self {
+        Self(pinned(self.forward(self.read((offset, 1))).0))
     }
 
-    /// The opcode of an op that is no action.
-    #[inline(always)]
-    pub fn opcode(self) -> Opcode {
-        // SAFETY: every op of a table is known, and such an op has its opcode in the low byte.
-        unsafe { core::mem::transmute::<u8, Opcode>(self.word().0[0] as u8) }
-    }
-
-    /// The same, by a read that the compiler cannot join with an earlier one.
-    #[inline(always)]
-    pub fn opcode_afresh(self) -> Opcode {
-        let low_byte = usize::from(cfg!(target_endian = "big"));
-        // SAFETY: as for `opcode`.
-        unsafe { self.0.cast::<Opcode>().add(low_byte).read_volatile() }
-    }
-
-    /// The successor of an `Action` or a `Gathered`.
+    /// The successor of an instruction that calls one action.
     #[inline(always)]
     pub fn by_answer(self, answer: Answer) -> Self {
-        // SAFETY: an answer's value is the field of its successor. Volatile keeps the load in the
-        // action's own loop, not in a tail shared with other ops.
-        let distance = unsafe { self.0.cast::<u16>().add(answer as usize).read_volatile() };
-        // SAFETY: every successor is an op of the table.
-        Self(unsafe { self.0.byte_sub(distance.into()) })
+        self.follow(answer as usize)
     }
 
-    /// Where this `Dispatch` leads.
+    /// The successor of an instruction that calls a condition.
     #[inline(always)]
-    pub fn dispatch(self, cells: &mut [u16]) -> Self {
-        let word = self.word();
-        match usize::from(*cell(cells, word.a())).wrapping_sub(word.b().into()) {
-            case if case < word.n3().into() => self.case(case),
-            _ => self.next(),
-        }
+    pub fn by_truth(self, truth: bool) -> Self {
+        self.follow(1 + usize::from(truth))
     }
 
-    /// The successor in this field.
+    /// Its address in one word. Tables are far smaller than 4 GB, so the low bits are enough.
     #[inline(always)]
-    pub fn follow(self, field: usize) -> Self {
-        // SAFETY: the op has that field, and every successor is an op of the table.
+    pub fn to_word(self) -> u32 {
+        self.0.addr().get() as u32
+    }
+
+    /// The instruction of the same table whose `to_word` this is.
+    #[inline(always)]
+    pub fn with_word(self, word: u32) -> Self {
+        // SAFETY: the validator has proved that a `Return` finds the word that its `Call` stored.
         Self(unsafe {
             self.0
-                .byte_sub(usize::from(*self.word().0.get_unchecked(field)))
+                .offset(word.wrapping_sub(self.to_word()) as i32 as isize)
         })
     }
-
-    #[inline(always)]
-    pub fn next(self) -> Self {
-        self.follow(1)
-    }
-
-    /// The successor of a test. Adding its result to the address needs no branch.
-    #[inline(always)]
-    pub fn by_truth(self, holds: bool) -> Self {
-        // SAFETY: the fields `n1` and `n2` are successors, for no and for yes.
-        let distance = unsafe { self.0.cast::<u16>().add(usize::from(holds)).add(1).read() };
-        // SAFETY: every successor is an op of the table.
-        Self(unsafe { self.0.byte_sub(distance.into()) })
-    }
-
-    /// The op so many words back: the successor of a `Poll` or a `Jump`, or a case.
-    #[inline(always)]
-    pub fn back(self, words: usize) -> Self {
-        // SAFETY: each of those is an op of the table.
-        Self(unsafe { self.0.sub(words) })
-    }
-
-    /// Where this `Again` leads.
-    #[inline(always)]
-    pub fn again(self) -> Self {
-        // SAFETY: every `Again` leads to an op of the table.
-        Self(unsafe { self.0.add(self.word().long() as usize) })
-    }
-
-    /// Where this `Jump` leads.
-    #[inline(always)]
-    pub fn jump(self) -> Self {
-        self.back(self.word().long() as usize)
-    }
-
-    /// Where a case of this op's list leads. The list must have that many.
-    #[inline(always)]
-    pub fn case(self, case: usize) -> Self {
-        self.follow(2).back(case).jump()
-    }
-
-    /// The status in this `Finish` or `Return`.
-    #[inline(always)]
-    pub fn status(self) -> Status {
-        // SAFETY: `validate` checked that it is one, and `Status` is a `u32`.
-        unsafe { core::mem::transmute::<u32, Status>(self.word().b().into()) }
-    }
-
-    /// Does this `Finish`, unless something has to be halted first.
-    #[inline(always)]
-    pub fn finish(self, cells: &mut [u16]) -> Option<Status> {
-        let cursor = cell(cells, 0);
-        if *cursor >= FIRST_POINT && self.has_passed(*cursor) {
-            return None;
-        }
-        let status = self.status();
-        *cursor = status as u16;
-        Some(status)
-    }
-
-    /// The same for a `Wait`.
-    #[inline(always)]
-    pub fn wait(self, cells: &mut [u16]) -> Option<Status> {
-        let cursor = cell(cells, 0);
-        if self.has_passed(*cursor) {
-            return None;
-        }
-        *cursor = self.word().n3();
-        Some(Status::Running)
-    }
-
-    #[inline(always)]
-    fn has_passed(self, cursor: u16) -> bool {
-        cursor > self.word().n3() && self.word().0[1] != 0
-    }
-
-    /// The leaf of this `Condition`, `Poll` or `Halt`.
-    #[inline(always)]
-    pub fn leaf<C, B: Bindings<C>>(self) -> LeafId {
-        let leaf = LeafId(self.word().a());
-        // SAFETY: `TableTree::new` checked every leaf id against these bindings' `LEAF_COUNT`.
-        unsafe { core::hint::assert_unchecked(leaf.index() < B::LEAF_COUNT) };
-        leaf
-    }
 }
 
-/// A cell that an op of the table names.
+/// The same pointer, in a register, and with nothing known of it. In a loop, that keeps the compiler
+/// from unrolling, and from working out beforehand what each instruction might need.
 #[inline(always)]
-pub(super) fn cell(cells: &mut [u16], cell: u16) -> &mut u16 {
-    // SAFETY: every slot lies within the table's cells, and the tree has that many.
-    unsafe { cells.get_unchecked_mut(usize::from(cell)) }
+pub(super) fn pinned<T>(pointer: NonNull<T>) -> NonNull<T> {
+    #[cfg(target_arch = "arm")]
+    // SAFETY: there is no instruction, so the pointer is what it was.
+    return unsafe {
+        let mut pointer = pointer.as_ptr();
+        core::arch::asm!("/* {} */", inout(reg) pointer, options(nostack, preserves_flags, readonly));
+        NonNull::new_unchecked(pointer)
+    };
+    #[cfg(not(target_arch = "arm"))]
+    pointer
 }
 
-/// Zeroes the cells of a `Clear`, which are at least one.
+/// The same for the loop's instruction and tree. They must outlast a leaf's call, so they are asked
+/// for in registers that it preserves. That leaves the third of those for the context.
 #[inline(always)]
-pub(super) fn clear(cells: &mut [u16], first: u16, count: u16) {
-    let mut next = usize::from(first);
-    let end = next + usize::from(count);
-    loop {
-        // SAFETY: the whole run lies within the cells. Volatile keeps this from becoming a call of
-        // `memset`, which costs more than the few stores.
-        unsafe { cells.as_mut_ptr().add(next).write_volatile(0) };
-        next += 1;
-        if next >= end {
-            return;
+pub(super) fn pinned_for_calls<T>(op: OpPointer, tree: NonNull<T>) -> (OpPointer, NonNull<T>) {
+    #[cfg(target_arch = "arm")]
+    // SAFETY: as above.
+    return unsafe {
+        let (mut op, mut tree) = (op.0.as_ptr(), tree.as_ptr());
+        core::arch::asm!("", inout("r4") op, inout("r5") tree, options(nostack, preserves_flags, readonly));
+        (
+            OpPointer(NonNull::new_unchecked(op)),
+            NonNull::new_unchecked(tree),
+        )
+    };
+    #[cfg(not(target_arch = "arm"))]
+    (op, tree)
+}
+
+/// The value of a `Status` field.
+#[inline(always)]
+pub(super) fn status(field: usize) -> Status {
+    // SAFETY: the validator has checked it.
+    unsafe { core::mem::transmute(field as u32) }
+}
+
+/// The first word of a table's state.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Memory(pub NonNull<u32>);
+
+impl Memory {
+    /// The place of a `Narrow` field.
+    #[inline(always)]
+    pub fn narrow<'a>(self, slot: usize) -> &'a mut u16 {
+        // SAFETY: it lies in the data, and the interpreter lets go of each place before the next.
+        unsafe { self.0.cast().add(slot).as_mut() }
+    }
+
+    /// The place of a `Word`, a `Frame` or a `Rounds` field.
+    #[inline(always)]
+    pub fn word<'a>(self, word: usize) -> &'a mut i32 {
+        // SAFETY: as for `narrow`.
+        unsafe { self.0.cast().add(word).as_mut() }
+    }
+
+    /// The first so many words, which must be no more than the data has.
+    #[inline(always)]
+    pub fn words<'a>(self, count: usize) -> &'a mut [u32] {
+        // SAFETY: as for `narrow`.
+        unsafe { NonNull::slice_from_raw_parts(self.0, count).as_mut() }
+    }
+
+    /// Some words to read, which must lie in the data.
+    #[inline(always)]
+    pub fn cell<'a>(self, first: usize, count: usize) -> &'a [u32] {
+        // SAFETY: they are in bounds, and `Ports` writes nothing while it lends a text.
+        unsafe { NonNull::slice_from_raw_parts(self.0.add(first), count).as_ref() }
+    }
+
+    /// The value of a `Slot` field.
+    #[inline(never)]
+    pub fn read(self, slot: usize) -> i32 {
+        match slot & 1 {
+            0 => (*self.narrow(slot / 2)).into(),
+            _ => *self.word(slot / 4),
+        }
+    }
+
+    #[inline(never)]
+    pub fn write(self, slot: usize, value: i32) {
+        match slot & 1 {
+            0 => *self.narrow(slot / 2) = value as u16,
+            _ => *self.word(slot / 4) = value,
         }
     }
 }

@@ -121,8 +121,8 @@ fn a_read_of_an_empty_entry_always_faults() {
         let mut rng = Rng::with_seed(seed);
         let xml = grow(&mut rng, 3) + &grow(&mut rng, 1);
         let definition = parse(&xml, "", Purpose::Test).unwrap();
-        let (words, program) = (definition.graph().table(), definition.blackboard());
-        let table = Table::validate(&words).unwrap();
+        let (bytes, program) = (definition.graph().table().unwrap(), definition.blackboard());
+        let table = Table::from_bytes(&bytes).unwrap();
         let watcher = Watcher {
             program,
             board: program.interpreter(),

@@ -8,3 +8,4 @@ mod reference;
 mod refusals;
 mod shipping;
 mod typed_ports;
+mod updates;

@@ -41,8 +41,8 @@ impl Bindings<()> for Scripts {
 fn run(body: &str, rest: &str) -> (Status, Constant) {
     let body = format!(r#"<Script code="log := ''"/>{body}"#);
     let definition = parse(&body, rest, Purpose::Test).unwrap();
-    let (words, program) = (definition.graph().table(), definition.blackboard());
-    let table = Table::validate(&words).unwrap();
+    let (bytes, program) = (definition.graph().table().unwrap(), definition.blackboard());
+    let table = Table::from_bytes(&bytes).unwrap();
     let scripts = Scripts(program.interpreter());
     let mut tree = TableTree::new(table, scripts, vec![0; table.cells()]).unwrap();
     let mut ticks = (0..20).map(|_| tree.tick(&mut (), Instant::ZERO));

@@ -5,7 +5,7 @@ use ticktree::{Answer, Children, Control, Instant, Status, Tree};
 use ticktree_tests::*;
 
 #[derive(Default)]
-struct Robot {
+pub struct Robot {
     log: Vec<String>,
     sees: Option<u32>,
     second_fails: bool,
@@ -17,14 +17,14 @@ impl Robot {
         Answer::Success
     }
 
-    fn tick(&mut self, tree: &mut impl Tree<Self>) -> (Status, String) {
+    pub fn tick(&mut self, tree: &mut impl Tree<Self>) -> (Status, String) {
         let status = tree.tick(self, Instant::ZERO);
         (status, std::mem::take(&mut self.log).join(", "))
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Pose(u32);
+pub struct Pose(u32);
 
 impl From<&str> for Pose {
     fn from(text: &str) -> Self {
@@ -59,7 +59,7 @@ impl PortsLeaves for Robot {
     }
 
     fn swap(&mut self, PortsSwapPorts { a, mut b }: PortsSwapPorts) -> Answer {
-        *b += *a;
+        *b = b.wrapping_add(*a);
         Answer::Success
     }
 
@@ -68,51 +68,49 @@ impl PortsLeaves for Robot {
     }
 }
 
-fn check_ports<T: Tree<Robot>>(mut tree: T, entries: fn(&mut T) -> &mut PortsEntries<Robot>) {
-    let mut robot = Robot::default();
-    entries(&mut tree).set_divisor(5);
-    robot.sees = Some(0);
-    let said = "hello door Some(1), bye Some(3), quietly None".to_owned();
-    assert_eq!(robot.tick(&mut tree), (Status::Success, said));
-    let board = entries(&mut tree);
-    assert_eq!((board.distance(), board.near()), (8, true));
-    assert_eq!((board.pose(), board.other()), (&Pose(1), &Pose(8)));
-    assert_eq!(board.home(), &Pose(0));
+/// The entries of the two forms are two types with the same methods.
+macro_rules! check_ports {
+    ($tree:expr) => {{
+        let mut tree = $tree;
+        let mut robot = Robot::default();
+        tree.entries.set_divisor(5);
+        robot.sees = Some(0);
+        let said = "hello door Some(1), bye Some(3), quietly None".to_owned();
+        assert_eq!(robot.tick(&mut tree), (Status::Success, said));
+        let board = &mut tree.entries;
+        assert_eq!((board.distance(), board.near()), (8, true));
+        assert_eq!((board.pose(), board.other()), (&Pose(1), &Pose(8)));
+        assert_eq!(board.home(), &Pose(0));
 
-    robot.sees = None;
-    assert_eq!(robot.tick(&mut tree).0, Status::Success);
-    assert_eq!(
-        entries(&mut tree).home(),
-        &Pose(1),
-        "only `Shift` wrote the pose"
-    );
+        robot.sees = None;
+        assert_eq!(robot.tick(&mut tree).0, Status::Success);
+        assert_eq!(tree.entries.home(), &Pose(1), "only `Shift` wrote the pose");
 
-    robot.sees = Some(40);
-    entries(&mut tree).set_divisor(0);
-    assert_eq!(robot.tick(&mut tree).0, Status::Failure);
-    let board = entries(&mut tree);
-    assert_eq!((board.home(), board.pose()), (&Pose(40), &Pose(41)));
-    let incident = board.take_fault().unwrap();
-    assert_eq!(incident.fault, Fault::DivideByZero);
-    let span = PortsEntries::<Robot>::SCRIPT_PLACES[incident.script().index()];
-    assert_eq!((span, board.take_fault()), ("ports.xml:15", None));
+        robot.sees = Some(40);
+        tree.entries.set_divisor(0);
+        assert_eq!(robot.tick(&mut tree).0, Status::Failure);
+        let board = &mut tree.entries;
+        assert_eq!((board.home(), board.pose()), (&Pose(40), &Pose(41)));
+        let incident = board.take_fault().unwrap();
+        assert_eq!(incident.fault, Fault::DivideByZero);
+        let span = PortsEntries::<Robot>::SCRIPT_PLACES[incident.script().index()];
+        assert_eq!((span, board.take_fault()), ("ports.xml:15", None));
 
-    tree.reset(&mut robot, Instant::ZERO);
-    assert_eq!(entries(&mut tree).greeting(), "");
-    assert_eq!(robot.tick(&mut tree).0, Status::Failure);
-    assert_eq!(entries(&mut tree).take_fault().unwrap().fault, Fault::Unset);
+        tree.reset(&mut robot, Instant::ZERO);
+        assert_eq!(tree.entries.greeting(), "");
+        assert_eq!(robot.tick(&mut tree).0, Status::Failure);
+        assert_eq!(tree.entries.take_fault().unwrap().fault, Fault::Unset);
+    }};
 }
 
 #[test]
 fn leaves_get_their_ports_as_typed_arguments() {
-    check_ports(Ports::new(), |tree| &mut tree.entries);
-    check_ports(PortsBindings::start(), |tree| {
-        &mut tree.bindings_mut().entries
-    });
+    check_ports!(Ports::new());
+    check_ports!(PortsBindings::start());
 }
 
 #[derive(Clone)]
-struct Pick(usize);
+pub struct Pick(usize);
 
 impl Control<Robot> for Pick {
     fn tick(&mut self, robot: &mut Robot, children: &mut dyn Children<Robot>) -> Status {

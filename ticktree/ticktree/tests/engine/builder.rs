@@ -200,7 +200,7 @@ impl Bindings<OneRuns> for ById {
     }
 }
 
-/// So many that the first child's successors are out of a word's reach.
+/// So many that the first child's successors are out of a short jump's reach.
 #[test]
 fn children_have_no_cap() {
     const CHILDREN: u16 = 19_999;
@@ -251,7 +251,7 @@ fn a_cursor_that_names_no_point_starts_afresh() {
         Answer::Success
     })]);
     let mut tree = TableTree::new(table, &leaves, [0; 1]).unwrap();
-    tree.cells_mut().fill(u16::MAX);
+    tree.cells_mut().fill(u64::MAX);
     let mut calls = 0;
     assert_eq!(tree.tick(&mut calls, Instant::ZERO), Status::Success);
     assert_eq!(calls, 2);

@@ -1,6 +1,5 @@
 //! What `tree!` and `table!` accept.
 
-use ticktree::table::{self, Word};
 use ticktree::{Answer, Builder, Entry, Inspect, Instant, LeafId, Node, NodeId, Status, Tree};
 
 type Log = Vec<&'static str>;
@@ -51,15 +50,15 @@ fn a_node_is_left_out_where_it_is_added() {
 macro_rules! spellings {
     ($($name:ident $(($($setting:tt)*))? => $node:expr,)*) => {$({
         ticktree::table! { static TABLE for Log { $name $(($($setting)*))? { action(answer), action(answer) } } }
-        assert_eq!(TABLE.table().words(), built($node, 2), stringify!($name));
+        assert_eq!(TABLE.table().bytes(), built($node, 2), stringify!($name));
     })*};
     (decorators: $($name:ident $(($($setting:tt)*))? => $node:expr,)*) => {$({
         ticktree::table! { static TABLE for Log { $name $(($($setting)*))? { action(answer) } } }
-        assert_eq!(TABLE.table().words(), built($node, 1), stringify!($name));
+        assert_eq!(TABLE.table().bytes(), built($node, 1), stringify!($name));
     })*};
 }
 
-fn built(root: Node, children: u16) -> Vec<Word> {
+fn built(root: Node, children: u16) -> Vec<u8> {
     let mut storage = [Entry::EMPTY; 3];
     let mut builder = Builder::new(&mut storage);
     let root = builder.add(None, root).unwrap();
@@ -67,10 +66,10 @@ fn built(root: Node, children: u16) -> Vec<Word> {
         builder.add(Some(root), Node::Action(LeafId(leaf))).unwrap();
     }
     builder.set_root(NodeId(0)).unwrap();
-    table::build(&mut builder, &mut [Word::default(); 100])
+    ticktree_codegen::Graph::lower(&mut builder)
         .unwrap()
-        .words()
-        .to_vec()
+        .table()
+        .unwrap()
 }
 
 #[test]

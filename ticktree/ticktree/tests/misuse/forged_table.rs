@@ -9,7 +9,7 @@ fn change_after_the_check(words: &mut [Word]) -> usize {
 }
 
 fn reach_inside(table: Table) {
-    let _ = table.tick_op();
+    let _ = table.start();
     let _ = table.words()[0].0;
 }
 

@@ -8,7 +8,7 @@ struct Bound<T>(T);
 type Wide = Bound<for<'a> fn(&'a ())>;
 type Narrow = Bound<fn(&'static ())>;
 
-fn swap_bindings(tree: TableTree<(), Wide, [u16; 1]>) -> TableTree<(), Narrow, [u16; 1]> {
+fn swap_bindings(tree: TableTree<(), Wide, [u64; 1]>) -> TableTree<(), Narrow, [u64; 1]> {
     tree
 }
 

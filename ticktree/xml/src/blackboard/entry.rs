@@ -1,6 +1,6 @@
 //! One entry of a compiled blackboard.
 
-use ticktree_core::script::bytecode::WriteTracking;
+use ticktree_core::script::WriteTracking;
 use ticktree_core::script::{EntryId, NumberType, Type};
 
 use crate::Span;

@@ -14,14 +14,13 @@
 //! | `port_reads` | Adds an entry for each port that takes a value in another type | |
 //! | `lower` | Makes typed steps | Check that it has a value, add, store, compare |
 //! | `flow` | Drops the checks that cannot fail | The check goes if `count := 0` always runs first |
-//! | `bytecode`, `rust` | Write the same steps for a table, and for compiled code | |
+//! | `table`, `rust` | Write the same steps for a table, and for compiled code | |
 //!
 //! While the loader expands a tree, it tells `builder` of each subtree, port and script. The stages
 //! from `infer` on need the whole tree, and `Program::compile` runs them. `inputs` serves the search
 //! for the slowest tick: it says which entries and values steer the scripts.
 
 mod builder;
-mod bytecode;
 mod constant;
 mod entry;
 mod flow;
@@ -39,6 +38,7 @@ mod scope;
 mod step;
 mod symbols;
 mod syntax;
+mod table;
 mod untyped;
 
 pub(crate) use builder::ProgramBuilder;
@@ -51,6 +51,9 @@ pub use parse::{MAX_NESTING, MAX_SCRIPT_BYTES};
 pub(crate) use port::DeclaredPort;
 pub use port::{Binding, Direction, Port, PortType};
 pub(crate) use port_reads::PortRoles;
-pub use program::{HostInterpreter, Program};
-pub use ticktree_core::script::bytecode::WriteTracking;
-pub use ticktree_core::script::{Blackboard, EntryId, Fault, Incident, NumberType, Type, Value};
+pub use program::Program;
+pub(crate) use table::DataLayout;
+pub use table::HostInterpreter;
+pub use ticktree_core::script::{
+    Blackboard, EntryId, Fault, Incident, NumberType, Type, Value, WriteTracking,
+};

@@ -1,24 +1,22 @@
 //! A tree's blackboard and scripts, compiled.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use ticktree_codegen::Graph;
 
 use ticktree_core::ScriptId;
-use ticktree_core::script::bytecode::{BytecodeHeader, WriteTracking};
-use ticktree_core::script::{Bytecode, EntryId, Interpreter, Type, text};
+use ticktree_core::script::{EntryId, Type, WriteTracking, text};
 
 use crate::Result;
 use crate::blackboard::infer::infer;
 use crate::blackboard::lower::{TypedEntry, lower};
 use crate::blackboard::port_reads::{PortConversions, add_conversions};
 use crate::blackboard::step::{ScriptStep, StepOperand, TypedScript, walk};
+use crate::blackboard::table::{HostInterpreter, HostScripts};
 use crate::blackboard::untyped::UntypedProgram;
-use crate::blackboard::{BlackboardEntry, Constant, LeafPorts, Purpose, bytecode, flow};
+use crate::blackboard::{BlackboardEntry, Constant, LeafPorts, Purpose, flow};
 use crate::diagnostic::Span;
 use crate::text::SpannedText;
-
-/// An interpreter that owns its bytecode and memory. It is `Clone`, `Eq` and `Hash`.
-pub type HostInterpreter = Interpreter<Arc<[u32]>, Vec<u32>>;
 
 /// The entries and scripts of one tree, ready for either form.
 #[derive(Clone, Debug)]
@@ -32,7 +30,9 @@ pub struct Program {
     /// The `SetBlackboard` nodes that BehaviorTree.CPP gets wrong.
     pub(crate) emptying_sets: Vec<ScriptId>,
     pub(crate) conversions: PortConversions,
-    words: Arc<[u32]>,
+    constants: BTreeMap<String, i32>,
+    /// `None` only while it is compiled.
+    on_host: Option<Arc<HostScripts>>,
 }
 
 impl Program {
@@ -104,15 +104,18 @@ impl Program {
                 }
             })
             .collect();
-        Ok(Self {
-            words: bytecode::assemble(&entries, &scripts)?.into(),
+        let mut program = Self {
+            constants: untyped.constants.clone(),
+            on_host: None,
             sources: untyped.tasks.iter().map(|(_, text)| text.clone()).collect(),
             leaf_ports: untyped.leaf_ports,
             emptying_sets: untyped.emptying_sets(&entries),
             conversions: untyped.conversions.clone(),
             entries,
             scripts,
-        })
+        };
+        program.on_host = Some(HostScripts::new(&program)?.into());
+        Ok(program)
     }
 
     /// Whether a tree needs no blackboard at run time: no script, and no entry that holds anything.
@@ -180,21 +183,27 @@ impl Program {
         Some(&self.sources.get(script.index())?.span)
     }
 
-    /// The bytecode, for a table.
-    pub fn words(&self) -> &[u32] {
-        &self.words
+    /// The number by which a table says which constants it was made with. 0 for none.
+    pub(crate) fn constants_digest(&self) -> u32 {
+        let constants = self
+            .constants
+            .iter()
+            .map(|(name, value)| format!("{name}={value};"));
+        ticktree_core::table::digest(&String::from_iter(constants))
     }
 
-    /// The words of memory that an interpreter of the bytecode needs.
+    fn on_host(&self) -> &Arc<HostScripts> {
+        self.on_host.as_ref().expect("it has been compiled")
+    }
+
+    /// The words of memory that its entries take in an interpreter.
     pub fn memory_words(&self) -> usize {
-        BytecodeHeader::decode(&self.words).map_or(0, |header| header.memory_words.into())
+        self.on_host().state.len()
     }
 
     /// An interpreter in its starting state.
     pub fn interpreter(&self) -> HostInterpreter {
-        Bytecode::validate(self.words.clone())
-            .and_then(|bytecode| Interpreter::new(bytecode, vec![0; self.memory_words()]))
-            .expect("the assembler writes valid bytecode")
+        HostInterpreter::new(self.on_host().clone())
     }
 }
 

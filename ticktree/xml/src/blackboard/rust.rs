@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use ticktree_codegen::{QUIET, StructField};
 use ticktree_core::ScriptId;
-use ticktree_core::script::bytecode::WriteTracking;
+use ticktree_core::script::WriteTracking;
 use ticktree_core::script::{EntryId, Incident, NumberType, Type, text};
 
 use crate::blackboard::step::{
@@ -328,10 +328,7 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
             let (id, field) = (entry.id.0, Self::field("self", entry.id));
             let (value, write) = match entry.stored {
                 _ if let Some(number) = entry.number => {
-                    let (variant, wide) = match number {
-                        NumberType::F32 => ("Single".into(), number),
-                        _ => (format!("{:?}", entry.stored), widest(entry.stored)),
-                    };
+                    let (variant, wide) = value_variant(number);
                     let fitted = format!("{RUNTIME}::NumberType::{number:?}.fit(value)?");
                     let narrow = cast("value", wide, number);
                     (
@@ -362,10 +359,15 @@ fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{ {take
     }
 
     fn is_set(&self, entry: EntryId) -> String {
+        self.is_set_in("self", entry)
+    }
+
+    /// Whether an entry of the struct at `owner` has a value, as far as that is kept.
+    pub(crate) fn is_set_in(&self, owner: &str, entry: EntryId) -> String {
         match self.entry(entry).mark {
             WriteTracking::None => "true".into(),
-            WriteTracking::Flag => format!("self.m{}", entry.0),
-            WriteTracking::Count => format!("self.m{} != 0", entry.0),
+            WriteTracking::Flag => format!("{owner}.m{}", entry.0),
+            WriteTracking::Count => format!("{owner}.m{} != 0", entry.0),
         }
     }
 
@@ -517,4 +519,12 @@ fn script_{}(&mut self) -> ::core::result::Result<i32, {RUNTIME}::Fault> {{\n{bo
 /// The Rust type in which scripts compute with a number.
 fn widest(stored: Type) -> NumberType {
     NumberType::widest(stored).expect("it is a number")
+}
+
+/// The variant of `Value` that carries a number of this type, and the type in it.
+pub(crate) fn value_variant(number: NumberType) -> (String, NumberType) {
+    match number {
+        NumberType::F32 => ("Single".into(), number),
+        _ => (format!("{:?}", number.stored()), widest(number.stored())),
+    }
 }

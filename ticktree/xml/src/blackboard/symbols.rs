@@ -1,4 +1,4 @@
-//! Finds the texts that work as an enum, so that compiled code can keep them in one byte.
+//! Finds the texts that work as an enum, so that both forms can keep them as a small number.
 
 use ticktree_core::script::EntryId;
 use ticktree_core::script::ops::{ScriptOp, TextEdit};
@@ -29,7 +29,7 @@ pub(crate) fn find(program: &Program) -> Vec<Option<Vec<&str>>> {
             let known = &mut symbols[entry.index()];
             match known {
                 Some(texts) if texts.contains(&text) => {}
-                Some(texts) if texts.len() <= u8::MAX.into() => texts.push(text),
+                Some(texts) if texts.len() < u8::MAX.into() => texts.push(text),
                 _ => *known = None,
             }
         });

@@ -6,7 +6,9 @@ use std::{env, fs, process};
 
 use crate::blackboard::{Constant, Purpose, Type};
 
-use super::{Forms, Generated, for_firmware};
+use super::bindings::TableRoom;
+use super::firmware::with_room;
+use super::{Forms, Generated};
 use crate::{Definition, Diagnostic, Options, Result, printable};
 
 /// Compiles a tree file with the default settings: `Build::new(path).run()`.
@@ -28,6 +30,7 @@ pub struct Build {
     name: String,
     options: Options,
     forms: Forms,
+    room: TableRoom,
 }
 
 impl Build {
@@ -43,6 +46,7 @@ impl Build {
                 .into(),
             options: Options::default(),
             forms: Forms::Compiled,
+            room: TableRoom::default(),
         };
         build.options(Options::default())
     }
@@ -96,6 +100,19 @@ impl Build {
         self
     }
 
+    /// Makes room for tables with so many times the state, leaves and values of this tree. The default
+    /// is 2.
+    pub fn table_room(mut self, times: usize) -> Self {
+        self.room.times = times.max(1);
+        self
+    }
+
+    /// Lets tables have scripts on reals, texts and 64-bit numbers, even if this tree has none.
+    pub fn table_reals_and_texts(mut self) -> Self {
+        self.room.all_scripts = true;
+        self
+    }
+
     /// Loads the tree and returns its Rust, with every warning about it.
     pub fn generate(&self) -> Result<(Definition, Generated)> {
         let definition = Definition::load(&self.path, &self.options)?;
@@ -108,7 +125,13 @@ impl Build {
             let error = Diagnostic::without_span(message).help(help);
             return Err(error.did_you_mean(&unknown.name, used.map(|it| it.name.as_str())));
         }
-        let generated = for_firmware(&definition, &self.name, self.forms, Some(&self.options))?;
+        let generated = with_room(
+            &definition,
+            &self.name,
+            self.forms,
+            Some(&self.options),
+            self.room,
+        )?;
         Ok((definition, generated))
     }
 

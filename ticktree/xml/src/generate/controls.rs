@@ -30,6 +30,9 @@ pub(super) struct ControlKind<'a> {
 
 /// One use of a control node.
 pub(super) struct ControlInstance {
+    /// Its kind's position in [`Signatures::nodes`].
+    pub position: usize,
+    pub link_name: String,
     pub ty: String,
     pub initial: String,
     pub code: ControlCode,
@@ -160,6 +163,8 @@ pub(super) fn instances(
             None => Ok(String::new()),
         };
         Ok(ControlInstance {
+            position,
+            link_name: link_name(node, program),
             ty: format!("{owner}::{}", kind.ty),
             initial: format!(
                 "{owner}::{}({arguments})",
@@ -173,6 +178,18 @@ pub(super) fn instances(
         })
     };
     uses.enumerate().map(instance).collect()
+}
+
+/// The name by which a table asks for a control node. The firmware makes one from its literal ports,
+/// which must outlive the table, so it can only make those that its own tree has.
+pub(super) fn link_name(node: NodeUse<'_>, program: &Program) -> String {
+    let mut name = node.name.to_owned();
+    for port in node.ports {
+        if let Some(PortValue::Literal(text)) = PortValue::of(port, program) {
+            let _ = write!(name, " {}={text:?}", port.name);
+        }
+    }
+    name
 }
 
 /// The ports to which some use gives a literal.

@@ -5,12 +5,14 @@ use crate::blackboard::rust::{EntriesType, c_struct};
 use ticktree_codegen::{GlueCode, LeafCode, QUIET};
 use ticktree_core::Node;
 
+use super::bindings::{BindingsPrinter, TableRoom};
 use super::calls::CallWriter;
 use super::controls::{self, ControlKind, ItemNames};
 use super::methods::{LeafMethod, LeafMethods};
 use super::names::{Identifiers, code, doc};
 use super::signatures::{ParameterType, PortValue, Signatures};
-use super::{ENTRIES, accessors, compiled, table};
+use super::table::TableFile;
+use super::{ENTRIES, accessors, compiled};
 use crate::diagnostic::quoted;
 use crate::{Definition, Diagnostic, Options, Result};
 
@@ -20,7 +22,7 @@ pub enum Forms {
     /// The compiled form.
     #[default]
     Compiled,
-    /// The compiled form and the table. The linker drops the one that is not used.
+    /// The compiled form, and the tree's own table too. The linker drops the one that is not used.
     Both,
 }
 
@@ -44,14 +46,25 @@ pub struct Generated {
 }
 
 /// Writes the struct `Name`, the trait `NameLeaves` and the blackboard `NameEntries`, where `Name`
-/// is `name` in upper camel case. The table form adds `NameBindings` and `NameTable`.
+/// is `name` in upper camel case.
 ///
 /// Given the options that it was loaded with, the tree also [describes](crate::Description) itself.
+/// With those or with both forms, it also has `NameBindings`, which loads tables.
 pub fn for_firmware(
     definition: &Definition,
     name: &str,
     forms: Forms,
     loaded_with: Option<&Options>,
+) -> Result<Generated> {
+    with_room(definition, name, forms, loaded_with, TableRoom::default())
+}
+
+pub(super) fn with_room(
+    definition: &Definition,
+    name: &str,
+    forms: Forms,
+    loaded_with: Option<&Options>,
+    room: TableRoom,
 ) -> Result<Generated> {
     // Generated code names its generic parameter and these variants without a path.
     let name = Identifiers::without(&["C", "Ok", "Err", "Some", "None"]).camel(name);
@@ -122,10 +135,33 @@ pub fn for_firmware(
         "{} pub",
         doc(&format!("The blackboard of [`{name}`]."))
     ));
-    rust += &accessors::print(definition, &signatures, &entries);
+    let accessors = accessors::print(&name, program, &signatures, &entries);
+    rust += &accessors.compiled;
     rust += &node_actions(definition, &glue);
-    if forms == Forms::Both {
-        rust += &table::print(definition, &glue, &entries, &controls, &bound);
+    let own = match (forms, loaded_with) {
+        (Forms::Both, _) => Some(TableFile::new(definition, &signatures)?),
+        // A tree that cannot be a table can still be compiled.
+        (_, Some(_)) => TableFile::new(definition, &signatures).ok(),
+        (_, None) => None,
+    };
+    if let Some(own) = &own {
+        let (signatures, methods, kinds, controls) = (&signatures, &methods, &kinds, &controls);
+        let printer = BindingsPrinter {
+            name: &name,
+            program,
+            signatures,
+            methods,
+            kinds,
+            controls,
+            own,
+            room,
+        };
+        rust += &match forms {
+            Forms::Both => printer.print(&own_table(&own.bytes), &own_description(&glue)),
+            Forms::Compiled => printer.print("", ""),
+        };
+        rust += &accessors.table;
+        glue.tree_methods = lend_update(&name, &accessors.hand_over);
     }
     rust += &compiled(definition, glue, &entries, &controls);
     let fields = [definition.graph().state_layout(), entries.layout()];
@@ -138,6 +174,41 @@ pub fn for_firmware(
         blackboard_bytes: entries.layout().size(),
         ram_bytes: c_struct(fields).size(),
     })
+}
+
+/// The methods of `NameBindings` for the table of its own tree.
+fn own_table(bytes: &[u8]) -> String {
+    format!(
+        "/// The table of the firmware's own tree.
+pub fn own_table() -> &'static [u8] {{ static TABLE: [u8; {}] = *b\"{}\"; &TABLE }}
+/// That tree as a table in flash, never ticked.
+pub fn start() -> Self {{ match Self::load(Self::own_table()) {{ Ok(tree) => tree, Err(_) => unreachable!() }} }}
+",
+        bytes.len(),
+        bytes.escape_ascii()
+    )
+}
+
+/// Only the firmware's own table is the tree that it describes.
+fn own_description(glue: &GlueCode) -> String {
+    glue.description.as_ref().map_or(String::new(), |function| {
+        format!(
+            "fn description(&self) -> ::core::option::Option<::ticktree::DescriptionId> {{
+::core::ptr::eq(self.entries.0.table().bytes(), Self::own_table()).then({function})\n}}\n"
+        )
+    })
+}
+
+/// The method by which a scenario tries an update on the leaves of a tree.
+pub(super) fn lend_update(name: &str, hand_over: &str) -> String {
+    format!(
+        "fn lend_update(&mut self, table: &[u8], user: impl ::ticktree::table::TreeUser<C>)
+-> ::core::option::Option<::core::result::Result<(), ::ticktree::table::LoadError>> {{
+let mut loaded = {name}Bindings::<C>::load(table);
+Some(loaded.as_mut().map_err(|error| *error).map(|loaded| {{\n{hand_over}user.with(loaded.entries.0.table(), &mut loaded.entries.0) }}))
+}}
+"
+    )
 }
 
 /// The application reaches only root entries, so a subtree's entry that nothing writes stays empty.

@@ -6,9 +6,11 @@
 //! `ticktree-codegen` prints the tree's control flow. This module writes what that code calls:
 //! `signatures` finds the types of the ports, `methods` writes the trait, `calls` passes each leaf its
 //! ports, `controls` makes the control nodes that are not built in, and `accessors` lets the application reach the entries.
-//! `firmware` puts the parts together, and `table` adds the table form.
+//! `table` writes the tree as a table, and `bindings` the code that loads any such table onto the
+//! same trait. `firmware` puts the parts together.
 
 mod accessors;
+mod bindings;
 mod build;
 mod calls;
 mod controls;
@@ -25,9 +27,10 @@ use ticktree_codegen::{GlueCode, QUIET, StructField};
 pub use self::build::{Build, build};
 pub use self::firmware::{Forms, Generated, for_firmware};
 pub use self::methods::LeafMethod;
+pub use self::table::table;
 use crate::Definition;
 
-/// Where the code of leaves and scripts finds the entries, in both forms.
+/// Where compiled code finds the entries.
 const ENTRIES: &str = "self.entries";
 
 /// The compiled form: `glue` with the blackboard and the control nodes added.
@@ -59,22 +62,27 @@ fn compiled(
     }
     glue.runtime_new = !entries.is_const() || !controls.is_empty();
     let tree = format!("{}<{}>", glue.name, glue.generic_arguments);
-    definition.graph().print(&glue) + &forward_blackboard(&glue.generics, &tree)
+    definition.graph().print(&glue)
+        + &forward_blackboard(
+            &glue.generics,
+            &tree,
+            ["&self.entries", "&mut self.entries"],
+        )
 }
 
-/// Makes a type that has the entries as a field a `Blackboard` too.
-fn forward_blackboard(generics: &str, owner: &str) -> String {
+/// Makes a type a `Blackboard`, given how it borrows one to read and to write.
+fn forward_blackboard(generics: &str, owner: &str, [shared, exclusive]: [&str; 2]) -> String {
     format!(
         "{QUIET}
 impl<{generics}> {RUNTIME}::Blackboard for {owner} {{
 fn get(&self, entry: {RUNTIME}::EntryId) -> ::core::option::Option<{RUNTIME}::Value<'_>> {{
-{RUNTIME}::Blackboard::get(&{ENTRIES}, entry)
+{RUNTIME}::Blackboard::get({shared}, entry)
 }}
 fn set(&mut self, entry: {RUNTIME}::EntryId, value: {RUNTIME}::Value<'_>) -> ::core::result::Result<(), {RUNTIME}::Fault> {{
-{RUNTIME}::Blackboard::set(&mut {ENTRIES}, entry, value)
+{RUNTIME}::Blackboard::set({exclusive}, entry, value)
 }}
 fn take_fault(&mut self) -> ::core::option::Option<{RUNTIME}::Incident> {{
-{RUNTIME}::Blackboard::take_fault(&mut {ENTRIES})
+{RUNTIME}::Blackboard::take_fault({exclusive})
 }}
 }}
 "

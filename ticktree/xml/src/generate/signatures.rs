@@ -319,6 +319,7 @@ impl<'a> Signatures<'a> {
                     if uses.first.direction == Direction::Output =>
                 {
                     entry.holds(port)
+                        && (entry.stored() == Type::Real) == (port.stored() == Type::Real)
                 }
                 (_, held) => held.is_none_or(|held| held == kind),
             };

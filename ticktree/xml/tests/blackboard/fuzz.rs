@@ -1,10 +1,9 @@
-//! Any text is refused or compiles, and any words are refused or safe. `FUZZ_ROUNDS` runs longer.
+//! Any text is refused or compiles. `FUZZ_ROUNDS` runs longer.
 
 use fastrand::Rng;
 use ticktree::ScriptId;
-use ticktree::script::{Bytecode, BytecodeError, Interpreter};
 use ticktree_xml::XmlTree;
-use ticktree_xml::blackboard::{Blackboard, EntryId, Fault, Purpose, Type, Value};
+use ticktree_xml::blackboard::{Blackboard, Fault, Purpose, Type};
 
 use crate::compile;
 
@@ -63,71 +62,4 @@ fn any_text_is_refused_or_runs() {
         }
     }
     assert!(compiled > rounds() / 5, "only {compiled} compiled");
-}
-
-const SAMPLE: &str =
-    "n := 3; r := n / 2; s := 'a' .. r .. n; s += 'b'; ok := s < 'z' ? n % 2 < r : s == t";
-
-#[test]
-fn any_words_are_refused_or_safe() {
-    let program = compile(SAMPLE, Purpose::Ship).unwrap();
-    let mut accepted = 0;
-    for seed in 0..rounds() {
-        let (mut rng, mut words) = (Rng::with_seed(seed), program.words().to_vec());
-        for _ in 0..rng.usize(1..4) {
-            let at = rng.usize(..words.len());
-            match rng.u8(..8) {
-                0 => words.truncate(at + 1),
-                1 => words[at] = rng.u32(..),
-                2 => words[at] = words[rng.usize(..words.len())],
-                _ => words[at] ^= 1 << rng.u32(..32),
-            }
-        }
-        let Ok(bytecode) = Bytecode::validate(words) else {
-            continue;
-        };
-        let memory = vec![u32::MAX; bytecode.header().memory_words.into()];
-        let mut board = Interpreter::new(bytecode, memory).unwrap();
-        for id in 0..8 {
-            let _ = board.set(
-                EntryId(id),
-                [Value::Int(1), Value::Text("é")][rng.usize(..2)],
-            );
-            board.run(ScriptId(id % 2));
-            board.get(EntryId(id));
-        }
-        accepted += 1;
-    }
-    assert!(
-        (rounds() / 20..rounds() * 9 / 10).contains(&accepted),
-        "{accepted} were accepted"
-    );
-}
-
-#[test]
-fn a_refusal_says_why() {
-    let program = compile(SAMPLE, Purpose::Ship).unwrap();
-    let words = program.words();
-    let refusal = |words: &[u32]| Bytecode::validate(words).err();
-    assert_eq!(refusal(&words[1..]), Some(BytecodeError::Header));
-    assert_eq!(
-        refusal(&words[..words.len() - 1]),
-        Some(BytecodeError::CutShort)
-    );
-    let (needed, available) = (program.memory_words() as u16, 2);
-    let small = Interpreter::new(Bytecode::validate(words).unwrap(), [0; 2]);
-    assert_eq!(
-        small.err(),
-        Some(BytecodeError::Memory { needed, available })
-    );
-}
-
-#[test]
-fn the_format_is_as_documented() {
-    let program = compile("a := 7", Purpose::Ship).unwrap();
-    let header = [0x5453_0001, 0x0001_0001, 0x0001_0001, 3];
-    let (constants, entry, starts) = ([7, 1, 0], [0x0000_0101, 0x0001_0600], [11, 15]);
-    let code = [0x500, 0x8004_8004, 0x502, 0x8005_8005, 0x502, 0x8006_8006];
-    let parts: [&[u32]; 5] = [&header, &constants, &entry, &starts, &code];
-    assert_eq!(program.words(), parts.concat());
 }

@@ -52,18 +52,18 @@ impl StateGraph {
         if !can_be_enumerated(space) {
             return None;
         }
-        let words = space.definition.graph().table();
+        let table = space.definition.graph().table().ok()?;
         let exposure = EntryAccess::new(space);
-        let fresh = EngineState::new(space, Table::validate(&words).ok()?);
+        let fresh = EngineState::new(space, Table::from_bytes(&table).ok()?);
         let flags = space.inputs.iter().filter(|input| input.is_flag());
         let flags: Vec<ValueWrite> = flags.flat_map(|input| input.candidates()).collect();
-        let scratch = scratch_cells(space.definition.graph());
+        let lasting = lasting_cells(space.definition.graph());
         let mut map = Self {
             edges: Vec::new(),
             leaving: Vec::new(),
             reached_by: vec![None],
         };
-        let mut known = HashMap::from([(fresh.key(&scratch), FRESH)]);
+        let mut known = HashMap::from([(fresh.key(&lasting), FRESH)]);
         let mut waiting = VecDeque::from([fresh]);
         let (mut board_calls, mut host_visits) = (budget.exhaustive_calls, budget.host_visits);
         let mut kind_of_fault = None;
@@ -89,7 +89,7 @@ impl StateGraph {
                 {
                     return None;
                 }
-                let to = match known.entry(after.key(&scratch)) {
+                let to = match known.entry(after.key(&lasting)) {
                     Entry::Occupied(state) => *state.get(),
                     Entry::Vacant(state) => {
                         map.reached_by.push(Some(map.edges.len()));
@@ -163,12 +163,12 @@ fn can_be_enumerated(space: &SearchSpace) -> bool {
         && definition.missing_controls().is_empty()
 }
 
-/// The cells that each tick writes before it reads them. The compiled form keeps them in locals.
-fn scratch_cells(graph: &Graph) -> Vec<usize> {
+/// All cells but those that each tick writes before it reads them, which the compiled form keeps in locals.
+fn lasting_cells(graph: &Graph) -> Vec<usize> {
     let slots = graph
         .slots
         .iter()
-        .filter(|(_, slot)| slot.lifetime == SlotLifetime::Tick);
+        .filter(|(_, slot)| slot.lifetime != SlotLifetime::Tick);
     slots
         .flat_map(|(&cell, slot)| usize::from(cell)..=usize::from(cell) + usize::from(slot.wide))
         .collect()

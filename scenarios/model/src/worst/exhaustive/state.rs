@@ -16,7 +16,7 @@ use crate::{Act, HostBindings, HostLeaves, ModelRun, ReplayedLeaves, Step, Value
 /// Changes every 16-bit cell of any time that it is added to.
 const CLOCK_SHIFT: Millis = Millis(0x1001_1001);
 
-type HostTable<'a> = TableTree<'a, AnswerEnumerator<'a>, HostBindings, Vec<u16>>;
+type HostTable<'a> = TableTree<'a, AnswerEnumerator<'a>, HostBindings, Vec<u64>>;
 
 /// What leads from one state to the next.
 #[derive(Clone)]
@@ -50,7 +50,7 @@ struct TimerState<'a> {
 /// States with equal keys take the same path for the same answers, now and ever after.
 #[derive(PartialEq, Eq, Hash)]
 pub struct StateKey {
-    /// `None` for a time, and for a value that no later tick reads.
+    /// `None` for a time.
     cells: Vec<Option<u16>>,
     deadlines: Vec<(NodeId, Millis)>,
     bindings: HostBindings,
@@ -74,20 +74,14 @@ impl<'a> EngineState<'a> {
         }
     }
 
-    pub fn key(&self, scratch_cells: &[usize]) -> StateKey {
-        let cells = self.engine.cells();
-        let shifted = self
-            .timers
-            .as_ref()
-            .map_or(cells, |timers| timers.shifted.cells());
-        let mut cells: Vec<_> = cells
-            .iter()
-            .zip(shifted)
-            .map(|(&cell, &other)| (cell == other).then_some(cell))
-            .collect();
-        scratch_cells.iter().for_each(|&cell| cells[cell] = None);
+    /// `lasting_cells` are the 16-bit cells that a later tick may read.
+    pub fn key(&self, lasting_cells: &[usize]) -> StateKey {
+        let shifted = self.timers.as_ref().map_or(&self.engine, |it| &it.shifted);
+        let [cells, shifted]: [&[u16]; 2] =
+            [&self.engine, shifted].map(|it| bytemuck::must_cast_slice(it.cells()));
+        let unless_time = |&cell: &usize| (cells[cell] == shifted[cell]).then_some(cells[cell]);
         StateKey {
-            cells,
+            cells: lasting_cells.iter().map(unless_time).collect(),
             deadlines: self.deadlines(),
             bindings: self.engine.bindings().clone(),
         }

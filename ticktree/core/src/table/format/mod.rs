@@ -1,54 +1,111 @@
-//! The flat form of a graph: an array of equal [`Word`]s that can lie in flash or cross a link.
+//! A table as bytes, which can lie in flash, in a file, or cross a link.
 //!
-//! | Part | Words | Holds |
+//! | Part | Bytes | Holds |
 //! |---|---|---|
-//! | Ranges | half as many as nodes | Each node's [`RunningRange`], two in a word |
-//! | Ops | any number | One [`Op`](crate::Op) in each. The tick starts at the last |
-//! | Trailer | 2 | The version, the sizes, and where the halt starts |
+//! | Header | 32 | The version, a checksum, and the sizes of the parts. See [`Header`] |
+//! | Ranges | 3 or 6 a node | Each node's [`RunningRange`] |
+//! | Index | 1 for 32 of code | Where the first instruction of each block starts, for the validator |
+//! | Code | any number | Routines of [instructions](instruction). The tick is the first |
+//! | Interface | any number | For a tree from a file: its entries, and its leaves' names and ports |
 //!
-//! Ops lie in the order in which they were made, so a tick runs from the end of the table towards
-//! its start. An op names each successor by its distance back in bytes. Following one then costs a
-//! subtraction, and the table needs no fixing when it is copied elsewhere. Here is an action at
-//! index 9, in words of 12 bytes:
+//! Numbers are little-endian, and nothing is aligned. Zeros fill the last [`Word`].
 //!
-//! ```text
-//! opcode  n1   n2   n3   a    b
-//! [ 3,    12,  48,  0,   3,   24 ]   call leaf 3; Success → 8, Failure → 5, Running → 7
-//! ```
-//!
-//! Success, Failure and Running have the values 1, 2 and 5, which are the positions of their fields.
-//! So the interpreter uses the answer as an index, and needs no branch. [`Opcode`] gives the fields
-//! of the other ops.
+//! A table's state is a row of 32-bit words. The first are its *data*: slots, then entries. Then come
+//! a count of rounds if it has loops, and a return address for each level of calls. No instruction
+//! but those of loops and calls can name one of these.
 
-mod encode;
+mod assemble;
+pub(super) mod instruction;
+mod translate;
 mod validate;
-mod word;
 
 use core::marker::PhantomData;
-
 use core::ptr::NonNull;
 
-pub use encode::{build, encode};
+pub use assemble::{Assembler, InstructionSink, TablePlan};
+pub use instruction::{NO_ACTION, Opcode};
+pub use translate::{build, translate};
 pub use validate::TableError;
-pub(super) use word::Opcode;
-pub use word::Word;
 
-use crate::{NodeId, RunningRange, StateSlot};
+use self::instruction::{ENTERED_BYTES, number_at};
+use crate::{NodeId, RunningRange};
 
-/// The first field of the trailer. It changes whenever the meaning of a word does.
-const FORMAT: u16 = 0x7e01;
-const TRAILER_WORDS: usize = 2;
-const NO_CELL: u16 = u16::MAX;
+/// The last byte is the version. It changes whenever the meaning of a table's bytes does.
+const MAGIC: [u8; 4] = *b"TTb\x02";
+/// The checksum covers all that follows it.
+const CHECKED_FROM: usize = 8;
+const CRC: crc::Crc<u32, crc::NoTable> = crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISCSI);
+const INDEX_BLOCK_BYTES: usize = 32;
+/// In the index, a block in which no instruction starts.
+const NO_START: u8 = u8::MAX;
+/// For the wake slot of a tree that never asks for a tick. The root's cursor is there.
+const NO_WAKE_WORD: usize = 0;
 
-/// Words that [`Table::validate`] has accepted.
+/// Eight bytes of a table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Word([u8; 8]);
+
+// SAFETY: it is an array of bytes.
+unsafe impl bytemuck::Zeroable for Word {}
+// SAFETY: as above.
+unsafe impl bytemuck::Pod for Word {}
+
+macro_rules! header {
+    ($($(#[$doc:meta])* $field:ident: $at:literal, $size:literal;)*) => {
+        /// The start of a table, after the version and the checksum.
+        #[derive(Clone, Copy, Debug)]
+        pub(super) struct Header { $($(#[$doc])* pub $field: usize,)* }
+
+        impl Header {
+            #[inline(always)]
+            const fn read(bytes: &[u8; HEADER_BYTES]) -> Self {
+                Self { $($field: number_at(bytes, $at, $size) as usize,)* }
+            }
+
+            fn write(self, bytes: &mut [u8]) {
+                $(bytes[$at..$at + $size].copy_from_slice(&self.$field.to_le_bytes()[..$size]);)*
+            }
+        }
+    };
+}
+
+const HEADER_BYTES: usize = 32;
+
+header! {
+    /// The size of the whole table.
+    bytes: 8, 3;
+    code_at: 11, 3;
+    code_end: 14, 3;
+    /// The first instruction of the halt, in the code.
+    halt: 17, 3;
+    nodes: 20, 2;
+    /// The bytes of each number of a range: 1 or 2.
+    range_bytes: 22, 1;
+    has_interface: 23, 1;
+    data_words: 24, 2;
+    /// The first word for a return address.
+    first_frame: 26, 2;
+    /// All the words of state.
+    words: 28, 2;
+    wake: 30, 2;
+}
+
+impl Header {
+    const fn index_at(self) -> usize {
+        HEADER_BYTES + 3 * self.range_bytes * self.nodes
+    }
+}
+
+/// Bytes that [`Table::validate`] has accepted.
 ///
-/// Holding one proves that every op is known, every successor is an op of the table, every case
-/// list holds only jumps, and every slot lies within [`cells`](Self::cells).
+/// Holding one proves that running it stays within its code and its [`cells`](Self::cells), and ends.
 #[derive(Clone, Copy, Debug)]
-pub struct Table<'words> {
-    /// The last op. A thin pointer saves four bytes of RAM, and the tick a load.
-    tick: NonNull<Word>,
-    words: PhantomData<&'words [Word]>,
+pub struct Table<'bytes> {
+    /// The first instruction of a routine to start in, whose header leads back to the table's. A
+    /// thin pointer saves four bytes of RAM, and the tick a load.
+    start: NonNull<u8>,
+    bytes: PhantomData<&'bytes [u8]>,
 }
 
 // SAFETY: a `Table` is a shared borrow of plain data.
@@ -56,124 +113,145 @@ unsafe impl Send for Table<'_> {}
 // SAFETY: as above.
 unsafe impl Sync for Table<'_> {}
 
-/// The trailer, unpacked.
-#[derive(Clone, Copy)]
-struct Trailer {
-    format: u16,
-    nodes: u16,
-    cells: u16,
-    wake: u16,
-    call_depth: u16,
-    words: u32,
-    halt: u32,
-}
+impl<'bytes> Table<'bytes> {
+    /// # Safety
+    ///
+    /// The bytes must be valid, and `start` must follow an `Entered`.
+    const unsafe fn starting_at(bytes: &'bytes [u8], start: usize) -> Self {
+        Self {
+            // SAFETY: it lies in the bytes.
+            start: unsafe { NonNull::from_ref(bytes).cast::<u8>().add(start) },
+            bytes: PhantomData,
+        }
+    }
 
-const fn halves(number: u32) -> (u16, u16) {
-    (number as u16, (number >> 16) as u16)
-}
-
-impl Trailer {
-    const fn pack(self) -> [Word; TRAILER_WORDS] {
-        let (words, halt) = (halves(self.words), halves(self.halt));
-        [
-            Word([
-                self.format,
-                self.nodes,
-                self.cells,
-                self.wake,
-                self.call_depth,
-                0,
-            ]),
-            Word([words.0, words.1, halt.0, halt.1, 0, 0]),
-        ]
+    /// # Safety
+    ///
+    /// `start` must be where an `Entry` field of this table leads.
+    pub(super) const unsafe fn entered_at(self, start: NonNull<u8>) -> Self {
+        Self { start, ..self }
     }
 
     #[inline(always)]
-    const fn unpack([Word(first), Word(second)]: &[Word; TRAILER_WORDS]) -> Self {
-        Self {
-            format: first[0],
-            nodes: first[1],
-            cells: first[2],
-            wake: first[3],
-            call_depth: first[4],
-            words: second[0] as u32 | (second[1] as u32) << 16,
-            halt: second[2] as u32 | (second[3] as u32) << 16,
-        }
+    pub(super) const fn start(self) -> NonNull<u8> {
+        self.start
     }
 
-    const fn first_op(self) -> usize {
-        (self.nodes as usize).div_ceil(2)
-    }
-}
-
-impl<'words> Table<'words> {
-    /// The whole table.
-    pub const fn words(self) -> &'words [Word] {
-        let len = self.trailer().words as usize;
-        // SAFETY: `validate` took `tick` from a slice of this length, just before its trailer.
+    #[inline(always)]
+    const fn first_byte(self) -> NonNull<u8> {
+        // SAFETY: an `Entered` comes before `start`, and the validator has checked its distance.
         unsafe {
-            core::slice::from_raw_parts(self.tick.as_ptr().add(1 + TRAILER_WORDS).sub(len), len)
+            let header = self.start.sub(3).cast::<[u8; 3]>();
+            self.start.sub(number_at(header.as_ref(), 0, 3) as usize)
         }
     }
 
-    /// The words that hold ops.
-    pub(super) const fn ops(self) -> &'words [Word] {
-        let body = self.words().split_at(self.words().len() - TRAILER_WORDS).0;
-        body.split_at(self.trailer().first_op()).1
+    #[inline(always)]
+    pub(super) const fn header(self) -> Header {
+        // SAFETY: a table starts with a header.
+        Header::read(unsafe { self.first_byte().cast().as_ref() })
+    }
+
+    /// Whether some bytes start as a table of any version does.
+    #[doc(hidden)]
+    pub fn looks_like_one(bytes: &[u8]) -> bool {
+        bytes.starts_with(&MAGIC[..MAGIC.len() - 1])
+    }
+
+    /// The table, to store or to send.
+    pub const fn bytes(self) -> &'bytes [u8] {
+        // SAFETY: the validator has checked the size.
+        unsafe { NonNull::slice_from_raw_parts(self.first_byte(), self.header().bytes).as_ref() }
+    }
+
+    /// The same as words.
+    pub const fn words(self) -> &'bytes [Word] {
+        let words = self.header().bytes / size_of::<Word>();
+        // SAFETY: a word is any eight bytes.
+        unsafe { NonNull::slice_from_raw_parts(self.first_byte().cast(), words).as_ref() }
+    }
+
+    /// How many cells of state it needs, its stack of calls included. A cell has eight bytes.
+    pub const fn cells(self) -> usize {
+        self.header().words.div_ceil(2)
     }
 
     /// How many nodes the tree has.
     pub const fn node_count(self) -> u16 {
-        self.trailer().nodes
+        self.header().nodes as u16
     }
 
-    /// How many 16-bit cells of state the tree needs: at least one.
-    pub const fn cells(self) -> usize {
-        self.trailer().cells as usize
+    /// The same table, to start in its halt.
+    pub(super) const fn halting(self) -> Self {
+        let header = self.header();
+        // SAFETY: the validator has checked the halt's start.
+        unsafe { self.entered_at(self.first_byte().add(header.code_at + header.halt)) }
     }
 
-    /// How deep the interpreter may recurse. Each level takes a stack frame.
-    pub const fn call_depth(self) -> u16 {
-        self.trailer().call_depth
+    pub(super) const fn code(self) -> &'bytes [u8] {
+        let header = self.header();
+        self.bytes()
+            .split_at(header.code_end)
+            .0
+            .split_at(header.code_at)
+            .1
     }
 
-    /// The wide slot in which nodes ask for a tick.
-    pub(super) const fn wake(self) -> Option<StateSlot> {
-        match self.trailer().wake {
-            NO_CELL => None,
-            cell => Some(StateSlot::wide(cell)),
+    /// The interface and the padding, unchecked, if it has one.
+    pub(super) const fn interface(self) -> Option<&'bytes [u8]> {
+        match self.header().has_interface {
+            0 => None,
+            _ => Some(self.bytes().split_at(self.header().code_end).1),
         }
     }
 
-    /// How to tell whether a node is running. The cell is not checked.
+    /// The word that holds the time to the next wanted tick.
+    pub(super) fn wake(self) -> Option<usize> {
+        Some(self.header().wake).filter(|&word| word != NO_WAKE_WORD)
+    }
+
     pub(super) fn running_range(self, node: NodeId) -> Option<RunningRange> {
-        let Word(fields) = self
-            .words()
-            .get(node.index() / 2)
-            .filter(|_| node.0 < self.node_count())?;
-        let [cell, low, high] = fields.as_chunks().0[node.index() % 2];
+        let size = self.header().range_bytes;
+        let at = HEADER_BYTES + 3 * size * node.index();
+        let [cell, low, high] = (node.0 < self.node_count()).then(|| {
+            [0, 1, 2].map(|field| number_at(self.bytes(), at + field * size, size) as u16)
+        })?;
         Some(RunningRange { cell, low, high })
     }
+}
 
-    /// The op at which a tick starts. The pointer may be moved to any other word of the table.
-    #[inline(always)]
-    pub(super) const fn tick_op(self) -> NonNull<Word> {
-        self.tick
+/// The number by which a table and its firmware agree on a list of constants.
+pub fn digest(text: &str) -> u32 {
+    CRC.checksum(text.as_bytes())
+}
+
+/// Writes the checksum of a table whose other bytes are final.
+#[doc(hidden)]
+pub fn seal(bytes: &mut [u8]) {
+    if let Some((start, rest)) = bytes.split_at_mut_checked(CHECKED_FROM) {
+        start[MAGIC.len()..].copy_from_slice(&CRC.checksum(rest).to_le_bytes());
     }
+}
 
-    /// The same for a halt.
-    pub(super) const fn halt_op(self) -> NonNull<Word> {
-        let Trailer { words, halt, .. } = self.trailer();
-        // SAFETY: `validate` checked that `halt` is the index of an op.
-        unsafe {
-            self.tick
-                .sub(words as usize - TRAILER_WORDS - 1 - halt as usize)
-        }
+/// A table that owns its bytes.
+#[cfg(feature = "alloc")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OwnedTable(alloc::sync::Arc<[u8]>);
+
+#[cfg(feature = "alloc")]
+impl OwnedTable {
+    /// Borrows it.
+    #[inline]
+    pub fn table(&self) -> Table<'_> {
+        let header = Header::read(self.0.first_chunk().expect("it has a header"));
+        // SAFETY: the bytes are a copy of a valid table, whose first routine is the tick.
+        unsafe { Table::starting_at(&self.0, header.code_at + ENTERED_BYTES) }
     }
+}
 
-    #[inline(always)]
-    const fn trailer(self) -> Trailer {
-        // SAFETY: the trailer follows the last op, in the slice that `tick` came from.
-        Trailer::unpack(unsafe { self.tick.add(1).cast().as_ref() })
+#[cfg(feature = "alloc")]
+impl From<Table<'_>> for OwnedTable {
+    fn from(table: Table<'_>) -> Self {
+        Self(table.bytes().into())
     }
 }

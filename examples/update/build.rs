@@ -1,0 +1,5 @@
+fn main() {
+    ticktree_xml::generate::Build::new("trees/valve.xml")
+        .with_table()
+        .run();
+}
