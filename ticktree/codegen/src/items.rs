@@ -48,7 +48,10 @@ impl ItemPrinter<'_> {
         let (header, name, generics) = (&self.glue.header, &self.glue.name, &self.glue.generics);
         let state = &self.state_type;
         let [mut slots, mut zeroes, mut fields] = [const { String::new() }; 3];
-        for slot in self.state.fields() {
+        // Thumb-1 reaches 32 bytes with one load of a byte, and 128 with that of a word.
+        let mut smallest_first = Vec::from_iter(self.state.fields());
+        smallest_first.sort_by_key(|slot| slot.bytes);
+        for slot in smallest_first {
             slots += &format!("{}: {},\n", slot.name(), slot.ty());
             zeroes += &format!("{}: 0, ", slot.name());
         }
@@ -58,6 +61,7 @@ impl ItemPrinter<'_> {
         format!(
             "#[allow(non_camel_case_types)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)]
 struct {state} {{\n{slots}}}
 impl {state} {{ const IDLE: Self = Self {{ {zeroes} }}; }}
 {header} struct {name}<{generics}> {{\nstate: {state},\n{fields}}}

@@ -124,7 +124,7 @@ impl CompiledState {
         match value {
             SlotOperand::Const(value) => format!("{value}i32"),
             SlotOperand::Slot(slot) => self.read(slot),
-            SlotOperand::Now => "(now.0 as i32)".into(),
+            SlotOperand::Now => "::ticktree::support::clock(now)".into(),
             SlotOperand::Point => "point".into(),
         }
     }
@@ -149,7 +149,7 @@ impl Graph {
         self.state_layout().size()
     }
 
-    /// The same with its alignment. rustc orders the fields so that none needs padding.
+    /// The same with its alignment. In the order of their sizes, the fields need no more padding than this.
     pub fn state_layout(&self) -> Layout {
         let state = CompiledState::new(self);
         let alignment = state.fields().map(|field| field.bytes).max().unwrap_or(1);

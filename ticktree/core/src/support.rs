@@ -4,6 +4,13 @@ use crate::stored::FAILURE;
 pub use crate::stored::status;
 use crate::{Children, Control, Instant, Millis, NO_WAKE, Status};
 
+/// The time at which a timer starts. The compiler cannot see through it: otherwise it works out every
+/// deadline of a tree on each tick, and keeps them on the stack in case a timer starts.
+#[inline(always)]
+pub fn clock(now: Instant) -> i32 {
+    core::hint::black_box(now.0) as i32
+}
+
 /// The milliseconds to a deadline: zero or less once it is due.
 #[inline(always)]
 pub const fn time_left(deadline: i32, now: Instant) -> i32 {

@@ -55,8 +55,8 @@ pub mod table {
     // For generated code, and for the harness.
     #[doc(hidden)]
     pub use ticktree_core::table::{
-        AppEntry, Firmware, Lender, Link, Links, LoadedTree, Method, OwnPort, OwnType, PortKind,
-        PortOutput, PortSpec, PortValue, Ports, TreeUser, interface, seal,
+        AppEntry, Firmware, Lender, Lent, Link, Links, LoadedTree, Method, OwnPort, OwnType,
+        PortKind, PortOutput, PortSpec, PortValue, Ports, TreeUser, interface, seal,
     };
 }
 

@@ -5,7 +5,7 @@ use core::convert::Infallible;
 use ticktree::script::NumberType;
 use ticktree::table::interface::NodeKind;
 use ticktree::table::{
-    Bindings, Firmware, Method, Need, PortKind, PortValue, Ports, ScriptSupport,
+    Bindings, Firmware, Lent, Method, Need, PortKind, PortValue, Ports, ScriptSupport,
 };
 use ticktree::{Answer, LeafId};
 
@@ -50,7 +50,7 @@ crate::leaves! {
 #[derive(Default)]
 pub struct TapeFirmware;
 
-type Call = fn(&mut Tape, Ports<'_>, &mut TapeFirmware) -> Answer;
+type Call = fn(&mut Tape, Ports<'_>, Lent<'_, TapeFirmware>) -> Answer;
 
 /// In real firmware a leaf with no ports is the function that the table calls, and so it is here.
 // SAFETY: on a chip the leaf is assembly, which reads only its first argument.
@@ -61,7 +61,7 @@ const WITHOUT_PORTS: Call = |tape, _, _| tape_action(tape);
 
 /// Reads each port as generated code does, but has to ask for its type first.
 #[inline]
-fn with_ports(tape: &mut Tape, ports: Ports<'_>, _: &mut TapeFirmware) -> Answer {
+fn with_ports(tape: &mut Tape, ports: Ports<'_>, _: Lent<'_, TapeFirmware>) -> Answer {
     #[inline(always)]
     fn pass<T: PortValue + PortArgument>(ports: &Ports<'_>) {
         ports.input::<T>().pass();

@@ -14,7 +14,7 @@ fn the_page_lists_the_ops_of_its_tree() {
         .unwrap()
         .trim_start_matches("xml\n");
     let tree = Definition::parse(xml, &Options::default()).unwrap();
-    assert_eq!(tree.graph().ops.len(), 15);
+    assert_eq!(tree.graph().ops.len(), 17);
     for (index, op) in tree.graph().ops.iter().enumerate() {
         let op = format!("{op:?}");
         let row = format!("| {index} | `{}` |", op.split(' ').next().unwrap());

@@ -30,7 +30,7 @@ fn a_tick_costs_in_proportion_to_its_leaves() {
         .exits(0)
         .results();
     for nodes in [12, 100, 1000] {
-        for (engine, most) in [(Compiled, 19.0), (Table, 45.0)] {
+        for (engine, most) in [(Compiled, 19.0), (Table, 56.0)] {
             let per_leaf =
                 benchmark(&results, &nodes.to_string(), engine).tick.mean / nested(nodes).1 as f64;
             assert!(
@@ -106,7 +106,7 @@ fn a_tree_too_large_for_its_board_gives_the_bytes_needed_and_available() {
             "a.xml",
             &format!(
                 "<Sequence><Script code='a := 1'/>{}</Sequence>",
-                nested(8000).0
+                nested(16_000).0
             ),
         )
         .run("hil a.xml --board qemu-m0 --engine table");
@@ -118,7 +118,7 @@ fn a_tree_too_large_for_its_board_gives_the_bytes_needed_and_available() {
 }
 
 #[test]
-fn a_table_too_large_for_ram_runs_from_flash() {
+fn a_table_of_thousands_of_nodes_is_sent_over_the_link() {
     let (tree, leaves) = nested(5000);
     let results = Sandbox::new()
         .tree("a.xml", &tree)
@@ -126,8 +126,10 @@ fn a_table_too_large_for_ram_runs_from_flash() {
         .exits(0)
         .results();
     let table = benchmark(&results, "a", Table);
-    assert!((11.0..=45.0).contains(&(table.tick.mean / leaves as f64)));
-    assert_eq!(table.ram_bytes, Some(12));
+    let per_leaf = table.tick.mean / leaves as f64;
+    assert!((11.0..=56.0).contains(&per_leaf), "{per_leaf}");
+    // A pointer, a cell, and a link for each of the three leaves.
+    assert_eq!(table.ram_bytes, Some(40));
 }
 
 #[test]

@@ -108,7 +108,10 @@ impl core::error::Error for LoadError {}
 
 fn name_of(text: &str) -> Name {
     let mut name = Name::EMPTY;
-    _ = name.set_str(&text[..text.floor_char_boundary(text::capacity(12))]);
+    _ = name.set_str(
+        text.get(..text.floor_char_boundary(text::capacity(12)))
+            .unwrap_or_default(),
+    );
     name
 }
 
@@ -187,6 +190,7 @@ pub(super) fn link<'t, C, F: Firmware<C>>(
 }
 
 /// Reads a node's arguments. With no `ports`, any will do that lie in the data.
+#[inline]
 fn check_ports(
     node: &str,
     reader: &mut Reader<'_>,

@@ -8,7 +8,7 @@ use super::link::{link, own_place};
 use super::op_pointer::{Memory, OpPointer};
 use super::state::{TableState, inspect_state};
 use super::tree::Invariant;
-use super::{Cells, Firmware, LoadError, Method, Ports, ScriptSupport, Table};
+use super::{Cells, Firmware, Lent, LoadError, Method, Ports, ScriptSupport, Table};
 use crate::script::{Blackboard, Fault, Incident, Value};
 use crate::{Answer, ControlId, Inspect, Instant, Status, Tree};
 
@@ -129,8 +129,13 @@ impl<'t, C: 't, F: Firmware<C> + 't, S: Cells, L: Links<'t, C, F>> LoadedTree<'t
                     .inspect(|&value| _ = self.store(entry.name, value));
             }
         } else {
-            self.start().expect("it was bound before");
+            self.bind_again();
         }
+    }
+
+    #[inline(never)]
+    fn bind_again(&mut self) {
+        assert!(self.start().is_ok(), "it was bound before");
     }
 
     /// Halts this tree, and puts another in its place. The application's entries keep their values.
@@ -254,7 +259,7 @@ unsafe impl<'t, C: 't, F: Firmware<C> + 't, S: Cells, L: Links<'t, C, F>> Runner
     #[inline(always)]
     fn action(&mut self, leaf: usize, context: &mut C) -> Answer {
         let link = self.link(leaf);
-        (Self::method(link).call)(context, self.ports(link), &mut self.firmware)
+        (Self::method(link).call)(context, self.ports(link), Lent::new(&mut self.firmware))
     }
 
     #[inline(always)]

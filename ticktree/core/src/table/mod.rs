@@ -34,7 +34,7 @@ mod tree;
 
 pub use bindings::{Bindings, Need, ScriptSupport};
 pub use cells::Cells;
-pub use firmware::{AppEntry, Firmware, Method, OwnType, PortKind, PortSpec};
+pub use firmware::{AppEntry, Firmware, Lent, Method, OwnType, PortKind, PortSpec};
 #[cfg(feature = "alloc")]
 pub use format::OwnedTable;
 pub use format::{

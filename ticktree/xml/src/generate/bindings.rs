@@ -276,7 +276,7 @@ fn take_over(&mut self, old: &mut Self) {{\n{take_over}}}
             let call = self.call(position, method, "context", "::ticktree::Answer::Failure");
             let _ = writeln!(
                 arms,
-                "{:?} => const {{ &{TABLE}::Method::<C, Self> {{ call: |context, mut ports, firmware| ::core::convert::Into::into({call}), \
+                "{:?} => const {{ &{TABLE}::Method::<C, Self> {{ call: |context, mut ports, firmware| {{ let firmware = firmware.get(); ::core::convert::Into::into({call}) }}, \
                  halt: {halt}, kind: {TABLE}::interface::NodeKind::{kind}, ports: {} }} }},",
                 leaf.first.name,
                 self.port_specs(position)

@@ -39,11 +39,8 @@ impl Blackboard for ByHand {
         match entry {
             MODE => {
                 let text = value.to_text()?;
-                self.mode = MODES
-                    .iter()
-                    .find(|it| it.1 == text)
-                    .ok_or(Fault::WrongType)?
-                    .0;
+                let known = MODES.iter().find(|it| it.1 == text);
+                self.mode = known.map_or(Mode::Unknown, |it| it.0);
             }
             ESCAPES => self.escapes = value.to_int()?,
             BATTERY => self.battery = value.to_int()? as u8,
