@@ -58,7 +58,7 @@ macro_rules! main {
 
 /// The bundled benchmarks.
 #[cfg(feature = "benchmarks")]
-pub use tickbench_suite::benchmarks::SUBJECTS as BENCHMARKS;
+pub use tickbench_suite::benchmarks::{BASELINES, SUBJECTS as BENCHMARKS};
 /// The bundled case studies.
 #[cfg(feature = "studies")]
 pub use tickbench_suite::studies::SUBJECTS as STUDIES;

@@ -160,6 +160,11 @@ fn main(recipe: &Recipe) -> String {
     let is_chip = recipe.platform.board().is_some();
     let bundled = [
         ("BENCHMARKS", recipe.benchmarks),
+        // They are of use only beside a tree from a file, and would crowd a chip of 64 KB.
+        (
+            "BASELINES",
+            recipe.benchmarks && (recipe.tables || !recipe.subjects.is_empty()),
+        ),
         ("STUDIES", recipe.studies),
         ("fixtures::KNOWN_COSTS", recipe.benchmarks && is_chip),
         ("fixtures::FAULTS", recipe.faults && is_chip),

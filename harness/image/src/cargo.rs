@@ -27,6 +27,10 @@ const PROFILE: [&str; 9] = [
 /// generic or inline, so it is compiled with the image's own crate.
 const HARNESS: [&str; 3] = ["tickbench-agent", "tickbench-images", "tickbench-wire"];
 
+/// On such a chip our own images use LTO and keep the engine's crate small, or the table loader would
+/// not fit. That slows only its functions that are never inlined, which are those for reals and texts.
+const SMALL_FLASH_BYTES: u32 = 64 * 1024;
+
 /// The variable that holds [`CargoBuild::recipe_key`].
 pub(crate) const RECIPE_KEY: &str = "TICKBENCH_RECIPE_KEY";
 
@@ -108,6 +112,13 @@ impl CargoBuild<'_> {
         ]);
         command.arg("--target-dir").arg(self.target_dir);
         command.args(settings(self.opt_level));
+        let is_small = self
+            .chip
+            .is_some_and(|(board, _)| board.flash.bytes <= SMALL_FLASH_BYTES);
+        if is_small && self.recipe_key.is_some() {
+            let settings = ["package.ticktree-core.opt-level='z'", "lto='fat'"];
+            command.args(settings.map(|it| format!("--config=profile.release.{it}")));
+        }
         command.envs(self.recipe_key.map(|key| (RECIPE_KEY, key)));
         if let Some((board, files)) = self.chip {
             let dir = cache_dir()

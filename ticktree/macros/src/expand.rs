@@ -100,11 +100,14 @@ pub fn table(declaration: TreeDeclaration) -> Result<TokenStream> {
         .table()
         .map_err(|error| Error::new(name.span(), error))?;
     let cells = Table::from_bytes(&bytes).map_or(0, Table::cells);
+    // Tables of one type share one copy of the interpreter, which is worth some unused leaves.
+    let unused = leaves.len()..leaves.len().next_multiple_of(8);
     let (leaf_count, names, bytes) = (
-        leaves.len(),
+        unused.end,
         node_names(&declaration),
         Literal::byte_string(&bytes),
     );
+    let unused = unused.map(|_| quote!(condition(|_| false)));
     let leaves = leaves.iter().map(|leaf| match leaf {
         LeafCall::Condition(call) => quote!(condition(#call)),
         LeafCall::Action { call, halt: None } => quote!(action(#call)),
@@ -113,6 +116,7 @@ pub fn table(declaration: TreeDeclaration) -> Result<TokenStream> {
             halt: Some(halt),
         } => quote!(haltable(#call, #halt)),
     });
+    let leaves = leaves.chain(unused);
     let description: TokenStream = declaration.description.to_rust().parse()?;
     Ok(quote! {
         #(#attributes)*

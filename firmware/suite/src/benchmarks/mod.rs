@@ -40,20 +40,25 @@ macro_rules! with_each_tree {
 
 macro_rules! subjects {
     ($($name:literal $($module:ident)::+),*) => {
-        /// Every form of every tree, for an image.
+        /// Every form of each small tree, for an image.
         // SAFETY: each makes the calls of its XML file, as a test shows, and the host runs that first.
         pub const SUBJECTS: &[&dyn tickbench_agent::Subject] = unsafe { &[$(
             &tickbench_agent::tree_on_tape($name, "if-else", IfElse::<$($module)::+::ByHand>::default),
             &tickbench_agent::tree_on_tape($name, "compiled", $($module)::+::Compiled::new),
             &tickbench_agent::tree_on_tape($name, "table", || $($module)::+::TABLE.start())
                 .table_bytes($($module)::+::TABLE.table().bytes().len()),
-        )*
-            &tickbench_agent::tree_on_tape("ports", "if-else", IfElse::<ports::ByHand>::default)
-                .with_entries(ports::DOCKS.0 + 1),
-            &tickbench_agent::tree_on_tape("vacuum", "if-else", tickbench_agent::Plain::<vacuum::ByHand>::default)
-                .with_entries(0),
-        ] };
+        )*] };
     };
 }
 
 with_each_tree!(subjects);
+
+/// The if-else of each tree whose other forms are made from its file.
+// SAFETY: as for `SUBJECTS`.
+pub const BASELINES: &[&dyn tickbench_agent::Subject] = unsafe {
+    use tickbench_agent::{Plain, tree_on_tape};
+    &[
+        &tree_on_tape("ports", "if-else", IfElse::<ports::ByHand>::default).with_entries(0),
+        &tree_on_tape("vacuum", "if-else", Plain::<vacuum::ByHand>::default).with_entries(0),
+    ]
+};

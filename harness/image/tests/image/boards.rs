@@ -20,6 +20,7 @@ fn check(board: &Board) {
             tables,
             ..Recipe::new(Platform::of(board, BAUD))
         };
+        println!("{}: benchmarks {benchmarks}, tables {tables}", board.name);
         check_image(board, &build(&recipe));
     }
 }

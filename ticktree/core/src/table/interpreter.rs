@@ -107,15 +107,20 @@ pub(super) fn enter<'bytes, C>(
     status
 }
 
+/// # Safety
+///
+/// `tree` must come from a `&mut`. As a pointer it says nothing of its size, so trees that differ only
+/// in their cells share this code.
 #[cold]
 #[inline(never)]
-fn wide_step<'bytes, C, T: Runner<'bytes, C>>(
-    tree: &mut T,
+unsafe fn wide_step<'bytes, C, T: Runner<'bytes, C>>(
+    mut tree: NonNull<T>,
     context: &mut C,
     op: OpPointer,
     registers: &mut Registers,
 ) -> OpPointer {
-    match step::<C, T, true>(tree, context, op, registers) {
+    // SAFETY: the caller vouches for it.
+    match step::<C, T, true>(unsafe { tree.as_mut() }, context, op, registers) {
         Continue(next) => next,
         // SAFETY: no instruction that finishes can be wide.
         Break(_) => unsafe { unreachable_unchecked() },
@@ -487,7 +492,8 @@ fn step<'bytes, C, T: Runner<'bytes, C>, const WIDE: bool>(
 
         Opcode::Control => {
             cold_path();
-            tick_control(tree, context, op, registers.now)
+            // SAFETY: it is a `&mut`.
+            unsafe { tick_control(NonNull::from_mut(tree), context, op, registers.now) }
         }
         Opcode::HaltControl => {
             if let Some(control) = tree.control(ControlId(field!(HaltControl.control) as u16)) {
@@ -495,7 +501,10 @@ fn step<'bytes, C, T: Runner<'bytes, C>, const WIDE: bool>(
             }
             go!(HaltControl.next)
         }
-        Opcode::Wide if !WIDE => wide_step(tree, context, op, registers),
+        // SAFETY: it is a `&mut`.
+        Opcode::Wide if !WIDE => unsafe {
+            wide_step(NonNull::from_mut(tree), context, op, registers)
+        },
         // SAFETY: the validator lets nothing lead to a routine's header, and only some instructions be
         // wide. The `Runner` vouches for the scripts.
         _ => unsafe { unreachable_unchecked() },
@@ -533,15 +542,21 @@ fn record(word: &mut i32, fault: Fault, script: ScriptId) {
 }
 
 /// Runs a `Control` instruction, and gives its successor.
+///
+/// # Safety
+///
+/// As for [`wide_step`].
 #[cold]
 #[inline(never)]
-fn tick_control<'bytes, C, T: Runner<'bytes, C>>(
-    tree: &mut T,
+unsafe fn tick_control<'bytes, C, T: Runner<'bytes, C>>(
+    mut tree: NonNull<T>,
     context: &mut C,
     op: OpPointer,
     now: Instant,
 ) -> OpPointer {
     use fields::Control::*;
+    // SAFETY: the caller vouches for it.
+    let tree = unsafe { tree.as_mut() };
     let wide = op.opcode(false) == Opcode::Wide;
     let place = |field: fields::Control| Opcode::Control.shape().place(field as usize, wide);
     let field = |field| op.read_wide(place(field));

@@ -158,7 +158,10 @@ pub(super) fn link<'t, C, F: Firmware<C>>(
             None => method.map(|method| method.ports),
             Some(control) => firmware.make_control(ControlId(control as u16), name),
         };
-        let ports = ports.ok_or_else(|| LoadError::UnknownNode(kind, name_of(name)))?;
+        let ports = ports.ok_or_else(|| match F::TAKES_ANY {
+            true => LoadError::Interface,
+            false => LoadError::UnknownNode(kind, name_of(name)),
+        })?;
         check_ports(
             name,
             &mut reader,

@@ -121,7 +121,7 @@ impl<'t, C: 't, F: Firmware<C> + 't, S: Cells, L: Links<'t, C, F>> LoadedTree<'t
     fn start_again(&mut self) {
         self.firmware = F::default();
         // Binding takes far more time and stack than a tick, so it is done again only if it made something.
-        if F::OWN_TYPES.is_empty() && self.state.interface().node_counts()[1] == 0 {
+        if F::TAKES_ANY || F::OWN_TYPES.is_empty() && self.state.interface().node_counts()[1] == 0 {
             self.state.restart();
             for entry in F::ENTRIES {
                 entry

@@ -25,9 +25,9 @@ impl OpPointer {
     /// The little-endian number with this offset and size.
     #[inline(always)]
     pub fn read(self, (offset, size): (usize, usize)) -> usize {
-        // SAFETY: the whole instruction lies in the code.
         let byte = |at: usize| {
             if at < size {
+                // SAFETY: the whole instruction lies in the code.
                 usize::from(unsafe { self.0.add(offset + at).read() }) << (8 * at)
             } else {
                 0

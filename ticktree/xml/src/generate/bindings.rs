@@ -92,6 +92,7 @@ impl BindingsPrinter<'_> {
         format!(
             "{}{}
 /// The blackboard of a [`{name}Bindings`].
+{QUIET}
 pub struct {name}TableEntries<{bound}>({TABLE}::LoadedTree<'t, C, {firmware}, [u64; {cells}], [{TABLE}::Link<'t, C, {firmware}>; {links}]>);
 /// A table that is bound to the leaves and entries of [`{name}`].
 pub struct {name}Bindings<{bound}> {{
@@ -179,7 +180,7 @@ fn is_running(&self, node: ::ticktree::NodeId) -> bool {{ ::ticktree::Inspect::i
             format!("({own}, {text:?}) => self.own_{own}.get_mut(slot).map(|it| *it = ::core::convert::From::from({text:?})).is_some(),\n")
         });
         let entries = entries.iter().map(|&(entry, kind, slot)| {
-            let start = match (&entry.start, entry.number.map(|it| value_variant(it))) {
+            let start = match (&entry.start, entry.number.map(value_variant)) {
                 (Some(start), Some((variant, wide))) => format!(
                     "Some({RUNTIME}::Value::{variant}({}))",
                     literal(start, Some(wide))

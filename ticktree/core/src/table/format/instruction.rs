@@ -94,12 +94,12 @@ macro_rules! instructions {
 
         impl Opcode {
             const ALL: &[Self] = &[$(Self::$name),*];
-
-            const SHAPES: &[Shape] = {
-                use FieldKind::*;
-                &[$(Shape::new(&[$($kind),*], &[$($($item),*)?], false $(|| !$wide.is_empty())?)),*]
-            };
         }
+
+        static SHAPES: [Shape; Opcode::ALL.len()] = {
+            use FieldKind::*;
+            [$(Shape::new(&[$($kind),*], &[$($($item),*)?], false $(|| !$wide.is_empty())?)),*]
+        };
     };
 }
 
@@ -299,7 +299,7 @@ impl Shape {
 
 impl Opcode {
     pub(crate) const fn shape(self) -> &'static Shape {
-        &Self::SHAPES[self as usize]
+        &SHAPES[self as usize]
     }
 
     /// How many fields its items have between them, given its own.

@@ -27,7 +27,7 @@ pub use instruction::{NO_ACTION, Opcode};
 pub use translate::{build, translate};
 pub use validate::TableError;
 
-use self::instruction::{ENTERED_BYTES, number_at};
+use self::instruction::number_at;
 use crate::{NodeId, RunningRange};
 
 /// The last byte is the version. It changes whenever the meaning of a table's bytes does.
@@ -245,7 +245,7 @@ impl OwnedTable {
     pub fn table(&self) -> Table<'_> {
         let header = Header::read(self.0.first_chunk().expect("it has a header"));
         // SAFETY: the bytes are a copy of a valid table, whose first routine is the tick.
-        unsafe { Table::starting_at(&self.0, header.code_at + ENTERED_BYTES) }
+        unsafe { Table::starting_at(&self.0, header.code_at + instruction::ENTERED_BYTES) }
     }
 }
 

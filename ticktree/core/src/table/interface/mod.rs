@@ -204,11 +204,6 @@ impl<'t> NamedEntry<'t> {
             symbols,
         })
     }
-
-    fn symbols(self) -> impl Iterator<Item = &'t str> {
-        let (count, mut reader) = self.symbols;
-        (0..count).map_while(move |_| reader.text())
-    }
 }
 
 /// The interface of a table. That of one with none is empty.
@@ -319,7 +314,8 @@ impl<'t> Interface<'t> {
 
     fn symbols(self, entry: EntryId) -> impl Iterator<Item = &'t str> {
         let named = self.names().find(|it| it.id == entry);
-        named.into_iter().flat_map(NamedEntry::symbols)
+        let (count, mut reader) = named.map_or((0, Reader(&[])), |it| it.symbols);
+        (0..count).map_while(move |_| reader.text())
     }
 
     /// As [`Blackboard::get`](crate::script::Blackboard::get).
