@@ -74,11 +74,9 @@ pub(super) fn run<'bytes, C, T: Runner<'bytes, C>>(
         ScriptSupport::None => MaybeUninit::uninit(),
         _ => MaybeUninit::new(Fault::Unset),
     };
-    let mut registers = Registers {
-        point: 0,
-        now,
-        fault,
-    };
+    // Lowering sets the point before each use, so any value will do, and this one is at hand.
+    let point = now.0 as usize;
+    let mut registers = Registers { point, now, fault };
     let mut op = OpPointer(tree.table().start());
     let (mut tree, mut context) = (NonNull::from_mut(tree), NonNull::from_mut(context));
     loop {
@@ -217,7 +215,6 @@ fn step<'bytes, C, T: Runner<'bytes, C>, const WIDE: bool>(
         Opcode::StoredAction | Opcode::UnfinishedAction if !WIDE => {
             let answer = tree.action(field!(StoredAction.leaf), context);
             narrow!(StoredAction.cursor) = answer as u16;
-            registers.point = 0;
             op.by_answer(answer)
         }
         Opcode::Poll => {

@@ -1,7 +1,7 @@
 //! The state machine of a robot vacuum. Its other forms are made from `vacuum.xml`.
 //!
 //! Each tick offers the robot to five jobs in the order of their priority. A job goes on from its
-//! [`Task`], or starts afresh. The first that does not fail takes the robot, and only then stops the
+//! `Task`, or starts afresh. The first that does not fail takes the robot, and only then stops the
 //! task of any lower one.
 
 mod entries;
