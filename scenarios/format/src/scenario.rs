@@ -135,6 +135,15 @@ impl TreeScenario {
             let help = "`update` runs on real leaves: let `tree` name a tree in your firmware";
             return Err(source.problem(update.span(), "the tree is not in the firmware", help));
         }
+        if let (Some(_), Some(engine)) = (&written.update, &written.engine)
+            && **engine != EngineChoice::Table
+        {
+            return Err(source.problem(
+                engine.span(),
+                "an update runs only as a table",
+                "remove `engine`",
+            ));
+        }
         let updates_from_xml = written.update.as_ref().is_some_and(|file| is_xml(file));
         if let (ScenarioTree::Firmware(_), Some(id), false) =
             (&tree, &written.tree_id, updates_from_xml)

@@ -88,16 +88,11 @@ pub fn run(mut args: Args) -> Result<Exit, Error> {
     let mut trees = Vec::new();
     let mut printed = Ok(());
     let options = tree::as_shipped(args.tree.options());
-    let generate = |tree: Definition| {
-        Ok((
-            for_firmware(&tree, "Tree", Forms::Compiled, None)?,
-            generate::table(&tree)?,
-            tree,
-        ))
-    };
+    let generate =
+        |tree: Definition| Ok((for_firmware(&tree, "Tree", Forms::Compiled, None)?, tree));
     Definition::visit_each(&args.files, &options, |loaded| {
         match loaded.and_then(generate) {
-            Ok((generated, table, tree)) => {
+            Ok((generated, tree)) => {
                 generated
                     .warnings
                     .iter()
@@ -106,7 +101,7 @@ pub fn run(mut args: Args) -> Result<Exit, Error> {
                 if args.tree_nodes_model {
                     trees.push(tree);
                 } else if printed.is_ok() {
-                    printed = output::print(summary(&tree, &generated, &table));
+                    printed = output::print(summary(&tree, &generated));
                 }
             }
             Err(error) => {
@@ -141,7 +136,7 @@ pub fn report(diagnostic: &Diagnostic) {
     }
 }
 
-fn summary(tree: &Definition, generated: &Generated, table: &[u8]) -> String {
+fn summary(tree: &Definition, generated: &Generated) -> String {
     let mut text = format!(
         "{}: tree {}: {}, depth {}\n",
         tree.path().display(),
@@ -166,28 +161,37 @@ fn summary(tree: &Definition, generated: &Generated, table: &[u8]) -> String {
     let substituted = tree.substituted().iter();
     let (graph, blackboard) = (tree.graph(), tree.blackboard());
     let bytes = |count| counted(count, "byte");
-    let in_both_forms =
-        |compiled, table| format!("{} compiled, {} as a table", bytes(compiled), bytes(table));
-    let table = Table::from_bytes(table).expect("the assembler has checked it");
+    // A tree that cannot be a table can still be compiled.
+    let file = generate::table(tree);
+    let table = file.as_ref().ok().and_then(|it| Table::from_bytes(it).ok());
+    let in_both_forms = |compiled, as_table: &dyn Fn(Table<'_>) -> usize| match table {
+        Some(table) => format!(
+            "{} compiled, {} as a table",
+            bytes(compiled),
+            bytes(as_table(table))
+        ),
+        None => format!("{} compiled", bytes(compiled)),
+    };
     row(
         "RAM",
-        in_both_forms(generated.ram_bytes, tickbench_agent::table_ram_bytes(table)),
+        in_both_forms(generated.ram_bytes, &tickbench_agent::table_ram_bytes),
     );
+    let slots = |_: Table<'_>| usize::from(graph.summary.cells) * size_of::<u16>();
     row(
         "RAM for node state",
-        in_both_forms(
-            graph.state_bytes(),
-            usize::from(graph.summary.cells) * size_of::<u16>(),
-        ),
+        in_both_forms(graph.state_bytes(), &slots),
     );
     if !blackboard.is_empty() {
-        let words = Interface::of(table).entry_words();
+        let entries = |table: Table<'_>| Interface::of(table).entry_words() * size_of::<u32>();
         row(
             "RAM for the blackboard",
-            in_both_forms(generated.blackboard_bytes, words * size_of::<u32>()),
+            in_both_forms(generated.blackboard_bytes, &entries),
         );
     }
-    row("size of the table", bytes(table.bytes().len()));
+    match &file {
+        Ok(file) => row("size of the table", bytes(file.len())),
+        Err(error) => row("no table", error.to_line()),
+    }
     row("actions", leaves(LeafKind::Action));
     row("conditions", leaves(LeafKind::Condition));
     row(

@@ -24,6 +24,11 @@ impl LoadedScenario {
     ) -> Result<(reports::Scenario, ScenarioCosts), ItemError> {
         let (name, mut costs) = (self.name(), Vec::new());
         let mut result = reports::Scenario::new(name, Outcome::Passed);
+        if self.is_update() && self.only == Some(Engine::Compiled) {
+            result.outcome = Outcome::Skipped;
+            result.reason = Some("an update is a table, and `--engine` asks for `compiled`".into());
+            return Ok((result, costs));
+        }
         let update = session.attempt(name, firmware, |client| self.update(client))?;
         let (subjects, own) = match (&update, self.firmware_tree()) {
             (Some((update, replaced)), Some(tree)) => {

@@ -30,6 +30,9 @@ fn the_example_takes_an_update_as_xml_or_as_a_file_and_refuses_a_bad_one() {
         .says(&["Wrote trees/gentle.table"]);
     project.edit("scenarios/updated.toml", "gentle.xml", "gentle.table");
     project.run("hil scenarios/updated.toml").exits(0);
+    project
+        .run("hil scenarios/updated.toml --engine compiled")
+        .exits(4);
 
     let mut table = fs::read(project.path("trees/gentle.table")).unwrap();
     table[50] ^= 4;
@@ -73,5 +76,21 @@ fn only_a_table_is_overwritten() {
         .says(&["is no table"]);
     for _ in 0..2 {
         sandbox.run("table tree.xml --out tree.table").exits(0);
+    }
+}
+
+#[test]
+fn an_update_needs_a_firmware_tree_and_runs_only_as_a_table() {
+    let sandbox = Sandbox::new();
+    let step = "[[step]]\ndo = 'tick'\nexpect.status = 'S'";
+    for (keys, cause) in [
+        ("tree = 'a.xml'", "the tree is not in the firmware"),
+        (
+            "tree = 'a'\nengine = 'both'",
+            "an update runs only as a table",
+        ),
+    ] {
+        sandbox.write("a.toml", format!("update = 'b.xml'\n{keys}\n{step}"));
+        sandbox.run("hil a.toml").exits(2).says(&[cause]);
     }
 }
