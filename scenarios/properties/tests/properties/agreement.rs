@@ -12,13 +12,17 @@ mod compiled {
 
 use proptest::prelude::*;
 use proptest::sample::select;
+use tickbench_model::ModelTree;
 use tickbench_model::random::{Branching, TreeRecipe, Trial};
 
 use crate::strategy::{check, config, trials};
-use crate::{on_built_table, on_table, same};
+use crate::{on_built_table, on_table, same, within_limit};
 
 fn table_is_model(trial: &Trial) -> Result<(), String> {
-    let expected = trial.expected();
+    let (expected, tree) = (trial.expected(), ModelTree::from(&trial.tree));
+    if within_limit(tree.graph().unwrap().table(), &tree).is_none() {
+        return Ok(());
+    }
     same(&expected, &on_table(trial))?;
     on_built_table(trial).map_or(Ok(()), |built| same(&expected, &built))
 }

@@ -47,23 +47,23 @@ fn on_built_table(trial: &Trial) -> Option<Vec<TrialOutcome>> {
         builder.set_hooks(id, node.hooks).unwrap();
     }
     builder.set_root(NodeId(0)).unwrap();
-    match table::build(&mut builder, &mut words) {
-        Err(BuildError::TooManyCalls) => {
-            let catch = Node::TryCatch {
+    let table = within_limit(table::build(&mut builder, &mut words), &model_tree)?;
+    Some(bind(table, &model_tree, |tree| trial.run(tree)))
+}
+
+/// `None` for a tree with so many catches that a table cannot bound its calls.
+fn within_limit<T>(table: Result<T, BuildError>, tree: &ModelTree) -> Option<T> {
+    let Err(BuildError::TooManyCalls) = table else {
+        return Some(table.unwrap());
+    };
+    let catches = tree.nodes().iter().filter(|it| {
+        it.node
+            == Node::TryCatch {
                 catch_on_halt: true,
-            };
-            assert!(
-                model_tree
-                    .nodes()
-                    .iter()
-                    .filter(|it| it.node == catch)
-                    .count()
-                    >= 4
-            );
-            None
-        }
-        table => Some(bind(table.unwrap(), &model_tree, |tree| trial.run(tree))),
-    }
+            }
+    });
+    assert!(catches.count() >= 4);
+    None
 }
 
 /// Says where two runs part, if they do.

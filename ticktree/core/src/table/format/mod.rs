@@ -176,6 +176,16 @@ impl<'bytes> Table<'bytes> {
         self.header().words.div_ceil(2)
     }
 
+    /// The most times that its loops can go round in one tick, halt, or tick of a control node's child.
+    pub fn most_rounds(self) -> u32 {
+        use instruction::{Decoded, fields};
+        let code = self.code();
+        let all = core::iter::successors(Decoded::at(code, 0), |it| Decoded::at(code, it.end));
+        let limits = all.filter(|it| it.opcode == Opcode::Rounds);
+        let bits = limits.map(|it| it.field(code, fields::Rounds::bits as usize));
+        !u32::MAX.unbounded_shl(bits.max().unwrap_or(0))
+    }
+
     /// How many nodes the tree has.
     pub const fn node_count(self) -> u16 {
         self.header().nodes as u16
