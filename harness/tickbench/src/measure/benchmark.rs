@@ -41,7 +41,8 @@ impl TreeBenchmark {
 
     /// Measures each form. One that fails is recorded as failed, and the others go on.
     pub fn measure(&self, context: &mut MeasureContext<'_>) -> Result<(), ItemError> {
-        let workload = Workload::new(&self.name, &self.tree, self.bundled)?;
+        let space = SearchSpace::new(self.tree.definition(), LeafCosts::default());
+        let workload = Workload::new(&self.name, &self.tree, &space, self.bundled)?;
         if let Some(fault) = &workload.fault {
             let fault = self.tree.names().explain(fault);
             let warning = format!("while it is measured, {fault}; its node fails");
@@ -54,7 +55,6 @@ impl TreeBenchmark {
             );
             context.results.warn(&self.name, warning);
         }
-        let space = SearchSpace::new(self.tree.definition(), LeafCosts::default());
         // Made only once some form has been measured: the tree may be too large for the board.
         let search = LazyCell::new(|| Search::new(&space, SearchBudget::USUAL));
         for engine in [Engine::IfElse, Engine::Compiled, Engine::Table] {

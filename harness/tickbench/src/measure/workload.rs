@@ -6,7 +6,7 @@
 //! The engine cannot be stopped in mid-tick, and a tick can be as long as the tree likes. So the
 //! history is rehearsed on the reference model before that, which can.
 
-use tickbench_model::worst::{LeafCosts, SearchSpace, affordable_steps, busy_history};
+use tickbench_model::worst::{SearchSpace, affordable_steps, busy_history};
 use tickbench_model::{Act, LeafAnswers, Step, ValueWrite};
 use tickbench_reports::Engine;
 use tickbench_scenario::bundled::{BundledTree, FAILING_CONDITION, HALT_EVERY};
@@ -45,6 +45,7 @@ impl Workload {
     pub fn new(
         name: &str,
         tree: &LoadedTree,
+        space: &SearchSpace<'_>,
         bundled: Option<BundledTree>,
     ) -> Result<Self, ItemError> {
         let definition = tree.definition();
@@ -62,7 +63,7 @@ impl Workload {
         let mut history = ticks_and_halts(ticks, resumes);
         // A history that is repeated starts again here, so they follow each reset too.
         history[0].set = ValueWrite::defaults(definition.blackboard());
-        let (answers, steps) = answers_that_end(definition, answers, &history)?;
+        let (answers, steps) = answers_that_end(definition, space, answers, &history)?;
         history.truncate(steps);
         let mut host = BoardSession::on_host(None, RunProgress::hidden());
         let observed = host.attempt(name, &BoardFirmware::IN_PROCESS, |client| {
@@ -82,10 +83,7 @@ impl Workload {
         Ok(Self {
             answers,
             history,
-            busy: busy_history(
-                &SearchSpace::new(definition, LeafCosts::default()),
-                ticks_and_halts(BUSY_TICKS, true),
-            ),
+            busy: busy_history(space, ticks_and_halts(BUSY_TICKS, true)),
             fault,
         })
     }
@@ -95,6 +93,7 @@ impl Workload {
 /// how many of the steps the board can then afford. Nearly always it is the `usual` way, and all.
 fn answers_that_end(
     definition: &Definition,
+    space: &SearchSpace<'_>,
     usual: LeafAnswers,
     history: &[Step],
 ) -> Result<(LeafAnswers, usize), ItemError> {
@@ -111,11 +110,10 @@ fn answers_that_end(
             .map(|leaf| (leaf.name.clone(), answers.to_vec()))
             .collect()
     };
-    let subject = SearchSpace::new(definition, LeafCosts::default());
     std::iter::once(usual)
         .chain(others.into_iter().map(for_every_leaf))
         .find_map(|scripts| {
-            let steps = affordable_steps(&subject, &scripts, history);
+            let steps = affordable_steps(space, &scripts, history);
             (steps >= FEWEST_TICKS).then_some((scripts, steps))
         })
         .ok_or_else(|| {
